@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.25)
+project(passblame VERSION 0.1.0 LANGUAGES CXX)
+
+set(PASSBLAME_LLVM "22" CACHE STRING
+  "Packaged LLVM versions to build a worker for, such as 19;22")
+set(PASSBLAME_CUSTOM_LLVM "" CACHE STRING
+  "Further workers, each NAME=DIR, where DIR is an LLVM build tree or install")
+option(PASSBLAME_WERROR "Treat warnings as errors" OFF)
+option(BUILD_TESTING "Build the tests" ON)
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+include(Compiler)
+include(Dependencies)
+include(Layers)
+include(Llvm)
+
+add_subdirectory(proto)
+add_subdirectory(pipelines)
+add_subdirectory(storage)
+add_subdirectory(server)
+add_subdirectory(client)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,18 @@
+#ifndef PASSBLAME_PROTO_ADDRESS_H
+#define PASSBLAME_PROTO_ADDRESS_H
+
+#include <string>
+
+namespace passblame {
+
+inline constexpr const char *DefaultAddress = "127.0.0.1:50151";
+
+/// An address as gRPC spells it. A path stands for a Unix socket.
+inline std::string grpcAddress(const std::string &Typed) {
+  return Typed.starts_with('/') || Typed.starts_with("./") ? "unix:" + Typed
+                                                           : Typed;
+}
+
+} // namespace passblame
+
+#endif

@@ -1,0 +1,31 @@
+set(generated "${PROJECT_BINARY_DIR}/generated")
+file(MAKE_DIRECTORY "${generated}")
+
+set(protos request report job worker service)
+list(TRANSFORM protos APPEND .proto OUTPUT_VARIABLE proto_files)
+foreach(name IN LISTS protos)
+  set(base "${generated}/proto/${name}")
+  set(outputs "${base}.pb.cc" "${base}.pb.h")
+  set(grpc_options "")
+  if(name STREQUAL service)
+    list(APPEND outputs "${base}.grpc.pb.cc" "${base}.grpc.pb.h")
+    set(grpc_options --grpc_out "${generated}"
+      "--plugin=protoc-gen-grpc=${GRPC_CPP_PLUGIN}")
+  endif()
+  add_custom_command(OUTPUT ${outputs}
+    COMMAND protobuf::protoc -I "${PROJECT_SOURCE_DIR}" --cpp_out "${generated}"
+            ${grpc_options} "${CMAKE_CURRENT_SOURCE_DIR}/${name}.proto"
+    DEPENDS ${proto_files}
+    VERBATIM)
+  list(APPEND message_sources "${base}.pb.cc")
+endforeach()
+
+add_library(passblame-proto STATIC ${message_sources}
+  Names.cpp Socket.cpp WorkerProcess.cpp)
+target_link_libraries(passblame-proto PUBLIC protobuf::libprotobuf)
+target_compile_definitions(passblame-proto PUBLIC
+  PASSBLAME_VERSION="${PROJECT_VERSION}")
+forbid_includes(passblame-proto "llvm/|grpc|SQLiteCpp/|pipelines/|storage/|server/|client/")
+
+add_library(passblame-grpc STATIC "${generated}/proto/service.grpc.pb.cc")
+target_link_libraries(passblame-grpc PUBLIC passblame-proto PkgConfig::grpc)

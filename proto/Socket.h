@@ -1,0 +1,48 @@
+#ifndef PASSBLAME_PROTO_SOCKET_H
+#define PASSBLAME_PROTO_SOCKET_H
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace google::protobuf {
+class MessageLite;
+} // namespace google::protobuf
+
+namespace passblame {
+
+/// The size of the pieces in which files are sent and stored.
+inline constexpr size_t ChunkSize = size_t{1} << 20;
+
+/// One end of a stream that carries length-prefixed messages and raw bytes.
+/// Calls block, and return false once the other end is gone.
+class Socket {
+public:
+  /// Where a child process finds the socket to its parent.
+  static constexpr int Inherited = 3;
+
+  explicit Socket(int Fd = -1) : Fd(Fd) {}
+  Socket(Socket &&Other) noexcept : Fd(std::exchange(Other.Fd, -1)) {}
+  Socket &operator=(Socket &&Other) noexcept {
+    std::swap(Fd, Other.Fd);
+    return *this;
+  }
+  ~Socket();
+
+  /// Two connected ends, both closed on exec. On failure neither works.
+  static std::pair<Socket, Socket> pair();
+
+  int fd() const { return Fd; }
+  bool send(const google::protobuf::MessageLite &Message) const;
+  bool receive(google::protobuf::MessageLite &Message) const;
+  bool sendBytes(std::string_view Bytes) const;
+  bool receiveBytes(std::string &Bytes, size_t Size) const;
+
+private:
+  int Fd;
+};
+
+} // namespace passblame
+
+#endif

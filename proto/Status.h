@@ -1,0 +1,23 @@
+// Early returns for absl::Status and absl::StatusOr.
+
+#ifndef PASSBLAME_PROTO_STATUS_H
+#define PASSBLAME_PROTO_STATUS_H
+
+#include <absl/status/statusor.h>
+
+#define RETURN_IF_ERROR(Expression)                                            \
+  do {                                                                         \
+    if (absl::Status Failed_ = (Expression); !Failed_.ok())                    \
+      return Failed_;                                                          \
+  } while (false)
+
+#define PASSBLAME_PASTE_(A, B) A##B
+#define PASSBLAME_RESULT_(Line) PASSBLAME_PASTE_(Result_, Line)
+
+/// \p Target may be a declaration.
+#define ASSIGN_OR_RETURN(Target, Expression)                                   \
+  auto PASSBLAME_RESULT_(__LINE__) = (Expression);                             \
+  RETURN_IF_ERROR(PASSBLAME_RESULT_(__LINE__).status());                       \
+  Target = *std::move(PASSBLAME_RESULT_(__LINE__))
+
+#endif

@@ -1,0 +1,84 @@
+#include "proto/WorkerProcess.h"
+
+#include "proto/worker.pb.h"
+
+#include <array>
+#include <csignal>
+#include <cstring>
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <vector>
+
+namespace passblame {
+
+/// Jobs can read their own memory, so the worker gets none of the daemon's
+/// secrets: only what the dynamic loader needs.
+static std::vector<char *> workerEnvironment() {
+  std::vector<char *> Kept;
+  for (char **Entry = environ; *Entry; ++Entry)
+    if (std::string_view(*Entry).starts_with("LD_LIBRARY_PATH="))
+      Kept.push_back(*Entry);
+  Kept.push_back(nullptr);
+  return Kept;
+}
+
+static int spawn(pid_t &Pid, std::string Program, int Fd) {
+  posix_spawn_file_actions_t Files;
+  posix_spawn_file_actions_init(&Files);
+  posix_spawn_file_actions_adddup2(&Files, Fd, Socket::Inherited);
+  posix_spawn_file_actions_addopen(&Files, STDIN_FILENO, "/dev/null", O_RDONLY,
+                                   0);
+  posix_spawn_file_actions_addopen(&Files, STDOUT_FILENO, "/dev/null", O_WRONLY,
+                                   0);
+  posix_spawn_file_actions_addclosefrom_np(&Files, Socket::Inherited + 1);
+
+  // In a group of its own, Ctrl-C reaches the worker only through its owner.
+  posix_spawnattr_t Attributes;
+  posix_spawnattr_init(&Attributes);
+  sigset_t Signals;
+  sigemptyset(&Signals);
+  posix_spawnattr_setsigmask(&Attributes, &Signals);
+  sigfillset(&Signals);
+  posix_spawnattr_setsigdefault(&Attributes, &Signals);
+  posix_spawnattr_setflags(&Attributes, POSIX_SPAWN_SETPGROUP |
+                                            POSIX_SPAWN_SETSIGMASK |
+                                            POSIX_SPAWN_SETSIGDEF);
+
+  std::array<char *, 2> Arguments{Program.data(), nullptr};
+  int Error = posix_spawn(&Pid, Program.c_str(), &Files, &Attributes,
+                          Arguments.data(), workerEnvironment().data());
+  posix_spawnattr_destroy(&Attributes);
+  posix_spawn_file_actions_destroy(&Files);
+  return Error;
+}
+
+WorkerProcess::WorkerProcess(const std::string &Program) {
+  auto [Mine, Theirs] = Socket::pair();
+  if (int Error = spawn(Pid, Program, Theirs.fd())) {
+    Pid = 0;
+    Hello.set_error("cannot start " + Program + ": " + std::strerror(Error));
+    return;
+  }
+  Link = std::move(Mine);
+  Theirs = Socket();
+
+  v1::Reply First;
+  if (Link.receive(First) && First.has_hello())
+    Hello = First.hello();
+  else
+    Hello.set_error(Program + " exited as it started; rebuild it against its "
+                              "LLVM");
+}
+
+WorkerProcess::~WorkerProcess() {
+  if (!Pid)
+    return;
+  // The worker answers this by killing everything that its job started.
+  kill(Pid, SIGTERM);
+  kill(Pid, SIGCONT);
+  waitpid(Pid, nullptr, 0);
+}
+
+} // namespace passblame
