@@ -1,0 +1,76 @@
+set(sources
+  Text.cpp
+  blame/Divergence.cpp
+  blame/Failures.cpp
+  blame/Investigation.cpp
+  blame/Variance.cpp
+  checks/Checks.cpp
+  checks/Damage.cpp
+  checks/SummarizeOutput.cpp
+  checks/TakeSnapshots.cpp
+  checks/TraceFunctions.cpp
+  checks/VerifyChanges.cpp
+  checks/VerifyMachineCode.cpp
+  checks/VerifyWholeModule.cpp
+  compare/Assembly.cpp
+  compare/Diff.cpp
+  compare/Fingerprint.cpp
+  compare/Listing.cpp
+  compare/MachineFingerprint.cpp
+  compare/MachineStamp.cpp
+  compare/Stamp.cpp
+  run/Codegen.cpp
+  run/CodegenEvents.cpp
+  run/Flags.cpp
+  run/Input.cpp
+  run/Optimizer.cpp
+  run/OptimizerEvents.cpp
+  run/PipelineText.cpp
+  run/Plugins.cpp
+  run/Run.cpp
+  run/Targets.cpp
+  run/Timeline.cpp
+  run/Twins.cpp
+  run/Unreadable.cpp
+  worker/Autopsy.cpp
+  worker/Blackbox.cpp
+  worker/Child.cpp
+  worker/Deaths.cpp
+  worker/Identity.cpp
+  worker/Job.cpp
+  worker/Sandbox.cpp
+  worker/Supervisor.cpp)
+
+# dtl 1.20 has an ill-formed member that nothing calls, which clang rejects
+# unless it leaves unused templates unread.
+add_library(passblame-align STATIC compare/Align.cpp)
+target_include_directories(passblame-align SYSTEM PRIVATE "${DTL_INCLUDE_DIR}")
+target_compile_options(passblame-align PRIVATE
+  "$<$<CXX_COMPILER_ID:Clang>:-fdelayed-template-parsing;-Wno-delayed-template-parsing-in-cxx20>")
+forbid_includes(passblame-align "grpc|SQLiteCpp/|sqlite|storage/|server/|client/")
+
+foreach(name IN LISTS PASSBLAME_TOOLCHAINS)
+  set(library passblame-pipelines-${name})
+  add_library(${library} STATIC ${sources})
+  target_link_libraries(${library} PUBLIC
+    llvm-${name} passblame-proto passblame-align PkgConfig::seccomp)
+  target_compile_definitions(${library} PRIVATE
+    PASSBLAME_LLVM_BIN_DIR="${LLVM_${name}_BINDIR}")
+  target_precompile_headers(${library} PRIVATE
+    <google/protobuf/generated_message_reflection.h>
+    <google/protobuf/map_field_inl.h>
+    <google/protobuf/message.h>
+    <llvm/CodeGen/MachineFunction.h>
+    <llvm/IR/DebugInfoMetadata.h>
+    <llvm/IR/Instructions.h>
+    <llvm/IR/Module.h>
+    <llvm/Passes/PassBuilder.h>
+    <llvm/Target/TargetMachine.h>)
+
+  add_executable(passblame-worker-${name} worker/Main.cpp)
+  target_link_libraries(passblame-worker-${name} PRIVATE ${library})
+  # Plugins and stack traces look for a static LLVM's symbols in the worker.
+  set_target_properties(passblame-worker-${name} PROPERTIES
+    ENABLE_EXPORTS ON INSTALL_RPATH "${LLVM_${name}_LIBDIR}")
+  install(TARGETS passblame-worker-${name})
+endforeach()

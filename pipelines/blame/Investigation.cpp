@@ -1,0 +1,206 @@
+#include "pipelines/blame/Investigation.h"
+
+#include "pipelines/Text.h"
+#include "pipelines/blame/Failures.h"
+#include "pipelines/blame/Variance.h"
+#include "pipelines/run/Flags.h"
+#include "pipelines/run/Input.h"
+#include "pipelines/run/Rejection.h"
+#include "pipelines/run/Twins.h"
+#include "proto/Names.h"
+
+#include "llvm/CodeGen/CommandFlags.h"
+#include "llvm/Demangle/Demangle.h"
+
+using namespace llvm;
+
+namespace passblame {
+
+static bool comparesTwins(const v1::Request &Request) {
+  return is_contained(Request.checks(), v1::CHECK_DEBUG_VARIANCE);
+}
+
+static void describeInput(const v1::Request &Request, const Input &In,
+                          v1::Report &Report) {
+  Report.set_pipeline(flags().Pipeline);
+  Report.set_target(toUtf8(In.Target
+                               ? In.Target->getTargetTriple().str()
+                               : Triple(In.Module->getTargetTriple()).str()));
+  if (comparesTwins(Request))
+    Report.set_debug_info(debugSource(Request, *In.Module));
+  for (const std::string &Note :
+       concat<const std::string>(flags().Notes, In.Notes))
+    Report.add_notes(Note);
+  if (!In.DiscardedDebugInfo.empty())
+    Report.add_notes("LLVM discarded the module's debug info, because " +
+                     In.DiscardedDebugInfo);
+}
+
+static Error checkDebugInfo(const v1::Request &Request, const Input &In) {
+  if (Request.debug_info() != v1::DEBUG_INFO_ORIGINAL ||
+      hasDebugInfo(*In.Module))
+    return Error::success();
+  return invalidInput(Request.module().name() +
+                      (In.DiscardedDebugInfo.empty()
+                           ? " has no debug info"
+                           : " has debug info that LLVM discards, because " +
+                                 In.DiscardedDebugInfo) +
+                      "; use --debug-info debugify");
+}
+
+static Run runChecked(const v1::Request &Request, v1::Twin Twin, Runner &Runs) {
+  v1::RunSpec Spec;
+  Spec.set_twin(Twin);
+  Spec.set_verify(true);
+  Spec.set_verify_machine_code(true);
+  Spec.set_exhaustive(Request.exhaustive());
+  bool IsCompared = Twin != v1::TWIN_AS_GIVEN;
+  Spec.set_summarize(IsCompared);
+  Spec.set_plain_assembly(IsCompared);
+  Spec.set_keep_output(!IsCompared && Request.keep_output());
+  return {Spec, Runs.run(Spec)};
+}
+
+/// What follows a failure may be its consequence, and proves nothing.
+static Error endedEarly(const v1::RunResult &Result) {
+  if (!Result.verdict() || !Result.failures().empty())
+    return Error::success();
+  return make_error<Rejection>(Result.verdict(), Result.error());
+}
+
+/// Runs the twins, the one that is most like the input first.
+static Expected<std::vector<Run>> runTwins(const v1::Request &Request,
+                                           const Input &In, Runner &Runs,
+                                           Outcome &Found) {
+  std::vector<v1::Twin> Order{v1::TWIN_PLAIN, v1::TWIN_DEBUG};
+  if (!comparesTwins(Request))
+    Order = {v1::TWIN_AS_GIVEN};
+  else if (debugSource(Request, *In.Module) == v1::DEBUG_INFO_ORIGINAL)
+    std::swap(Order[0], Order[1]);
+
+  std::vector<Run> Twins;
+  for (v1::Twin Twin : Order) {
+    Twins.push_back(runChecked(Request, Twin, Runs));
+    if (Error Failed = endedEarly(Twins.back().Result)) {
+      if (Twins.size() == 1)
+        return Failed;
+      Found.Doubts.push_back("the " + spell(Twin) + " twin ended early: " +
+                             toString(std::move(Failed)));
+    }
+  }
+  return Twins;
+}
+
+static void compareTwins(ArrayRef<Run> Twins, Runner &Runs, Outcome &Found,
+                         v1::Report &Report) {
+  bool PlainIsFirst = Twins[0].Spec.twin() == v1::TWIN_PLAIN;
+  const Run &Plain = Twins[!PlainIsFirst], &Debug = Twins[PlainIsFirst];
+  if (!Plain.Result.finals().empty() && !Debug.Result.finals().empty())
+    blameVariance(Plain, Debug, Runs, Found);
+  else
+    Report.add_notes("debug variance was not checked, because a twin did not "
+                     "reach the end of the pipeline");
+}
+
+/// The twins write neither the user's output nor an object file.
+static bool needsRunAsGiven(const v1::Request &Request, ArrayRef<Run> Twins) {
+  bool WritesObject = (Request.tool() == v1::TOOL_LLC || Request.codegen()) &&
+                      codegen::getFileType() == CodeGenFileType::ObjectFile;
+  return comparesTwins(Request) && !Twins[0].Result.finals().empty() &&
+         (Request.keep_output() || WritesObject);
+}
+
+static Error examine(const v1::Request &Request, const Input &In, Runner &Runs,
+                     Outcome &Found, Conclusion &Result) {
+  v1::Report &Report = *Result.Answer.mutable_report();
+  if (Error Failed = checkDebugInfo(Request, In))
+    return Failed;
+  Expected<std::vector<Run>> Twins = runTwins(Request, In, Runs, Found);
+  if (!Twins)
+    return Twins.takeError();
+  Report.set_executions(Twins->front().Result.executions());
+  *Report.mutable_passes() = Twins->front().Result.passes();
+  if (Report.executions() == 0 && !Request.list_passes() &&
+      Twins->front().Result.finished())
+    Report.add_notes("no pass ran, so only the input was checked");
+  blameFailures(Request, *Twins, Runs, Found);
+  if (comparesTwins(Request))
+    compareTwins(*Twins, Runs, Found, Report);
+
+  Run AsGiven = Twins->front();
+  if (needsRunAsGiven(Request, *Twins)) {
+    AsGiven = runChecked(Request, v1::TWIN_AS_GIVEN, Runs);
+    if (Found.Findings.empty()) {
+      if (Error Failed = endedEarly(AsGiven.Result))
+        return Failed;
+      blameFailures(Request, AsGiven, Runs, Found);
+    }
+  }
+  if (AsGiven.Result.has_output()) {
+    Result.Output = std::move(*AsGiven.Result.mutable_output());
+    Report.mutable_output()->set_size(Result.Output.size());
+  } else if (Request.keep_output()) {
+    Report.add_notes("there is no output, as the stock tool would have failed");
+  }
+  return Error::success();
+}
+
+static void giveVerdict(Outcome Found, v1::Report &Report) {
+  std::ranges::sort(Found.Findings, {}, [](const v1::Finding &Finding) {
+    return std::pair(Finding.execution(), Finding.function());
+  });
+  if (Found.Findings.size() > MaxFindings) {
+    Found.Findings.resize(MaxFindings);
+    Report.add_notes("only " + std::to_string(MaxFindings) +
+                     " findings are listed");
+  }
+  for (v1::Finding &Finding : Found.Findings) {
+    auto Demangle = [&](const std::string &Name) {
+      if (std::string Readable = demangle(Name); Readable != Name)
+        (*Finding.mutable_demangled())[Name] = excerpt(Readable, 1);
+    };
+    Demangle(Finding.function());
+    for_each(Finding.affected_functions(), Demangle);
+  }
+  Report.mutable_findings()->Assign(Found.Findings.begin(),
+                                    Found.Findings.end());
+  Report.set_verdict(!Found.Findings.empty() ? v1::VERDICT_FINDING
+                     : Found.Doubts.empty()  ? v1::VERDICT_CLEAN
+                                             : v1::VERDICT_INCONCLUSIVE);
+  for (const std::string &Doubt : ArrayRef(Found.Doubts).take_front(10))
+    if (Found.Findings.empty() && Report.error().empty())
+      Report.set_error(Doubt);
+    else if (Doubt != Report.error() && !is_contained(Report.notes(), Doubt))
+      Report.add_notes(Doubt);
+}
+
+/// Limits depend on the machine and its load, and chance does not repeat.
+static bool isReusable(const v1::Report &Report, const Outcome &Found) {
+  return Report.verdict() != v1::VERDICT_INCONCLUSIVE && Found.Doubts.empty() &&
+         none_of(Report.findings(), [](const v1::Finding &Finding) {
+           return is_contained({v1::FINDING_KIND_HANG,
+                                v1::FINDING_KIND_OUT_OF_MEMORY,
+                                v1::FINDING_KIND_NONDETERMINISM},
+                               Finding.kind());
+         });
+}
+
+Conclusion investigate(const v1::Request &Request, const Input &In,
+                       Runner &Runs) {
+  Conclusion Result;
+  v1::Report &Report = *Result.Answer.mutable_report();
+  describeInput(Request, In, Report);
+  Outcome Found;
+  if (Error Failed = examine(Request, In, Runs, Found, Result))
+    recordRejection(std::move(Failed), Report);
+  else
+    giveVerdict(Found, Report);
+
+  Result.Answer.set_reusable(isReusable(Report, Found));
+  Result.Answer.set_depends_on_name(!Report.error().empty() ||
+                                    In.Module->getSourceFileName() ==
+                                        In.Module->getModuleIdentifier());
+  return Result;
+}
+
+} // namespace passblame

@@ -1,0 +1,39 @@
+#ifndef PASSBLAME_PIPELINES_BLAME_RUNNER_H
+#define PASSBLAME_PIPELINES_BLAME_RUNNER_H
+
+#include "proto/worker.pb.h"
+
+#include <string>
+#include <vector>
+
+namespace passblame {
+
+/// Runs the request's pipeline on its module, from the start each time.
+class Runner {
+public:
+  virtual ~Runner() = default;
+
+  virtual v1::RunResult run(const v1::RunSpec &Spec) = 0;
+  /// The same in a freshly executed process, with another memory layout.
+  virtual v1::RunResult runFresh(const v1::RunSpec &Spec) = 0;
+};
+
+/// A run that has been made.
+struct Run {
+  v1::RunSpec Spec;
+  v1::RunResult Result;
+};
+
+/// What an enquiry has established, and what it could not.
+struct Outcome {
+  std::vector<v1::Finding> Findings;
+  /// Any one of these rules out a clean verdict.
+  std::vector<std::string> Doubts;
+};
+
+/// More would only repeat the same few passes.
+inline constexpr size_t MaxFindings = 100;
+
+} // namespace passblame
+
+#endif

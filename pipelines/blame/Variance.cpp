@@ -1,0 +1,296 @@
+#include "pipelines/blame/Variance.h"
+
+#include "pipelines/blame/Divergence.h"
+#include "pipelines/compare/Diff.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+#include <set>
+
+using namespace llvm;
+
+namespace passblame {
+
+using Names = std::set<std::string>;
+
+static Names differingOutputs(const v1::RunResult &A, const v1::RunResult &B) {
+  Names Differing;
+  for (auto [One, Other] : {std::pair{&A, &B}, {&B, &A}})
+    for (const auto &[Function, Hash] : One->finals())
+      if (!Other->finals().contains(Function) ||
+          Other->finals().at(Function) != Hash)
+        Differing.insert(Function);
+  // Data and declarations follow the code that uses them.
+  if (Differing.size() > 1)
+    Differing.erase("");
+  return Differing;
+}
+
+static std::string subjectName(const std::string &Function) {
+  return Function.empty() ? "the module's globals" : Function;
+}
+
+/// The same twin with the same output, unverified.
+static v1::RunSpec replayOf(const Run &Original) {
+  v1::RunSpec Spec;
+  Spec.set_twin(Original.Spec.twin());
+  Spec.set_plain_assembly(true);
+  Spec.set_summarize(true);
+  return Spec;
+}
+
+static v1::Point *addSnapshot(v1::RunSpec &Spec, const Divergence &At,
+                              int Run) {
+  v1::Point *Wanted = Spec.add_snapshots();
+  Wanted->set_execution(At.Start[Run]);
+  Wanted->set_function(At.Function);
+  return Wanted;
+}
+
+static const v1::Snapshot &snapshot(const v1::RunResult &Result,
+                                    const std::string &Function) {
+  for (const v1::Snapshot &Taken : Result.snapshots())
+    if (Taken.point().function() == Function)
+      return Taken;
+  return v1::Snapshot::default_instance();
+}
+
+namespace {
+
+/// Two runs whose outputs differ: the twins, or one twin against itself in a
+/// fresh process.
+class Comparison {
+public:
+  Comparison(Run Left, Run Right, Runner &Runs, Outcome &Found)
+      : Sides{std::move(Left), std::move(Right)}, Runs(Runs), Found(Found) {}
+
+  void blame(const Names &Differing) {
+    Names Watched = findOrigins(Differing);
+    // A pass changed a function outside its unit: see which.
+    for (int Rounds = 0; Rounds < 3 && !Watched.empty() && areTwins();
+         ++Rounds) {
+      for (Run &Side : Sides) {
+        Side.Spec.mutable_watch()->Add(Watched.begin(), Watched.end());
+        Side.Result = Runs.run(Side.Spec);
+      }
+      Watched = findOrigins(Differing);
+    }
+    for (const std::string &Function : Unexplained)
+      Found.Doubts.push_back("the output for " + subjectName(Function) +
+                             " differs between two runs, but no pass can be "
+                             "shown to start the difference");
+    describeOrigins();
+  }
+
+private:
+  struct Origin {
+    Divergence At;
+    Names Affected;
+  };
+
+  bool areTwins() const { return Sides[0].Spec.twin() != Sides[1].Spec.twin(); }
+
+  bool hasFinding(const std::string &Function) const {
+    return any_of(Found.Findings, [&](const v1::Finding &Other) {
+      return Other.function() == Function;
+    });
+  }
+
+  /// Takes the debug info away just before the pass. If the twins then agree
+  /// after it, the pass itself looks at debug info.
+  bool dependsOnDebugInfo(const Divergence &At) {
+    if (!areTwins() || At.Function.empty() || !At.HasStart[0] ||
+        !At.HasStart[1] || At.Reach == v1::REACH_UNKNOWN)
+      return false;
+    // One difference can be inlined into hundreds of callers.
+    constexpr unsigned MaxExperiments = 8;
+    if (At.Reach != v1::REACH_FUNCTION && ++Experiments > MaxExperiments)
+      return false;
+    std::array<uint64_t, 2> After{};
+    for (int Side : {0, 1}) {
+      v1::RunSpec Spec = replayOf(Sides[Side]);
+      addSnapshot(Spec, At, Side);
+      Spec.set_strip_before(At.Start[Side]);
+      Spec.set_stop_at(2 * At.Start[Side]);
+      After[Side] = snapshot(Runs.run(Spec), At.Function).fingerprint();
+    }
+    return After[0] == After[1];
+  }
+
+  /// Returns the functions whose origin needs a closer look.
+  Names findOrigins(const Names &Differing) {
+    TracePair Traces(Sides[0].Result, Sides[1].Result);
+    Names Watched;
+    Origins.clear();
+    Unexplained.clear();
+    Experiments = 0;
+    for (const std::string &Function : Differing) {
+      std::optional<Divergence> At = Traces.lastingDivergence(Function);
+      while (At && !hasFinding(At->Function)) {
+        if (At->Reach == v1::REACH_UNKNOWN &&
+            !is_contained(Sides[0].Spec.watch(), At->Function))
+          Watched.insert(At->Function);
+        std::optional<Divergence> Source = Traces.possibleSource(*At);
+        if (!Source || dependsOnDebugInfo(*At))
+          break;
+        At = Source;
+      }
+      if (At && hasFinding(At->Function))
+        continue;
+      if (!At || At->Reach == v1::REACH_UNKNOWN) {
+        Unexplained.insert(Function);
+        continue;
+      }
+      Origin &Known =
+          Origins.try_emplace(At->Function, Origin{*At}).first->second;
+      if (Function != At->Function && !Function.empty())
+        Known.Affected.insert(Function);
+    }
+    return Watched;
+  }
+
+  v1::RunResult takeSnapshots(int Side) {
+    v1::RunSpec Spec = replayOf(Sides[Side]);
+    Spec.set_detailed(true);
+    for (const auto &[Function, Known] : Origins) {
+      addSnapshot(Spec, Known.At, Side);
+      Spec.add_final_listings(Function);
+    }
+    if (Side == 0 || areTwins())
+      return Runs.run(Spec);
+    // Chance decides whether a fresh process differs again.
+    v1::RunResult Result;
+    for (int Tries = 0; Tries < 6; ++Tries) {
+      Result = Runs.runFresh(Spec);
+      if (!differingOutputs(Result, Sides[0].Result).empty())
+        break;
+    }
+    return Result;
+  }
+
+  /// The functions that still differ when both twins have frame information.
+  Names differingWithCfi() {
+    std::array<v1::RunResult, 2> Forced;
+    for (int Side : {0, 1}) {
+      v1::RunSpec Spec = replayOf(Sides[Side]);
+      Spec.set_force_cfi(true);
+      Forced[Side] = Runs.run(Spec);
+    }
+    if (Forced[0].finals().empty() || Forced[1].finals().empty())
+      return differingOutputs(Sides[0].Result, Sides[1].Result);
+    return differingOutputs(Forced[0], Forced[1]);
+  }
+
+  void describeOrigins() {
+    while (Origins.size() > MaxFindings + 1)
+      Origins.erase(std::prev(Origins.end()));
+    if (Origins.empty())
+      return;
+    std::array Seen{takeSnapshots(0), takeSnapshots(1)};
+    std::optional<Names> WithCfi;
+    for (const auto &[Function, Known] : Origins) {
+      const v1::Snapshot &Left = snapshot(Seen[0], Function);
+      const v1::Snapshot &Right = snapshot(Seen[1], Function);
+      v1::Finding Finding = (Known.At.HasStart[1] ? Right : Left).site();
+      if (Finding.pass_label().empty()) {
+        Found.Doubts.push_back("a difference in " + subjectName(Function) +
+                               " did not repeat");
+        continue;
+      }
+      Finding.set_function(Function);
+      Finding.set_diff(diff(Left.listing(), Right.listing()));
+      Finding.set_output_diff(
+          diff((*Seen[0].mutable_final_listings())[Function],
+               (*Seen[1].mutable_final_listings())[Function]));
+      Finding.mutable_affected_functions()->Assign(Known.Affected.begin(),
+                                                   Known.Affected.end());
+      if (areTwins() && Finding.stage() == v1::TOOL_LLC) {
+        if (!WithCfi)
+          WithCfi = differingWithCfi();
+        Finding.set_caused_by_cfi(
+            !WithCfi->contains(Function) &&
+            none_of(Known.Affected, [&](const std::string &Other) {
+              return WithCfi->contains(Other);
+            }));
+      }
+      nameKind(Finding);
+      Found.Findings.push_back(std::move(Finding));
+    }
+  }
+
+  void nameKind(v1::Finding &Finding) const {
+    if (!areTwins()) {
+      Finding.set_kind(v1::FINDING_KIND_NONDETERMINISM);
+      Finding.set_message(
+          "the same input gives another result in a new process");
+      return;
+    }
+    Finding.set_kind(v1::FINDING_KIND_DEBUG_VARIANCE);
+    Finding.set_twin(v1::TWIN_BOTH);
+    Finding.set_message(
+        Finding.caused_by_cfi()
+            ? "the code differs only because debug info adds CFI instructions"
+            : "the code differs with and without debug info from this pass on");
+  }
+
+  std::array<Run, 2> Sides;
+  Runner &Runs;
+  Outcome &Found;
+  std::map<std::string, Origin> Origins;
+  Names Unexplained;
+  unsigned Experiments = 0;
+};
+
+} // namespace
+
+/// Blames the functions in which \p Traced differs from its own twin, and takes
+/// them out of \p Differing.
+static void blameNondeterminism(const Run &First, const Run &Traced,
+                                Runner &Runs, Names &Differing,
+                                Outcome &Found) {
+  // A coin that falls the same way once proves little, so toss more where that
+  // is cheap.
+  constexpr unsigned SmallRun = 20'000;
+  int Reruns = First.Result.executions() < SmallRun ? 4 : 1;
+  for (; Reruns > 0 && !Differing.empty(); --Reruns) {
+    Run Fresh{Traced.Spec, Runs.runFresh(Traced.Spec)};
+    if (Fresh.Result.finals().empty()) {
+      Found.Doubts.push_back("the twins differ, but a rerun ended early. " +
+                             Fresh.Result.error());
+      Differing.clear();
+      return;
+    }
+    Names Unstable = differingOutputs(Traced.Result, Fresh.Result);
+    if (Unstable.empty())
+      continue;
+    Comparison(Traced, std::move(Fresh), Runs, Found).blame(Unstable);
+    for (const std::string &Function : Unstable)
+      Differing.erase(Function);
+  }
+  for (const std::string &Function :
+       differingOutputs(First.Result, Traced.Result))
+    if (Differing.erase(Function))
+      Found.Doubts.push_back("the output for " + subjectName(Function) +
+                             " differed between two runs of one twin");
+}
+
+void blameVariance(const Run &Plain, const Run &Debug, Runner &Runs,
+                   Outcome &Found) {
+  Names Differing = differingOutputs(Plain.Result, Debug.Result);
+  for (const v1::Finding &Failed : Found.Findings)
+    Differing.erase(Failed.function());
+
+  std::vector<Run> Traced;
+  for (const Run *Twin : {&Plain, &Debug}) {
+    if (Differing.empty())
+      return;
+    v1::RunSpec Spec = replayOf(*Twin);
+    Spec.set_trace(true);
+    Traced.push_back({Spec, Runs.run(Spec)});
+    blameNondeterminism(*Twin, Traced.back(), Runs, Differing, Found);
+  }
+  Comparison(std::move(Traced[0]), std::move(Traced[1]), Runs, Found)
+      .blame(Differing);
+}
+
+} // namespace passblame

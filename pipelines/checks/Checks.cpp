@@ -1,0 +1,21 @@
+#include "pipelines/checks/Checks.h"
+
+namespace passblame {
+
+void addChecks(Timeline &Events) {
+  const v1::RunSpec &Spec = Events.spec();
+  bool VerifiesAll = Spec.verify() && Spec.exhaustive();
+  // Verifiers come first: the others cannot rely on reading broken code.
+  for (auto [IsWanted, Create] : {
+           std::pair{Spec.verify() && !VerifiesAll, &verifyChanges},
+           {Spec.has_window() || VerifiesAll, &verifyWholeModule},
+           {Spec.verify_machine_code(), &verifyMachineCode},
+           {Spec.summarize(), &summarizeOutput},
+           {Spec.trace(), &traceFunctions},
+           {!Spec.snapshots().empty(), &takeSnapshots},
+       })
+    if (IsWanted)
+      Events.addListener(Create(Events));
+}
+
+} // namespace passblame

@@ -1,0 +1,28 @@
+// The listeners that a run can have, each in a file of its own.
+
+#ifndef PASSBLAME_PIPELINES_CHECKS_CHECKS_H
+#define PASSBLAME_PIPELINES_CHECKS_CHECKS_H
+
+#include "pipelines/run/Timeline.h"
+
+namespace passblame {
+
+/// Verifies the IR whose stamp has moved.
+std::unique_ptr<Listener> verifyChanges(Timeline &Events);
+/// Verifies the whole module: after every pass, or across a window.
+std::unique_ptr<Listener> verifyWholeModule(Timeline &Events);
+/// Verifies machine code at its checkpoints.
+std::unique_ptr<Listener> verifyMachineCode(Timeline &Events);
+/// Fingerprints the output.
+std::unique_ptr<Listener> summarizeOutput(Timeline &Events);
+/// Fingerprints each function after each pass.
+std::unique_ptr<Listener> traceFunctions(Timeline &Events);
+/// Prints chosen functions after chosen passes.
+std::unique_ptr<Listener> takeSnapshots(Timeline &Events);
+
+/// Adds the listeners that the run's spec asks for.
+void addChecks(Timeline &Events);
+
+} // namespace passblame
+
+#endif

@@ -1,0 +1,182 @@
+#include "pipelines/compare/Assembly.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/MC/MCAsmInfo.h"
+
+using namespace llvm;
+
+namespace passblame {
+namespace {
+
+struct Line {
+  StringRef Text;
+  StringRef Function;
+};
+
+} // namespace
+
+static bool isSymbolCharacter(char C) {
+  return isAlnum(C) || C == '_' || C == '.' || C == '$';
+}
+
+static StringRef firstWord(StringRef Text) { return Text.take_until(isSpace); }
+
+static bool switchesSection(StringRef Directive) {
+  return is_contained({".section", ".text", ".data", ".bss", ".csect",
+                       ".dwsect", ".toc", ".rodata"},
+                      Directive);
+}
+
+static bool isDebugSection(StringRef Switch) {
+  StringRef Directive = firstWord(Switch);
+  StringRef Name = Switch.substr(Directive.size()).ltrim(" \t\"");
+  return Directive == ".dwsect" ||
+         any_of(std::array{".debug_", ".debug$", "__DWARF,", ".apple_", ".BTF",
+                           ".custom_section..debug_"},
+                [&](StringRef Prefix) { return Name.starts_with(Prefix); });
+}
+
+static bool isDebugDirective(StringRef Directive) {
+  return Directive == ".loc" || Directive == ".loc_label" ||
+         Directive == ".file" || Directive.starts_with(".cfi_") ||
+         Directive.starts_with(".cv_");
+}
+
+/// Directives that mean the same in any section, and so are also written while
+/// a debug section happens to be the current one.
+static bool ignoresSection(StringRef Text, const MCAsmInfo &Syntax) {
+  StringRef Directive = firstWord(Text);
+  if (!Directive.starts_with(".") || Directive.ends_with(":"))
+    return false;
+  for (const char *Data :
+       {Syntax.getData8bitsDirective(), Syntax.getData16bitsDirective(),
+        Syntax.getData32bitsDirective(), Syntax.getData64bitsDirective(),
+        Syntax.getAsciiDirective(), Syntax.getAscizDirective(),
+        Syntax.getZeroDirective()})
+    if (Data && Directive == firstWord(StringRef(Data).trim()))
+      return false;
+  return !is_contained({".uleb128", ".sleb128", ".p2align", ".align", ".balign",
+                        ".fill", ".string", ".secrel32", ".secidx",
+                        ".dtpreldword", ".dtprelword"},
+                       Directive);
+}
+
+/// Calls \p Visit with each symbol of \p Text and the text before it.
+static StringRef forEachSymbol(StringRef Text,
+                               function_ref<void(StringRef, StringRef)> Visit) {
+  while (true) {
+    StringRef Gap = Text.take_until(isSymbolCharacter);
+    if (Gap.size() == Text.size())
+      return Gap;
+    StringRef Symbol = Text.substr(Gap.size()).take_while(isSymbolCharacter);
+    Visit(Gap, Symbol);
+    Text = Text.substr(Gap.size() + Symbol.size());
+  }
+}
+
+/// The temporary symbol that \p Text defines, by a label or an assignment.
+static StringRef definedTemporary(StringRef Text, const MCAsmInfo &Syntax) {
+  bool IsAssignment = Text.consume_front(".set ");
+  StringRef Symbol = Text.take_while(isSymbolCharacter);
+  StringRef Rest = Text.substr(Symbol.size());
+  bool IsTemporary = Symbol.starts_with(Syntax.getPrivateGlobalPrefix()) ||
+                     Symbol.starts_with(Syntax.getPrivateLabelPrefix());
+  return IsTemporary && !Symbol.empty() && isDigit(Symbol.back()) &&
+                 (IsAssignment || Rest == ":" || Rest.starts_with(" = "))
+             ? Symbol
+             : "";
+}
+
+static std::vector<Line> codeAndData(StringRef Text,
+                                     ArrayRef<AssemblyPart> Parts,
+                                     const MCAsmInfo &Syntax) {
+  std::vector<Line> Kept;
+  bool InDebugSection = false;
+  // A switch counts once something lands in the section.
+  StringRef Section, WrittenSection;
+  for (StringRef Raw : split(Text, '\n')) {
+    size_t Offset = Raw.data() - Text.data();
+    while (!Parts.empty() && Parts.front().End <= Offset)
+      Parts = Parts.drop_front();
+    StringRef Function;
+    if (!Parts.empty() && Parts.front().Begin <= Offset)
+      Function = Parts.front().Function;
+
+    StringRef Content = Raw.trim(), Directive = firstWord(Content);
+    if (Content.empty() || Content.starts_with(Syntax.getCommentString()) ||
+        isDebugDirective(Directive))
+      continue;
+    if (switchesSection(Directive)) {
+      InDebugSection = isDebugSection(Content);
+      Section = Content;
+      continue;
+    }
+    bool IsTemporary = !definedTemporary(Content, Syntax).empty();
+    bool Lands = !IsTemporary && !ignoresSection(Content, Syntax);
+    if (InDebugSection && (Lands || IsTemporary))
+      continue;
+    if (Lands && std::exchange(WrittenSection, Section) != Section)
+      Kept.push_back({Section, Function});
+    // PTX announces its debug sections in the header.
+    if (Directive == ".target")
+      Content.consume_back(", debug");
+    Kept.push_back({Content, Function});
+  }
+  return Kept;
+}
+
+Assembly canonicalize(StringRef Text, ArrayRef<AssemblyPart> Parts,
+                      const MCAsmInfo &Syntax) {
+  std::vector<Line> Lines = codeAndData(Text, Parts, Syntax);
+  StringSet<> Used;
+  for (const Line &Each : Lines) {
+    StringRef Defined = definedTemporary(Each.Text, Syntax);
+    forEachSymbol(Each.Text, [&](StringRef, StringRef Symbol) {
+      if (Symbol != Defined && isDigit(Symbol.back()))
+        Used.insert(Symbol);
+    });
+  }
+
+  // A label gets its number within the function that defines it, so that one
+  // function's difference does not spread to the next.
+  StringMap<std::pair<std::string, StringRef>> Renamed;
+  StringMap<unsigned> Counts;
+  erase_if(Lines, [&](const Line &Each) {
+    StringRef Defined = definedTemporary(Each.Text, Syntax);
+    if (Defined.empty())
+      return false;
+    if (!Used.contains(Defined))
+      return true;
+    // Outside functions, a suffix after a dot comes from a name in the IR.
+    StringRef Stem = Defined.rtrim("0123456789_");
+    if (!Each.Function.empty() || !Stem.ends_with("."))
+      Renamed[Defined] = {
+          (Stem + "_" + Twine(Counts[(Stem + " " + Each.Function).str()]++))
+              .str(),
+          Each.Function};
+    return false;
+  });
+
+  Assembly Result{{"", ""}};
+  for (const Line &Each : Lines) {
+    std::string &Out = Result[Each.Function.str()];
+    Out += Each.Text.ends_with(":") ? "" : "  ";
+    Out += forEachSymbol(Each.Text, [&](StringRef Gap, StringRef Symbol) {
+      Out += Gap;
+      auto Label = Renamed.find(Symbol);
+      if (Label == Renamed.end()) {
+        Out += Symbol;
+        return;
+      }
+      const auto &[Name, Home] = Label->second;
+      Out += Home == Each.Function ? Name : (Name + "@" + Home).str();
+    });
+    Out += '\n';
+  }
+  return Result;
+}
+
+} // namespace passblame

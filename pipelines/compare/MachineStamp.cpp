@@ -1,0 +1,154 @@
+#include "pipelines/Compat.h"
+#include "pipelines/compare/Digest.h"
+#include "pipelines/compare/Stamp.h"
+
+#include "llvm/CodeGen/LiveIntervals.h"
+#include "llvm/CodeGen/LiveVariables.h"
+#include "llvm/CodeGen/MachineFrameInfo.h"
+#include "llvm/CodeGen/MachineJumpTableInfo.h"
+#include "llvm/CodeGen/MachineRegisterInfo.h"
+
+using namespace llvm;
+
+namespace passblame {
+
+/// One buffer serves all stamps, as they are taken after every pass.
+static Digest Out;
+
+static auto virtualRegisters(const MachineFunction &MF) {
+  return map_range(seq(MF.getRegInfo().getNumVirtRegs()), [](unsigned Index) {
+    return Register::index2VirtReg(Index);
+  });
+}
+
+static void addBlock(const MachineBasicBlock &Block) {
+  Out.pointer(&Block);
+  Out.words(Block.getNumber(), Block.getCallFrameSize(), Block.succ_size(),
+            Block.isEHPad() | Block.isMachineBlockAddressTaken() << 1 |
+                Block.isInlineAsmBrIndirectTarget() << 2);
+  Out.pointer(Block.getAddressTakenIRBlock());
+  for (const MachineBasicBlock *Successor : Block.successors())
+    Out.pointer(Successor);
+  for (const MachineBasicBlock *Predecessor : Block.predecessors())
+    Out.pointer(Predecessor);
+  for (const auto &LiveIn : Block.liveins_dbg())
+    Out.words(unsigned{LiveIn.PhysReg}, LiveIn.LaneMask.getAsInteger());
+
+  // Their bytes hold every flag, whatever the version of LLVM.
+  for (const MachineInstr &MI : Block.instrs()) {
+    Out.raw(MI);
+    for (const MachineOperand &Operand : MI.operands())
+      Out.raw(Operand);
+    for (const MachineMemOperand *Access : MI.memoperands())
+      Out.raw(*Access);
+  }
+}
+
+static void addRegisters(const MachineFunction &MF) {
+  const MachineRegisterInfo &Registers = MF.getRegInfo();
+  for (Register Virtual : virtualRegisters(MF)) {
+    Out.pointer(Registers.getRegClassOrRegBank(Virtual).getOpaqueValue());
+    Out.words(Registers.getType(Virtual).getUniqueRAWLLTData());
+  }
+  for (auto [Physical, Virtual] : Registers.liveins())
+    Out.words(Physical.id(), Virtual.id());
+  if (Registers.reservedRegsFrozen())
+    for (auto Word : Registers.getReservedRegs().getData())
+      Out.words(Word);
+  if (Registers.isUpdatedCSRsInitialized())
+    for (const MCPhysReg *Saved = Registers.getCalleeSavedRegs(); *Saved;
+         ++Saved)
+      Out.words(*Saved);
+}
+
+static void addFrame(const MachineFrameInfo &Frame) {
+  Out.words(Frame.adjustsStack(), Frame.isMaxCallFrameSizeComputed(),
+            Frame.getMaxCallFrameSize(), Frame.isCalleeSavedInfoValid(),
+            Frame.getStackProtectorIndex());
+  for (const CalleeSavedInfo &Saved : Frame.getCalleeSavedInfo())
+    Out.words(unsigned{Saved.getReg()}, Saved.isRestored());
+  for (int I = Frame.getObjectIndexBegin(); I < Frame.getObjectIndexEnd(); ++I)
+    Out.words(Frame.getObjectSize(I),
+              Frame.isDeadObjectIndex(I) ? 0 : Frame.getObjectOffset(I));
+}
+
+static void addRange(const LiveRange &Range) {
+  Out.words(Range.size());
+  for (const LiveRange::Segment &Segment : Range)
+    Out.raw(Segment);
+  for (const VNInfo *Value : Range.vnis()) {
+    Out.words(Value->id);
+    Out.raw(Value->def);
+  }
+}
+
+static void addIntervals(const MachineFunction &MF, const LiveIntervals &All) {
+  for (Register Virtual : virtualRegisters(MF)) {
+    if (!All.hasInterval(Virtual))
+      continue;
+    const LiveInterval &Interval = All.getInterval(Virtual);
+    Out.words(Virtual.id());
+    addRange(Interval);
+    for (const LiveInterval::SubRange &Lanes : Interval.subranges()) {
+      Out.words(Lanes.LaneMask.getAsInteger());
+      addRange(Lanes);
+    }
+  }
+  for (unsigned Unit :
+       seq(MF.getSubtarget().getRegisterInfo()->getNumRegUnits()))
+    if (const LiveRange *Range =
+            All.getCachedRegUnit(static_cast<MCRegUnit>(Unit))) {
+      Out.words(Unit);
+      addRange(*Range);
+    }
+}
+
+static void addLiveness(const MachineFunction &MF, Pass &Analyses) {
+  if (auto *Slots = Analyses.getAnalysisIfAvailable<SlotIndexesWrapperPass>())
+    for (const MachineBasicBlock &Block : MF) {
+      const SlotIndexes &Indexes = Slots->getSI();
+      Out.raw(Indexes.getMBBStartIdx(&Block));
+      for (const MachineInstr &MI : Block.instrs())
+        if (Indexes.hasIndex(MI))
+          Out.raw(Indexes.getInstructionIndex(MI, /*IgnoreBundle=*/true));
+    }
+
+  if (auto *Live =
+          Analyses.getAnalysisIfAvailable<LiveIntervalsWrapperPass>()) {
+    Out.pointer(Live);
+    addIntervals(MF, Live->getLIS());
+  } else if (auto *Variables =
+                 Analyses.getAnalysisIfAvailable<LiveVariablesWrapperPass>()) {
+    for (Register Virtual : virtualRegisters(MF)) {
+      const auto &Variable = Variables->getLV().getVarInfo(Virtual);
+      Out.words(Virtual.id());
+      for (const MachineInstr *Kill : Variable.Kills)
+        Out.pointer(Kill);
+      for (unsigned Block : Variable.AliveBlocks)
+        Out.words(Block);
+    }
+  }
+
+  if (auto *Stacks = Analyses.getAnalysisIfAvailable<compat::LiveStacksPass>())
+    for (const auto &[Slot, Interval] : compat::liveStacks(*Stacks)) {
+      Out.words(Slot);
+      addRange(Interval);
+    }
+}
+
+uint64_t stamp(const MachineFunction &MF, Pass *Analyses) {
+  Out.raw(MF.getProperties());
+  for (const MachineBasicBlock &Block : MF)
+    addBlock(Block);
+  addRegisters(MF);
+  addFrame(MF.getFrameInfo());
+  if (const MachineJumpTableInfo *Tables = MF.getJumpTableInfo())
+    for (const MachineJumpTableEntry &Table : Tables->getJumpTables())
+      for (const MachineBasicBlock *Target : Table.MBBs)
+        Out.pointer(Target);
+  if (Analyses)
+    addLiveness(MF, *Analyses);
+  return Out.take();
+}
+
+} // namespace passblame

@@ -1,0 +1,30 @@
+// A stamp is a cheap hash of all that a verifier reads. It is made of pointers,
+// so it means something within one process only: while it stays, nothing needs
+// verifying.
+
+#ifndef PASSBLAME_PIPELINES_COMPARE_STAMP_H
+#define PASSBLAME_PIPELINES_COMPARE_STAMP_H
+
+#include <cstdint>
+
+namespace llvm {
+class Function;
+class MachineFunction;
+class Module;
+class Pass;
+} // namespace llvm
+
+namespace passblame {
+
+uint64_t stamp(const llvm::Function &F);
+
+/// All of the module but the bodies of its functions.
+uint64_t stampGlobals(const llvm::Module &M);
+
+/// With the liveness that \p Analyses can reach, which can break while the
+/// instructions stay the same.
+uint64_t stamp(const llvm::MachineFunction &MF, llvm::Pass *Analyses = nullptr);
+
+} // namespace passblame
+
+#endif

@@ -1,0 +1,164 @@
+#include "pipelines/run/Codegen.h"
+
+#include "pipelines/Compat.h"
+#include "pipelines/run/CodegenEvents.h"
+#include "pipelines/run/Flags.h"
+#include "pipelines/run/PipelineText.h"
+#include "pipelines/run/Rejection.h"
+#include "pipelines/run/Targets.h"
+#include "pipelines/run/Twins.h"
+#include "pipelines/worker/Deaths.h"
+
+#include "llvm/CodeGen/CommandFlags.h"
+#include "llvm/CodeGen/MachineModuleInfo.h"
+#include "llvm/CodeGen/Passes.h"
+#include "llvm/CodeGen/TargetPassConfig.h"
+#include "llvm/PassRegistry.h"
+#include "llvm/Support/SourceMgr.h"
+#include "llvm/Target/TargetLoweringObjectFile.h"
+
+using namespace llvm;
+
+namespace passblame {
+
+static Expected<const PassInfo *> findPass(StringRef Name, StringRef Option) {
+  PassRegistry &Registry = *PassRegistry::getPassRegistry();
+  if (const PassInfo *Found = Registry.getPassInfo(Name))
+    return Found;
+  struct : PassRegistrationListener {
+    void passEnumerate(const PassInfo *Info) override {
+      Names.push_back(Info->getPassArgument().str());
+    }
+    std::vector<std::string> Names;
+  } Known;
+  Registry.enumerateWith(&Known);
+  return usageError("unknown pass '" + Name + "' in -" + Option +
+                    suggestion(Name, Known.Names));
+}
+
+static Error checkStartAndStop() {
+  for (StringRef Option :
+       {"start-before", "start-after", "stop-before", "stop-after"}) {
+    const auto &Value =
+        *static_cast<Flags::Text *>(cl::getRegisteredOptions().lookup(Option));
+    if (!Value.empty())
+      if (auto Found = findPass(StringRef(Value).split(',').first, Option);
+          !Found)
+        return Found.takeError();
+  }
+  return Error::success();
+}
+
+/// Builds the pipeline of -run-pass.
+static Error addChosenPasses(CodegenEvents &Passes, Input &In,
+                             MachineModuleInfoWrapperPass *Machine,
+                             raw_ostream &Out) {
+  if (!In.MachineFunctions)
+    return usageError("-run-pass needs machine IR: a .mir file, or -x mir");
+  if (TargetPassConfig::hasLimitedCodeGenPipeline())
+    return usageError("-run-pass cannot go with -" +
+                      TargetPassConfig::getLimitedCodeGenPipelineReason());
+  TargetPassConfig *Config =
+      static_cast<compat::CodeGenTarget &>(*In.Target).createPassConfig(Passes);
+  Config->setDisableVerify(flags().DisableVerify);
+  Passes.add(Config);
+  Passes.add(Machine);
+  for (const std::string &Name : flags().RunPasses) {
+    if (Name == "none")
+      continue;
+    Expected<const PassInfo *> Info = findPass(Name, "run-pass");
+    if (!Info)
+      return Info.takeError();
+    if (!(*Info)->getNormalCtor())
+      return usageError("'" + Name + "' cannot be run alone");
+    Config->addMachinePrePasses();
+    Passes.add((*Info)->createPass());
+    Config->addMachinePostPasses("");
+  }
+  Config->setInitialized();
+  Passes.add(createPrintMIRPass(Out));
+  Passes.add(createFreeMachineFunctionPass());
+  return Error::success();
+}
+
+static Error build(CodegenEvents &Passes, Input &In,
+                   MachineModuleInfoWrapperPass *Machine,
+                   CodeGenFileType FileType, raw_pwrite_stream &Out) {
+  Expected<TargetLibraryInfoImpl> Library = libraryInfo(In);
+  if (!Library)
+    return Library.takeError();
+  TargetMachine &Target = *In.Target;
+  Passes.add(new TargetLibraryInfoWrapperPass(*Library));
+  compat::addRuntimeLibrary(Passes, Target.getTargetTriple(), Target.Options);
+
+  MCContext &Symbols = Machine->getMMI().getContext();
+  Symbols.setDiagnosticHandler([](const SMDiagnostic &Problem, auto &&...) {
+    if (Problem.getKind() == SourceMgr::DK_Error)
+      die(Death::Refusal, Problem.getMessage());
+  });
+  if (Error Failed = checkStartAndStop())
+    return Failed;
+  if (!flags().RunPasses.empty()) {
+    if (Error Failed = addChosenPasses(Passes, In, Machine, Out))
+      return Failed;
+  } else if (Target.addPassesToEmitFile(Passes, Out, nullptr, FileType,
+                                        flags().DisableVerify, Machine)) {
+    return usageError("this target cannot write that -filetype");
+  }
+  Target.getObjFileLowering()->Initialize(Symbols, Target);
+  return Error::success();
+}
+
+Expected<std::string> runCodegen(Input &In, v1::DebugInfo Source,
+                                 Timeline &Events, bool OnlyList) {
+  InPhase Building(Phase::BuildingPipeline);
+  const v1::RunSpec &Spec = Events.spec();
+  Module &M = *In.Module;
+  TargetMachine &Target = *In.Target;
+  CodeGenFileType FileType = codegen::getFileType();
+  // Assembly is the one output that every target has.
+  if (Spec.plain_assembly()) {
+    FileType = CodeGenFileType::AssemblyFile;
+    Target.Options.MCOptions.AsmVerbose = false;
+    Target.Options.MCOptions.ShowMCEncoding = false;
+  }
+  if (Spec.force_cfi())
+    Target.Options.ForceDwarfFrameSection = true;
+
+  // These live until the process ends, as freeing them is slow.
+  static SmallString<0> Output;
+  static raw_svector_ostream Stream(Output);
+  bool WritesCode = flags().RunPasses.empty() &&
+                    TargetPassConfig::willCompleteCodeGenPipeline();
+  static CodegenEvents &Passes = *new CodegenEvents(Events, Output, WritesCode);
+  auto *Machine = new MachineModuleInfoWrapperPass(
+      &static_cast<compat::CodeGenTarget &>(Target));
+  if (Error Failed = build(Passes, In, Machine, FileType, Stream))
+    return Failed;
+  if (OnlyList) {
+    Events.report(Passes.list());
+    return "";
+  }
+
+  if (In.MachineFunctions) {
+    InPhase Reading(Phase::ReadingInput);
+    if (In.MachineFunctions->parseMachineFunctions(M, Machine->getMMI()))
+      return invalidInput(M.getName() + " is not valid machine IR");
+    InPhase Ours(Phase::Deciding);
+    makeTwin(Spec.twin(), Source, M, Machine);
+  }
+  Events.beginStage(v1::TOOL_LLC, M, Machine);
+  Passes.observeAndRun(M);
+
+  InPhase Ours(Phase::Deciding);
+  if (WritesCode && Spec.summarize()) {
+    Assembly Comparable =
+        canonicalize(Output, Passes.parts(), *Target.getMCAsmInfo());
+    Events.endStage(&Comparable);
+  } else if (WritesCode) {
+    Events.endStage();
+  }
+  return Spec.keep_output() ? Output.str().str() : "";
+}
+
+} // namespace passblame

@@ -1,0 +1,291 @@
+#include "pipelines/run/CodegenEvents.h"
+
+#include "pipelines/Compat.h"
+#include "pipelines/Text.h"
+#include "pipelines/run/Twins.h"
+#include "pipelines/worker/Blackbox.h"
+
+#include "llvm/Analysis/CallGraph.h"
+#include "llvm/Analysis/CallGraphSCCPass.h"
+#include "llvm/Analysis/LoopPass.h"
+#include "llvm/Analysis/RegionInfo.h"
+#include "llvm/Analysis/RegionPass.h"
+#include "llvm/CodeGen/LiveIntervals.h"
+#include "llvm/CodeGen/LiveVariables.h"
+#include "llvm/CodeGen/MachineModuleInfo.h"
+#include "llvm/CodeGen/Passes.h"
+#include "llvm/IR/LegacyPassManagers.h"
+
+using namespace llvm;
+
+namespace passblame {
+namespace {
+
+using Step = CodegenEvents::Step;
+
+/// Stands between two passes.
+template <typename Kind> class Probe : public Kind {
+public:
+  Probe(CodegenEvents &Owner, const Step *Previous, const Step *Next)
+      : Kind(ID), Owner(Owner), Previous(Previous), Next(Next) {}
+
+  StringRef getPassName() const override { return "passblame probe"; }
+  void getAnalysisUsage(AnalysisUsage &Usage) const override {
+    Usage.setPreservesAll();
+  }
+  // Passes are initialised in order and finalised in reverse.
+  using Kind::doFinalization;
+  using Kind::doInitialization;
+  bool doInitialization(Module &) override {
+    Owner.initializing(Next);
+    return false;
+  }
+  bool doFinalization(Module &) override {
+    Owner.finalizing(Previous);
+    return false;
+  }
+
+protected:
+  bool reach(ArrayRef<Function *> Functions) {
+    Owner.reach(Next, Functions);
+    return false;
+  }
+
+private:
+  static inline char ID;
+  CodegenEvents &Owner;
+  const Step *Previous, *Next;
+};
+
+struct ModuleProbe final : Probe<ModulePass> {
+  using Probe::Probe;
+  bool runOnModule(Module &) override { return reach({}); }
+};
+
+struct CallGraphProbe final : Probe<CallGraphSCCPass> {
+  using Probe::Probe;
+  bool runOnSCC(CallGraphSCC &Cycle) override {
+    SmallVector<Function *> Functions;
+    for (CallGraphNode *Node : Cycle)
+      if (Function *F = Node->getFunction())
+        Functions.push_back(F);
+    return reach(Functions);
+  }
+};
+
+struct FunctionProbe final : Probe<FunctionPass> {
+  using Probe::Probe;
+  bool runOnFunction(Function &F) override { return reach(&F); }
+};
+
+struct LoopProbe final : Probe<LoopPass> {
+  using Probe::Probe;
+  bool runOnLoop(Loop *L, LPPassManager &) override {
+    return reach(L->getHeader()->getParent());
+  }
+};
+
+struct RegionProbe final : Probe<RegionPass> {
+  using Probe::Probe;
+  bool runOnRegion(Region *R, RGPassManager &) override {
+    return reach(R->getEntry()->getParent());
+  }
+};
+
+/// Keeps the same analyses alive as the machine verifier that it replaces.
+class Checkpoint final : public FunctionPass {
+public:
+  static inline char ID;
+  explicit Checkpoint(Timeline &Events) : FunctionPass(ID), Events(Events) {}
+
+  StringRef getPassName() const override { return "passblame checkpoint"; }
+  void getAnalysisUsage(AnalysisUsage &Usage) const override {
+    Usage.addUsedIfAvailable<compat::LiveStacksPass>();
+    Usage.addUsedIfAvailable<LiveVariablesWrapperPass>();
+    Usage.addUsedIfAvailable<SlotIndexesWrapperPass>();
+    Usage.addUsedIfAvailable<LiveIntervalsWrapperPass>();
+    Usage.setPreservesAll();
+  }
+  bool runOnFunction(Function &F) override {
+    if (MachineFunction *MF = Events.machineFunction(F))
+      Events.machineCheckpoint(*MF, *this);
+    return false;
+  }
+
+private:
+  Timeline &Events;
+};
+
+// The schedule is protected, and has no accessors.
+struct TopLevelAccess : PMTopLevelManager {
+  static constexpr auto Managers = &TopLevelAccess::PassManagers;
+};
+struct ManagerAccess : PMDataManager {
+  static constexpr auto Passes = &ManagerAccess::PassVector;
+};
+
+} // namespace
+
+static Pass *createProbe(PassManagerType Kind, CodegenEvents &Owner,
+                         const Step *Previous, const Step *Next) {
+  switch (Kind) {
+  case PMT_ModulePassManager:
+    return new ModuleProbe(Owner, Previous, Next);
+  case PMT_CallGraphPassManager:
+    return new CallGraphProbe(Owner, Previous, Next);
+  case PMT_LoopPassManager:
+    return new LoopProbe(Owner, Previous, Next);
+  case PMT_RegionPassManager:
+    return new RegionProbe(Owner, Previous, Next);
+  default:
+    return new FunctionProbe(Owner, Previous, Next);
+  }
+}
+
+static StringRef argumentOf(const Pass &P) {
+  const PassInfo *Info = Pass::lookupPassInfo(P.getPassID());
+  return Info ? Info->getPassArgument() : "";
+}
+
+static AnalysisID freeingPass() {
+  static AnalysisID Id =
+      std::unique_ptr<Pass>(createFreeMachineFunctionPass())->getPassID();
+  return Id;
+}
+
+void CodegenEvents::add(Pass *P) {
+  std::unique_ptr<Pass> Owned(P);
+  AnalysisID Id = P->getPassID();
+  if (argumentOf(*P) == "machineverifier") {
+    PassManager::add(new Checkpoint(Events));
+    return;
+  }
+  if (Id == freeingPass()) {
+    // Machine IR is compared as it stands at the end.
+    if (!WritesCode)
+      return;
+    Emitter = LastAdded;
+  }
+  LastAdded = Id;
+  if (Id == &MachineModuleInfoWrapperPass::ID)
+    Member = P;
+  Instances[P] = TimesAdded[Id]++;
+  PassManager::add(Owned.release());
+}
+
+const Step *CodegenEvents::describe(Pass &P) {
+  if (P.getAsPMDataManager() || P.getPassID() == &Checkpoint::ID)
+    return nullptr;
+  AnalysisUsage Usage;
+  P.getAnalysisUsage(Usage);
+  InMachineCode |=
+      is_contained(Usage.getRequiredSet(), &MachineModuleInfoWrapperPass::ID);
+
+  const PassInfo *Info = Pass::lookupPassInfo(P.getPassID());
+  PassKind Kind = P.getPassKind();
+  auto Instance = Instances.find(&P);
+  Step &New = Steps.emplace_back();
+  New.What.Name = {argumentOf(P), Labels.emplace_back(P.getPassName()),
+                   Instance == Instances.end()
+                       ? std::nullopt
+                       : std::optional(Instance->second)};
+  New.What.Reach = Kind == PT_Module         ? v1::REACH_MODULE
+                   : Kind == PT_CallGraphSCC ? v1::REACH_CALL_GRAPH
+                                             : v1::REACH_FUNCTION;
+  New.What.OnMachineCode = InMachineCode;
+  New.IsHelper = (Info && Info->isAnalysis()) || P.getPassID() == freeingPass();
+  New.Emits = P.getPassID() == Emitter;
+  return &New;
+}
+
+void CodegenEvents::observe(PMDataManager &Manager) {
+  SmallVector<Pass *, 16> &Schedule = Manager.*ManagerAccess::Passes;
+  const Step *Previous = nullptr;
+  auto AddProbe = [&](const Step *Next) {
+    if (Previous || Next)
+      Manager.add(
+          createProbe(Manager.getPassManagerType(), *this, Previous, Next),
+          /*ProcessAnalysis=*/false);
+    Previous = Next;
+  };
+  for (Pass *P : std::exchange(Schedule, {})) {
+    // A checkpoint ends the open execution itself.
+    if (P->getPassID() != &Checkpoint::ID)
+      AddProbe(describe(*P));
+    Schedule.push_back(P);
+    if (PMDataManager *Inner = P->getAsPMDataManager())
+      observe(*Inner);
+  }
+  AddProbe(nullptr);
+}
+
+void CodegenEvents::observeAll() {
+  PMTopLevelManager &Top =
+      *Member->getResolver()->getPMDataManager().getTopLevelManager();
+  for (PMDataManager *Manager : Top.*TopLevelAccess::Managers)
+    observe(*Manager);
+}
+
+v1::RunResult CodegenEvents::list() {
+  observeAll();
+  v1::RunResult Result;
+  for (const Step &Each : Steps) {
+    if (Each.IsHelper)
+      continue;
+    v1::ListedPass &Listed = *Result.add_passes();
+    Listed.set_stage(v1::TOOL_LLC);
+    Listed.set_pass(toUtf8(Each.What.Name.Pass));
+    Listed.set_pass_label(toUtf8(Each.What.Name.Label));
+    // The flags see neither the printer nor what the manager adds on its own.
+    if (Each.What.Name.Instance && !Each.What.Name.Pass.empty() && !Each.Emits)
+      Listed.set_instance(*Each.What.Name.Instance);
+  }
+  return Result;
+}
+
+void CodegenEvents::observeAndRun(Module &M) {
+  observeAll();
+  InPhase Running(Phase::InPass);
+  run(M);
+}
+
+void CodegenEvents::reach(const Step *Next, ArrayRef<Function *> Functions) {
+  if (std::exchange(IsEmitting, false)) {
+    Parts.back().End = Output.size();
+    blackbox().SourcesAreOptional = false;
+  }
+  Function *First = Functions.empty() ? nullptr : Functions.front();
+  // Machine passes return at once from a function that is emitted elsewhere.
+  bool IsSkipped = Next && Next->What.OnMachineCode && First &&
+                   First->hasAvailableExternallyLinkage();
+  if (!Next || IsSkipped) {
+    Events.leave();
+  } else if (Next->IsHelper) {
+    Events.idle(Next->What.Name, First);
+  } else {
+    Events.enter(Next->What, Functions);
+    if (Next->Emits) {
+      IsEmitting = true;
+      Parts.push_back({nameOf(*First), Output.size()});
+      blackbox().SourcesAreOptional = hasDebugInfo(Events.module());
+    }
+  }
+}
+
+void CodegenEvents::initializing(const Step *Next) {
+  if (Next)
+    Events.idle(Next->What.Name, nullptr);
+}
+
+void CodegenEvents::finalizing(const Step *Previous) {
+  // Finalisation frees what machine functions point to.
+  if (!std::exchange(IsFinalizing, true) && !WritesCode)
+    Events.endStage();
+  if (Previous && Previous->Emits)
+    Events.enter(
+        {Previous->What.Name, v1::REACH_MODULE, /*OnMachineCode=*/true}, {});
+  else if (Previous)
+    Events.idle(Previous->What.Name, nullptr);
+}
+
+} // namespace passblame

@@ -1,0 +1,142 @@
+#include "pipelines/run/Flags.h"
+
+#include "pipelines/Compat.h"
+#include "pipelines/run/PipelineText.h"
+#include "pipelines/run/Rejection.h"
+#include "pipelines/worker/Child.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/CodeGen/CommandFlags.h"
+#include "llvm/Support/Regex.h"
+
+#include <list>
+
+using namespace llvm;
+
+namespace passblame {
+namespace {
+
+/// Options of the stock tools that passblame knows and does not act on.
+class Inert {
+public:
+  Inert(StringRef Switches, StringRef WithValues) {
+    for (StringRef Name : split(Switches, ' '))
+      Options.emplace_back(Name, cl::ValueOptional);
+    for (StringRef Name : split(WithValues, ' '))
+      Options.emplace_back(Name);
+  }
+
+  std::vector<std::string> given() const {
+    std::vector<std::string> Names;
+    for (const auto &Option : Options)
+      if (Option.getNumOccurrences())
+        Names.push_back("-" + Option.ArgStr.str());
+    return Names;
+  }
+
+private:
+  std::list<cl::opt<std::string>> Options;
+};
+
+struct Declarations {
+  Declarations() {
+    if (compat::LibraryHasUseListFlags)
+      return;
+    UseLists.emplace_back("preserve-bc-uselistorder",
+                          cl::location(Tools.BitcodeUseLists));
+    UseLists.emplace_back("preserve-ll-uselistorder",
+                          cl::location(Tools.TextUseLists));
+  }
+
+  Flags Tools;
+  codegen::RegisterCodeGenFlags Target;
+  std::list<cl::opt<bool, true>> UseLists;
+  /// These change nothing that passblame reports.
+  Inert Harmless{"f verify-each debug-pass-manager time-trace "
+                 "pass-remarks-with-hotness disable-pipeline-verification "
+                 "try-experimental-debuginfo-iterators",
+                 "time-trace-granularity pass-remarks-filter "
+                 "pass-remarks-format pass-remarks-hotness-threshold"};
+  /// These ask for a file or a check that the user would miss.
+  Inert Noted{"save-stats verify-debuginfo-preserve "
+              "verify-each-debuginfo-preserve run-twice compile-twice",
+              "time-trace-file pass-remarks-output debugify-export "
+              "verify-di-preserve-export thin-link-bitcode-file "
+              "split-dwarf-output time-compilations"};
+  /// These would make the stock tool run something else than passblame does.
+  Inert Refused{"enable-new-pm bugpoint-enable-legacy-pm enable-profcheck "
+                "print-passes print-mir2vec print-mir2vec-vocab",
+                "regalloc-npm o load load-pass-plugin"};
+};
+
+} // namespace
+
+static Declarations &declarations() {
+  static Declarations All;
+  return All;
+}
+
+Flags &flags() { return declarations().Tools; }
+
+/// Rewords the complaints of LLVM's parser, which speak of a program and a
+/// help text that the user does not have here.
+static std::string reword(StringRef Complaint) {
+  SmallVector<StringRef, 3> Unknown, Near;
+  if (Complaint.contains("positional arguments"))
+    return "the command names more than one input, or an option's value "
+           "follows a flag that takes none";
+  if (!Regex("Unknown command line argument '([^']*)'")
+           .match(Complaint, &Unknown))
+    return Regex("^[a-z]+: ").sub("", Complaint);
+
+  std::string Message = ("unknown option '" + Unknown[1] + "'").str();
+  StringRef Bare = Unknown[1].ltrim('-');
+  if (is_contained(knownPassNames(), Bare))
+    return (Message + "; to run the pass, write -passes=" + Bare).str();
+  if (Regex("Did you mean '([^']*)'").match(Complaint, &Near))
+    return (Message + "; did you mean '" + Near[1] + "'?").str();
+  return Message;
+}
+
+static Error choosePipeline(Flags &Given, v1::Tool Tool) {
+  if (Tool == v1::TOOL_LLC) {
+    if (Given.Passes.getNumOccurrences())
+      return usageError("llc's -passes needs its new pass manager, which "
+                        "passblame does not drive; use -run-pass");
+    if (!Given.Levels.empty() && !CodeGenOpt::parseLevel(Given.Levels[0]))
+      return usageError("llc takes -O0, -O1, -O2 or -O3");
+    return Error::success();
+  }
+  if (Given.Levels.size() + (Given.Passes.getNumOccurrences() > 0) > 1)
+    return usageError("opt takes either one -O level or -passes; write "
+                      "-passes='default<O2>,...' to have both");
+  Given.Pipeline = Given.Levels.empty()
+                       ? withoutSpacing(Given.Passes)
+                       : std::string("default<O") + Given.Levels[0] + ">";
+  return Error::success();
+}
+
+Error parseFlags(const v1::Request &Request) {
+  std::vector<const char *> Arguments{Request.tool() == v1::TOOL_LLC ? "llc"
+                                                                     : "opt"};
+  for (const std::string &Argument : Request.arguments())
+    Arguments.push_back(Argument.c_str());
+  // This marks the places where machine code is meant to be valid.
+  Arguments.push_back("-verify-machineinstrs");
+
+  Declarations &All = declarations();
+  bool Parsed = false;
+  std::string Complaint = captureStderr([&] {
+    Parsed = cl::ParseCommandLineOptions(static_cast<int>(Arguments.size()),
+                                         Arguments.data(), "", &errs());
+  });
+  if (!Parsed)
+    return usageError(reword(Complaint));
+  if (auto Names = All.Refused.given(); !Names.empty())
+    return usageError("passblame does not support " + join(Names, ", "));
+  if (auto Names = All.Noted.given(); !Names.empty())
+    All.Tools.Notes.push_back("ignored " + join(Names, ", "));
+  return choosePipeline(All.Tools, Request.tool());
+}
+
+} // namespace passblame

@@ -1,0 +1,18 @@
+#ifndef PASSBLAME_PIPELINES_RUN_OPTIMIZER_H
+#define PASSBLAME_PIPELINES_RUN_OPTIMIZER_H
+
+#include "pipelines/run/Input.h"
+#include "pipelines/run/Timeline.h"
+
+namespace passblame {
+
+enum class OptOutput { None, AsFlagsSay, ForLlc };
+
+/// Does what opt does to \p In, and returns what it writes. With \p OnlyList,
+/// reports the passes and runs none.
+llvm::Expected<std::string> runOptimizer(Input &In, Timeline &Events,
+                                         OptOutput Form, bool OnlyList);
+
+} // namespace passblame
+
+#endif

@@ -1,0 +1,94 @@
+#include "pipelines/run/Run.h"
+
+#include "pipelines/checks/Checks.h"
+#include "pipelines/run/Codegen.h"
+#include "pipelines/run/Flags.h"
+#include "pipelines/run/Optimizer.h"
+#include "pipelines/run/Rejection.h"
+#include "pipelines/run/Twins.h"
+
+#include "llvm/InitializePasses.h"
+#include "llvm/PassRegistry.h"
+#include "llvm/Support/TargetSelect.h"
+
+using namespace llvm;
+
+namespace passblame {
+
+void initializeLlvm() {
+  InitializeAllTargets();
+  InitializeAllTargetMCs();
+  InitializeAllAsmPrinters();
+  InitializeAllAsmParsers();
+  // A legacy pass has a name only once it is registered.
+  PassRegistry &Registry = *PassRegistry::getPassRegistry();
+  for (auto *Register :
+       {initializeCore, initializeAnalysis, initializeTransformUtils,
+        initializeScalarOpts, initializeVectorization, initializeIPO,
+        initializeCodeGen, initializeGlobalISel, initializeTarget,
+        initializeExpandReductionsPass, initializeScavengerTestPass,
+        initializePostInlineEntryExitInstrumenterPass,
+        initializeReplaceWithVeclibLegacyPass})
+    Register(Registry);
+  flags();
+}
+
+static Error runStages(const v1::Request &Request, Input &In,
+                       Timeline &Events) {
+  const v1::RunSpec &Spec = Events.spec();
+  v1::DebugInfo Source = debugSource(Request, *In.Module);
+  if (!In.MachineFunctions)
+    makeTwin(Spec.twin(), Source, *In.Module);
+
+  std::optional<std::string> Output;
+  if (Request.tool() == v1::TOOL_OPT) {
+    OptOutput Form = Request.codegen()    ? OptOutput::ForLlc
+                     : Spec.keep_output() ? OptOutput::AsFlagsSay
+                                          : OptOutput::None;
+    if (Error Failed = runOptimizer(In, Events, Form, Request.list_passes())
+                           .moveInto(Output))
+      return Failed;
+  }
+  if (Request.tool() == v1::TOOL_LLC || Request.codegen()) {
+    Input *Lowered = &In;
+    // Going through bitcode gives llc exactly what a pipe from opt would.
+    static std::string Bitcode = Output.value_or("");
+    static std::optional<Input> Optimized;
+    if (Output) {
+      if (Error Failed =
+              readInput(Bitcode, "<stdin>", v1::TOOL_LLC).moveInto(Optimized))
+        return Failed;
+      Lowered = &*Optimized;
+    }
+    if (Error Failed =
+            runCodegen(*Lowered, Source, Events, Request.list_passes())
+                .moveInto(Output))
+      return Failed;
+  }
+
+  if (Spec.keep_output() && Output) {
+    v1::RunResult Part;
+    Part.set_has_output(true);
+    Events.report(Part);
+    for (size_t At = 0; At < Output->size(); At += ChunkSize) {
+      Part.set_output(Output->substr(At, ChunkSize));
+      Events.report(Part);
+    }
+  }
+  return Error::success();
+}
+
+void runTwin(const v1::Request &Request, const v1::RunSpec &Spec, Input &In,
+             const Socket &Job) {
+  Timeline Events(Spec, Request.codegen() ? v1::TOOL_LLC : Request.tool(), Job);
+  addChecks(Events);
+  if (Error Failed = runStages(Request, In, Events)) {
+    v1::RunResult Result;
+    recordRejection(std::move(Failed), Result);
+    Job.send(Result);
+    _exit(0);
+  }
+  Events.finish();
+}
+
+} // namespace passblame

@@ -1,0 +1,134 @@
+#include "pipelines/worker/Job.h"
+
+#include "pipelines/blame/Investigation.h"
+#include "pipelines/run/Flags.h"
+#include "pipelines/run/Input.h"
+#include "pipelines/run/Plugins.h"
+#include "pipelines/run/Rejection.h"
+#include "pipelines/run/Run.h"
+#include "pipelines/worker/Child.h"
+#include "pipelines/worker/Deaths.h"
+
+#include <random>
+
+using namespace llvm;
+
+namespace passblame {
+namespace {
+
+/// Gives each run a fork of the job, with the module already parsed.
+class ForkingRunner final : public Runner {
+public:
+  ForkingRunner(const v1::Request &Request, Input &Parsed, const Socket &Worker)
+      : Request(Request), Parsed(Parsed), Worker(Worker) {}
+
+  v1::RunResult run(const v1::RunSpec &Spec) override {
+    blackbox().startRun(Spec.twin());
+    Child Run([&](const Socket &Job) {
+      limitTime(Request.timeout_seconds());
+      runTwin(Request, Spec, Parsed, Job);
+    });
+    v1::RunResult Result, Part;
+    for (Child::Event Next; (Next = Run.next(Part)) != Child::Event::End;)
+      if (Next == Child::Event::Message) {
+        Result.mutable_output()->append(Part.output());
+        Part.clear_output();
+        Result.MergeFrom(Part);
+      }
+
+    Remains Left = Run.reap();
+    if (std::optional<std::string> Denied = denial(Left)) {
+      Result.Clear();
+      Result.set_verdict(v1::VERDICT_INVALID_INPUT);
+      Result.set_error(*Denied);
+    } else if (!Result.finished() && !Result.verdict()) {
+      Result.MergeFrom(autopsy(Left, Request));
+    }
+    Result.set_executions(blackbox().At.Execution);
+    // The black box speaks of the job again.
+    blackbox().startRun(v1::TWIN_UNSPECIFIED);
+    --blackbox().Runs;
+    return Result;
+  }
+
+  v1::RunResult runFresh(const v1::RunSpec &Spec) override {
+    v1::Reply Ask;
+    *Ask.mutable_fresh_run() = Spec;
+    v1::RunResult Result;
+    if (!Worker.send(Ask) || !Worker.receive(Result))
+      _exit(1);
+    return Result;
+  }
+
+private:
+  const v1::Request &Request;
+  Input &Parsed;
+  const Socket &Worker;
+};
+
+} // namespace
+
+/// A new process moves the heap as a whole. Holes of random sizes also change
+/// the order of objects, on which a set of pointers depends.
+static void scrambleHeap() {
+  std::minstd_rand Random(std::random_device{}());
+  std::vector<void *> Blocks(20000);
+  for (void *&Block : Blocks)
+    Block = malloc(16 + Random() % 600);
+  std::shuffle(Blocks.begin(), Blocks.end(), Random);
+  for (void *Block : ArrayRef(Blocks).drop_back(Blocks.size() / 2))
+    free(Block);
+}
+
+static Error prepare(const Assignment &Work) {
+  const v1::Request &Request = Work.Task.request();
+  // Plugins declare options, and cannot be opened from inside the sandbox.
+  InPhase Reading(Phase::ReadingOptions);
+  if (Error Failed = loadPlugins(Request))
+    return Failed;
+  if (Error Failed = enterSandbox(Request, Work.Files))
+    return Failed;
+  return parseFlags(Request);
+}
+
+static Error answer(const Assignment &Work, const Socket &Worker,
+                    v1::Answer &Answer) {
+  const v1::Request &Request = Work.Task.request();
+  if (Error Failed = prepare(Work))
+    return Failed;
+  if (Work.Task.has_single_run())
+    scrambleHeap();
+
+  Expected<Input> Parsed =
+      readInput(Work.Module, Request.module().name(), Request.tool());
+  if (!Parsed)
+    return Parsed.takeError();
+  // It lives until the process ends, as freeing it is slow.
+  static Input &Kept = *new Input(std::move(*Parsed));
+
+  ForkingRunner Runs(Request, Kept, Worker);
+  if (Work.Task.has_single_run()) {
+    *Answer.mutable_run() = Runs.run(Work.Task.single_run());
+    return Error::success();
+  }
+
+  Conclusion Found = investigate(Request, Kept, Runs);
+  v1::Reply Piece;
+  for (size_t At = 0; At < Found.Output.size(); At += ChunkSize) {
+    Piece.set_output(Found.Output.substr(At, ChunkSize));
+    Worker.send(Piece);
+  }
+  Answer = std::move(Found.Answer);
+  return Error::success();
+}
+
+void doJob(const Assignment &Work, const Socket &Worker) {
+  recordDeaths();
+  v1::Reply Last;
+  v1::Answer &Answer = *Last.mutable_answer();
+  if (Error Failed = answer(Work, Worker, Answer))
+    recordRejection(std::move(Failed), *Answer.mutable_report());
+  Worker.send(Last);
+}
+
+} // namespace passblame
