@@ -1,0 +1,115 @@
+#include "server/Requests.h"
+
+#include "proto/Sha256.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+#include <fstream>
+#include <set>
+
+namespace passblame {
+
+namespace fs = std::filesystem;
+
+static absl::Status checkPlugin(std::string &Path, const Settings &Config) {
+  if (Config.isEmbedded())
+    return absl::OkStatus();
+  // By name alone, so that a request cannot probe the daemon's files.
+  for (const fs::path &Allowed : Config.AllowedPlugins)
+    if (Allowed.filename() == fs::path(Path).filename()) {
+      Path = fs::absolute(Allowed);
+      return absl::OkStatus();
+    }
+  return absl::PermissionDeniedError(
+      "the daemon does not allow the plugin " + Path +
+      "; check without --server, or start passblamed with --allow-plugin");
+}
+
+static absl::Status checkLimits(v1::Request &Request) {
+  constexpr double DefaultSeconds = 300, MaxSeconds = 7 * 24 * 3600;
+  if (Request.timeout_seconds() == 0)
+    Request.set_timeout_seconds(DefaultSeconds);
+  if (!(Request.timeout_seconds() > 0 &&
+        Request.timeout_seconds() <= MaxSeconds))
+    return absl::InvalidArgumentError("the timeout has to be above zero and at "
+                                      "most a week");
+  if (Request.memory_limit_mib() == 0)
+    Request.set_memory_limit_mib(4096 + 32 * (Request.module().size() >> 20));
+
+  uint64_t SideBytes = 0;
+  for (const v1::File &File : Request.side_files())
+    SideBytes += File.size();
+  if (SideBytes > MaxFileSize)
+    return absl::ResourceExhaustedError(fmt::format(
+        "the side files exceed the limit of {} MiB", MaxFileSize >> 20));
+  return absl::OkStatus();
+}
+
+absl::Status normalize(v1::Request &Request, const Settings &Config) {
+  // What this release does not know it cannot check, and must not call clean.
+  std::set<int> Checks(Request.checks().begin(), Request.checks().end());
+  if (!v1::Tool_IsValid(Request.tool()) ||
+      !v1::DebugInfo_IsValid(Request.debug_info()) ||
+      !std::ranges::all_of(Checks, v1::Check_IsValid) ||
+      Checks.contains(v1::CHECK_UNSPECIFIED) ||
+      !Request.GetReflection()->GetUnknownFields(Request).empty())
+    return absl::InvalidArgumentError(
+        "the request asks for something that passblamed " PASSBLAME_VERSION
+        " does not know; upgrade it");
+  if (Checks.empty())
+    Checks = {v1::CHECK_VERIFY, v1::CHECK_DEBUG_VARIANCE};
+  Request.mutable_checks()->Assign(Checks.begin(), Checks.end());
+
+  if (Request.tool() == v1::TOOL_UNSPECIFIED)
+    Request.set_tool(v1::TOOL_OPT);
+  if (Request.tool() == v1::TOOL_LLC)
+    Request.set_codegen(false);
+  if (Request.debug_info() == v1::DEBUG_INFO_UNSPECIFIED)
+    Request.set_debug_info(v1::DEBUG_INFO_AUTO);
+  if (Request.module().name().empty())
+    Request.mutable_module()->set_name("<stdin>");
+  for (std::string &Plugin : *Request.mutable_plugins())
+    RETURN_IF_ERROR(checkPlugin(Plugin, Config));
+  return checkLimits(Request);
+}
+
+absl::StatusOr<ResultKeys> resultKeys(v1::Request Request,
+                                      const v1::Toolchain &Toolchain) {
+  for (std::string &Plugin : *Request.mutable_plugins()) {
+    std::ifstream File(Plugin, std::ios::binary);
+    if (!File || !fs::is_regular_file(Plugin))
+      return absl::InvalidArgumentError("cannot read the plugin " + Plugin);
+    Plugin = Sha256()
+                 .add(std::string(std::istreambuf_iterator<char>(File), {}))
+                 .hex();
+  }
+  bool NamesHost = std::ranges::any_of(
+      Request.arguments(), [](auto &Word) { return Word.ends_with("native"); });
+  Request.set_llvm(Toolchain.build_id() +
+                   (NamesHost ? Toolchain.host_cpu() : ""));
+  // No result that a limit decides is reused.
+  Request.clear_timeout_seconds();
+  Request.clear_memory_limit_mib();
+
+  ResultKeys Keys;
+  Keys.ForThisName = Sha256().add(Request.SerializeAsString()).hex();
+  // This much of the name decides how the module is parsed.
+  bool IsMachineIR = Request.module().name().ends_with(".mir");
+  Request.mutable_module()->set_name(IsMachineIR ? ".mir" : "");
+  Keys.ForAnyName =
+      Sha256().add("any name").add(Request.SerializeAsString()).hex();
+  return Keys;
+}
+
+void nameFindings(v1::Report &Report, const std::string &Key) {
+  constexpr size_t Digits = 12;
+  for (v1::Finding &Finding : *Report.mutable_findings())
+    Finding.set_id(
+        Sha256()
+            .add(fmt::format("{} {} {} {}", Key, +Finding.kind(),
+                             Finding.execution(), Finding.function()))
+            .hex()
+            .substr(0, Digits));
+}
+
+} // namespace passblame

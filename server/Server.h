@@ -1,0 +1,34 @@
+#ifndef PASSBLAME_SERVER_SERVER_H
+#define PASSBLAME_SERVER_SERVER_H
+
+#include "proto/Status.h"
+#include "server/Settings.h"
+
+#include <memory>
+
+namespace grpc {
+class Channel;
+} // namespace grpc
+
+namespace passblame {
+
+/// The whole service, the same in the daemon and embedded in a client. It
+/// serves until it is destroyed.
+class Server {
+public:
+  static absl::StatusOr<std::unique_ptr<Server>> start(Settings Config);
+  ~Server();
+
+  /// With the port that was chosen, if the settings asked for port 0.
+  const std::string &address() const;
+  std::shared_ptr<grpc::Channel> inProcessChannel();
+
+private:
+  struct Parts;
+  Server();
+  std::unique_ptr<Parts> Own;
+};
+
+} // namespace passblame
+
+#endif

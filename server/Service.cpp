@@ -1,0 +1,172 @@
+#include "server/Service.h"
+
+#include "proto/Socket.h"
+#include "proto/service.grpc.pb.h"
+#include "server/Requests.h"
+#include "server/Scheduler.h"
+#include "storage/Files.h"
+#include "storage/Jobs.h"
+#include "storage/Queries.h"
+
+#include <fmt/format.h>
+
+namespace passblame {
+
+using grpc::ServerContext;
+
+/// The two libraries share their codes.
+static grpc::Status toGrpc(const absl::Status &Status) {
+  return {static_cast<grpc::StatusCode>(Status.code()),
+          std::string(Status.message())};
+}
+
+template <typename Message>
+static grpc::Status reply(absl::StatusOr<Message> Result, Message *Out) {
+  if (Result.ok())
+    *Out = *std::move(Result);
+  return toGrpc(Result.status());
+}
+
+static absl::Status checkSize(uint64_t Size) {
+  if (Size <= MaxFileSize)
+    return absl::OkStatus();
+  return absl::ResourceExhaustedError(
+      fmt::format("the file exceeds the limit of {} MiB", MaxFileSize >> 20));
+}
+
+namespace {
+
+class Service final : public v1::Passblame::Service {
+public:
+  Service(Database &Db, Workers &Pool, Scheduler &Jobs)
+      : Db(Db), Pool(Pool), Jobs(Jobs) {}
+
+  grpc::Status FindMissing(ServerContext *, const v1::FileList *Wanted,
+                           v1::FileList *Missing) override {
+    for (const v1::File &File : Wanted->files()) {
+      absl::Status Found = checkSize(File.size());
+      Found.Update(fileSize(Db, File.sha256()).status());
+      if (absl::IsNotFound(Found))
+        *Missing->add_files() = File;
+      else if (!Found.ok())
+        return toGrpc(Found);
+    }
+    return grpc::Status::OK;
+  }
+
+  grpc::Status Upload(ServerContext *Call, grpc::ServerReader<v1::Chunk> *In,
+                      v1::File *Stored) override {
+    return reply(upload(*Call, *In), Stored);
+  }
+
+  grpc::Status Download(ServerContext *, const v1::File *Wanted,
+                        grpc::ServerWriter<v1::Chunk> *Out) override {
+    return toGrpc(readFile(Db, Wanted->sha256(), [&](std::string_view Bytes) {
+      v1::Chunk Next;
+      Next.set_data(Bytes.data(), Bytes.size());
+      return Out->Write(Next);
+    }));
+  }
+
+  grpc::Status Submit(ServerContext *, const v1::SubmitRequest *In,
+                      v1::Job *Out) override {
+    return reply(Jobs.submit(In->request(), In->no_cache()), Out);
+  }
+
+  grpc::Status Wait(ServerContext *, const v1::Id *In,
+                    grpc::ServerWriter<v1::Job> *Out) override {
+    return toGrpc(Jobs.follow(
+        In->id(), [&](const v1::Job &Now) { return Out->Write(Now); }));
+  }
+
+  grpc::Status GetJob(ServerContext *, const v1::Id *In,
+                      v1::Job *Out) override {
+    return reply(Jobs.get(In->id()), Out);
+  }
+
+  grpc::Status Cancel(ServerContext *, const v1::Id *In,
+                      v1::Job *Out) override {
+    return reply(Jobs.cancel(In->id()), Out);
+  }
+
+  grpc::Status ListJobs(ServerContext *, const v1::ListJobsRequest *In,
+                        v1::JobList *Out) override {
+    if (absl::Status Tidied = cancelAbandonedJobs(Db); !Tidied.ok())
+      return toGrpc(Tidied);
+    return reply(listJobs(Db, In->page()), Out);
+  }
+
+  grpc::Status GetFinding(ServerContext *, const v1::Id *In,
+                          v1::Sighting *Out) override {
+    return reply(getFinding(Db, In->id()), Out);
+  }
+
+  grpc::Status ListFindings(ServerContext *, const v1::ListFindingsRequest *In,
+                            v1::FindingList *Out) override {
+    return reply(listFindings(Db, In->page()), Out);
+  }
+
+  grpc::Status ListToolchains(ServerContext *,
+                              const v1::ListToolchainsRequest *,
+                              v1::ToolchainList *Out) override {
+    for (v1::Toolchain &Each : Pool.list())
+      *Out->add_toolchains() = std::move(Each);
+    return grpc::Status::OK;
+  }
+
+  grpc::Status
+  Try(ServerContext *Call,
+      grpc::ServerReaderWriter<v1::TryReply, v1::TryRequest> *Stream) override {
+    return toGrpc(tryOut(*Call, *Stream));
+  }
+
+private:
+  absl::StatusOr<v1::File> upload(ServerContext &Call,
+                                  grpc::ServerReader<v1::Chunk> &In) {
+    FileWriter File(Db);
+    for (v1::Chunk Next; In.Read(&Next);) {
+      RETURN_IF_ERROR(checkSize(File.size() + Next.data().size()));
+      RETURN_IF_ERROR(File.append(Next.data()));
+    }
+    if (Call.IsCancelled())
+      return absl::CancelledError("the upload was cut off");
+    return File.finish();
+  }
+
+  absl::Status
+  tryOut(ServerContext &Call,
+         grpc::ServerReaderWriter<v1::TryReply, v1::TryRequest> &Stream) {
+    v1::Request Request;
+    std::string Module;
+    for (v1::TryRequest Next; Stream.Read(&Next);) {
+      Request.MergeFrom(Next.request());
+      RETURN_IF_ERROR(checkSize(Module.size() + Next.module().size()));
+      Module += Next.module();
+    }
+
+    v1::TryReply Reply;
+    Exchange With;
+    With.Module = Request.module().sha256().empty() ? &Module : nullptr;
+    With.OnProgress = [&](const v1::Progress &) { return !Call.IsCancelled(); };
+    With.OnOutput = [&](std::string_view Bytes) {
+      Reply.set_output(Bytes.data(), Bytes.size());
+      return Stream.Write(Reply) ? absl::OkStatus() : absl::CancelledError("");
+    };
+    ASSIGN_OR_RETURN(*Reply.mutable_report(), Jobs.tryOut(Request, With));
+    Stream.Write(Reply);
+    return absl::OkStatus();
+  }
+
+  Database &Db;
+  Workers &Pool;
+  Scheduler &Jobs;
+};
+
+} // namespace
+
+std::unique_ptr<grpc::Service> createService(Database &Db, Workers &Pool,
+                                             Scheduler &Jobs) {
+  return std::make_unique<Service>(Db, Pool, Jobs);
+}
+
+} // namespace passblame

@@ -1,0 +1,22 @@
+#ifndef PASSBLAME_SERVER_SERVICE_H
+#define PASSBLAME_SERVER_SERVICE_H
+
+#include <memory>
+
+namespace grpc {
+class Service;
+} // namespace grpc
+
+namespace passblame {
+
+class Database;
+class Scheduler;
+class Workers;
+
+/// The handlers of passblame.v1.Passblame.
+std::unique_ptr<grpc::Service> createService(Database &Db, Workers &Pool,
+                                             Scheduler &Jobs);
+
+} // namespace passblame
+
+#endif

@@ -1,0 +1,56 @@
+#ifndef PASSBLAME_STORAGE_DATABASE_H
+#define PASSBLAME_STORAGE_DATABASE_H
+
+#include "proto/Status.h"
+
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <string>
+
+namespace SQLite {
+class Database;
+} // namespace SQLite
+
+namespace passblame {
+
+/// The process that runs a job. Many may share one database.
+using OwnerId = int64_t;
+/// Whichever passblamed serves the database; there is at most one at a time.
+inline constexpr OwnerId DaemonOwner = 0;
+
+/// One connection to a database of the current schema. Thread-safe.
+class Database {
+public:
+  /// Creates or migrates the file as needed. A file that is not passblame's, or
+  /// is from a newer release, is refused and left as it is.
+  static absl::StatusOr<std::unique_ptr<Database>> open(const std::string &Path,
+                                                        bool AsDaemon);
+  ~Database();
+
+  OwnerId self() const { return Self; }
+  bool isAlive(OwnerId Owner) const;
+
+  /// Runs \p Body in a transaction, which is rolled back if it fails.
+  using Body = std::function<absl::Status(SQLite::Database &)>;
+  absl::Status read(const Body &Work) { return transact(Work, false); }
+  absl::Status write(const Body &Work) { return transact(Work, true); }
+
+private:
+  explicit Database(std::string Path);
+  absl::Status start(bool AsDaemon);
+  absl::Status transact(const Body &Work, bool Writes);
+  absl::Status guard(const std::function<absl::Status()> &Work) const;
+
+  const std::string Path;
+  std::mutex Mutex;
+  std::unique_ptr<SQLite::Database> Connection;
+  /// Each owner locks the byte with its ID in this file, for as long as it
+  /// lives.
+  int Locks = -1;
+  OwnerId Self = DaemonOwner;
+};
+
+} // namespace passblame
+
+#endif

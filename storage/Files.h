@@ -1,0 +1,50 @@
+// Content, stored once under its hash. It passes through in chunks, so memory
+// does not grow with its size.
+
+#ifndef PASSBLAME_STORAGE_FILES_H
+#define PASSBLAME_STORAGE_FILES_H
+
+#include "proto/Sha256.h"
+#include "proto/request.pb.h"
+#include "storage/Database.h"
+
+#include <optional>
+
+namespace passblame {
+
+/// Stores one file. If it is not finished, nothing of it stays.
+class FileWriter {
+public:
+  explicit FileWriter(Database &Db) : Db(Db) {}
+  FileWriter(const FileWriter &) = delete;
+  FileWriter &operator=(const FileWriter &) = delete;
+  ~FileWriter();
+
+  absl::Status append(std::string_view Data);
+  uint64_t size() const { return Size; }
+  absl::StatusOr<v1::File> finish();
+
+private:
+  absl::Status flush(const std::optional<std::string> &FinalHash);
+
+  Database &Db;
+  Sha256 Hash;
+  std::string Pending;
+  uint64_t Size = 0;
+  int64_t Chunks = 0;
+  std::optional<int64_t> Row;
+};
+
+/// NotFound unless the store has the file.
+absl::StatusOr<uint64_t> fileSize(Database &Db, const std::string &Hash);
+
+/// Passes each chunk to \p Take, until that returns false.
+absl::Status readFile(Database &Db, const std::string &Hash,
+                      const std::function<bool(std::string_view)> &Take);
+
+/// Removes what writers left behind when their process was killed.
+absl::Status removeAbandonedFiles(Database &Db);
+
+} // namespace passblame
+
+#endif

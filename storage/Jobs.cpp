@@ -1,0 +1,157 @@
+#include "storage/Jobs.h"
+
+#include "proto/Names.h"
+#include "storage/Sql.h"
+
+#include <fmt/format.h>
+#include <random>
+
+namespace passblame {
+
+static bool isUnfinished(SQLite::Database &Sql, const std::string &Id) {
+  return Query(Sql, "SELECT 1 FROM jobs WHERE id = ? AND result IS NULL", Id)
+      .executeStep();
+}
+
+static void close(SQLite::Database &Sql, const std::string &Id,
+                  v1::JobState State, int64_t Result, bool IsCached) {
+  Query(Sql,
+        "UPDATE jobs SET state = ?, result = ?, cached = ?, finished_at = ? "
+        "WHERE id = ? AND result IS NULL",
+        spell(State), Result, IsCached, nowInMicroseconds(), Id)
+      .exec();
+}
+
+static int64_t addResult(SQLite::Database &Sql, const v1::Report &Report,
+                         const std::optional<std::string> &Key) {
+  // The newest answer is the one to reuse.
+  Query(Sql, "UPDATE results SET key = NULL WHERE key = ?", Key).exec();
+  Query(Sql, "INSERT INTO results (key, verdict, report) VALUES (?, ?, ?)", Key,
+        spell(Report.verdict()), Report)
+      .exec();
+  return Sql.getLastInsertRowid();
+}
+
+static void cancel(SQLite::Database &Sql, const std::string &Id,
+                   const char *Reason) {
+  v1::Report Report;
+  Report.set_verdict(v1::VERDICT_INCONCLUSIVE);
+  Report.set_error(Reason);
+  if (isUnfinished(Sql, Id))
+    close(Sql, Id, v1::JOB_STATE_CANCELLED,
+          addResult(Sql, Report, std::nullopt),
+          /*IsCached=*/false);
+}
+
+absl::StatusOr<std::string> addJob(Database &Db, const v1::Request &Request,
+                                   bool NoCache) {
+  std::random_device Random;
+  std::string Id = fmt::format("{:08x}{:08x}", Random(), Random());
+  RETURN_IF_ERROR(Db.write([&](SQLite::Database &Sql) {
+    Query(Sql,
+          "INSERT INTO jobs (id, state, owner, path, module, llvm, request, "
+          "no_cache, created_at) VALUES (?, 'queued', ?, ?, ?, ?, ?, ?, ?)",
+          Id, Db.self(), Request.module().name(), Request.module().sha256(),
+          Request.llvm(), Request, NoCache, nowInMicroseconds())
+        .exec();
+    return absl::OkStatus();
+  }));
+  return Id;
+}
+
+absl::StatusOr<bool> startJob(Database &Db, const std::string &Id) {
+  bool Started = false;
+  RETURN_IF_ERROR(Db.write([&](SQLite::Database &Sql) {
+    Started = Query(Sql,
+                    "UPDATE jobs SET state = 'running' "
+                    "WHERE id = ? AND state = 'queued'",
+                    Id)
+                  .exec() > 0;
+    return absl::OkStatus();
+  }));
+  return Started;
+}
+
+absl::StatusOr<bool> reuseResult(Database &Db, const std::string &Id,
+                                 const std::vector<std::string> &Keys) {
+  bool Reused = false;
+  RETURN_IF_ERROR(Db.write([&](SQLite::Database &Sql) {
+    for (const std::string &Key : Keys) {
+      Query Result(Sql, "SELECT id FROM results WHERE key = ?", Key);
+      if (Reused || !Result.executeStep())
+        continue;
+      close(Sql, Id, v1::JOB_STATE_DONE, Result.getColumn(0).getInt64(),
+            /*IsCached=*/true);
+      Reused = true;
+    }
+    return absl::OkStatus();
+  }));
+  return Reused;
+}
+
+absl::Status finishJob(Database &Db, const std::string &Id,
+                       const v1::Report &Report,
+                       const std::optional<std::string> &Key) {
+  return Db.write([&](SQLite::Database &Sql) {
+    if (!isUnfinished(Sql, Id))
+      return absl::OkStatus();
+    close(Sql, Id, v1::JOB_STATE_DONE, addResult(Sql, Report, Key),
+          /*IsCached=*/false);
+    for (const v1::Finding &Finding : Report.findings())
+      Query(Sql,
+            "INSERT OR IGNORE INTO findings (id, job, kind, pass, pass_label, "
+            "function, target) SELECT ?, number, ?, ?, ?, ?, ? FROM jobs "
+            "WHERE id = ?",
+            Finding.id(), spell(Finding.kind()), Finding.pass(),
+            Finding.pass_label(), Finding.function(), Report.target(), Id)
+          .exec();
+    return absl::OkStatus();
+  });
+}
+
+absl::Status cancelJob(Database &Db, const std::string &Id) {
+  return Db.write([&](SQLite::Database &Sql) {
+    cancel(Sql, Id, "the job was cancelled");
+    return absl::OkStatus();
+  });
+}
+
+absl::Status cancelAbandonedJobs(Database &Db) {
+  std::vector<std::string> Abandoned;
+  RETURN_IF_ERROR(Db.read([&](SQLite::Database &Sql) {
+    Query Open(Sql,
+               "SELECT id, owner FROM jobs WHERE result IS NULL AND owner > ?",
+               DaemonOwner);
+    while (Open.executeStep())
+      if (!Db.isAlive(Open.getColumn(1).getInt64()))
+        Abandoned.push_back(Open.getColumn(0).getString());
+    return absl::OkStatus();
+  }));
+  if (Abandoned.empty())
+    return absl::OkStatus();
+  return Db.write([&](SQLite::Database &Sql) {
+    for (const std::string &Id : Abandoned)
+      cancel(Sql, Id, "the passblame that ran the job ended before it did");
+    return absl::OkStatus();
+  });
+}
+
+absl::StatusOr<std::vector<std::string>> recoverJobs(Database &Db) {
+  std::vector<std::string> Ids;
+  RETURN_IF_ERROR(Db.write([&](SQLite::Database &Sql) {
+    Query(Sql,
+          "UPDATE jobs SET state = 'queued' WHERE result IS NULL AND owner = ?",
+          Db.self())
+        .exec();
+    Query Open(Sql,
+               "SELECT id FROM jobs WHERE result IS NULL AND owner = ? "
+               "ORDER BY number",
+               Db.self());
+    while (Open.executeStep())
+      Ids.push_back(Open.getColumn(0).getString());
+    return absl::OkStatus();
+  }));
+  return Ids;
+}
+
+} // namespace passblame

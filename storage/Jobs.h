@@ -1,0 +1,43 @@
+// A job's life: queued, running, then done or cancelled. Each step is one
+// transaction, and a finished job never changes.
+
+#ifndef PASSBLAME_STORAGE_JOBS_H
+#define PASSBLAME_STORAGE_JOBS_H
+
+#include "proto/job.pb.h"
+#include "storage/Database.h"
+
+#include <optional>
+#include <vector>
+
+namespace passblame {
+
+/// Stores a queued job that belongs to this process, and returns its ID.
+absl::StatusOr<std::string> addJob(Database &Db, const v1::Request &Request,
+                                   bool NoCache);
+
+/// False if the job was cancelled while it waited.
+absl::StatusOr<bool> startJob(Database &Db, const std::string &Id);
+
+/// Finishes the job with the result that is stored under one of \p Keys, if
+/// there is one.
+absl::StatusOr<bool> reuseResult(Database &Db, const std::string &Id,
+                                 const std::vector<std::string> &Keys);
+
+/// With a \p Key, later jobs can reuse the result.
+absl::Status finishJob(Database &Db, const std::string &Id,
+                       const v1::Report &Report,
+                       const std::optional<std::string> &Key);
+
+absl::Status cancelJob(Database &Db, const std::string &Id);
+
+/// Cancels the jobs of embedded services that are gone. Nobody waits for them,
+/// and their plugins were never allowed by a daemon's operator.
+absl::Status cancelAbandonedJobs(Database &Db);
+
+/// Queues anew what this owner left unfinished, and returns it, oldest first.
+absl::StatusOr<std::vector<std::string>> recoverJobs(Database &Db);
+
+} // namespace passblame
+
+#endif

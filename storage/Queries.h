@@ -1,0 +1,21 @@
+// Looking things up. An ID may be cut short: NotFound if nothing starts so, and
+// InvalidArgument if several things do.
+
+#ifndef PASSBLAME_STORAGE_QUERIES_H
+#define PASSBLAME_STORAGE_QUERIES_H
+
+#include "proto/job.pb.h"
+#include "storage/Database.h"
+
+namespace passblame {
+
+absl::StatusOr<v1::Job> getJob(Database &Db, const std::string &Id);
+absl::StatusOr<v1::JobList> listJobs(Database &Db, const v1::Page &Page);
+
+absl::StatusOr<v1::Sighting> getFinding(Database &Db, const std::string &Id);
+absl::StatusOr<v1::FindingList> listFindings(Database &Db,
+                                             const v1::Page &Page);
+
+} // namespace passblame
+
+#endif
