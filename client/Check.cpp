@@ -1,0 +1,115 @@
+// The commands that make a request.
+
+#include "client/Commands.h"
+#include "client/Comparison.h"
+#include "client/Files.h"
+#include "client/render/Lists.h"
+
+namespace passblame {
+
+static absl::Status checkManner(const Session &User, const Draft &Drafted,
+                                const CheckOptions &Manner) {
+  if (Manner.NoWait && User.Where.Server.empty())
+    return absl::InvalidArgumentError(
+        "--no-wait needs a daemon to run the job; name one with --server");
+  if (Drafted.Llvms.size() > 1 && (Manner.NoWait || !Manner.Output.empty()))
+    return absl::InvalidArgumentError("--output and --no-wait take one LLVM");
+  return absl::OkStatus();
+}
+
+static absl::StatusOr<std::vector<v1::Job>>
+submit(Session &User, Draft &Drafted, const CheckOptions &Manner) {
+  ASSIGN_OR_RETURN(std::string Module, readModule(Drafted));
+  ASSIGN_OR_RETURN(Connection * To, User.service());
+  RETURN_IF_ERROR(To->provide(*Drafted.Request.mutable_module(), Module));
+  RETURN_IF_ERROR(provideSideFiles(Drafted, *To));
+
+  v1::SubmitRequest Submission;
+  Submission.set_no_cache(Manner.NoCache);
+  v1::Request &Request = *Submission.mutable_request() = Drafted.Request;
+  Request.set_keep_output(!Manner.Output.empty());
+  std::vector<v1::Job> Jobs;
+  for (const std::string &Llvm : Drafted.Llvms) {
+    Request.set_llvm(Llvm);
+    ASSIGN_OR_RETURN(Jobs.emplace_back(), To->submit(Submission));
+  }
+  return Jobs;
+}
+
+static absl::Status saveOutput(Session &User, const v1::Report &Report,
+                               const std::string &Path) {
+  if (!Report.has_output())
+    return absl::OkStatus();
+  ASSIGN_OR_RETURN(Connection * To, User.service());
+  ASSIGN_OR_RETURN(std::string Content, To->download(Report.output()));
+  return writeContent(Path, Content);
+}
+
+Exit check(Session &User, const RequestOptions &Options,
+           const CheckOptions &Manner) {
+  if (Manner.Output == "-")
+    User.Out = stderr;
+  ASSIGN_OR_RETURN(Draft Drafted, draftRequest(Options));
+  RETURN_IF_ERROR(checkManner(User, Drafted, Manner));
+  ASSIGN_OR_RETURN(std::vector<v1::Job> Jobs, submit(User, Drafted, Manner));
+  if (Manner.NoWait) {
+    User.print<v1::Job>(Jobs[0], [](const v1::Job &Job, const Style &) {
+      return Job.id() + "\n";
+    });
+    return ExitClean;
+  }
+
+  std::vector<v1::Report> Results;
+  for (const v1::Job &Job : Jobs) {
+    ASSIGN_OR_RETURN(v1::Job Done, User.await(Job, /*OwnsIt=*/true));
+    Results.push_back(Done.report());
+  }
+  if (User.wasInterrupted())
+    return ExitInterrupted;
+  if (Results.size() > 1) {
+    v1::Comparison Compared = compare(Results);
+    User.print(Compared, render);
+    return exitCode(Compared.verdict());
+  }
+
+  v1::Report &Report = Results[0];
+  // The findings are worth having even if the output cannot be written.
+  if (absl::Status Saved = saveOutput(User, Report, Manner.Output);
+      !Saved.ok()) {
+    Report.set_error(escapeIfBinary(std::string(Saved.message())));
+    if (Report.verdict() == v1::VERDICT_CLEAN)
+      Report.set_verdict(v1::VERDICT_INCONCLUSIVE);
+  }
+  return User.conclude(Report);
+}
+
+Exit listPasses(Session &User, const RequestOptions &Options) {
+  RequestOptions WithFile = Options;
+  if (!Options.Command && Options.File.empty())
+    WithFile.File = "-";
+  ASSIGN_OR_RETURN(Draft Drafted, draftRequest(WithFile));
+  if (Drafted.Llvms.size() > 1)
+    return absl::InvalidArgumentError("pipeline takes one LLVM");
+
+  // The passes depend on the target, which the flags alone can give.
+  std::string Module = "declare void @f()";
+  if (Drafted.Input != "-" || Options.File == "-") {
+    ASSIGN_OR_RETURN(Module, readModule(Drafted));
+  }
+  ASSIGN_OR_RETURN(Connection * To, User.service());
+  RETURN_IF_ERROR(provideSideFiles(Drafted, *To));
+  v1::Request &Request = Drafted.Request;
+  Request.set_llvm(Drafted.Llvms[0]);
+  Request.set_list_passes(true);
+  Request.add_checks(v1::CHECK_VERIFY);
+  ASSIGN_OR_RETURN(Connection::Trial Listed, To->tryOut(Request, &Module));
+  if (!Listed.Report.error().empty())
+    return User.conclude(Listed.Report);
+  // Nothing was checked.
+  Listed.Report.clear_verdict();
+  Listed.Report.clear_checks();
+  User.print(Listed.Report, renderPasses);
+  return ExitClean;
+}
+
+} // namespace passblame

@@ -1,0 +1,61 @@
+#ifndef PASSBLAME_CLIENT_CONNECTION_H
+#define PASSBLAME_CLIENT_CONNECTION_H
+
+#include "proto/Status.h"
+#include "proto/service.pb.h"
+
+#include <functional>
+#include <memory>
+
+namespace passblame {
+
+/// Where the service is: at an address, or else embedded, on a database.
+struct Location {
+  std::string Server;
+  std::string Database;
+};
+
+/// Calls of the API, with errors that are worded for a person.
+class Connection {
+public:
+  static absl::StatusOr<Connection> open(const Location &Where);
+  Connection(Connection &&) noexcept;
+  ~Connection();
+
+  bool isEmbedded() const;
+
+  /// Fills in the hash and size of \p File, and uploads \p Content unless the
+  /// service has it.
+  absl::Status provide(v1::File &File, const std::string &Content);
+  absl::StatusOr<std::string> download(const v1::File &File);
+
+  absl::StatusOr<v1::Job> submit(const v1::SubmitRequest &Request);
+  /// Calls \p OnUpdate several times a second until the job is finished.
+  absl::StatusOr<v1::Job>
+  wait(const std::string &Id,
+       const std::function<void(const v1::Job &)> &OnUpdate);
+  absl::StatusOr<v1::Job> getJob(const std::string &Id);
+  absl::StatusOr<v1::Job> cancel(const std::string &Id);
+  absl::StatusOr<v1::JobList> listJobs(const v1::Page &Page);
+  absl::StatusOr<v1::Sighting> getFinding(const std::string &Id);
+  absl::StatusOr<v1::FindingList> listFindings(const v1::Page &Page);
+  absl::StatusOr<v1::ToolchainList> listToolchains();
+
+  struct Trial {
+    v1::Report Report;
+    std::string Output;
+  };
+  /// Runs \p Request on \p Module, or without one on the stored module that it
+  /// names. Nothing is stored.
+  absl::StatusOr<Trial> tryOut(const v1::Request &Request,
+                               const std::string *Module = nullptr);
+
+private:
+  struct Link;
+  explicit Connection(std::unique_ptr<Link> Opened);
+  std::unique_ptr<Link> To;
+};
+
+} // namespace passblame
+
+#endif

@@ -1,0 +1,66 @@
+// The commands that deal with what the service already has.
+
+#include "client/Commands.h"
+#include "client/render/Lists.h"
+
+namespace passblame {
+
+template <typename Message>
+static Exit print(Session &User, const absl::StatusOr<Message> &Result) {
+  RETURN_IF_ERROR(Result.status());
+  User.print(*Result, render);
+  return ExitClean;
+}
+
+Exit waitForJob(Session &User, const std::string &Id) {
+  ASSIGN_OR_RETURN(Connection * To, User.service());
+  ASSIGN_OR_RETURN(v1::Job Job, To->getJob(Id));
+  ASSIGN_OR_RETURN(Job, User.await(Job, /*OwnsIt=*/false));
+  return User.conclude(Job.report());
+}
+
+Exit cancelJob(Session &User, const std::string &Id) {
+  ASSIGN_OR_RETURN(Connection * To, User.service());
+  ASSIGN_OR_RETURN(v1::Job Job, To->cancel(Id));
+  User.print<v1::Job>(Job, [](const v1::Job &Now, const Style &) {
+    return "job " + Now.id() +
+           (Now.state() == v1::JOB_STATE_CANCELLED ? " is cancelled\n"
+                                                   : " had already finished\n");
+  });
+  return ExitClean;
+}
+
+Exit show(Session &User, const std::string &Id) {
+  ASSIGN_OR_RETURN(Connection * To, User.service());
+  absl::StatusOr<v1::Job> Job = To->getJob(Id);
+  absl::StatusOr<v1::Sighting> Seen = To->getFinding(Id);
+  if (absl::IsNotFound(Job.status()) && absl::IsNotFound(Seen.status()))
+    return absl::NotFoundError(
+        "no job or finding has the ID '" + Id +
+        "'; `passblame findings` lists those stored here");
+  if (Job.ok() && Seen.ok())
+    return absl::InvalidArgumentError("the ID '" + Id +
+                                      "' is ambiguous: it starts " + Job->id() +
+                                      " and " + Seen->finding().id());
+  if (absl::IsNotFound(Job.status()) ||
+      (Job.ok() && !absl::IsNotFound(Seen.status())))
+    return print(User, Seen);
+  return print(User, Job);
+}
+
+Exit listJobs(Session &User, const v1::Page &Page) {
+  ASSIGN_OR_RETURN(Connection * To, User.service());
+  return print(User, To->listJobs(Page));
+}
+
+Exit listFindings(Session &User, const v1::Page &Page) {
+  ASSIGN_OR_RETURN(Connection * To, User.service());
+  return print(User, To->listFindings(Page));
+}
+
+Exit listToolchains(Session &User) {
+  ASSIGN_OR_RETURN(Connection * To, User.service());
+  return print(User, To->listToolchains());
+}
+
+} // namespace passblame

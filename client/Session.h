@@ -1,0 +1,59 @@
+#ifndef PASSBLAME_CLIENT_SESSION_H
+#define PASSBLAME_CLIENT_SESSION_H
+
+#include "client/Connection.h"
+#include "client/render/Style.h"
+
+#include <optional>
+
+namespace passblame {
+
+/// Scripts rely on these.
+enum ExitCode {
+  ExitClean = 0,
+  ExitFinding = 1,
+  ExitUsage = 2,
+  /// `git bisect run` skips it.
+  ExitNoJudgement = 125,
+  ExitInterrupted = 130,
+};
+
+ExitCode exitCode(v1::Verdict Verdict);
+
+/// What every command has: the common options, the service and the output.
+class Session {
+public:
+  Location Where;
+  std::string Format = "text";
+  /// Results go here. Errors and progress go to standard error.
+  FILE *Out = stdout;
+
+  /// Connects on first use.
+  absl::StatusOr<Connection *> service();
+
+  /// Waits for a job and shows its progress on a terminal. With \p OwnsIt, an
+  /// interruption cancels the job.
+  absl::StatusOr<v1::Job> await(const v1::Job &Job, bool OwnsIt);
+  bool wasInterrupted() const;
+
+  /// Prints \p Message as JSON, or else what \p Render makes of it.
+  template <typename Message>
+  void print(const Message &Result,
+             std::string (*Render)(const Message &, const Style &)) const {
+    write(Format == "json" ? json(Result) : Render(Result, Style(Out)));
+  }
+  /// Prints a report, with its error where errors go.
+  ExitCode conclude(const v1::Report &Report) const;
+  /// The same for a command that got no report.
+  ExitCode fail(const absl::Status &Failure) const;
+
+private:
+  static std::string json(const google::protobuf::Message &Message);
+  void write(const std::string &Text) const;
+
+  std::optional<Connection> Service;
+};
+
+} // namespace passblame
+
+#endif

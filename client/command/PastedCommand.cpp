@@ -1,0 +1,122 @@
+#include "client/command/PastedCommand.h"
+
+#include <absl/strings/str_split.h>
+#include <algorithm>
+#include <filesystem>
+#include <regex>
+#include <set>
+
+namespace passblame {
+
+namespace fs = std::filesystem;
+
+static bool isOption(const std::string &Word) {
+  return Word.size() > 1 && Word[0] == '-';
+}
+
+static bool exists(const std::string &Path) {
+  std::error_code Ignored;
+  return fs::exists(Path, Ignored);
+}
+
+static absl::Status readTool(const std::string &Word, PastedCommand &Command) {
+  std::string Name = fs::path(Word).filename();
+  std::smatch Match;
+  if (!std::regex_match(Name, Match,
+                        std::regex(R"((opt|llc)(-(\d+))?(\.exe)?)")))
+    return absl::InvalidArgumentError(
+        "the command after -- has to be opt or llc, not '" + Word + "'" +
+        (Word.find(' ') == std::string::npos ? "" : "; leave out the quotes"));
+  Command.Tool = Match[1] == "opt" ? v1::TOOL_OPT : v1::TOOL_LLC;
+  Command.Llvm = Match[3];
+  if (Command.Llvm.empty() &&
+      std::regex_search(Word, Match, std::regex(R"(/llvm-(\d+)/bin/[^/]*$)")))
+    Command.Llvm = Match[1];
+  return absl::OkStatus();
+}
+
+/// Only LLVM knows which of its thousands of options take the next word, so
+/// this rates how much a word looks like the input. Zero rules it out.
+static int inputRating(const std::string &Previous, const std::string &Word) {
+  if (isOption(Word))
+    return 0;
+  static const std::regex NeverValued("--?(S|O.|f|disable-(output|verify))");
+  static const std::regex Valued("--?(p|x|I|M|passes.*|m(triple|arch|cpu|attr)|"
+                                 "filetype|run-pass|.*-file)");
+  if (!isOption(Previous) || Previous.find('=') != std::string::npos ||
+      std::regex_match(Previous, NeverValued))
+    return 3;
+  if (std::regex_match(Previous, Valued))
+    return 0;
+  if (Word == "-" || std::regex_match(Word, std::regex(R"(.*\.(ll|bc|mir))")))
+    return 2;
+  return exists(Word) ? 1 : 0;
+}
+
+static absl::Status takeInput(PastedCommand &Command) {
+  std::vector<std::string> &Words = Command.Arguments;
+  auto Input = Words.end();
+  int Best = 0;
+  for (auto Word = Words.begin(); Word != Words.end(); ++Word) {
+    int Rating = inputRating(Word == Words.begin() ? "" : Word[-1], *Word);
+    if (Rating == 3 && Best == 3)
+      return absl::InvalidArgumentError("the command has two inputs, '" +
+                                        *Input + "' and '" + *Word + "'");
+    if (Rating > 0 && Rating >= Best) {
+      Best = Rating;
+      Input = Word;
+    }
+  }
+  if (Input != Words.end()) {
+    Command.Input = *Input;
+    Words.erase(Input);
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<PastedCommand> parseCommand(std::span<const std::string> Words) {
+  if (Words.empty())
+    return absl::InvalidArgumentError("no command follows --");
+  PastedCommand Command;
+  RETURN_IF_ERROR(readTool(Words[0], Command));
+
+  const std::regex FileOption("--?(o|load|load-pass-plugin)(=(.*))?");
+  for (size_t I = 1; I < Words.size(); ++I) {
+    // A command copied from a file with CRLF line ends.
+    std::string Word = Words[I].substr(0, Words[I].find_last_not_of('\r') + 1);
+    std::smatch Match;
+    // The regular expression library recurses once for each character.
+    if (Word.size() > PATH_MAX || !std::regex_match(Word, Match, FileOption)) {
+      if (!Word.empty())
+        Command.Arguments.push_back(Word);
+      continue;
+    }
+    if (!Match[2].matched && ++I == Words.size())
+      return absl::InvalidArgumentError(Word + " needs a file");
+    if (Match[1] != "o")
+      Command.Plugins.push_back(Match[2].matched ? Match[3] : Words[I]);
+  }
+  RETURN_IF_ERROR(takeInput(Command));
+  return Command;
+}
+
+std::vector<std::string> namedFiles(std::span<const std::string> Arguments) {
+  std::set<std::string> Found;
+  for (const std::string &Word : Arguments) {
+    // A path may be all of a word, its value, or a parameter in a pipeline.
+    std::vector<std::string> Parts =
+        absl::StrSplit(Word, absl::ByAnyChar("=,;<>()"));
+    Parts.push_back(Word.substr(Word.find('=') + 1));
+    for (const std::string &Part : Parts) {
+      std::error_code Ignored;
+      // A bare name, such as a pass's, is a file only by coincidence.
+      bool LooksLikePath = Part.find_first_of("./") != std::string::npos ||
+                           Word.find("file=") != std::string::npos;
+      if (LooksLikePath && fs::is_regular_file(Part, Ignored))
+        Found.insert(Part);
+    }
+  }
+  return {Found.begin(), Found.end()};
+}
+
+} // namespace passblame
