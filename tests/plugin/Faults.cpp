@@ -1,0 +1,240 @@
+// Passes that go wrong on purpose: fault-module, fault-cgscc, fault-function
+// and fault-loop, each as <KIND;FUNCTION;TURN>. One strikes on its TURN-th
+// execution that covers FUNCTION.
+
+#include "pipelines/Compat.h"
+
+#include "llvm/Analysis/MemorySSA.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+
+#include <bit>
+#include <csignal>
+#include <unistd.h>
+
+// The tests want an assertion to fire, whatever LLVM was built with.
+#undef NDEBUG
+#include <cassert>
+
+using namespace llvm;
+
+static cl::opt<bool>
+    OnlyAnnounce("fault-only-announce",
+                 cl::desc("Exit in the place of striking, and say so"));
+
+/// Every function of the test modules has one, and no pass removes it.
+static StoreInst &volatileStore(Function &F) {
+  for (Instruction &I : instructions(F))
+    if (auto *Store = dyn_cast<StoreInst>(&I); Store && Store->isVolatile())
+      return *Store;
+  report_fatal_error("no volatile store in " + F.getName());
+}
+
+static void breakIR(Function &F) {
+  Value *One = ConstantInt::get(Type::getInt32Ty(F.getContext()), 1);
+  Instruction *Sum = BinaryOperator::CreateAdd(One, One, "itself",
+                                               volatileStore(F).getIterator());
+  Sum->setOperand(0, Sum);
+}
+
+static void changeCode(Function &F, int Step) {
+  StoreInst &Store = volatileStore(F);
+  const APInt &Old = cast<ConstantInt>(Store.getValueOperand())->getValue();
+  Store.setOperand(0, ConstantInt::get(F.getContext(), Old + Step));
+}
+
+static void misplaceToken(Function &F) {
+  IRBuilder<>(volatileStore(F).getNextNode())
+      .CreateIntrinsic(Type::getTokenTy(F.getContext()),
+                       Intrinsic::experimental_convergence_entry, {});
+}
+
+/// Leaves the tag where it is, and spoils the type that it refers to.
+static void editTypeInPlace(Function &F) {
+  MDNode *Tag = volatileStore(F).getMetadata(LLVMContext::MD_tbaa);
+  cast<MDNode>(Tag->getOperand(1))->replaceOperandWith(1, nullptr);
+}
+
+/// Pairs two loads if they are close, as a vectoriser would, and mistakes the
+/// debug records between them for distance.
+static void pairLoads(Function &F) {
+  for (Instruction &I : instructions(F))
+    if (auto *Next = dyn_cast_or_null<LoadInst>(I.getNextNode());
+        Next && isa<LoadInst>(I) && Next->getDbgRecordRange().empty())
+      cast<LoadInst>(I).setAlignment(Align(16));
+}
+
+static int recurse(volatile int *Depth) {
+  volatile int Deeper = *Depth + 1;
+  return Deeper < 0 ? 0 : recurse(&Deeper) + Deeper;
+}
+
+static void die(StringRef Kind) {
+  static volatile uintptr_t Sink;
+  if (Kind == "crash")
+    *std::bit_cast<volatile int *>(uintptr_t{Sink}) = 1;
+  if (volatile int Depth = 0; Kind == "stack-overflow")
+    Sink = recurse(&Depth);
+  while (Kind == "hang")
+    Sink = Sink + 1;
+  while (Kind == "sleep")
+    sleep(1);
+  while (Kind == "out-of-memory")
+    Sink = std::bit_cast<uintptr_t>(::operator new(size_t{1} << 24));
+  assert(Kind != "assertion" && "the injected assertion");
+  if (Kind == "fatal-error")
+    report_fatal_error("the injected fatal error");
+  if (Kind == "exit")
+    exit(0);
+  if (Kind == "signal-parent")
+    kill(getppid(), SIGKILL);
+}
+
+static void strike(StringRef Kind, Function &F) {
+  Module &M = *F.getParent();
+  LLVMContext &Context = F.getContext();
+  if (is_contained({"broken-ir", "claim-preserved", "delete-loop"}, Kind))
+    breakIR(F);
+  else if (Kind == "other-function")
+    breakIR(*M.getFunction("bystander"));
+  else if (Kind == "global")
+    M.getNamedGlobal("sink")->setLinkage(GlobalValue::AppendingLinkage);
+  else if (Kind == "tbaa")
+    volatileStore(F).setMetadata(
+        LLVMContext::MD_tbaa, MDNode::get(Context, MDString::get(Context, "")));
+  else if (Kind == "metadata-in-place")
+    editTypeInPlace(F);
+  else if (Kind == "convergence")
+    misplaceToken(F);
+  else if (Kind == "debug-only" && F.getSubprogram())
+    changeCode(F, 1);
+  else if (Kind == "debug-only-undo" && F.getSubprogram())
+    changeCode(F, -1);
+  else if (Kind == "debug-only-other" && F.getSubprogram())
+    changeCode(*M.getFunction("bystander"), 1);
+  else if (Kind == "debug-only-broken" && F.getSubprogram())
+    breakIR(F);
+  else if (Kind == "count-records")
+    pairLoads(F);
+  else if (Kind == "by-address")
+    changeCode(
+        F, static_cast<int>(std::bit_cast<uintptr_t>(&volatileStore(F)) >> 4 &
+                            0xffffff) +
+               (F.getSubprogram() ? 1 : 0));
+  else
+    die(Kind);
+}
+
+namespace {
+
+struct Fault {
+  explicit Fault(StringRef Parameters) {
+    SmallVector<StringRef, 3> Parts;
+    Parameters.split(Parts, ';');
+    Parts.resize(3);
+    Kind = Parts[0];
+    Victim = Parts[1];
+    Parts[2].getAsInteger(10, Turn);
+  }
+
+  bool isDue(const Function &F) {
+    if (F.getName() != Victim || F.isDeclaration() || --Turn != 0)
+      return false;
+    if (OnlyAnnounce) {
+      errs() << "the fault strikes\n";
+      _exit(0);
+    }
+    return true;
+  }
+
+  PreservedAnalyses visit(Function &F) {
+    if (!isDue(F))
+      return PreservedAnalyses::all();
+    strike(Kind, F);
+    // Of the others, none changes what an analysis looks at.
+    return Kind == "broken-ir" ? PreservedAnalyses::none()
+                               : PreservedAnalyses::all();
+  }
+
+  std::string Kind, Victim;
+  int Turn = 1;
+};
+
+} // namespace
+
+struct FaultModulePass : Fault, PassInfoMixin<FaultModulePass> {
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    Function *F = M.getFunction(Victim);
+    return F ? visit(*F) : PreservedAnalyses::all();
+  }
+};
+
+struct FaultCGSCCPass : Fault, PassInfoMixin<FaultCGSCCPass> {
+  PreservedAnalyses run(LazyCallGraph::SCC &Cycle, CGSCCAnalysisManager &,
+                        LazyCallGraph &, CGSCCUpdateResult &) {
+    for (LazyCallGraph::Node &Member : Cycle)
+      if (Member.getFunction().getName() == Victim)
+        return visit(Member.getFunction());
+    return PreservedAnalyses::all();
+  }
+};
+
+struct FaultFunctionPass : Fault, PassInfoMixin<FaultFunctionPass> {
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
+    return visit(F);
+  }
+};
+
+struct FaultLoopPass : Fault, PassInfoMixin<FaultLoopPass> {
+  PreservedAnalyses run(Loop &L, LoopAnalysisManager &,
+                        LoopStandardAnalysisResults &Analyses,
+                        LPMUpdater &Updater) {
+    Function &F = *L.getHeader()->getParent();
+    if (!isDue(F))
+      return PreservedAnalyses::all();
+    if (Kind == "delete-loop") {
+      std::string Name = L.getName().str();
+      deleteDeadLoop(&L, &Analyses.DT, &Analyses.SE, &Analyses.LI,
+                     Analyses.MSSA);
+      Updater.markLoopAsDeleted(L, Name);
+    }
+    strike(Kind, F);
+    return getLoopPassPreservedAnalyses().preserve<MemorySSAAnalysis>();
+  }
+};
+
+/// Runs a pass of its own, then strikes.
+struct FaultWrapperPass : Fault, PassInfoMixin<FaultWrapperPass> {
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager &Analyses) {
+    FunctionPassManager Inner;
+    Inner.addPass(FaultFunctionPass{Fault("")});
+    Inner.run(F, Analyses);
+    return visit(F);
+  }
+};
+
+template <typename Pass, typename Manager>
+static void offer(PassBuilder &Builder, StringRef Name) {
+  Builder.registerPipelineParsingCallback(
+      [Name](StringRef Text, Manager &Passes,
+             ArrayRef<PassBuilder::PipelineElement>) {
+        if (!Text.consume_front(Name) || !Text.consume_front("<") ||
+            !Text.consume_back(">"))
+          return false;
+        Passes.addPass(Pass{Fault(Text)});
+        return true;
+      });
+}
+
+extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "faults", "1", [](PassBuilder &Builder) {
+            offer<FaultModulePass, ModulePassManager>(Builder, "fault-module");
+            offer<FaultCGSCCPass, CGSCCPassManager>(Builder, "fault-cgscc");
+            offer<FaultFunctionPass, FunctionPassManager>(Builder,
+                                                          "fault-function");
+            offer<FaultWrapperPass, FunctionPassManager>(Builder,
+                                                         "fault-wrapper");
+            offer<FaultLoopPass, LoopPassManager>(Builder, "fault-loop");
+          }};
+}
