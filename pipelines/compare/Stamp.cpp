@@ -38,17 +38,30 @@ public:
       pointer(Operand.get());
   }
 
+  /// A new user goes to the front of the list, even one that is in no function.
+  /// Replacing a value in debug records shows only in the value.
+  void local(const Value &V) {
+    words(std::bit_cast<uintptr_t>(&V) | V.isUsedByMetadata(),
+          V.materialized_use_empty()
+              ? 0
+              : std::bit_cast<uintptr_t>(&*V.materialized_use_begin()));
+  }
+
   void instruction(const Instruction &I) {
-    pointer(&I);
-    // A new user goes to the front, even one that is in no function.
-    pointer(I.use_empty() ? nullptr : &*I.use_begin());
+    local(I);
     describe(I, *this);
     if (const auto *Call = dyn_cast<CallBase>(&I))
       if (const auto *Callee =
               dyn_cast_or_null<Function>(Call->getCalledOperand()))
         callee(*Callee);
-    for (const DbgRecord &Record : I.getDbgRecordRange())
-      record(Record);
+    if (!I.DebugMarker)
+      return;
+    // Their accessors copy tracked references, which costs more than all else.
+    for (const DbgRecord &Record : I.DebugMarker->StoredDbgRecords)
+      if (const auto *Variable = dyn_cast<DbgVariableRecord>(&Record))
+        raw(*Variable);
+      else
+        raw(cast<DbgLabelRecord>(Record));
   }
 
 private:
@@ -68,34 +81,6 @@ private:
     pointer(F.getParent());
   }
 
-  void location(const Metadata *Raw) {
-    pointer(Raw);
-    // Replacing a value keeps its wrapper.
-    if (const auto *One = dyn_cast_or_null<ValueAsMetadata>(Raw))
-      pointer(One->getValue());
-    else if (const auto *Many = dyn_cast_or_null<DIArgList>(Raw))
-      for (const ValueAsMetadata *Argument : Many->getArgs())
-        pointer(Argument->getValue());
-  }
-
-  void record(const DbgRecord &Record) {
-    pointer(Record.getDebugLoc().getAsMDNode());
-    if (const auto *Label = dyn_cast<DbgLabelRecord>(&Record)) {
-      pointer(Label->getRawLabel());
-      return;
-    }
-    const auto &Variable = cast<DbgVariableRecord>(Record);
-    words(Variable.getType());
-    location(Variable.getRawLocation());
-    pointer(Variable.getRawVariable());
-    pointer(Variable.getRawExpression());
-    if (Variable.isDbgAssign()) {
-      location(Variable.getRawAddress());
-      pointer(Variable.getRawAssignID());
-      pointer(Variable.getRawAddressExpression());
-    }
-  }
-
   SmallVector<std::pair<unsigned, MDNode *>> Attached;
 };
 
@@ -107,9 +92,10 @@ static Stamper Shared;
 uint64_t stamp(const Function &F) {
   Shared.pointer(F.getValueName());
   describe(F, Shared);
+  for (const Argument &Parameter : F.args())
+    Shared.local(Parameter);
   for (const BasicBlock &Block : F) {
-    Shared.pointer(&Block);
-    Shared.pointer(Block.use_empty() ? nullptr : &*Block.use_begin());
+    Shared.local(Block);
     for (const Instruction &I : Block)
       Shared.instruction(I);
   }

@@ -7,6 +7,7 @@
 #include "llvm/Analysis/MemorySSA.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
 #include <bit>
@@ -200,7 +201,9 @@ struct FaultLoopPass : Fault, PassInfoMixin<FaultLoopPass> {
       Updater.markLoopAsDeleted(L, Name);
     }
     strike(Kind, F);
-    return getLoopPassPreservedAnalyses().preserve<MemorySSAAnalysis>();
+    PreservedAnalyses Preserved = getLoopPassPreservedAnalyses();
+    Preserved.preserve<MemorySSAAnalysis>();
+    return Preserved;
   }
 };
 
