@@ -20,6 +20,11 @@ add_subdirectory(storage)
 add_subdirectory(server)
 add_subdirectory(client)
 
+# All but the tests.
+list(TRANSFORM PASSBLAME_TOOLCHAINS PREPEND passblame-worker- OUTPUT_VARIABLE workers)
+add_custom_target(programs)
+add_dependencies(programs passblame passblamed ${workers})
+
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)

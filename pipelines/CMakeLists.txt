@@ -25,6 +25,7 @@ set(sources
   run/Input.cpp
   run/Optimizer.cpp
   run/OptimizerEvents.cpp
+  run/PartialPipeline.cpp
   run/PipelineText.cpp
   run/Plugins.cpp
   run/Run.cpp

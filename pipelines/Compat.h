@@ -13,6 +13,7 @@
 #include "llvm/Support/PGOOptions.h"
 #include "llvm/Support/VirtualFileSystem.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/IPO/ThinLTOBitcodeWriter.h"
 
 #if LLVM_VERSION_MAJOR >= 22
 #include "llvm/Analysis/RuntimeLibcallInfo.h"
@@ -86,6 +87,10 @@ inline constexpr bool LibraryHasUseListFlags = true;
 
 inline llvm::PGOOptions emptyProfileOptions() { return {"", "", "", ""}; }
 
+inline llvm::ThinLTOBitcodeWriterPass thinLtoWriter(llvm::raw_ostream &Out) {
+  return {Out, nullptr, /*ShouldPreserveUseListOrder=*/true};
+}
+
 inline void setLoopFusion(llvm::PipelineTuningOptions &Tuning, bool On) {
   Tuning.LoopFusion = On;
 }
@@ -117,6 +122,10 @@ inline constexpr bool LibraryHasUseListFlags = false;
 
 inline llvm::PGOOptions emptyProfileOptions() {
   return {"", "", "", "", llvm::vfs::getRealFileSystem()};
+}
+
+inline llvm::ThinLTOBitcodeWriterPass thinLtoWriter(llvm::raw_ostream &Out) {
+  return {Out, nullptr};
 }
 
 inline void setLoopFusion(llvm::PipelineTuningOptions &, bool) {}

@@ -1,19 +1,57 @@
 find_package(GTest CONFIG REQUIRED)
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 
-add_custom_target(passblame-tests ALL)
-list(GET PASSBLAME_TOOLCHAINS -1 newest)
-if("22" IN_LIST PASSBLAME_TOOLCHAINS)
-  set(newest 22)
+# The cases run on every packaged LLVM; all other tests are written for 22.
+string(REPLACE "," ";" versions "${PASSBLAME_LLVM}")
+foreach(version IN LISTS versions)
+  add_test(NAME cases-${version}
+    COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/grade-cases"
+            --passblame $<TARGET_FILE:passblame> --llvm ${version}
+            "${CMAKE_CURRENT_SOURCE_DIR}/cases")
+endforeach()
+if(NOT "22" IN_LIST versions)
+  return()
 endif()
 
-# One plugin for each LLVM, which leaves LLVM's symbols to the program that
-# loads it.
-foreach(name IN LISTS PASSBLAME_TOOLCHAINS)
-  add_library(faults-${name} MODULE plugin/Faults.cpp)
-  target_include_directories(faults-${name} SYSTEM PRIVATE
-    $<TARGET_PROPERTY:llvm-${name},INTERFACE_INCLUDE_DIRECTORIES>)
-  target_compile_options(faults-${name} PRIVATE
-    $<TARGET_PROPERTY:llvm-${name},INTERFACE_COMPILE_OPTIONS>)
-  set_target_properties(faults-${name} PROPERTIES PREFIX "")
+# A plugin leaves LLVM's symbols to the program that loads it.
+add_library(faults MODULE plugin/Faults.cpp plugin/MachineFaults.cpp)
+target_include_directories(faults SYSTEM PRIVATE
+  $<TARGET_PROPERTY:llvm-22,INTERFACE_INCLUDE_DIRECTORIES>)
+target_compile_options(faults PRIVATE
+  $<TARGET_PROPERTY:llvm-22,INTERFACE_COMPILE_OPTIONS>)
+set_target_properties(faults PROPERTIES PREFIX "")
+
+function(add_unit_tests name library)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE ${library} GTest::gmock GTest::gtest_main)
+  set_target_properties(${name} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+  add_test(NAME ${name} COMMAND ${name}
+    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+endfunction()
+
+add_unit_tests(unit-pipelines passblame-pipelines-22
+  unit/DivergenceTest.cpp unit/MutationTest.cpp)
+add_unit_tests(unit-storage "passblame-storage;${SQLITECPP_LIBRARY}"
+  unit/StorageTest.cpp)
+add_unit_tests(unit-client passblame-client unit/PastedCommandTest.cpp)
+
+set(environment
+  "PATH=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}:${LLVM_22_BINDIR}:$ENV{PATH}"
+  "FAULTS=$<TARGET_FILE:faults>"
+  "PYTHONDONTWRITEBYTECODE=1")
+
+add_test(NAME cli
+  COMMAND Python3::Interpreter "${LLVM_22_BINDIR}/lit" --succinct --verbose
+          --param "scratch=${CMAKE_CURRENT_BINARY_DIR}/cli"
+          "${CMAKE_CURRENT_SOURCE_DIR}/cli")
+set_tests_properties(cli PROPERTIES ENVIRONMENT "${environment}")
+
+file(GLOB suites CONFIGURE_DEPENDS system/test_*.py)
+foreach(suite IN LISTS suites)
+  get_filename_component(name "${suite}" NAME_WE)
+  string(REPLACE "test_" "system-" name "${name}")
+  add_test(NAME ${name} COMMAND Python3::Interpreter -m unittest "${suite}"
+    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/system")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
 endforeach()

@@ -38,7 +38,7 @@ static absl::Status readTool(const std::string &Word, PastedCommand &Command) {
 /// Only LLVM knows which of its thousands of options take the next word, so
 /// this rates how much a word looks like the input. Zero rules it out.
 static int inputRating(const std::string &Previous, const std::string &Word) {
-  if (isOption(Word))
+  if (isOption(Word) || Word.size() > PATH_MAX)
     return 0;
   static const std::regex NeverValued("--?(S|O.|f|disable-(output|verify))");
   static const std::regex Valued("--?(p|x|I|M|passes.*|m(triple|arch|cpu|attr)|"
@@ -48,7 +48,8 @@ static int inputRating(const std::string &Previous, const std::string &Word) {
     return 3;
   if (std::regex_match(Previous, Valued))
     return 0;
-  if (Word == "-" || std::regex_match(Word, std::regex(R"(.*\.(ll|bc|mir))")))
+  if (Word == "-" || Word.ends_with(".ll") || Word.ends_with(".bc") ||
+      Word.ends_with(".mir"))
     return 2;
   return exists(Word) ? 1 : 0;
 }

@@ -20,6 +20,7 @@ public:
 
   /// Its machine code has been written and freed.
   bool isEmitted() const { return IsEmitted; }
+  bool isMachineCode() const { return MF; }
   const llvm::Function *function() const { return F; }
 
   uint64_t stamp() const {

@@ -91,13 +91,17 @@ private:
                bool OnlyIfChanged) {
     History &Known = Subjects[Name];
     uint64_t Old = Known.Fingerprint;
-    if (Subject Now(Events, Name); !Now.isEmitted())
-      if (uint64_t Stamp = Now.stamp();
-          std::exchange(Known.Stamp, Stamp) != Stamp) {
-        Known.Fingerprint = Now.fingerprint();
-        if (Now.function() && !By.OnMachineCode)
-          noteReferences(*Now.function(), Known);
-      }
+    Subject Now(Events, Name);
+    // A fingerprint also covers constants and tables that a stamp only points
+    // to, and these passes can change them.
+    bool IsStale =
+        Reach == v1::REACH_MODULE || (Now.isMachineCode() && !OnlyIfChanged);
+    if (uint64_t Stamp = Now.stamp();
+        (std::exchange(Known.Stamp, Stamp) != Stamp || IsStale) &&
+        !Now.isEmitted())
+      Known.Fingerprint = Now.fingerprint();
+    if (Known.Fingerprint != Old && Now.function() && !Now.isMachineCode())
+      noteReferences(*Now.function(), Known);
     if (OnlyIfChanged && Known.Fingerprint == Old)
       return;
     Known.Steps.add_executions(By.Ordinal);

@@ -26,18 +26,21 @@ public:
   }
   void text(llvm::StringRef Text) { words(llvm::xxh3_64bits(Text)); }
   void number(const llvm::APInt &Value) {
-    std::copy_n(Value.getRawData(), Value.getNumWords(), extend(Value.getNumWords()));
+    std::copy_n(Value.getRawData(), Value.getNumWords(),
+                extend(Value.getNumWords()));
   }
   /// Adds the bytes of an object that is made of whole words.
   template <typename T> void raw(const T &Object) {
     static_assert(sizeof(T) % sizeof(uint64_t) == 0);
-    std::memcpy(extend(sizeof(T) / sizeof(uint64_t)), static_cast<const void *>(&Object), sizeof(T));
+    std::memcpy(extend(sizeof(T) / sizeof(uint64_t)),
+                static_cast<const void *>(&Object), sizeof(T));
   }
 
   /// Returns the hash, which is never zero, and starts afresh.
   uint64_t take() {
-    uint64_t Hash = llvm::xxh3_64bits(llvm::StringRef(
-        reinterpret_cast<const char *>(Words.data()), (End - Words.data()) * sizeof(uint64_t)));
+    uint64_t Hash = llvm::xxh3_64bits(
+        llvm::StringRef(reinterpret_cast<const char *>(Words.data()),
+                        (End - Words.data()) * sizeof(uint64_t)));
     End = Words.data();
     return Hash | 1;
   }

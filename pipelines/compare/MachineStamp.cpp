@@ -23,7 +23,8 @@ static auto virtualRegisters(const MachineFunction &MF) {
 
 static void addBlock(const MachineBasicBlock &Block) {
   Out.pointer(&Block);
-  Out.words(Block.getNumber(), Block.getCallFrameSize(), Block.succ_size(),
+  Out.words(Block.getNumber(), Log2(Block.getAlignment()),
+            Block.getCallFrameSize(), Block.succ_size(),
             Block.isEHPad() | Block.isMachineBlockAddressTaken() << 1 |
                 Block.isInlineAsmBrIndirectTarget() << 2);
   Out.pointer(Block.getAddressTakenIRBlock());

@@ -3,7 +3,7 @@
 #include "pipelines/Compat.h"
 #include "pipelines/run/CodegenEvents.h"
 #include "pipelines/run/Flags.h"
-#include "pipelines/run/PipelineText.h"
+#include "pipelines/run/PartialPipeline.h"
 #include "pipelines/run/Rejection.h"
 #include "pipelines/run/Targets.h"
 #include "pipelines/run/Twins.h"
@@ -13,41 +13,13 @@
 #include "llvm/CodeGen/MachineModuleInfo.h"
 #include "llvm/CodeGen/Passes.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
-#include "llvm/PassRegistry.h"
+#include "llvm/PassInfo.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Target/TargetLoweringObjectFile.h"
 
 using namespace llvm;
 
 namespace passblame {
-
-static Expected<const PassInfo *> findPass(StringRef Name, StringRef Option) {
-  PassRegistry &Registry = *PassRegistry::getPassRegistry();
-  if (const PassInfo *Found = Registry.getPassInfo(Name))
-    return Found;
-  struct : PassRegistrationListener {
-    void passEnumerate(const PassInfo *Info) override {
-      Names.push_back(Info->getPassArgument().str());
-    }
-    std::vector<std::string> Names;
-  } Known;
-  Registry.enumerateWith(&Known);
-  return usageError("unknown pass '" + Name + "' in -" + Option +
-                    suggestion(Name, Known.Names));
-}
-
-static Error checkStartAndStop() {
-  for (StringRef Option :
-       {"start-before", "start-after", "stop-before", "stop-after"}) {
-    const auto &Value =
-        *static_cast<Flags::Text *>(cl::getRegisteredOptions().lookup(Option));
-    if (!Value.empty())
-      if (auto Found = findPass(StringRef(Value).split(',').first, Option);
-          !Found)
-        return Found.takeError();
-  }
-  return Error::success();
-}
 
 /// Builds the pipeline of -run-pass.
 static Error addChosenPasses(CodegenEvents &Passes, Input &In,
@@ -66,7 +38,7 @@ static Error addChosenPasses(CodegenEvents &Passes, Input &In,
   for (const std::string &Name : flags().RunPasses) {
     if (Name == "none")
       continue;
-    Expected<const PassInfo *> Info = findPass(Name, "run-pass");
+    Expected<const PassInfo *> Info = findLegacyPass(Name, "run-pass");
     if (!Info)
       return Info.takeError();
     if (!(*Info)->getNormalCtor())
@@ -96,8 +68,10 @@ static Error build(CodegenEvents &Passes, Input &In,
     if (Problem.getKind() == SourceMgr::DK_Error)
       die(Death::Refusal, Problem.getMessage());
   });
-  if (Error Failed = checkStartAndStop())
-    return Failed;
+  Expected<std::vector<AnalysisID>> Skipped = passesBeforeStart(Target);
+  if (!Skipped)
+    return Skipped.takeError();
+  Passes.countSkipped(*Skipped);
   if (!flags().RunPasses.empty()) {
     if (Error Failed = addChosenPasses(Passes, In, Machine, Out))
       return Failed;

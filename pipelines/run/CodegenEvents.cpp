@@ -2,6 +2,7 @@
 
 #include "pipelines/Compat.h"
 #include "pipelines/Text.h"
+#include "pipelines/run/PartialPipeline.h"
 #include "pipelines/run/Twins.h"
 #include "pipelines/worker/Blackbox.h"
 
@@ -153,6 +154,13 @@ static AnalysisID freeingPass() {
   return Id;
 }
 
+CodegenEvents::CodegenEvents(Timeline &Events, const SmallString<0> &Output,
+                             bool WritesCode)
+    : Events(Events), Output(Output), WritesCode(WritesCode) {
+  for (const PassInfo *Info : registeredPasses())
+    TimesAdded[Info->getTypeInfo()] = 0;
+}
+
 void CodegenEvents::add(Pass *P) {
   std::unique_ptr<Pass> Owned(P);
   AnalysisID Id = P->getPassID();
@@ -164,12 +172,15 @@ void CodegenEvents::add(Pass *P) {
     // Machine IR is compared as it stands at the end.
     if (!WritesCode)
       return;
-    Emitter = LastAdded;
+    // Flags see neither the printer nor what the manager adds on its own.
+    Emitter = LastAdded->getPassID();
+    Instances.erase(LastAdded);
   }
-  LastAdded = Id;
+  LastAdded = P;
   if (Id == &MachineModuleInfoWrapperPass::ID)
     Member = P;
-  Instances[P] = TimesAdded[Id]++;
+  if (auto Count = TimesAdded.find(Id); Count != TimesAdded.end())
+    Instances[P] = Count->second++;
   PassManager::add(Owned.release());
 }
 
@@ -236,8 +247,7 @@ v1::RunResult CodegenEvents::list() {
     Listed.set_stage(v1::TOOL_LLC);
     Listed.set_pass(toUtf8(Each.What.Name.Pass));
     Listed.set_pass_label(toUtf8(Each.What.Name.Label));
-    // The flags see neither the printer nor what the manager adds on its own.
-    if (Each.What.Name.Instance && !Each.What.Name.Pass.empty() && !Each.Emits)
+    if (Each.What.Name.Instance)
       Listed.set_instance(*Each.What.Name.Instance);
   }
   return Result;

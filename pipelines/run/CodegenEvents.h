@@ -23,11 +23,17 @@ class CodegenEvents final : public llvm::legacy::PassManager {
 public:
   /// \p Output is where the last pass writes: code, or else machine IR.
   CodegenEvents(Timeline &Events, const llvm::SmallString<0> &Output,
-                bool WritesCode)
-      : Events(Events), Output(Output), WritesCode(WritesCode) {}
+                bool WritesCode);
 
   /// Puts a checkpoint in the place of each machine verifier.
   void add(llvm::Pass *P) override;
+
+  /// Instance numbers count the passes ahead of -start-before too.
+  void countSkipped(llvm::ArrayRef<llvm::AnalysisID> Skipped) {
+    for (llvm::AnalysisID Id : Skipped)
+      if (auto Count = TimesAdded.find(Id); Count != TimesAdded.end())
+        ++Count->second;
+  }
 
   v1::RunResult list();
   /// Ends the stage too, unless code is written.
@@ -55,7 +61,9 @@ private:
   const bool WritesCode;
   /// Any pass leads to the managers.
   llvm::Pass *Member = nullptr;
-  llvm::AnalysisID Emitter = nullptr, LastAdded = nullptr;
+  llvm::Pass *LastAdded = nullptr;
+  llvm::AnalysisID Emitter = nullptr;
+  /// For the passes that flags can name. Others register as they are made.
   llvm::DenseMap<llvm::AnalysisID, unsigned> TimesAdded;
   llvm::DenseMap<llvm::Pass *, unsigned> Instances;
   std::deque<Step> Steps;

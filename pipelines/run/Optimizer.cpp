@@ -15,7 +15,6 @@
 #include "llvm/IR/Verifier.h"
 #include "llvm/IRPrinter/IRPrintingPasses.h"
 #include "llvm/Passes/StandardInstrumentations.h"
-#include "llvm/Transforms/IPO/ThinLTOBitcodeWriter.h"
 #include "llvm/Transforms/Utils/Debugify.h"
 
 using namespace llvm;
@@ -91,7 +90,7 @@ static void addWriter(ModulePassManager &Passes, OptOutput Form,
     Passes.addPass(
         PrintModulePass(Out, "", Given.TextUseLists, Given.WriteSummary));
   else if (Given.WriteThinLto)
-    Passes.addPass(ThinLTOBitcodeWriterPass(Out, nullptr));
+    Passes.addPass(compat::thinLtoWriter(Out));
   else
     Passes.addPass(BitcodeWriterPass(Out, Given.BitcodeUseLists,
                                      Given.WriteSummary, Given.WriteHash));

@@ -20,12 +20,12 @@ void initializeLlvm() {
   InitializeAllTargetMCs();
   InitializeAllAsmPrinters();
   InitializeAllAsmParsers();
-  // A legacy pass has a name only once it is registered.
+  // A flag can name a legacy pass only once it is registered, so these are the
+  // groups that llc has.
   PassRegistry &Registry = *PassRegistry::getPassRegistry();
   for (auto *Register :
-       {initializeCore, initializeAnalysis, initializeTransformUtils,
-        initializeScalarOpts, initializeVectorization, initializeIPO,
-        initializeCodeGen, initializeGlobalISel, initializeTarget,
+       {initializeCore, initializeTransformUtils, initializeScalarOpts,
+        initializeVectorization, initializeCodeGen,
         initializeExpandReductionsPass, initializeScavengerTestPass,
         initializePostInlineEntryExitInstrumenterPass,
         initializeReplaceWithVeclibLegacyPass})

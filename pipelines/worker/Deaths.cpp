@@ -98,7 +98,7 @@ void limitTime(double Seconds) {
 }
 
 void loseInterest() {
-  constexpr double Patience = 2;
+  constexpr double Patience = 1;
   if (Limit > 2 * Patience)
     tickEvery(Patience, static_cast<int>(Limit / Patience));
   Limit = 0;

@@ -34,9 +34,9 @@ static StoreInst &volatileStore(Function &F) {
 
 static void breakIR(Function &F) {
   Value *One = ConstantInt::get(Type::getInt32Ty(F.getContext()), 1);
-  Instruction *Sum = BinaryOperator::CreateAdd(One, One, "itself",
-                                               volatileStore(F).getIterator());
-  Sum->setOperand(0, Sum);
+  BasicBlock::iterator Store = volatileStore(F).getIterator();
+  Instruction *Late = BinaryOperator::CreateAdd(One, One, "late", Store);
+  BinaryOperator::CreateAdd(Late, One, "early", Late->getIterator());
 }
 
 static void changeCode(Function &F, int Step) {

@@ -1,0 +1,188 @@
+"""The rules of blame, one situation each."""
+
+from harness import FAULTS, VICTIMS, Test, blame, run
+
+TWO_LOADS = """
+define {linkage} i32 @pair(ptr %p, ptr %q) {{
+  %a = load i32, ptr %p
+  %b = load i32, ptr %q
+  %sum = add i32 %a, %b
+  ret i32 %sum
+}}
+"""
+
+
+class Deaths(Test):
+    def finding(self, fault, *words):
+        report = self.inject(f"function(sroa,fault-function<{fault};middle>)", *words, status=1)
+        [found] = report["findings"]
+        self.assertEqual((found["pass"], found["function"]), ("fault-function", "middle"))
+        return found
+
+    def test_a_crash_has_its_signal_and_stack(self):
+        found = self.finding("crash")
+        self.assertEqual(found["message"], "Segmentation fault (SIGSEGV)")
+        self.assertEqual(found["twin"], "TWIN_BOTH")
+        self.assertIn("faults.so", found["stack"][0])
+        self.assertIn("ModuleToFunctionPassAdaptor::run", "".join(found["stack"]))
+
+    def test_an_assertion_is_a_crash_with_its_message(self):
+        found = self.finding("assertion")
+        self.assertEqual(found["kind"], "FINDING_KIND_CRASH")
+        self.assertIn("the injected assertion", found["message"])
+
+    def test_a_fatal_error_is_a_crash_with_its_message(self):
+        self.assertEqual(self.finding("fatal-error")["message"], "the injected fatal error")
+
+    def test_a_pass_that_exits_with_success_is_not_clean(self):
+        self.assertEqual(self.finding("exit")["message"], "exited with status 0")
+
+    def test_a_failure_in_one_twin_names_it(self):
+        self.assertEqual(self.finding("debug-only-broken")["twin"], "TWIN_DEBUG")
+
+    def test_a_crash_on_damaged_ir_goes_to_the_pass_that_damaged_it(self):
+        report = self.inject("function(fault-function<other-function;middle>,"
+                             "fault-wrapper<crash;middle>)")
+        self.assertEqual(blame(report), [("VERIFIER", "fault-function", "bystander")])
+
+    def test_a_pass_is_blamed_for_what_it_does_after_its_inner_passes(self):
+        report = self.inject("function(fault-wrapper<broken-ir;leaf>,dce)")
+        self.assertEqual(blame(report), [("VERIFIER", "fault-wrapper", "leaf")])
+
+    def test_many_short_passes_that_time_out_are_inconclusive(self):
+        pipeline = ",".join(["default<O3>"] * 3000)
+        report = self.check(VICTIMS, "-p", pipeline, "--timeout", "1", status=125)
+        self.assertEqual((report["verdict"], blame(report)), ("VERDICT_INCONCLUSIVE", []))
+        self.assertIn("raise --timeout", report["error"])
+
+    def test_a_pass_that_sleeps_does_not_hold_the_worker(self):
+        report = self.inject("fault-module<sleep;leaf>", "--timeout", "0.1", status=125)
+        self.assertIn("stood still", report["error"])
+
+    def test_limits_are_not_answered_from_the_store(self):
+        for _ in range(2):
+            report = self.inject("fault-module<hang;leaf>", "--timeout", "0.2", status=1)
+            self.assertFalse(report["cached"])
+
+
+class Variance(Test):
+    def test_a_cost_that_counts_debug_records(self):
+        for linkage in ("", "linkonce_odr", "weak"):
+            with self.subTest(linkage=linkage):
+                module = self.write("pair.ll", TWO_LOADS.format(linkage=linkage))
+                report = self.inject("fault-function<count-records;pair>", module=module)
+                self.assertEqual(blame(report), [("DEBUG_VARIANCE", "fault-function", "pair")])
+                self.assertIn("-  %a = load i32, ptr %p, align 16", report["findings"][0]["diff"])
+
+    def test_that_cost_goes_unseen_with_the_records_elsewhere(self):
+        module = self.write("pair.ll", TWO_LOADS.format(linkage=""))
+        lines = run("opt", "-passes=debugify", "-S", module).stdout.splitlines()
+        records = [line for line in lines if "#dbg_value" in line]
+        self.assertEqual(len(records), 3)
+        lines = [line for line in lines if line not in records]
+        end = next(i for i, line in enumerate(lines) if "ret i32" in line)
+        module.write_text("\n".join(lines[:end] + records + lines[end:]))
+        report = self.inject("fault-function<count-records;pair>", module=module, status=0)
+        self.assertEqual(report["debug_info"], "DEBUG_INFO_ORIGINAL")
+
+    def test_a_difference_that_heals_is_clean(self):
+        self.inject("fault-function<debug-only;top>,fault-function<debug-only-undo;top>", status=0)
+
+    def test_the_last_parting_is_blamed_and_not_the_first(self):
+        report = self.inject("fault-module<debug-only;top>,fault-module<debug-only-undo;top>,"
+                             "cgscc(fault-cgscc<debug-only;top>),default<O2>")
+        self.assertEqual(blame(report), [("DEBUG_VARIANCE", "fault-cgscc", "top")])
+
+    def test_an_inlined_difference_is_reported_once_at_its_origin(self):
+        internal = VICTIMS.read_text().replace("define void @leaf", "define internal void @leaf")
+        report = self.inject("function(fault-function<debug-only;leaf>),default<O2>",
+                             module=self.write("internal.ll", internal))
+        self.assertEqual(blame(report), [("DEBUG_VARIANCE", "fault-function", "leaf")])
+        self.assertEqual(report["findings"][0]["affected_functions"], ["middle", "top"])
+
+    def test_a_caller_with_its_own_cause_is_not_put_down_to_its_callee(self):
+        report = self.inject("cgscc(fault-cgscc<debug-only;leaf>,fault-cgscc<debug-only;top>)")
+        self.assertEqual(blame(report), [("DEBUG_VARIANCE", "fault-cgscc", "leaf"),
+                                         ("DEBUG_VARIANCE", "fault-cgscc", "top")])
+
+    def test_a_failure_hides_only_its_own_function(self):
+        report = self.inject("function(fault-function<debug-only;leaf>,fault-function<tbaa;leaf>,"
+                             "fault-function<debug-only;bystander>)")
+        self.assertEqual(blame(report), [("VERIFIER", "fault-function", "leaf"),
+                                         ("DEBUG_VARIANCE", "fault-function", "bystander")])
+
+    def test_dependence_on_addresses_is_not_put_down_to_debug_info(self):
+        report = self.inject("function(sroa,fault-function<by-address;top>,instcombine)")
+        self.assertEqual(blame(report), [("NONDETERMINISM", "fault-function", "top")])
+
+    def test_verify_alone_runs_the_module_as_given(self):
+        self.inject("fault-function<debug-only-broken;top>", "--checks", "verify", status=0)
+
+    def test_scalable_vectors_get_synthetic_debug_info(self):
+        module = self.write("scalable.ll", """
+            define <vscale x 4 x i32> @twice(<vscale x 4 x i32> %v) {
+              %sum = add <vscale x 4 x i32> %v, %v
+              ret <vscale x 4 x i32> %sum
+            }""")
+        self.check("--codegen", "--", "opt", "-O2", "-mtriple=aarch64", "-mattr=+sve", module,
+                   status=0)
+
+
+class MachinePasses(Test):
+    TARGETS = ["x86_64", "aarch64", "riscv64"]
+
+    def strike(self, target, fault, after, *flags, options=()):
+        """The finding, on which the fast and the exhaustive mode agree."""
+        command = ["llc", f"-mtriple={target}", f"-load={FAULTS}", f"-machine-fault={fault}",
+                   "-machine-fault-in=middle", f"-machine-fault-after={after}", *flags, VICTIMS]
+        fast, exhaustive = (self.check(*options, *mode, "--", *command, status=1)["findings"]
+                            for mode in ([], ["--exhaustive"]))
+        for found in fast + exhaustive:
+            del found["id"], found["stack"]
+        self.assertEqual(fast, exhaustive)
+        if "VERIFIER" in fast[0]["kind"]:
+            stock = run(*command, "-verify-machineinstrs", "-o", "/dev/null").stderr
+            self.assertIn("Bad machine code: " + fast[0]["message"].splitlines()[0], stock)
+        return blame({"findings": fast})
+
+    def test_faults_all_along_the_pipeline(self):
+        for target in self.TARGETS:
+            for after in ("finalize-isel", "machine-cse", "twoaddressinstruction",
+                          "machine-scheduler", "virtregrewriter", "prologepilog",
+                          "block-placement", "livedebugvalues"):
+                for fault, kind in (("stray-operand", "MACHINE_VERIFIER"), ("crash", "CRASH"),
+                                    ("debug-only", "DEBUG_VARIANCE")):
+                    with self.subTest(target=target, after=after, fault=fault):
+                        self.assertEqual(self.strike(target, fault, after),
+                                         [(kind, "fault-machine-function", "middle")])
+
+    def test_a_broken_live_interval(self):
+        for target in self.TARGETS:
+            with self.subTest(target=target):
+                self.assertEqual(self.strike(target, "live-interval", "register-coalescer"),
+                                 [("MACHINE_VERIFIER", "fault-machine-function", "middle")])
+
+    def test_a_module_level_machine_pass(self):
+        for target in self.TARGETS:
+            for fault, kind, function in (("stray-operand", "MACHINE_VERIFIER", "middle"),
+                                          ("debug-only", "DEBUG_VARIANCE", "middle"),
+                                          ("crash", "CRASH", "")):
+                with self.subTest(target=target, fault=fault):
+                    self.assertEqual(self.strike(target, fault, "block-placement",
+                                                 "-machine-fault-in-module-pass"),
+                                     [(kind, "fault-machine-module", function)])
+
+    def test_damage_between_two_checkpoints(self):
+        self.assertEqual(self.strike("x86_64", "stray-operand", "x86-isel"),
+                         [("MACHINE_VERIFIER", "fault-machine-function", "middle")])
+
+    def test_a_hang(self):
+        self.assertEqual(self.strike("x86_64", "hang", "greedy", options=["--timeout", "0.4"]),
+                         [("HANG", "fault-machine-function", "middle")])
+
+    def test_a_variance_from_the_optimiser_is_followed_into_the_assembly(self):
+        report = self.inject("function(fault-function<debug-only;top>),default<O2>", "--codegen")
+        self.assertEqual(blame(report), [("DEBUG_VARIANCE", "fault-function", "top")])
+        found = report["findings"][0]
+        self.assertEqual(found["stage"], "TOOL_OPT")
+        self.assertIn("$1401", found["output_diff"])
