@@ -100,14 +100,10 @@ Exit listPasses(Session &User, const RequestOptions &Options) {
   RETURN_IF_ERROR(provideSideFiles(Drafted, *To));
   v1::Request &Request = Drafted.Request;
   Request.set_llvm(Drafted.Llvms[0]);
-  Request.set_list_passes(true);
-  Request.add_checks(v1::CHECK_VERIFY);
+  Request.mutable_inquiry()->set_list_passes(true);
   ASSIGN_OR_RETURN(Connection::Trial Listed, To->tryOut(Request, &Module));
   if (!Listed.Report.error().empty())
     return User.conclude(Listed.Report);
-  // Nothing was checked.
-  Listed.Report.clear_verdict();
-  Listed.Report.clear_checks();
   User.print(Listed.Report, renderPasses);
   return ExitClean;
 }

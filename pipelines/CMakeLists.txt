@@ -6,6 +6,8 @@ set(sources
   blame/Variance.cpp
   checks/Checks.cpp
   checks/Damage.cpp
+  checks/ExtractModule.cpp
+  checks/ListChanges.cpp
   checks/SummarizeOutput.cpp
   checks/TakeSnapshots.cpp
   checks/TraceFunctions.cpp

@@ -56,7 +56,8 @@ absl::StatusOr<Dispatched> dispatch(Workers &Pool, Database &Db,
       v1::Report &Report = *Done.Answer.mutable_report();
       Report.set_llvm(Request.llvm());
       Report.set_llvm_version(Worker.Toolchain.version());
-      *Report.mutable_checks() = Request.checks();
+      if (!Request.has_inquiry())
+        *Report.mutable_checks() = Request.checks();
       Pool.giveBack(std::move(Worker));
       return Done;
     }

@@ -58,6 +58,8 @@ absl::StatusOr<bool> Scheduler::reuse(const v1::Job &Job) {
 }
 
 absl::StatusOr<v1::Job> Scheduler::submit(v1::Request Request, bool NoCache) {
+  if (Request.has_inquiry())
+    return absl::InvalidArgumentError("an inquiry is not a job; use Try");
   RETURN_IF_ERROR(admit(Request, /*HasStoredModule=*/true));
   ASSIGN_OR_RETURN(std::string Id, addJob(Db, Request, NoCache));
   // Whatever fails here fails again in the job's turn, and is recorded then.
@@ -66,6 +68,23 @@ absl::StatusOr<v1::Job> Scheduler::submit(v1::Request Request, bool NoCache) {
     announce(Id);
   else
     enqueue(Id);
+  return get(Id);
+}
+
+absl::StatusOr<v1::Job> Scheduler::record(v1::Request Request,
+                                          v1::Report Report) {
+  // Only a worker's word counts for anything that a worker can check.
+  if (Report.findings_size() != 1 ||
+      Report.findings(0).kind() != v1::FINDING_KIND_MISCOMPILE)
+    return absl::InvalidArgumentError("only a miscompile can be recorded");
+  RETURN_IF_ERROR(admit(Request, /*HasStoredModule=*/true));
+  ASSIGN_OR_RETURN(v1::Toolchain Toolchain, Pool.describe(Request.llvm()));
+  ASSIGN_OR_RETURN(ResultKeys Keys, resultKeys(Request, Toolchain));
+  nameFindings(Report, Keys.ForThisName + Report.findings(0).message());
+  Report.set_verdict(v1::VERDICT_FINDING);
+  ASSIGN_OR_RETURN(std::string Id, addJob(Db, Request, /*NoCache=*/true));
+  RETURN_IF_ERROR(finishJob(Db, Id, Report, std::nullopt));
+  announce(Id);
   return get(Id);
 }
 

@@ -18,6 +18,8 @@ public:
   absl::Status recover();
 
   absl::StatusOr<v1::Job> submit(v1::Request Request, bool NoCache);
+  /// Stores a finding that a client has made itself.
+  absl::StatusOr<v1::Job> record(v1::Request Request, v1::Report Report);
   /// With its progress.
   absl::StatusOr<v1::Job> get(const std::string &Id);
   absl::StatusOr<v1::Job> cancel(const std::string &Id);

@@ -7,6 +7,7 @@
 #include "storage/Files.h"
 #include "storage/Jobs.h"
 #include "storage/Queries.h"
+#include "storage/Reproducers.h"
 
 #include <fmt/format.h>
 
@@ -104,6 +105,21 @@ public:
   grpc::Status ListFindings(ServerContext *, const v1::ListFindingsRequest *In,
                             v1::FindingList *Out) override {
     return reply(listFindings(Db, In->page()), Out);
+  }
+
+  grpc::Status Record(ServerContext *, const v1::RecordRequest *In,
+                      v1::Job *Out) override {
+    return reply(Jobs.record(In->request(), In->report()), Out);
+  }
+
+  grpc::Status PutReproducer(ServerContext *, const v1::Reproducer *In,
+                             v1::Reproducer *Out) override {
+    return reply(putReproducer(Db, *In), Out);
+  }
+
+  grpc::Status GetReproducer(ServerContext *, const v1::Reproducer *In,
+                             v1::Reproducer *Out) override {
+    return reply(getReproducer(Db, In->finding_id(), In->reduced()), Out);
   }
 
   grpc::Status ListToolchains(ServerContext *,

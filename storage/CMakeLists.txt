@@ -1,5 +1,5 @@
 add_library(passblame-storage STATIC
-  Database.cpp Files.cpp Jobs.cpp Queries.cpp Schema.cpp)
+  Database.cpp Files.cpp Jobs.cpp Queries.cpp Reproducers.cpp Schema.cpp)
 target_link_libraries(passblame-storage
   PUBLIC passblame-proto absl::statusor absl::strings fmt::fmt OpenSSL::Crypto
   PRIVATE "${SQLITECPP_LIBRARY}" SQLite::SQLite3 PkgConfig::zstd)

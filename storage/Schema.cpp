@@ -57,6 +57,14 @@ static constexpr std::array Migrations{R"sql(
     function TEXT NOT NULL,
     target TEXT NOT NULL
   );
+
+  CREATE TABLE reproducers (
+    finding TEXT NOT NULL REFERENCES findings (id),
+    reduced INTEGER NOT NULL,
+    input TEXT NOT NULL REFERENCES files (sha256),
+    reproducer BLOB NOT NULL,
+    PRIMARY KEY (finding, reduced)
+  );
 )sql"};
 
 /// "pblm"

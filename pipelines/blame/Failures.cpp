@@ -145,6 +145,11 @@ static Expected<v1::Finding> confirmDeath(const v1::Request &Request,
     if (!isSameFailure(Again.finding(), Failed.finding()) ||
         Again.window().last() != Moment)
       continue;
+    // The pipeline's own verifier only bears the news.
+    if (Again.finding().pass() == "verify")
+      return inconclusive(
+          "the IR is broken, but no pass can be shown to break it: " +
+          Again.finding().message());
     // In a module that is simply too large, any pass may be the last straw.
     if (Again.finding().kind() == v1::FINDING_KIND_OUT_OF_MEMORY &&
         Result.resident_mib() > Request.memory_limit_mib() / 2)

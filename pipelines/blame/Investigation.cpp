@@ -84,7 +84,9 @@ static Expected<std::vector<Run>> runTwins(const v1::Request &Request,
     if (Error Failed = endedEarly(Twins.back().Result)) {
       if (Twins.size() == 1)
         return Failed;
-      Found.Doubts.push_back("the " + spell(Twin) + " twin ended early: " +
+      const std::string &Pass = Twins.back().Result.reached().pass_label();
+      Found.Doubts.push_back("only the " + spell(Twin) + " twin ends early" +
+                             (Pass.empty() ? "" : ", in " + Pass) + ": " +
                              toString(std::move(Failed)));
     }
   }
@@ -110,6 +112,13 @@ static bool needsRunAsGiven(const v1::Request &Request, ArrayRef<Run> Twins) {
          (Request.keep_output() || WritesObject);
 }
 
+static void takeOutput(v1::RunResult &From, Conclusion &To) {
+  if (!From.has_output())
+    return;
+  To.Output = std::move(*From.mutable_output());
+  To.Answer.mutable_report()->mutable_output()->set_size(To.Output.size());
+}
+
 static Error examine(const v1::Request &Request, const Input &In, Runner &Runs,
                      Outcome &Found, Conclusion &Result) {
   v1::Report &Report = *Result.Answer.mutable_report();
@@ -119,9 +128,7 @@ static Error examine(const v1::Request &Request, const Input &In, Runner &Runs,
   if (!Twins)
     return Twins.takeError();
   Report.set_executions(Twins->front().Result.executions());
-  *Report.mutable_passes() = Twins->front().Result.passes();
-  if (Report.executions() == 0 && !Request.list_passes() &&
-      Twins->front().Result.finished())
+  if (Report.executions() == 0 && Twins->front().Result.finished())
     Report.add_notes("no pass ran, so only the input was checked");
   blameFailures(Request, *Twins, Runs, Found);
   if (comparesTwins(Request))
@@ -136,13 +143,48 @@ static Error examine(const v1::Request &Request, const Input &In, Runner &Runs,
       blameFailures(Request, AsGiven, Runs, Found);
     }
   }
-  if (AsGiven.Result.has_output()) {
-    Result.Output = std::move(*AsGiven.Result.mutable_output());
-    Report.mutable_output()->set_size(Result.Output.size());
-  } else if (Request.keep_output()) {
+  takeOutput(AsGiven.Result, Result);
+  if (Request.keep_output() && !Report.has_output())
     Report.add_notes("there is no output, as the stock tool would have failed");
-  }
   return Error::success();
+}
+
+static void demangleNames(v1::Finding &Finding) {
+  auto Demangle = [&](const std::string &Name) {
+    if (std::string Readable = demangle(Name); Readable != Name)
+      (*Finding.mutable_demangled())[Name] = excerpt(Readable, 1);
+  };
+  Demangle(Finding.function());
+  for_each(Finding.affected_functions(), Demangle);
+}
+
+static void inquire(const v1::Request &Request, Runner &Runs,
+                    Conclusion &Answered) {
+  const v1::Inquiry &Asked = Request.inquiry();
+  v1::RunSpec Spec;
+  *Spec.mutable_inquiry() = Asked;
+  Spec.set_twin(Asked.twin() ? Asked.twin() : v1::TWIN_AS_GIVEN);
+  Spec.set_keep_output(Request.keep_output() && !Asked.has_module_before());
+  Spec.set_detailed(Asked.list_changes() || Asked.has_explain_change());
+  v1::RunResult Result = Runs.run(Spec);
+
+  v1::Report &Report = *Answered.Answer.mutable_report();
+  if (Error Failed = endedEarly(Result))
+    return recordRejection(std::move(Failed), Report);
+  if (!Result.failures().empty()) {
+    const v1::Finding &Death = Result.failures(0).finding();
+    return recordRejection(inconclusive("the run ends early, in " +
+                                        Death.pass_label() + ": " +
+                                        Death.message()),
+                           Report);
+  }
+  Report.set_executions(Result.executions());
+  Report.set_last_opt_bisect_limit(Result.last_opt_bisect_limit());
+  Report.mutable_passes()->Swap(Result.mutable_passes());
+  Report.mutable_changes()->Swap(Result.mutable_changes());
+  if (Asked.has_explain_change())
+    for_each(*Report.mutable_changes(), demangleNames);
+  takeOutput(Result, Answered);
 }
 
 static void giveVerdict(Outcome Found, v1::Report &Report) {
@@ -154,14 +196,7 @@ static void giveVerdict(Outcome Found, v1::Report &Report) {
     Report.add_notes("only " + std::to_string(MaxFindings) +
                      " findings are listed");
   }
-  for (v1::Finding &Finding : Found.Findings) {
-    auto Demangle = [&](const std::string &Name) {
-      if (std::string Readable = demangle(Name); Readable != Name)
-        (*Finding.mutable_demangled())[Name] = excerpt(Readable, 1);
-    };
-    Demangle(Finding.function());
-    for_each(Finding.affected_functions(), Demangle);
-  }
+  for_each(Found.Findings, demangleNames);
   Report.mutable_findings()->Assign(Found.Findings.begin(),
                                     Found.Findings.end());
   Report.set_verdict(!Found.Findings.empty() ? v1::VERDICT_FINDING
@@ -190,6 +225,10 @@ Conclusion investigate(const v1::Request &Request, const Input &In,
   Conclusion Result;
   v1::Report &Report = *Result.Answer.mutable_report();
   describeInput(Request, In, Report);
+  if (Request.has_inquiry()) {
+    inquire(Request, Runs, Result);
+    return Result;
+  }
   Outcome Found;
   if (Error Failed = examine(Request, In, Runs, Found, Result))
     recordRejection(std::move(Failed), Report);

@@ -198,7 +198,9 @@ private:
         continue;
       }
       Finding.set_function(Function);
-      Finding.set_diff(diff(Left.listing(), Right.listing()));
+      // An assembly printer leaves the machine code as it was.
+      if (Left.fingerprint() != Right.fingerprint())
+        Finding.set_diff(diff(Left.listing(), Right.listing()));
       Finding.set_output_diff(
           diff((*Seen[0].mutable_final_listings())[Function],
                (*Seen[1].mutable_final_listings())[Function]));

@@ -13,6 +13,10 @@ void addChecks(Timeline &Events) {
            {Spec.summarize(), &summarizeOutput},
            {Spec.trace(), &traceFunctions},
            {!Spec.snapshots().empty(), &takeSnapshots},
+           {Spec.inquiry().list_changes() ||
+                Spec.inquiry().has_explain_change(),
+            &listChanges},
+           {Spec.inquiry().has_module_before(), &extractModule},
        })
     if (IsWanted)
       Events.addListener(Create(Events));

@@ -19,6 +19,10 @@ std::unique_ptr<Listener> summarizeOutput(Timeline &Events);
 std::unique_ptr<Listener> traceFunctions(Timeline &Events);
 /// Prints chosen functions after chosen passes.
 std::unique_ptr<Listener> takeSnapshots(Timeline &Events);
+/// Notes the executions that change something.
+std::unique_ptr<Listener> listChanges(Timeline &Events);
+/// Prints the module before a chosen execution, and ends the run.
+std::unique_ptr<Listener> extractModule(Timeline &Events);
 
 /// Adds the listeners that the run's spec asks for.
 void addChecks(Timeline &Events);

@@ -14,12 +14,14 @@ namespace {
 struct Line {
   StringRef Text;
   StringRef Function;
+  /// The temporary symbol that it defines, if any.
+  StringRef Defined;
 };
 
 } // namespace
 
 static bool isSymbolCharacter(char C) {
-  return isAlnum(C) || C == '_' || C == '.' || C == '$';
+  return isAlnum(C) || C == '_' || C == '.' || C == '$' || C == '%';
 }
 
 static StringRef firstWord(StringRef Text) { return Text.take_until(isSpace); }
@@ -33,9 +35,11 @@ static bool switchesSection(StringRef Directive) {
 static bool isDebugSection(StringRef Switch) {
   StringRef Directive = firstWord(Switch);
   StringRef Name = Switch.substr(Directive.size()).ltrim(" \t\"");
+  // WebAssembly's list of producers names the debug info's source language.
   return Directive == ".dwsect" ||
          any_of(std::array{".debug_", ".debug$", "__DWARF,", ".apple_", ".BTF",
-                           ".custom_section..debug_"},
+                           ".custom_section..debug_",
+                           ".custom_section.producers"},
                 [&](StringRef Prefix) { return Name.starts_with(Prefix); });
 }
 
@@ -56,7 +60,7 @@ static bool ignoresSection(StringRef Text, const MCAsmInfo &Syntax) {
         Syntax.getData32bitsDirective(), Syntax.getData64bitsDirective(),
         Syntax.getAsciiDirective(), Syntax.getAscizDirective(),
         Syntax.getZeroDirective()})
-    if (Data && Directive == firstWord(StringRef(Data).trim()))
+    if (Data && Directive.starts_with(firstWord(StringRef(Data).trim())))
       return false;
   return !is_contained({".uleb128", ".sleb128", ".p2align", ".align", ".balign",
                         ".fill", ".string", ".secrel32", ".secidx",
@@ -77,12 +81,18 @@ static StringRef forEachSymbol(StringRef Text,
   }
 }
 
+/// Some assembly is in SSA form, as in `%12 = OpLoad ...`.
+static bool isResultId(StringRef Symbol) {
+  return Symbol.consume_front("%") && all_of(Symbol, isDigit);
+}
+
 /// The temporary symbol that \p Text defines, by a label or an assignment.
 static StringRef definedTemporary(StringRef Text, const MCAsmInfo &Syntax) {
   bool IsAssignment = Text.consume_front(".set ");
   StringRef Symbol = Text.take_while(isSymbolCharacter);
   StringRef Rest = Text.substr(Symbol.size());
-  bool IsTemporary = Symbol.starts_with(Syntax.getPrivateGlobalPrefix()) ||
+  bool IsTemporary = isResultId(Symbol) ||
+                     Symbol.starts_with(Syntax.getPrivateGlobalPrefix()) ||
                      Symbol.starts_with(Syntax.getPrivateLabelPrefix());
   return IsTemporary && !Symbol.empty() && isDigit(Symbol.back()) &&
                  (IsAssignment || Rest == ":" || Rest.starts_with(" = "))
@@ -114,7 +124,8 @@ static std::vector<Line> codeAndData(StringRef Text,
       Section = Content;
       continue;
     }
-    bool IsTemporary = !definedTemporary(Content, Syntax).empty();
+    StringRef Defined = definedTemporary(Content, Syntax);
+    bool IsTemporary = !Defined.empty();
     bool Lands = !IsTemporary && !ignoresSection(Content, Syntax);
     if (InDebugSection && (Lands || IsTemporary))
       continue;
@@ -123,42 +134,43 @@ static std::vector<Line> codeAndData(StringRef Text,
     // PTX announces its debug sections in the header.
     if (Directive == ".target")
       Content.consume_back(", debug");
-    Kept.push_back({Content, Function});
+    Kept.push_back({Content, Function, Defined});
   }
   return Kept;
+}
+
+/// Returns whether it dropped any. That can leave more of them unused.
+static bool dropUnusedTemporaries(std::vector<Line> &Lines) {
+  StringSet<> Used;
+  for (const Line &Each : Lines)
+    forEachSymbol(Each.Text, [&](StringRef, StringRef Symbol) {
+      if (Symbol != Each.Defined && isDigit(Symbol.back()))
+        Used.insert(Symbol);
+    });
+  return std::erase_if(Lines, [&](const Line &Each) {
+    return !Each.Defined.empty() && !isResultId(Each.Defined) &&
+           !Used.contains(Each.Defined);
+  });
 }
 
 Assembly canonicalize(StringRef Text, ArrayRef<AssemblyPart> Parts,
                       const MCAsmInfo &Syntax) {
   std::vector<Line> Lines = codeAndData(Text, Parts, Syntax);
-  StringSet<> Used;
-  for (const Line &Each : Lines) {
-    StringRef Defined = definedTemporary(Each.Text, Syntax);
-    forEachSymbol(Each.Text, [&](StringRef, StringRef Symbol) {
-      if (Symbol != Defined && isDigit(Symbol.back()))
-        Used.insert(Symbol);
-    });
-  }
+  while (dropUnusedTemporaries(Lines))
+    ;
 
   // A label gets its number within the function that defines it, so that one
   // function's difference does not spread to the next.
   StringMap<std::pair<std::string, StringRef>> Renamed;
   StringMap<unsigned> Counts;
-  erase_if(Lines, [&](const Line &Each) {
-    StringRef Defined = definedTemporary(Each.Text, Syntax);
-    if (Defined.empty())
-      return false;
-    if (!Used.contains(Defined))
-      return true;
+  for (const Line &Each : Lines) {
     // Outside functions, a suffix after a dot comes from a name in the IR.
-    StringRef Stem = Defined.rtrim("0123456789_");
-    if (!Each.Function.empty() || !Stem.ends_with("."))
-      Renamed[Defined] = {
-          (Stem + "_" + Twine(Counts[(Stem + " " + Each.Function).str()]++))
-              .str(),
-          Each.Function};
-    return false;
-  });
+    StringRef Stem = Each.Defined.rtrim("0123456789_");
+    if (Each.Defined.empty() || (Each.Function.empty() && Stem.ends_with(".")))
+      continue;
+    unsigned Number = Counts[(Stem + " " + Each.Function).str()]++;
+    Renamed[Each.Defined] = {(Stem + "_" + Twine(Number)).str(), Each.Function};
+  }
 
   Assembly Result{{"", ""}};
   for (const Line &Each : Lines) {

@@ -84,7 +84,7 @@ static Error build(CodegenEvents &Passes, Input &In,
 }
 
 Expected<std::string> runCodegen(Input &In, v1::DebugInfo Source,
-                                 Timeline &Events, bool OnlyList) {
+                                 Timeline &Events) {
   InPhase Building(Phase::BuildingPipeline);
   const v1::RunSpec &Spec = Events.spec();
   Module &M = *In.Module;
@@ -109,7 +109,7 @@ Expected<std::string> runCodegen(Input &In, v1::DebugInfo Source,
       &static_cast<compat::CodeGenTarget &>(Target));
   if (Error Failed = build(Passes, In, Machine, FileType, Stream))
     return Failed;
-  if (OnlyList) {
+  if (Events.spec().inquiry().list_passes()) {
     Events.report(Passes.list());
     return "";
   }

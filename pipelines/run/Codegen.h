@@ -7,10 +7,9 @@
 namespace passblame {
 
 /// Does what llc does to \p In, and returns what it writes. Machine IR becomes
-/// the run's twin here, with debug info from \p Source. With \p OnlyList,
-/// reports the passes and runs none.
+/// the run's twin here, with debug info from \p Source.
 llvm::Expected<std::string> runCodegen(Input &In, v1::DebugInfo Source,
-                                       Timeline &Events, bool OnlyList);
+                                       Timeline &Events);
 
 } // namespace passblame
 

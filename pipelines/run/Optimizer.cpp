@@ -190,8 +190,8 @@ static Error build(Machinery &Opt, Input &In) {
   return Error::success();
 }
 
-Expected<std::string> runOptimizer(Input &In, Timeline &Events, OptOutput Form,
-                                   bool OnlyList) {
+Expected<std::string> runOptimizer(Input &In, Timeline &Events,
+                                   OptOutput Form) {
   InPhase Building(Phase::BuildingPipeline);
   // It lives until the process ends, as freeing analyses is slow.
   static Machinery &Opt = *new Machinery(In);
@@ -200,7 +200,7 @@ Expected<std::string> runOptimizer(Input &In, Timeline &Events, OptOutput Form,
 
   Module &M = *In.Module;
   OptimizerEvents Observer(Events, Opt.Callbacks);
-  if (OnlyList) {
+  if (Events.spec().inquiry().list_passes()) {
     Events.report(list(Opt.Passes, Opt.Callbacks));
   } else {
     Events.beginStage(v1::TOOL_OPT, M);

@@ -8,10 +8,9 @@ namespace passblame {
 
 enum class OptOutput { None, AsFlagsSay, ForLlc };
 
-/// Does what opt does to \p In, and returns what it writes. With \p OnlyList,
-/// reports the passes and runs none.
+/// Does what opt does to \p In, and returns what it writes.
 llvm::Expected<std::string> runOptimizer(Input &In, Timeline &Events,
-                                         OptOutput Form, bool OnlyList);
+                                         OptOutput Form);
 
 } // namespace passblame
 

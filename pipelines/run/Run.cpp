@@ -45,8 +45,7 @@ static Error runStages(const v1::Request &Request, Input &In,
     OptOutput Form = Request.codegen()    ? OptOutput::ForLlc
                      : Spec.keep_output() ? OptOutput::AsFlagsSay
                                           : OptOutput::None;
-    if (Error Failed = runOptimizer(In, Events, Form, Request.list_passes())
-                           .moveInto(Output))
+    if (Error Failed = runOptimizer(In, Events, Form).moveInto(Output))
       return Failed;
   }
   if (Request.tool() == v1::TOOL_LLC || Request.codegen()) {
@@ -60,21 +59,12 @@ static Error runStages(const v1::Request &Request, Input &In,
         return Failed;
       Lowered = &*Optimized;
     }
-    if (Error Failed =
-            runCodegen(*Lowered, Source, Events, Request.list_passes())
-                .moveInto(Output))
+    if (Error Failed = runCodegen(*Lowered, Source, Events).moveInto(Output))
       return Failed;
   }
 
-  if (Spec.keep_output() && Output) {
-    v1::RunResult Part;
-    Part.set_has_output(true);
-    Events.report(Part);
-    for (size_t At = 0; At < Output->size(); At += ChunkSize) {
-      Part.set_output(Output->substr(At, ChunkSize));
-      Events.report(Part);
-    }
-  }
+  if (Spec.keep_output() && Output)
+    Events.reportOutput(*Output);
   return Error::success();
 }
 

@@ -174,6 +174,7 @@ void Timeline::finish() {
   v1::RunResult Last;
   for (auto &Each : Listeners)
     Each->finish(Last);
+  Last.set_last_opt_bisect_limit(GateCount);
   Last.set_finished(true);
   report(Last);
   _exit(0);
@@ -221,6 +222,16 @@ void Timeline::report(const v1::Failure &Failed) const {
   v1::RunResult Part;
   *Part.add_failures() = Failed;
   report(Part);
+}
+
+void Timeline::reportOutput(StringRef Output) const {
+  v1::RunResult Part;
+  Part.set_has_output(true);
+  do {
+    Part.set_output(Output.take_front(ChunkSize).str());
+    report(Part);
+    Output = Output.substr(ChunkSize);
+  } while (!Output.empty());
 }
 
 void Timeline::reportBrokenIR(const v1::Failure &Failed,

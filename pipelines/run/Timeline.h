@@ -108,6 +108,7 @@ public:
   /// Tells the job at once, as the run may not live much longer.
   void report(const v1::RunResult &Part) const { Job.send(Part); }
   void report(const v1::Failure &Failed) const;
+  void reportOutput(llvm::StringRef Output) const;
   /// Reports a failure of the IR verifier, after which no pass can be judged.
   /// Printing broken IR can crash, so \p Diff is called only afterwards.
   void reportBrokenIR(const v1::Failure &Failed,

@@ -146,9 +146,13 @@ v1::RunResult autopsy(const Remains &Child, const v1::Request &Request) {
                              What + "\n" + excerpt(Child.Log))
                        .rtrim());
   case Phase::InPass:
-    if (Refused)
-      return verdict(v1::VERDICT_INVALID_INPUT,
-                     "LLVM refuses " + Request.module().name() + ": " + What);
+    if (Refused) {
+      v1::RunResult Result =
+          verdict(v1::VERDICT_INVALID_INPUT,
+                  "LLVM refuses " + Request.module().name() + ": " + What);
+      *Result.mutable_reached() = Box.site();
+      return Result;
+    }
     return failure(Box, v1::FINDING_KIND_CRASH, What);
   case Phase::VerifyingIR:
     return failure(Box, v1::FINDING_KIND_VERIFIER,

@@ -176,6 +176,25 @@ class MachinePasses(Test):
         self.assertEqual(self.strike("x86_64", "stray-operand", "x86-isel"),
                          [("MACHINE_VERIFIER", "fault-machine-function", "middle")])
 
+    def test_every_target_is_clean_on_harmless_code(self):
+        module = self.write("in.ll", """
+            @total = global i32 0
+            define void @first() {
+              ret void
+            }
+            define i32 @second(i32 %x) {
+              %old = load i32, ptr @total
+              %sum = xor i32 %x, %old
+              ret i32 %sum
+            }""")
+        triples = """aarch64 arm64-apple-ios aarch64-windows-msvc amdgcn-amd-amdpal armv7 avr bpfel
+            hexagon i686-windows-gnu loongarch64 m68k mips mips64el msp430 nvptx64 powerpc64le
+            powerpc-ibm-aix riscv32 s390x sparcv9 spirv64 thumbv7m ve wasm32 x86_64-apple-macos
+            x86_64-windows-msvc xcore xtensa""".split()
+        for triple in triples:
+            with self.subTest(triple=triple):
+                self.check("--", "llc", f"-mtriple={triple}", "-O1", module, status=0)
+
     def test_a_hang(self):
         self.assertEqual(self.strike("x86_64", "hang", "greedy", options=["--timeout", "0.4"]),
                          [("HANG", "fault-machine-function", "middle")])

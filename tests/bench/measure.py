@@ -1,0 +1,41 @@
+"""Measures commands, with all the processes that they start."""
+
+import os
+import subprocess
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+Command = Sequence[str | Path]
+
+
+@dataclass(frozen=True)
+class Cost:
+    cpu_seconds: float = 0
+    # Of the largest single process.
+    peak_mib: float = 0
+
+    def __add__(self, other: "Cost") -> "Cost":
+        return Cost(self.cpu_seconds + other.cpu_seconds, max(self.peak_mib, other.peak_mib))
+
+
+def reap(process: "subprocess.Popen[bytes]", expected: int = 0) -> Cost:
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode != expected:
+        raise RuntimeError(f"{process.args!r} exited with {process.returncode}")
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def cost(*command: str | Path) -> Cost:
+    return reap(subprocess.Popen(command, stdout=subprocess.DEVNULL))
+
+
+def total(commands: Sequence[Command]) -> Cost:
+    return sum((cost(*command) for command in commands), Cost())
+
+
+def best_of(rounds: int, *trials: Callable[[], Cost]) -> list[Cost]:
+    """Takes turns, so that a busy spell of the machine hits all alike."""
+    results = [[trial() for trial in trials] for _ in range(rounds)]
+    return [min(column, key=lambda each: each.cpu_seconds) for column in zip(*results)]
