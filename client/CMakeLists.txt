@@ -4,12 +4,25 @@ add_library(passblame-client STATIC
   Connection.cpp
   Files.cpp
   Lookup.cpp
+  Process.cpp
   RequestOptions.cpp
   Session.cpp
+  bisect/Bisect.cpp
+  bisect/Search.cpp
   command/PastedCommand.cpp
   render/Lists.cpp
   render/Report.cpp
-  render/Style.cpp)
+  render/Style.cpp
+  repro/BugReport.cpp
+  repro/Case.cpp
+  repro/NarrowLlc.cpp
+  repro/NarrowOpt.cpp
+  repro/PassList.cpp
+  repro/Reduce.cpp
+  repro/Repro.cpp
+  repro/Script.cpp
+  repro/Signature.cpp
+  repro/Workshop.cpp)
 target_link_libraries(passblame-client
   PUBLIC passblame-server absl::strings fmt::fmt OpenSSL::Crypto)
 target_precompile_headers(passblame-client PRIVATE
@@ -20,4 +33,9 @@ forbid_includes(passblame-client "llvm/|SQLiteCpp/|sqlite|storage/|pipelines/")
 
 add_executable(passblame Main.cpp)
 target_link_libraries(passblame PRIVATE passblame-client CLI11::CLI11)
-install(TARGETS passblame)
+
+# It starts once for each candidate of a reduction, so it links next to nothing.
+add_executable(passblame-reduce-test repro/ReduceTest.cpp)
+add_dependencies(passblame passblame-reduce-test)
+
+install(TARGETS passblame passblame-reduce-test)

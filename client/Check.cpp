@@ -3,6 +3,7 @@
 #include "client/Commands.h"
 #include "client/Comparison.h"
 #include "client/Files.h"
+#include "client/Process.h"
 #include "client/render/Lists.h"
 
 namespace passblame {
@@ -64,7 +65,7 @@ Exit check(Session &User, const RequestOptions &Options,
     ASSIGN_OR_RETURN(v1::Job Done, User.await(Job, /*OwnsIt=*/true));
     Results.push_back(Done.report());
   }
-  if (User.wasInterrupted())
+  if (wasInterrupted())
     return ExitInterrupted;
   if (Results.size() > 1) {
     v1::Comparison Compared = compare(Results);

@@ -19,6 +19,21 @@ Exit check(Session &User, const RequestOptions &Options,
            const CheckOptions &Manner);
 Exit listPasses(Session &User, const RequestOptions &Options);
 
+struct ReproOptions {
+  std::string Folder;
+  /// Empty for the folder that the finding's toolchain names.
+  std::string Tools;
+  bool Reduces = false;
+  double BudgetSeconds = 600;
+  bool NoCache = false;
+};
+Exit reproduce(Session &User, const std::string &Id,
+               const ReproOptions &Options);
+
+/// \p Test is a shell command in which {} stands for the output.
+Exit bisect(Session &User, const RequestOptions &Options,
+            const std::string &Test);
+
 Exit waitForJob(Session &User, const std::string &Id);
 Exit cancelJob(Session &User, const std::string &Id);
 Exit show(Session &User, const std::string &Id);

@@ -162,6 +162,20 @@ absl::StatusOr<v1::ToolchainList> Connection::listToolchains() {
   return To->call(&Stub::ListToolchains, v1::ListToolchainsRequest());
 }
 
+absl::StatusOr<v1::Job> Connection::record(const v1::RecordRequest &Request) {
+  return To->call(&Stub::Record, Request);
+}
+
+absl::StatusOr<v1::Reproducer>
+Connection::putReproducer(const v1::Reproducer &New) {
+  return To->call(&Stub::PutReproducer, New);
+}
+
+absl::StatusOr<v1::Reproducer>
+Connection::getReproducer(const v1::Reproducer &Wanted) {
+  return To->call(&Stub::GetReproducer, Wanted);
+}
+
 absl::StatusOr<Connection::Trial>
 Connection::tryOut(const v1::Request &Request, const std::string *Module) {
   grpc::ClientContext Call;

@@ -40,6 +40,9 @@ public:
   absl::StatusOr<v1::Sighting> getFinding(const std::string &Id);
   absl::StatusOr<v1::FindingList> listFindings(const v1::Page &Page);
   absl::StatusOr<v1::ToolchainList> listToolchains();
+  absl::StatusOr<v1::Job> record(const v1::RecordRequest &Request);
+  absl::StatusOr<v1::Reproducer> putReproducer(const v1::Reproducer &New);
+  absl::StatusOr<v1::Reproducer> getReproducer(const v1::Reproducer &Wanted);
 
   struct Trial {
     v1::Report Report;

@@ -20,6 +20,7 @@ public:
         "be judged.\n\nExample:\n  passblame check -- opt -O2 in.ll");
     addCommonOptions(App);
     addRequestCommands();
+    addReproCommand();
     addLookupCommands();
   }
 
@@ -158,17 +159,59 @@ private:
     Check.add_flag("--no-wait", Manner.NoWait, "Print the job's ID and return")
         ->excludes(Output);
 
+    CLI::App &Bisect =
+        add("bisect", "Find the pass after which your own test fails",
+            "bisect --test './run.sh {}' -- opt -O2 in.ll",
+            [this] { return bisect(User, Request, Test); });
+    Bisect
+        .add_option(
+            "--test", Test,
+            "A shell command, with {} for the tool's output. It exits as for "
+            "`git bisect run`: 0 good, 125 skip, other values below 128 bad")
+        ->type_name("COMMAND")
+        ->required();
+    addInputOptions(Bisect);
+    addLimitOptions(Bisect);
+
     addInputOptions(add("pipeline", "Print the passes that a request would run",
                         "pipeline -- llc -mtriple=riscv64 -O2",
                         [this] { return listPasses(User, Request); }));
   }
 
+  void takeId(CLI::App &Command) {
+    Command.add_option("ID", Id, "Any unique start of it will do")
+        ->required()
+        ->transform(escapeIfBinary);
+  }
+
+  void addReproCommand() {
+    CLI::App &Command =
+        add("repro", "Write a finding's reproducer, lit test and bug report",
+            "repro 7f3a91c2 -o bug --reduce",
+            [this] { return reproduce(User, Id, Repro); });
+    takeId(Command);
+    Command.add_option("-o,--output", Repro.Folder, "A new or empty folder")
+        ->type_name("DIR")
+        ->required();
+    CLI::Option *Reduce = Command.add_flag(
+        "--reduce", Repro.Reduces, "Shrink the pipeline and the module");
+    Command
+        .add_option("--budget", Repro.BudgetSeconds,
+                    "Time after which reduction keeps what it has")
+        ->type_name("SECONDS")
+        ->check(CLI::PositiveNumber.description(""))
+        ->capture_default_str()
+        ->needs(Reduce);
+    Command
+        .add_option("--tools", Repro.Tools,
+                    "The folder of that LLVM's opt, llc and llvm-reduce "
+                    "(default: as `passblame toolchains` says)")
+        ->type_name("DIR");
+    Command.add_flag("--no-cache", Repro.NoCache,
+                     "Make one even if one is stored");
+  }
+
   void addLookupCommands() {
-    auto TakeId = [this](CLI::App &Command) {
-      Command.add_option("ID", Id, "Any unique start of it will do")
-          ->required()
-          ->transform(escapeIfBinary);
-    };
     auto TakePage = [this](CLI::App &Command) {
       Command
           .add_option_function<unsigned>(
@@ -180,17 +223,17 @@ private:
                       "The token that the previous page ends with")
           ->type_name("TOKEN");
     };
-    TakeId(add("show", "Print a stored job or finding", "show 7f3a91c2",
+    takeId(add("show", "Print a stored job or finding", "show 7f3a91c2",
                [this] { return show(User, Id); }));
     TakePage(add("findings", "List the stored findings, newest first",
                  "findings --limit 10",
                  [this] { return listFindings(User, Page); }));
     TakePage(add("jobs", "List the jobs, newest first", "jobs --format json",
                  [this] { return listJobs(User, Page); }));
-    TakeId(add("wait", "Wait for a job, and answer as check does",
+    takeId(add("wait", "Wait for a job, and answer as check does",
                "wait \"$(passblame check --no-wait in.ll)\"",
                [this] { return waitForJob(User, Id); }));
-    TakeId(add("cancel", "Cancel a queued or running job", "cancel 5be2",
+    takeId(add("cancel", "Cancel a queued or running job", "cancel 5be2",
                [this] { return cancelJob(User, Id); }));
     add("toolchains", "List the LLVMs that --llvm can name", "toolchains",
         [this] { return listToolchains(User); });
@@ -201,6 +244,8 @@ private:
   Session User;
   RequestOptions Request;
   CheckOptions Manner;
+  ReproOptions Repro;
+  std::string Test;
   std::string Id;
   v1::Page Page;
 };

@@ -1,10 +1,10 @@
 #include "client/Session.h"
 
 #include "client/Files.h"
+#include "client/Process.h"
 #include "client/render/Lists.h"
 #include "client/render/Report.h"
 
-#include <csignal>
 #include <fmt/format.h>
 #include <google/protobuf/util/json_util.h>
 
@@ -23,6 +23,17 @@ ExitCode exitCode(v1::Verdict Verdict) {
   }
 }
 
+absl::Status statusOf(const v1::Report &Report) {
+  if (Report.error().empty())
+    return absl::OkStatus();
+  return {Report.verdict() == v1::VERDICT_USAGE_ERROR
+              ? absl::StatusCode::kInvalidArgument
+          : Report.verdict() == v1::VERDICT_INVALID_INPUT
+              ? absl::StatusCode::kFailedPrecondition
+              : absl::StatusCode::kUnknown,
+          Report.error()};
+}
+
 absl::StatusOr<Connection *> Session::service() {
   if (!Service) {
     ASSIGN_OR_RETURN(Connection Opened, Connection::open(Where));
@@ -31,37 +42,18 @@ absl::StatusOr<Connection *> Session::service() {
   return &*Service;
 }
 
-static volatile std::sig_atomic_t Interrupted;
-
-bool Session::wasInterrupted() const { return Interrupted; }
-
 absl::StatusOr<v1::Job> Session::await(const v1::Job &Job, bool OwnsIt) {
   if (Job.has_report())
     return Job;
   ASSIGN_OR_RETURN(Connection * To, service());
-  // A second signal ends the process at once.
-  struct sigaction Note = {};
-  Note.sa_handler = [](int) { Interrupted = true; };
-  Note.sa_flags = SA_RESETHAND | SA_RESTART;
-  if (OwnsIt && !Interrupted)
-    for (int Signal : {SIGINT, SIGTERM})
-      sigaction(Signal, &Note, nullptr);
-
-  // A quick job is over before its first updates would have been read.
-  constexpr int QuietUpdates = 3;
-  int Updates = 0;
-  auto Show = [&](const std::string &Line) {
-    if (Updates > QuietUpdates && isTerminal(stderr))
-      fmt::print(stderr, "\r\x1b[K{}", Style(stderr).faint(Line.substr(0, 78)));
-  };
-  absl::StatusOr<v1::Job> Done = To->wait(Job.id(), [&](const v1::Job &Now) {
-    ++Updates;
-    Show(describeProgress(Now));
-    if (Interrupted)
+  if (OwnsIt)
+    catchInterruptions();
+  StatusLine Progress;
+  return To->wait(Job.id(), [&](const v1::Job &Now) {
+    Progress.show(describeProgress(Now));
+    if (wasInterrupted())
       To->cancel(Now.id()).IgnoreError();
   });
-  Show("");
-  return Done;
 }
 
 std::string Session::json(const google::protobuf::Message &Message) {
@@ -89,6 +81,8 @@ ExitCode Session::conclude(const v1::Report &Report) const {
 }
 
 ExitCode Session::fail(const absl::Status &Failure) const {
+  if (wasInterrupted())
+    return ExitInterrupted;
   v1::Report Report;
   Report.set_error(escapeIfBinary(std::string(Failure.message())));
   switch (Failure.code()) {

@@ -20,6 +20,9 @@ enum ExitCode {
 
 ExitCode exitCode(v1::Verdict Verdict);
 
+/// The error for a report that has one.
+absl::Status statusOf(const v1::Report &Report);
+
 /// What every command has: the common options, the service and the output.
 class Session {
 public:
@@ -34,7 +37,6 @@ public:
   /// Waits for a job and shows its progress on a terminal. With \p OwnsIt, an
   /// interruption cancels the job.
   absl::StatusOr<v1::Job> await(const v1::Job &Job, bool OwnsIt);
-  bool wasInterrupted() const;
 
   /// Prints \p Message as JSON, or else what \p Render makes of it.
   template <typename Message>

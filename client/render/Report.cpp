@@ -29,7 +29,7 @@ const std::string &functionName(const v1::Finding &Finding) {
   return demangled(Finding, Finding.function());
 }
 
-static const char *offence(v1::FindingKind Kind) {
+const char *offence(v1::FindingKind Kind) {
   switch (Kind) {
   case v1::FINDING_KIND_VERIFIER:
     return "breaks the verifier";
@@ -45,6 +45,8 @@ static const char *offence(v1::FindingKind Kind) {
     return "makes the code depend on debug info";
   case v1::FINDING_KIND_NONDETERMINISM:
     return "gives different results from run to run";
+  case v1::FINDING_KIND_MISCOMPILE:
+    return "makes the test fail";
   default:
     return "fails";
   }
@@ -115,7 +117,9 @@ static std::string section(std::string_view Title, const Words &Lines,
             "\n";
   }
   if (Lines.size() > Max)
-    Text += "  " + Ink.faint("... (`passblame show` prints more)") + "\n";
+    Text += "  " +
+            Ink.faint("... (`passblame show` with the ID below prints more)") +
+            "\n";
   return Text;
 }
 
@@ -152,13 +156,19 @@ std::string render(const v1::Finding &Finding, const v1::Report &Report,
   return Text + section("The difference spreads to:", Affected, Max, Ink);
 }
 
+std::string nextStep(const v1::Finding &Finding) {
+  return fmt::format(
+      "Reproduce: passblame repro {} -o bug{}\n", Finding.id(),
+      Finding.kind() == v1::FINDING_KIND_MISCOMPILE ? "" : " --reduce");
+}
+
 static std::string renderFindings(const v1::Report &Report, const Style &Ink) {
   constexpr int InFull = 3;
   const auto &All = Report.findings();
   std::string Text;
   for (int I = 0; I < std::min(InFull, All.size()); ++I)
     Text += render(All[I], Report, Ink, /*IsBrief=*/true) + "\n" +
-            "Details: passblame show " + All[I].id() + "\n\n";
+            nextStep(All[I]) + "\n";
   if (All.size() > InFull)
     Text += Ink.bold("And " + count(All.size() - InFull,
                                     "more finding:", "more findings:")) +

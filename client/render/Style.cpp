@@ -7,7 +7,7 @@
 
 namespace passblame {
 
-bool isTerminal(FILE *Stream) {
+static bool isTerminal(FILE *Stream) {
   const char *Kind = std::getenv("TERM");
   return isatty(fileno(Stream)) && (!Kind || std::string_view(Kind) != "dumb");
 }
@@ -46,6 +46,24 @@ std::string Style::table(const Table &Rows) const {
     Text += (&Row == &Rows.front() ? faint(Line) : plain(Line)) + "\n";
   }
   return Text;
+}
+
+StatusLine::~StatusLine() {
+  if (IsOnScreen)
+    std::fputs("\r\x1b[K", stderr);
+}
+
+void StatusLine::show(const std::string &Line) {
+  using namespace std::chrono_literals;
+  bool Rewrites = isTerminal(stderr);
+  auto Now = std::chrono::steady_clock::now();
+  if (Now - LastShown < (!Rewrites ? 20s : IsOnScreen ? 100ms : 500ms))
+    return;
+  LastShown = Now;
+  IsOnScreen = Rewrites;
+  std::string Text = Style(stderr).faint(
+      Line.substr(0, std::min(Line.find('\n'), size_t{78})));
+  std::fputs((Rewrites ? "\r\x1b[K" + Text : Text + "\n").c_str(), stderr);
 }
 
 std::string shellQuote(const std::string &Word) {

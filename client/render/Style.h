@@ -1,6 +1,7 @@
 #ifndef PASSBLAME_CLIENT_RENDER_STYLE_H
 #define PASSBLAME_CLIENT_RENDER_STYLE_H
 
+#include <chrono>
 #include <cstdio>
 #include <string>
 #include <vector>
@@ -31,7 +32,22 @@ private:
   bool IsColoured;
 };
 
-bool isTerminal(FILE *Stream);
+/// Progress on standard error: one line that is rewritten on a terminal, and a
+/// line now and then in a log. Work that is soon over shows none.
+class StatusLine {
+public:
+  StatusLine() = default;
+  StatusLine(const StatusLine &) = delete;
+  StatusLine &operator=(const StatusLine &) = delete;
+  ~StatusLine();
+
+  void show(const std::string &Line);
+
+private:
+  std::chrono::steady_clock::time_point LastShown =
+      std::chrono::steady_clock::now();
+  bool IsOnScreen = false;
+};
 
 /// \p Word as a POSIX shell reads it back.
 std::string shellQuote(const std::string &Word);

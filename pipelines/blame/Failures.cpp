@@ -206,6 +206,12 @@ static void blameTwin(const v1::Request &Request, const Run &Twin,
     if (auto Known = find_if(Found.Findings, IsThis);
         Known != Found.Findings.end()) {
       Known->set_twin(v1::TWIN_BOTH);
+    } else if (Failed.finding().pass_label().empty() &&
+               isMachineFailure(Failed)) {
+      Found.Doubts.push_back(
+          "the " + spell(Twin.Spec.twin()) + " twin of " +
+          Failed.finding().function() +
+          " is invalid before any pass: " + Failed.finding().message());
     } else if (isMachineFailure(Failed)) {
       if (Machine.size() <= MaxFindings)
         Machine.push_back(Failed);

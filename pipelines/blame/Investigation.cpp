@@ -26,7 +26,7 @@ static void describeInput(const v1::Request &Request, const Input &In,
   Report.set_target(toUtf8(In.Target
                                ? In.Target->getTargetTriple().str()
                                : Triple(In.Module->getTargetTriple()).str()));
-  if (comparesTwins(Request))
+  if (comparesTwins(Request) && !Request.has_inquiry())
     Report.set_debug_info(debugSource(Request, *In.Module));
   for (const std::string &Note :
        concat<const std::string>(flags().Notes, In.Notes))

@@ -279,8 +279,9 @@ static void blameNondeterminism(const Run &First, const Run &Traced,
 void blameVariance(const Run &Plain, const Run &Debug, Runner &Runs,
                    Outcome &Found) {
   Names Differing = differingOutputs(Plain.Result, Debug.Result);
-  for (const v1::Finding &Failed : Found.Findings)
-    Differing.erase(Failed.function());
+  for (const Run *Twin : {&Plain, &Debug})
+    for (const v1::Failure &Failed : Twin->Result.failures())
+      Differing.erase(Failed.finding().function());
 
   std::vector<Run> Traced;
   for (const Run *Twin : {&Plain, &Debug}) {

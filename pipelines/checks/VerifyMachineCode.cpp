@@ -42,6 +42,14 @@ public:
       Suspects.push_back({&Failed});
   }
 
+  /// Making a twin of machine IR can break it, which is no pass's fault.
+  void beginStage() override {
+    for (const Function &F : Events.module())
+      if (const MachineFunction *MF = Events.machineFunction(F))
+        if (std::optional<std::string> Message = complaint(*MF, nullptr))
+          fail(*MF, {}, *Message);
+  }
+
   void before(const Execution &) override {
     for (Suspect &Each : Suspects)
       if (!Each.Before && Events.moment() > Each.Failed->window().first())

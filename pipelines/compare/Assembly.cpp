@@ -49,11 +49,19 @@ static bool isDebugDirective(StringRef Directive) {
          Directive.starts_with(".cv_");
 }
 
-/// Directives that mean the same in any section, and so are also written while
+static bool isPrivate(StringRef Symbol, const MCAsmInfo &Syntax) {
+  return Symbol.starts_with(Syntax.getPrivateGlobalPrefix()) ||
+         Symbol.starts_with(Syntax.getPrivateLabelPrefix());
+}
+
+/// Lines that mean the same in any section, and so are also written while
 /// a debug section happens to be the current one.
 static bool ignoresSection(StringRef Text, const MCAsmInfo &Syntax) {
   StringRef Directive = firstWord(Text);
-  if (!Directive.starts_with(".") || Directive.ends_with(":"))
+  // No debug section has a label of its own that the linker can see.
+  if (Directive.ends_with(":"))
+    return !isPrivate(Directive, Syntax);
+  if (!Directive.starts_with("."))
     return false;
   for (const char *Data :
        {Syntax.getData8bitsDirective(), Syntax.getData16bitsDirective(),
@@ -91,9 +99,7 @@ static StringRef definedTemporary(StringRef Text, const MCAsmInfo &Syntax) {
   bool IsAssignment = Text.consume_front(".set ");
   StringRef Symbol = Text.take_while(isSymbolCharacter);
   StringRef Rest = Text.substr(Symbol.size());
-  bool IsTemporary = isResultId(Symbol) ||
-                     Symbol.starts_with(Syntax.getPrivateGlobalPrefix()) ||
-                     Symbol.starts_with(Syntax.getPrivateLabelPrefix());
+  bool IsTemporary = isResultId(Symbol) || isPrivate(Symbol, Syntax);
   return IsTemporary && !Symbol.empty() && isDigit(Symbol.back()) &&
                  (IsAssignment || Rest == ":" || Rest.starts_with(" = "))
              ? Symbol

@@ -61,7 +61,8 @@ static Error build(CodegenEvents &Passes, Input &In,
     return Library.takeError();
   TargetMachine &Target = *In.Target;
   Passes.add(new TargetLibraryInfoWrapperPass(*Library));
-  compat::addRuntimeLibrary(Passes, Target.getTargetTriple(), Target.Options);
+  compat::addRuntimeLibrary(Passes, Triple(In.Module->getTargetTriple()),
+                            Target.Options);
 
   MCContext &Symbols = Machine->getMMI().getContext();
   Symbols.setDiagnosticHandler([](const SMDiagnostic &Problem, auto &&...) {

@@ -247,6 +247,7 @@ v1::RunResult CodegenEvents::list() {
     Listed.set_stage(v1::TOOL_LLC);
     Listed.set_pass(toUtf8(Each.What.Name.Pass));
     Listed.set_pass_label(toUtf8(Each.What.Name.Label));
+    Listed.set_on_machine_code(Each.What.OnMachineCode);
     if (Each.What.Name.Instance)
       Listed.set_instance(*Each.What.Name.Instance);
   }

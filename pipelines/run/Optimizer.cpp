@@ -47,15 +47,24 @@ static std::optional<PGOOptions> profileOptions() {
   return Options;
 }
 
+static PipelineTuningOptions tuning() {
+  PipelineTuningOptions Tuning;
+  Tuning.LoopUnrolling = !flags().DisableUnrolling;
+  Tuning.UnifiedLTO = flags().UnifiedLto;
+  compat::setLoopFusion(Tuning, flags().LoopFusion);
+  return Tuning;
+}
+
 /// Honours the -passes-ep-* options.
-static void addExtensions(PassBuilder &Builder) {
+static void addExtensions(PassBuilder &Builder, TargetMachine *Target) {
   const Flags &Given = flags();
   auto Insert = [&](const Flags::Text &Option) {
-    return [&](auto &Passes, auto...) {
+    return [&Option, Target](auto &Passes, auto...) {
       if (Option.empty())
         return;
-      if (Error Failed =
-              Builder.parsePassPipeline(Passes, withoutSpacing(Option)))
+      // opt reads these before it knows any plugin's passes.
+      if (Error Failed = PassBuilder(Target, tuning(), profileOptions())
+                             .parsePassPipeline(Passes, withoutSpacing(Option)))
         report_fatal_error(
             "-" + Option.ArgStr + ": " +
                 explainPipelineError(toString(std::move(Failed))),
@@ -108,7 +117,8 @@ static v1::RunResult list(ModulePassManager &Passes,
   });
 
   v1::RunResult Result;
-  for (const PipelineElement &Element : elements(Text)) {
+  for (const PipelineElement &Element :
+       withParameters(elements(Text), flags().Pipeline)) {
     v1::ListedPass &Listed = *Result.add_passes();
     Listed.set_stage(v1::TOOL_OPT);
     Listed.set_pass(toUtf8(Element.Text));
@@ -127,14 +137,6 @@ struct Machinery {
   explicit Machinery(Input &In)
       : Standard(*In.Context, /*DebugLogging=*/false),
         Builder(In.Target.get(), tuning(), profileOptions(), &Callbacks) {}
-
-  static PipelineTuningOptions tuning() {
-    PipelineTuningOptions Tuning;
-    Tuning.LoopUnrolling = !flags().DisableUnrolling;
-    Tuning.UnifiedLTO = flags().UnifiedLto;
-    compat::setLoopFusion(Tuning, flags().LoopFusion);
-    return Tuning;
-  }
 
   Error registerAnalyses(Input &In) {
     AAManager Aliases;
@@ -175,7 +177,7 @@ static Error build(Machinery &Opt, Input &In) {
   const Flags &Given = flags();
   if (In.Target)
     In.Target->setPGOOption(profileOptions());
-  addExtensions(Opt.Builder);
+  addExtensions(Opt.Builder, In.Target.get());
   registerPlugins(Opt.Builder);
   if (Error Failed = Opt.registerAnalyses(In))
     return Failed;

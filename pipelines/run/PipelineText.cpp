@@ -37,6 +37,24 @@ std::vector<PipelineElement> elements(StringRef Pipeline) {
   return All;
 }
 
+std::vector<PipelineElement>
+withParameters(std::vector<PipelineElement> Printed, StringRef Typed) {
+  StringMap<SmallVector<StringRef>> Spellings;
+  for (const PipelineElement &Element : elements(Typed))
+    if (!Element.IsAdaptor)
+      Spellings[Element.name()].push_back(Element.Text);
+  for (const auto &[Name, Texts] : Spellings) {
+    SmallVector<PipelineElement *> Bare;
+    for (PipelineElement &Element : Printed)
+      if (Element.Text == Name)
+        Bare.push_back(&Element);
+    if (Bare.size() == Texts.size())
+      for (auto [Element, Text] : zip(Bare, Texts))
+        Element->Text = Text;
+  }
+  return Printed;
+}
+
 std::vector<std::string> knownPassNames() {
   std::string Listing;
   raw_string_ostream Stream(Listing);

@@ -25,6 +25,11 @@ struct PipelineElement {
 
 std::vector<PipelineElement> elements(llvm::StringRef Pipeline);
 
+/// Many passes, and most of plugins, print no parameters. This takes theirs
+/// from the pipeline as it was \p Typed.
+std::vector<PipelineElement>
+withParameters(std::vector<PipelineElement> Printed, llvm::StringRef Typed);
+
 /// The passes that LLVM has for every target.
 std::vector<std::string> knownPassNames();
 

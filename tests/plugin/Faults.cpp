@@ -73,7 +73,9 @@ static int recurse(volatile int *Depth) {
 
 static void die(StringRef Kind) {
   static volatile uintptr_t Sink;
-  if (Kind == "crash")
+  static bool IsArmed;
+  IsArmed |= Kind == "arm";
+  if (Kind == "crash" || (Kind == "crash-if-armed" && IsArmed))
     *std::bit_cast<volatile int *>(uintptr_t{Sink}) = 1;
   if (volatile int Depth = 0; Kind == "stack-overflow")
     Sink = recurse(&Depth);
@@ -108,7 +110,7 @@ static void strike(StringRef Kind, Function &F) {
     editTypeInPlace(F);
   else if (Kind == "convergence")
     misplaceToken(F);
-  else if (Kind == "debug-only" && F.getSubprogram())
+  else if (Kind == "miscompile" || (Kind == "debug-only" && F.getSubprogram()))
     changeCode(F, 1);
   else if (Kind == "debug-only-undo" && F.getSubprogram())
     changeCode(F, -1);

@@ -51,7 +51,8 @@ static bool strike(MachineFunction &MF, Pass &Analyses) {
     breakInterval(
         MF,
         Analyses.getAnalysisIfAvailable<LiveIntervalsWrapperPass>()->getLIS());
-  else if (Kind == "debug-only" && MF.getFunction().getSubprogram())
+  else if (Kind == "miscompile" ||
+           (Kind == "debug-only" && MF.getFunction().getSubprogram()))
     changeCode(MF);
   else if (Kind == "crash")
     raise(SIGSEGV);
@@ -71,7 +72,7 @@ struct FunctionFault final : MachineFunctionPass {
     MachineFunctionPass::getAnalysisUsage(Usage);
   }
   bool runOnMachineFunction(MachineFunction &MF) override {
-    return strike(MF, *this);
+    return !skipFunction(MF.getFunction()) && strike(MF, *this);
   }
 };
 

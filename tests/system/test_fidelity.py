@@ -103,6 +103,15 @@ class Fidelity(Test):
                         compared += 1
         self.assertGreater(compared, 3 * len(TARGETS))
 
+    def test_llc_without_a_triple(self):
+        module = self.write("copy.ll", """
+            define void @copy(ptr %to, ptr %from, i32 %size) {
+              call void @llvm.memcpy.p0.p0.i32(ptr %to, ptr %from, i32 %size, i1 false)
+              ret void
+            }""")
+        for flags in ([], ["-march=xcore"], ["-march=riscv32"]):
+            self.assert_same("llc", *flags, module)
+
     def test_llc_beside_the_twins(self):
         self.assert_same("llc", "-filetype=obj", self.compile("-g"))
 

@@ -1,0 +1,136 @@
+#include "client/repro/Case.h"
+
+#include <absl/strings/str_replace.h>
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <regex>
+
+namespace passblame {
+
+/// The fields of a Reproducer that are named after llc's options.
+static constexpr std::array RangeOptions{
+    "start-before", "start-after", "stop-before", "stop-after", "run-pass"};
+
+static const google::protobuf::FieldDescriptor *
+fieldOf(const std::string &Option) {
+  return v1::Reproducer::descriptor()->FindFieldByName(
+      absl::StrReplaceAll(Option, {{"-", "_"}}));
+}
+
+std::string Case::extension() const {
+  // The name may come from another client, so it is never used as it is.
+  for (const char *Known : {".mir", ".bc"})
+    if (Shape.input().name().ends_with(Known))
+      return Known;
+  return ".ll";
+}
+
+std::string Case::plainName() const {
+  return isMachineIR() ? "input-plain.mir" : "input-plain.ll";
+}
+
+void Case::setInput(std::string Content, bool IsMachineIR) {
+  Input = std::move(Content);
+  bool IsBitcode =
+      Input.starts_with("BC\xC0\xDE") || Input.starts_with("\xDE\xC0");
+  Shape.mutable_input()->set_name(IsMachineIR ? "input.mir"
+                                  : IsBitcode ? "input.bc"
+                                              : "input.ll");
+}
+
+std::vector<std::string> Case::passOptions() const {
+  std::vector<std::string> Options;
+  if (!Shape.pipeline().empty())
+    Options.push_back("-passes=" + Shape.pipeline());
+  for (std::string Option : RangeOptions)
+    if (std::string Value =
+            v1::Reproducer::GetReflection()->GetString(Shape, fieldOf(Option));
+        !Value.empty())
+      Options.push_back("-" + Option.append("=").append(Value));
+  return Options;
+}
+
+namespace {
+
+/// An option with the word that follows it, if that is its value.
+struct Option {
+  std::string Name, Value;
+  std::vector<std::string> Words;
+};
+
+} // namespace
+
+/// The input is not among \p Arguments, so any bare word is a value.
+static std::vector<Option> optionsOf(const v1::Request &Request) {
+  std::vector<Option> All;
+  for (const std::string &Word : Request.arguments()) {
+    bool IsNumber = Word.size() > 1 && std::isdigit(Word[1]);
+    if ((!Word.starts_with('-') || IsNumber) && !All.empty()) {
+      All.back().Value = Word;
+      All.back().Words.push_back(Word);
+      continue;
+    }
+    std::string Bare =
+        Word.substr(std::min(Word.find_first_not_of('-'), Word.size()));
+    size_t Equals = Bare.find('=');
+    All.push_back({Bare.substr(0, Equals),
+                   Equals == std::string::npos ? "" : Bare.substr(Equals + 1),
+                   {Word}});
+  }
+  return All;
+}
+
+static bool isKept(const std::string &Name, v1::Tool Given, v1::Tool Stage) {
+  // The module that a case holds has been through those that edit the input.
+  static const std::regex Dropped(
+      "passes|p|x|S|f|verify-each|verify-machineinstrs|disable-verify|"
+      "strip-(debug|named-metadata)|thinlto-.*|module-(summary|hash)|"
+      "time-trace.*|save-stats|info-output-file|thin-link-bitcode-file|"
+      ".*-(output|export)");
+  static const std::regex OnlyForOpt(
+      "O.|passes-ep-.*|aa-pipeline|data-layout|.*-builtin|codegen-opt-level|"
+      "disable-loop-unrolling|enable-(debugify|loopfusion)|debugify-each|"
+      "unified-lto|.*pgo-.*|.*profil(e|egen|e-remapping)-file|.*-for-"
+      "profiling");
+  if (Name.size() > 100 || std::regex_match(Name, Dropped))
+    return false;
+  if (Stage == v1::TOOL_OPT)
+    return !(Name.size() == 2 && Name[0] == 'O');
+  return Given == v1::TOOL_LLC || !std::regex_match(Name, OnlyForOpt);
+}
+
+Setting::Setting(const v1::Sighting &Seen)
+    : Finding(Seen.finding()), Request(Seen.job().request()),
+      Report(Seen.job().report()) {
+  std::map<std::string, std::string> Renames;
+  for (v1::File File : Request.side_files()) {
+    std::string Name = "side-" + std::to_string(SideFiles.size() + 1) + "-" +
+                       std::filesystem::path(File.name()).filename().string();
+    Renames[File.name()] = Name;
+    File.set_name(Name);
+    SideFiles.push_back(File);
+  }
+
+  Whole.set_finding_id(Finding.id());
+  Whole.set_form(v1::Reproducer::FORM_WHOLE);
+  if (isInOpt())
+    Whole.set_pipeline(absl::StrReplaceAll(Report.pipeline(), Renames));
+  for (const Option &Given : optionsOf(Request)) {
+    if (std::ranges::count(RangeOptions, Given.Name) && !isInOpt()) {
+      const auto *Field = fieldOf(Given.Name);
+      bool Adds = Given.Name == "run-pass" && !Whole.run_pass().empty();
+      v1::Reproducer::GetReflection()->SetString(
+          &Whole, Field, (Adds ? Whole.run_pass() + "," : "") + Given.Value);
+    } else if (isKept(Given.Name, Request.tool(), Finding.stage())) {
+      for (const std::string &Word : Given.Words)
+        Flags.push_back(absl::StrReplaceAll(Word, Renames));
+    }
+    if (Given.Name == "x" && Given.Value == "mir")
+      Whole.mutable_input()->set_name("input.mir");
+  }
+  if (Request.module().name().ends_with(".mir"))
+    Whole.mutable_input()->set_name("input.mir");
+}
+
+} // namespace passblame

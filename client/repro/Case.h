@@ -1,0 +1,50 @@
+#ifndef PASSBLAME_CLIENT_REPRO_CASE_H
+#define PASSBLAME_CLIENT_REPRO_CASE_H
+
+#include "proto/job.pb.h"
+
+#include <vector>
+
+namespace passblame {
+
+/// A module and the passes to run on it, which may show a finding.
+struct Case {
+  v1::Reproducer Shape;
+  std::string Input;
+
+  /// ".ll", ".bc" or ".mir".
+  std::string extension() const;
+  std::string inputName() const { return "input" + extension(); }
+  std::string plainName() const;
+  bool isMachineIR() const { return extension() == ".mir"; }
+  void setInput(std::string Content, bool IsMachineIR = false);
+
+  /// The options that choose its passes.
+  std::vector<std::string> passOptions() const;
+};
+
+/// What all the cases of a finding share.
+struct Setting {
+  explicit Setting(const v1::Sighting &Seen);
+
+  bool isVariance() const {
+    return Finding.kind() == v1::FINDING_KIND_DEBUG_VARIANCE;
+  }
+  bool isInOpt() const { return Finding.stage() == v1::TOOL_OPT; }
+
+  v1::Finding Finding;
+  v1::Request Request;
+  v1::Report Report;
+  /// For the tool of the finding's stage, without those that choose passes or
+  /// name outputs. Side files go by the names in SideFiles.
+  std::vector<std::string> Flags;
+  std::vector<v1::File> SideFiles;
+  /// The passes of the request, without an input.
+  v1::Reproducer Whole;
+  /// Where the stock tools are.
+  std::string Tools;
+};
+
+} // namespace passblame
+
+#endif

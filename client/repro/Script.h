@@ -1,0 +1,28 @@
+// A case as shell commands, which use stock and POSIX tools only.
+
+#ifndef PASSBLAME_CLIENT_REPRO_SCRIPT_H
+#define PASSBLAME_CLIENT_REPRO_SCRIPT_H
+
+#include "client/repro/Case.h"
+
+namespace passblame {
+
+/// The tool of the finding's stage with its flags and the case's passes.
+std::string toolCommand(const Setting &Given, const Case &Tried);
+
+/// A filter that turns the case's input into its plain twin.
+std::string stripCommand(const Setting &Given, const Case &Tried);
+
+/// What to type to see the failure in \p Input, which is quoted already.
+std::string failingCommand(const Setting &Given, const Case &Tried,
+                           const std::string &Input);
+
+/// repro.sh, which exits with 0 exactly when the case shows the finding.
+std::string script(const Setting &Given, const Case &Tried);
+
+/// The RUN lines of a test that fails until the bug is fixed.
+std::vector<std::string> runLines(const Setting &Given, const Case &Tried);
+
+} // namespace passblame
+
+#endif

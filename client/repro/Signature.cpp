@@ -1,0 +1,55 @@
+#include "client/repro/Signature.h"
+
+#include <regex>
+
+namespace passblame {
+
+static bool isLimit(const v1::Finding &Finding) {
+  return Finding.kind() == v1::FINDING_KIND_HANG ||
+         Finding.kind() == v1::FINDING_KIND_OUT_OF_MEMORY;
+}
+
+Symptom symptomOf(const v1::Finding &Finding) {
+  if (Finding.kind() != v1::FINDING_KIND_VERIFIER &&
+      Finding.kind() != v1::FINDING_KIND_MACHINE_VERIFIER &&
+      Finding.kind() != v1::FINDING_KIND_CRASH)
+    return {};
+  static const std::regex Assertion("Assertion [^\n]*|UNREACHABLE executed"),
+      Signal(R"(\(SIG([A-Z]+)\)$)"),
+      Particular(
+          R"( ['"%@$#][^ ]| t[0-9]|0x[0-9a-f]| \(in function|\.\.\.|\n)");
+  const std::string &Message = Finding.message();
+  std::smatch Match;
+  if (std::regex_search(Message, Match, Assertion))
+    return {.Text = Match[0]};
+  if (std::regex_search(Message, Match, Signal))
+    return {.Signal = Match[1]};
+
+  // Keep at least a few words, even if a name is among them.
+  constexpr ptrdiff_t MinSize = 12;
+  std::string Line = Message.substr(0, Message.find('\n'));
+  if (std::ssize(Line) > MinSize &&
+      std::regex_search(Line.cbegin() + MinSize, Line.cend(), Match,
+                        Particular))
+    Line.resize(MinSize + Match.position());
+  return {.Text = Line};
+}
+
+bool isSameFailure(const v1::Finding &A, const v1::Finding &B) {
+  if (A.pass_label() != B.pass_label())
+    return false;
+  // A pass that loops while it allocates may meet either limit first.
+  if (isLimit(A) && isLimit(B))
+    return true;
+  Symptom Shown = symptomOf(A);
+  // One signal is much like another, so its place has to match too. A stack
+  // overflow, which fills the stack, has no one place.
+  constexpr int Deep = 32;
+  bool IsSamePlace = Shown.Signal.empty() || A.stack().empty() ||
+                     B.stack().empty() || A.stack(0) == B.stack(0) ||
+                     (A.stack_size() >= Deep && B.stack_size() >= Deep);
+  return A.kind() == B.kind() && Shown == symptomOf(B) && IsSamePlace &&
+         A.caused_by_cfi() == B.caused_by_cfi();
+}
+
+} // namespace passblame

@@ -1,0 +1,106 @@
+"""Bisection of a real program that the test compiles and runs."""
+
+import re
+
+from harness import FAULTS, TESTS, Test, blame, run
+
+
+class Bisect(Test):
+    def setUp(self):
+        super().setUp()
+        source, program = TESTS / "inputs/checksum.c", self.folder / "program"
+        self.module = self.folder / "checksum.bc"
+        run("clang", "-O2", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c", source,
+            "-o", self.module, check=True)
+        run("clang", source, "-o", program, check=True)
+        self.test = self.script("run.sh", f"""
+            clang -w "$1" -o {program} || exit 125
+            [ "$({program})" = "{run(program).stdout.strip()}" ]""")
+        pipeline = run("opt", "-O2", "-print-pipeline-passes", "-disable-output", self.module)
+        faulty = pipeline.stdout.strip().replace(",sccp,", ",sccp,fault-function<miscompile;fill>,")
+        self.opt = ["opt", f"-load-pass-plugin={FAULTS}", f"-passes={faulty}", self.module]
+
+    def script(self, name, body):
+        path = self.write(name, f"#!/bin/sh\n{body}\n")
+        path.chmod(0o755)
+        return path
+
+    def bisect(self, test, command=None, status=125):
+        return self.json("bisect", "--test", f"{test} {{}}", "--", *(command or self.opt),
+                         status=status)
+
+    def passes_at(self, command, limit, output="stock.bc"):
+        run(*command, f"-opt-bisect-limit={limit}", "-o", self.folder / output, check=True)
+        return run(self.test, self.folder / output).returncode == 0
+
+    def test_it_finds_the_miscompile_in_fewer_steps_than_a_search_of_all_limits(self):
+        self.start_daemon("--allow-plugin", FAULTS)
+        report = self.bisect(self.test, status=1)
+        self.assertEqual(blame(report), [("MISCOMPILE", "fault-function", "fill")])
+        found = report["findings"][0]
+        self.assertIn("+  store volatile i32 1235", found["diff"])
+
+        log = run(*self.opt, "-opt-bisect-limit=-1", "-disable-output").stderr
+        good, bad, stock_steps = 0, log.count("BISECT: running"), 0
+        self.assertEqual(report["last_opt_bisect_limit"], bad)
+        while bad - good > 1:
+            middle, stock_steps = (good + bad) // 2, stock_steps + 1
+            good, bad = (middle, bad) if self.passes_at(self.opt, middle) else (good, middle)
+        self.assertEqual(found["opt_bisect_limit"], bad)
+        steps = int(re.match(r"(\d+) search steps", report["notes"][0])[1])
+        print(f"{steps} search steps, against {stock_steps}")
+        self.assertLess(steps, stock_steps)
+
+        self.assertEqual(self.json("show", found["id"])["finding"], found)
+        self.assertEqual(len(self.json("jobs")["jobs"]), 1)
+        self.json("repro", found["id"], "-o", self.folder / "bug", status=0)
+        self.assertIn("+  store volatile i32 1235", run(self.folder / "bug/repro.sh").stdout)
+
+    def test_a_machine_pass(self):
+        optimised = self.folder / "optimised.bc"
+        run("opt", "-O2", self.module, "-o", optimised, check=True)
+        llc = ["llc", f"-load={FAULTS}", "-relocation-model=pic", "-machine-fault=miscompile",
+               "-machine-fault-in=fill", "-machine-fault-after=machine-cse", optimised]
+        report = self.bisect(self.test, llc, status=1)
+        self.assertEqual(blame(report), [("MISCOMPILE", "fault-machine-function", "fill")])
+        limit = report["findings"][0]["opt_bisect_limit"]
+        self.assertEqual([self.passes_at(llc, at, "stock.s") for at in (limit - 1, limit)],
+                         [True, False])
+        self.json("repro", report["findings"][0]["id"], "-o", self.folder / "bug", status=0)
+
+    def test_skips_are_stepped_around(self):
+        # Its third and fourth runs are the first two of the search.
+        count = self.write("count", "")
+        skipping = self.script("skip.sh", f"""
+            echo >>{count}
+            case $(wc -l <{count}) in 3|4) exit 125 ;; esac
+            exec {self.test} "$1" """)
+        self.assertEqual(blame(self.bisect(skipping, status=1)),
+                         [("MISCOMPILE", "fault-function", "fill")])
+
+    def test_skips_that_hide_the_answer_give_a_range(self):
+        hiding = self.script("hide.sh", """
+            text=$(llvm-dis <"$1")
+            case $text in *"i32 1234"*) exit 0 ;; *@swap*) exit 125 ;; *) exit 1 ;; esac""")
+        self.assertIn("had to skip all between", self.bisect(hiding)["error"])
+
+    def test_tests_that_cannot_lead_anywhere(self):
+        for body, complaint in (("exit 0", "the test passes with the whole pipeline"),
+                                ("echo oops; exit 1", r"fails even with every(.|\n)*oops"),
+                                ("exit 125", "the test cannot be run"),
+                                ("kill -9 $$", "a status above 127")):
+            with self.subTest(body=body):
+                self.assertRegex(self.bisect(self.script("test.sh", body))["error"], complaint)
+        self.assertIn("needs {}", self.json("bisect", "--test", "true", self.module,
+                                            status=2)["error"])
+        self.assertEqual(self.json("findings")["findings"], [])
+
+    def test_a_flaky_test_is_called_flaky(self):
+        for period in (2, 3):
+            with self.subTest(period=period):
+                count = self.write("count", "")
+                flaky = self.script("flaky.sh", f"""
+                    echo >>{count}
+                    llvm-dis <"$1" | grep -q "i32 1234" || [ $(($(wc -l <{count}) % {period})) = 0 ]
+                    """)
+                self.assertIn("the test is flaky", self.bisect(flaky)["error"])

@@ -1,0 +1,224 @@
+"""Reproducers, which are judged by running them."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+from harness import BUG, FAULTS, TESTS, VICTIMS, Test, descendants, eventually, run
+
+TRIVIAL = "define void @trivial() {\n  ret void\n}\n"
+
+
+def failing_cases():
+    for path in sorted((TESTS / "cases").rglob("case.json")):
+        case = json.loads(path.read_text())
+        verdict = case["expect"]["22"]["verdict"]
+        if verdict == "clean":
+            continue
+        tool = (["opt", f"-passes={case['pipeline']}"] if case["stage"] == "opt"
+                else ["llc", *case["llc_args"]])
+        options = (["--debug-info", case["debug"]] if "debug" in case else ["--checks", "verify"])
+        if verdict == "hang":
+            options += ["--timeout", "1"]
+        yield path.parent.name, [*options, "--", *tool, *case["llvm_args"],
+                                 path.with_name("input.ll")]
+
+
+class ReproTest(Test):
+    def repro(self, report, *words, status=0):
+        self.out = self.folder / "a bug's folder"
+        shutil.rmtree(self.out, ignore_errors=True)
+        return self.json("repro", report["findings"][0]["id"], "-o", self.out, *words,
+                         status=status)
+
+    def replay(self):
+        return run(self.out / "repro.sh", cwd="/",
+                   env={"PATH": "/usr/bin:/bin", "LLVM_DISABLE_SYMBOLIZATION": "1"})
+
+    def assert_shows_only_its_bug(self):
+        self.assertEqual((shown := self.replay()).returncode, 0, shown.stdout + shown.stderr)
+        for module in self.out.glob("input*"):
+            original = module.read_bytes()
+            module.write_text(run("llc", "-stop-after=finalize-isel", input=TRIVIAL).stdout
+                              if module.suffix == ".mir" else TRIVIAL)
+            self.assertNotEqual(self.replay().returncode, 0, module.name)
+            module.write_bytes(original)
+
+    def lit(self):
+        # lit does not quote the paths that it substitutes.
+        [test] = self.out.glob("test.*")
+        self.write(
+            "lit.cfg",
+            "import lit.formats\nconfig.name = 'bug'\nconfig.suffixes = ['.ll', '.mir']\n"
+            "config.test_format = lit.formats.ShTest()\n"
+            "config.environment['LLVM_DISABLE_SYMBOLIZATION'] = '1'\n")
+        return run("lit", "-v", shutil.copy(test, self.folder)).stdout
+
+
+class Cases(ReproTest):
+    def reproduce_all(self, *words):
+        forms = []
+        for name, arguments in failing_cases():
+            with self.subTest(case=name):
+                summary = self.repro(self.check(*arguments, status=1), *words)
+                self.assertEqual(summary["notes"], [])
+                self.assert_shows_only_its_bug()
+                forms.append(summary["reproducer"]["form"])
+        print(f"{forms.count('FORM_ALONE')} of {len(forms)} run the pass alone", *words)
+        self.assertGreaterEqual(forms.count("FORM_ALONE"), 0.7 * len(forms))
+
+    def test_as_found(self):
+        self.reproduce_all()
+
+    def test_reduced(self):
+        self.reproduce_all("--reduce")
+
+
+class Forms(ReproTest):
+    def test_the_files_for_people(self):
+        self.repro(self.check(BUG))
+        report = (self.out / "report.md").read_text()
+        for part in ("# `instcombine` breaks the verifier", "LLVM version: `22.",
+                     "opt -passes='function(instcombine<", "fpmath requires", "```diff\n@@"):
+            self.assertIn(part, report)
+        self.assertRegex(self.lit(), r"(?s)FAIL: .*fpmath requires")
+
+    def test_a_variance_ships_both_twins_and_a_test_that_passes_once_it_is_fixed(self):
+        self.repro(self.inject("default<O1>,function(fault-function<debug-only;top>)"))
+        self.assertIn("#dbg_value", (self.out / "input.ll").read_text())
+        self.assertNotIn("!dbg", (self.out / "input-plain.ll").read_text())
+        self.assertIn("+  store volatile i32 1401", self.replay().stdout)
+        self.assertIn("FAIL: ", self.lit())
+        test = self.out / "test.ll"
+        test.write_text(test.read_text().replace("<debug-only;", "<none;"))
+        self.assertIn("PASS: ", self.lit())
+
+    def test_every_kind(self):
+        for fault in ("tbaa", "other-function", "debug-only-broken", "crash", "assertion",
+                      "stack-overflow", "hang", "out-of-memory", "by-address"):
+            with self.subTest(fault=fault):
+                report = self.inject(f"sroa,fault-function<{fault};top>,gvn", "--timeout", "1",
+                                     "--memory-limit", "256", status=1)
+                self.assertEqual(self.repro(report)["reproducer"]["form"], "FORM_ALONE")
+                self.assert_shows_only_its_bug()
+
+    def test_a_pass_that_needs_hidden_state_starts_earlier(self):
+        report = self.inject("default<O1>,function(sroa,fault-function<arm;top>,gvn,dce,"
+                             "fault-function<crash-if-armed;top>,adce)")
+        self.assertEqual(self.repro(report)["reproducer"]["form"], "FORM_EARLIER")
+        self.assert_shows_only_its_bug()
+        self.assertEqual(self.repro(report, "--reduce")["reproducer"]["pipeline"],
+                         "function(fault-function<arm;top>,fault-function<crash-if-armed;top>)")
+        self.assert_shows_only_its_bug()
+
+    def test_a_finding_behind_the_optimiser(self):
+        case = TESTS / "cases/verify/lanai-branch-folder-barrier/input.ll"
+        report = self.check("--codegen", "--", "opt", "-mtriple=lanai", "-passes=sroa",
+                            "-aa-pipeline=basic-aa", case)
+        self.assertEqual(self.repro(report)["reproducer"]["run_pass"], "branch-folder")
+        self.assert_shows_only_its_bug()
+
+        machine = self.write("again.mir", (self.out / "input.mir").read_text())
+        report = self.check("--", "llc", "-run-pass=machine-cp,branch-folder", machine)
+        self.assertEqual(self.repro(report)["reproducer"]["run_pass"], "branch-folder")
+        self.assert_shows_only_its_bug()
+
+    def test_text_stays_text_in_the_script(self):
+        name = r"$(touch /tmp/passblame-no)'`\0A; exit 7"
+        module = self.write("it's.ll", BUG.read_text().replace("@count_quiet", f'@"{name}"'))
+        kept = self.write("keep me.txt", "unused")
+        self.repro(self.check("--", "opt", "-passes=default<O2>,internalize", module,
+                              f"-internalize-public-api-file={kept}"))
+        self.assertEqual((self.out / "side-1-keep me.txt").read_text(), "unused")
+        self.assert_shows_only_its_bug()
+        self.assertFalse(Path("/tmp/passblame-no").exists())
+
+
+class Reduction(ReproTest):
+    def test_it_does_not_slide_to_another_bug_of_the_same_pass(self):
+        other = TESTS / "cases/verify/instcombine-tbaa-struct-tag-hidden/input.ll"
+        for first, second, message in ((BUG, other, "fpmath"), (other, BUG, "TBAA")):
+            module = self.write("two.ll", run("llvm-link", "-S", first, second).stdout)
+            report = self.check(module, "--checks", "verify")
+            self.repro(report, "--reduce")
+            self.assertIn(report["findings"][0]["message"].splitlines()[0], self.replay().stdout)
+            self.assertEqual(len(re.findall("^define", (self.out / "input.ll").read_text(), re.M)),
+                             1, message)
+
+    def test_the_next_person_gets_it_from_the_daemon(self):
+        self.start_daemon()
+        report = self.check(BUG)
+        first = self.repro(report, "--reduce")
+        reduced = (self.out / "input.ll").read_text()
+        self.assertEqual((first["cached"], self.repro(report, "--reduce")["cached"]), (False, True))
+        self.assertEqual((self.out / "input.ll").read_text(), reduced)
+        self.assertEqual(len(self.json("jobs")["jobs"]), 1)
+
+    def slow_finding(self):
+        return self.inject("function(fault-function<hang;top>)", "--timeout", "1")
+
+    def assert_partly_reduced(self, notes, reason):
+        self.assertIn(reason, notes[0])
+        self.assertEqual(self.replay().returncode, 0)
+
+    def test_a_budget_keeps_the_best_so_far(self):
+        summary = self.repro(self.slow_finding(), "--reduce", "--budget", "4")
+        self.assert_partly_reduced(summary["notes"], "--budget")
+        self.assertFalse(summary["reproducer"]["reduced"])
+
+    def test_an_interruption_keeps_the_best_so_far(self):
+        def candidates():
+            return {Path(f"/proc/{pid}/cmdline").read_bytes() for pid in descendants(client.pid)
+                    if Path(f"/proc/{pid}/comm").read_text().startswith("passblame-reduc")}
+
+        def has_tried_several():
+            try:
+                seen.update(candidates())
+            except OSError:
+                pass
+            return len(seen) >= 4
+
+        seen, self.out = set(), self.folder / "out"
+        command = ["passblame", "repro", *self.where, self.slow_finding()["findings"][0]["id"],
+                   "-o", self.out, "--reduce", "--format", "json"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE) as client:
+            eventually(has_tried_several)
+            client.send_signal(signal.SIGINT)
+            self.assert_partly_reduced(json.load(client.stdout)["notes"], "interrupted")
+        self.assertEqual(client.returncode, 130)
+        self.assertNotIn("define i32 @bystander", (self.out / "input.ll").read_text())
+
+
+class Refusals(ReproTest):
+    def test_an_unknown_or_ambiguous_id(self):
+        self.assertIn("no finding has the ID",
+                      self.repro({"findings": [{"id": "0123456789"}]}, status=2)["error"])
+        # Seventeen IDs cannot all start with different digits.
+        starts = [self.check("--", "opt", "-O2", f"-inline-threshold={n}", BUG)
+                  ["findings"][0]["id"][0] for n in range(17)]
+        shared = next(start for start in starts if starts.count(start) > 1)
+        self.assertIn("ambiguous", self.repro({"findings": [{"id": shared}]}, status=2)["error"])
+        self.assertFalse(self.out.exists())
+
+    def test_a_folder_that_is_not_empty(self):
+        finding, mine = self.check(BUG)["findings"][0]["id"], self.write("repro.sh", "mine")
+        for target in (self.folder, mine):
+            self.assertIn("not an empty folder",
+                          self.json("repro", finding, "-o", target, status=2)["error"])
+        self.assertEqual(mine.read_text(), "mine")
+
+    def test_a_missing_llvm_reduce_and_tools_without_the_bug(self):
+        tools = self.folder / "tools"
+        tools.mkdir()
+        os.symlink(shutil.which("opt"), tools / "opt")
+        self.assertIn("there is no llvm-reduce in",
+                      self.repro(self.check(BUG), "--reduce", "--tools", tools, status=125)["error"])
+
+        plugin = Path(shutil.copy(FAULTS, self.folder))
+        report = self.check(VICTIMS, "--load-pass-plugin", plugin, "-p", "fault-module<exit;top>")
+        self.assertIn("do not show this finding", self.repro(report, status=125)["error"])
+        self.assertFalse(self.out.exists())
