@@ -58,8 +58,8 @@ absl::StatusOr<bool> Scheduler::reuse(const v1::Job &Job) {
 }
 
 absl::StatusOr<v1::Job> Scheduler::submit(v1::Request Request, bool NoCache) {
-  if (Request.has_inquiry())
-    return absl::InvalidArgumentError("an inquiry is not a job; use Try");
+  if (Request.has_inquiry() || Request.hasty())
+    return absl::InvalidArgumentError("inquiry and hasty are for Try only");
   RETURN_IF_ERROR(admit(Request, /*HasStoredModule=*/true));
   ASSIGN_OR_RETURN(std::string Id, addJob(Db, Request, NoCache));
   // Whatever fails here fails again in the job's turn, and is recorded then.

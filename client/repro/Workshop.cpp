@@ -93,8 +93,9 @@ absl::StatusOr<Connection::Trial> Workshop::ask(const Case &Tried,
 absl::StatusOr<std::optional<v1::Finding>>
 Workshop::findAgain(const Case &Tried) {
   v1::Request Request = requestFor(Tried);
+  Request.set_hasty(Given.Finding.kind() != v1::FINDING_KIND_NONDETERMINISM);
   // Each hang costs the whole limit, and a small module needs little time.
-  constexpr double BytesPerSecond = 20'000, MinSeconds = 0.4;
+  constexpr double BytesPerSecond = 20'000, MinSeconds = 0.25;
   Request.set_timeout_seconds(std::min(
       Request.timeout_seconds(),
       std::max(static_cast<double>(Tried.Input.size()) / BytesPerSecond,

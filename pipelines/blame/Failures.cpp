@@ -119,6 +119,8 @@ static Expected<v1::Finding> confirmDeath(const v1::Request &Request,
                                           const Run &Original,
                                           const v1::Failure &Failed,
                                           bool WasSeenTwice, Runner &Runs) {
+  if (Request.hasty() && Failed.finding().pass() != "verify")
+    return Failed.finding();
   unsigned Moment = Failed.window().last();
   v1::RunSpec Spec = replayOf(Original);
   Spec.mutable_window()->set_first(Moment);

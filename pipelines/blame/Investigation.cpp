@@ -93,12 +93,12 @@ static Expected<std::vector<Run>> runTwins(const v1::Request &Request,
   return Twins;
 }
 
-static void compareTwins(ArrayRef<Run> Twins, Runner &Runs, Outcome &Found,
-                         v1::Report &Report) {
+static void compareTwins(const v1::Request &Request, ArrayRef<Run> Twins,
+                         Runner &Runs, Outcome &Found, v1::Report &Report) {
   bool PlainIsFirst = Twins[0].Spec.twin() == v1::TWIN_PLAIN;
   const Run &Plain = Twins[!PlainIsFirst], &Debug = Twins[PlainIsFirst];
   if (!Plain.Result.finals().empty() && !Debug.Result.finals().empty())
-    blameVariance(Plain, Debug, Runs, Found);
+    blameVariance(Request, Plain, Debug, Runs, Found);
   else
     Report.add_notes("debug variance was not checked, because a twin did not "
                      "reach the end of the pipeline");
@@ -132,7 +132,7 @@ static Error examine(const v1::Request &Request, const Input &In, Runner &Runs,
     Report.add_notes("no pass ran, so only the input was checked");
   blameFailures(Request, *Twins, Runs, Found);
   if (comparesTwins(Request))
-    compareTwins(*Twins, Runs, Found, Report);
+    compareTwins(Request, *Twins, Runs, Found, Report);
 
   Run AsGiven = Twins->front();
   if (needsRunAsGiven(Request, *Twins)) {

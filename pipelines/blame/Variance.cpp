@@ -276,8 +276,8 @@ static void blameNondeterminism(const Run &First, const Run &Traced,
                              " differed between two runs of one twin");
 }
 
-void blameVariance(const Run &Plain, const Run &Debug, Runner &Runs,
-                   Outcome &Found) {
+void blameVariance(const v1::Request &Request, const Run &Plain,
+                   const Run &Debug, Runner &Runs, Outcome &Found) {
   Names Differing = differingOutputs(Plain.Result, Debug.Result);
   for (const Run *Twin : {&Plain, &Debug})
     for (const v1::Failure &Failed : Twin->Result.failures())
@@ -290,7 +290,8 @@ void blameVariance(const Run &Plain, const Run &Debug, Runner &Runs,
     v1::RunSpec Spec = replayOf(*Twin);
     Spec.set_trace(true);
     Traced.push_back({Spec, Runs.run(Spec)});
-    blameNondeterminism(*Twin, Traced.back(), Runs, Differing, Found);
+    if (!Request.hasty())
+      blameNondeterminism(*Twin, Traced.back(), Runs, Differing, Found);
   }
   Comparison(std::move(Traced[0]), std::move(Traced[1]), Runs, Found)
       .blame(Differing);

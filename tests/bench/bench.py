@@ -9,9 +9,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from measure import Cost, best_of, cost, reap, total
-
-BIN = Path(__file__).resolve().parents[2] / "build/bin"
+from measure import BIN, Cost, best_of, cost, reap, total
+from reduction import reduction
 
 
 def row(work: str, ours: Cost, stock: Cost) -> None:
@@ -75,7 +74,8 @@ def fidelity(corpus: Path, scratch: Path, _rounds: int) -> None:
 
 
 PARTS: dict[str, Callable[[Path, Path, int], None]] = {
-    "optimiser": optimiser, "code-generator": code_generator, "fidelity": fidelity}
+    "optimiser": optimiser, "code-generator": code_generator, "reduction": reduction,
+    "fidelity": fidelity}
 
 
 def main() -> None:

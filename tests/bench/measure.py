@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+BIN = Path(__file__).resolve().parents[2] / "build/bin"
 Command = Sequence[str | Path]
 
 
