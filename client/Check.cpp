@@ -74,6 +74,9 @@ Exit check(Session &User, const RequestOptions &Options,
   }
 
   v1::Report &Report = Results[0];
+  if (!User.Where.Server.empty() && !Drafted.Request.plugins().empty())
+    Report.add_notes("the daemon loaded its own copy of each plugin, which may "
+                     "differ from yours");
   // The findings are worth having even if the output cannot be written.
   if (absl::Status Saved = saveOutput(User, Report, Manner.Output);
       !Saved.ok()) {

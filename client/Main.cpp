@@ -91,6 +91,15 @@ private:
     return Command.add_option(Name, List, Help)->allow_extra_args(false);
   }
 
+  static CLI::Validator seconds() {
+    return {[](const std::string &Text) {
+              return std::strtod(Text.c_str(), nullptr) > 0
+                         ? ""
+                         : "takes a number of seconds above zero";
+            },
+            ""};
+  }
+
   template <typename Enum> static CLI::Validator oneOf() {
     std::vector<std::string> Names;
     for (const auto &[Name, Value] : spellings<Enum>())
@@ -121,7 +130,7 @@ private:
   void addLimitOptions(CLI::App &Command) {
     Command.add_option("--timeout", Request.Timeout, "CPU time of one run")
         ->type_name("SECONDS")
-        ->check(CLI::PositiveNumber.description(""))
+        ->check(seconds())
         ->capture_default_str();
     Command
         .add_option("--memory-limit", Request.MemoryLimit,
@@ -199,7 +208,7 @@ private:
         .add_option("--budget", Repro.BudgetSeconds,
                     "Time after which reduction keeps what it has")
         ->type_name("SECONDS")
-        ->check(CLI::PositiveNumber.description(""))
+        ->check(seconds())
         ->capture_default_str()
         ->needs(Reduce);
     Command

@@ -34,9 +34,9 @@ std::string lastLines(StringRef Text, unsigned MaxLines) {
 }
 
 std::string withoutAddresses(std::string Text) {
-  Regex Address(" [(]0x[0-9a-f]{8,}[)]|<0x[0-9a-f]{8,}> = ");
+  Regex Address("0x[57][0-9a-f]{11}");
   while (Address.match(Text))
-    Text = Address.sub("", Text);
+    Text = Address.sub("0x...", Text);
   return Text;
 }
 

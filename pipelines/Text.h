@@ -17,7 +17,7 @@ std::string excerpt(llvm::StringRef Text, unsigned MaxLines = 12);
 /// The same for the end of \p Text.
 std::string lastLines(llvm::StringRef Text, unsigned MaxLines);
 
-/// Drops the heap addresses that verifiers print, which differ on every run.
+/// Hides the heap addresses that LLVM prints, which differ on every run.
 std::string withoutAddresses(std::string Text);
 
 } // namespace passblame

@@ -14,10 +14,12 @@
 #define PASSBLAME_PASTE_(A, B) A##B
 #define PASSBLAME_RESULT_(Line) PASSBLAME_PASTE_(Result_, Line)
 
-/// \p Target may be a declaration.
+/// \p Target may be a declaration, so it cannot be in parentheses.
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define ASSIGN_OR_RETURN(Target, Expression)                                   \
   auto PASSBLAME_RESULT_(__LINE__) = (Expression);                             \
   RETURN_IF_ERROR(PASSBLAME_RESULT_(__LINE__).status());                       \
   Target = *std::move(PASSBLAME_RESULT_(__LINE__))
+// NOLINTEND(bugprone-macro-parentheses)
 
 #endif

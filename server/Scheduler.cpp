@@ -192,6 +192,10 @@ Scheduler::follow(const std::string &Id,
     FullId = Job.id();
     if (!Take(Job) || Job.has_report())
       return absl::OkStatus();
+    if (isOrphaned(Db, FullId).value_or(false))
+      return absl::InternalError(
+          "nothing is running job " + FullId +
+          "; it goes on when passblamed is started on this database");
     Lock.lock();
     Finished.wait_for(Lock, std::chrono::milliseconds(200),
                       [&] { return FinishedCount != Seen; });

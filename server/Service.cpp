@@ -23,9 +23,10 @@ static grpc::Status toGrpc(const absl::Status &Status) {
 
 template <typename Message>
 static grpc::Status reply(absl::StatusOr<Message> Result, Message *Out) {
-  if (Result.ok())
-    *Out = *std::move(Result);
-  return toGrpc(Result.status());
+  if (!Result.ok())
+    return toGrpc(Result.status());
+  *Out = *std::move(Result);
+  return grpc::Status::OK;
 }
 
 static absl::Status checkSize(uint64_t Size) {

@@ -116,6 +116,17 @@ absl::Status cancelJob(Database &Db, const std::string &Id) {
   });
 }
 
+absl::StatusOr<bool> isOrphaned(Database &Db, const std::string &Id) {
+  bool Orphaned = false;
+  RETURN_IF_ERROR(Db.read([&](SQLite::Database &Sql) {
+    Query Open(Sql, "SELECT owner FROM jobs WHERE id = ? AND result IS NULL",
+               Id);
+    Orphaned = Open.executeStep() && !Db.isAlive(Open.getColumn(0).getInt64());
+    return absl::OkStatus();
+  }));
+  return Orphaned;
+}
+
 absl::Status cancelAbandonedJobs(Database &Db) {
   std::vector<std::string> Abandoned;
   RETURN_IF_ERROR(Db.read([&](SQLite::Database &Sql) {

@@ -31,6 +31,9 @@ absl::Status finishJob(Database &Db, const std::string &Id,
 
 absl::Status cancelJob(Database &Db, const std::string &Id);
 
+/// Whether the process that has to run the job is gone.
+absl::StatusOr<bool> isOrphaned(Database &Db, const std::string &Id);
+
 /// Cancels the jobs of embedded services that are gone. Nobody waits for them,
 /// and their plugins were never allowed by a daemon's operator.
 absl::Status cancelAbandonedJobs(Database &Db);

@@ -9,6 +9,7 @@
 #include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 #include <numeric>
+#include <set>
 
 namespace passblame {
 
@@ -41,8 +42,15 @@ public:
   }
 
 private:
-  absl::StatusOr<v1::Report> ask(const v1::Inquiry &Asked) {
-    v1::Request Inquiring = Request;
+  v1::Request limitedTo(unsigned Limit) const {
+    v1::Request Limited = Request;
+    Limited.add_arguments(fmt::format("-opt-bisect-limit={}", Limit));
+    return Limited;
+  }
+
+  absl::StatusOr<v1::Report> ask(const v1::Inquiry &Asked,
+                                 std::optional<unsigned> Limit = std::nullopt) {
+    v1::Request Inquiring = Limit ? limitedTo(*Limit) : Request;
     *Inquiring.mutable_inquiry() = Asked;
     ASSIGN_OR_RETURN(Connection::Trial Answer, To.tryOut(Inquiring));
     RETURN_IF_ERROR(statusOf(Answer.Report));
@@ -51,10 +59,9 @@ private:
 
   /// With \p MayRecall, output that was tested before is not tested again.
   absl::StatusOr<Outcome> testAt(unsigned Limit, bool MayRecall) {
-    v1::Request Limited = Request;
+    v1::Request Limited = limitedTo(Limit);
     Limited.mutable_inquiry();
     Limited.set_keep_output(true);
-    Limited.add_arguments(fmt::format("-opt-bisect-limit={}", Limit));
     ASSIGN_OR_RETURN(Connection::Trial Compiled, To.tryOut(Limited));
     // Skipping passes can leave others with input that they cannot handle.
     Printed = Compiled.Report.error();
@@ -116,11 +123,12 @@ private:
     auto Step = [&](unsigned Limit) {
       return testAt(Limit, /*MayRecall=*/true);
     };
-    std::vector<unsigned> Changing;
+    std::set<unsigned> Changing;
     for (const v1::Finding &Change : Listed.changes())
       if (Change.has_opt_bisect_limit())
-        Changing.push_back(Change.opt_bisect_limit());
-    ASSIGN_OR_RETURN(Known, search(Known, Changing, Step));
+        Changing.insert(Change.opt_bisect_limit());
+    ASSIGN_OR_RETURN(Known,
+                     search(Known, {Changing.begin(), Changing.end()}, Step));
 
     // What is left changed nothing that was seen, and its output has most
     // likely been tested. It could still matter, through an analysis that it
@@ -156,19 +164,16 @@ private:
   }
 
   absl::StatusOr<v1::Report> explain(unsigned Limit, const v1::Report &Listed) {
-    auto Change = std::ranges::find(Listed.changes(), Limit,
-                                    &v1::Finding::opt_bisect_limit);
-    if (Change == Listed.changes().end())
-      return absl::UnknownError(
-          fmt::format("the test fails from -opt-bisect-limit={} on, but that "
-                      "execution leaves "
-                      "its own unit as it is; a later pass may depend on an "
-                      "analysis that it keeps",
-                      Limit));
     v1::Inquiry Asked;
+    Asked.set_list_changes(true);
+    ASSIGN_OR_RETURN(v1::Report Limited, ask(Asked, Limit));
+    auto Change = std::ranges::find(Limited.changes(), Limit,
+                                    &v1::Finding::opt_bisect_limit);
+    if (Change == Limited.changes().end())
+      return absl::UnknownError("the pipeline does not run the same way twice");
     Asked.mutable_explain_change()->set_execution(Change->execution());
     Asked.mutable_explain_change()->set_function(Change->function());
-    ASSIGN_OR_RETURN(v1::Report Report, ask(Asked));
+    ASSIGN_OR_RETURN(v1::Report Report, ask(Asked, Limit));
     if (Report.changes().empty())
       return absl::UnknownError("the pipeline does not run the same way twice");
 
@@ -177,6 +182,10 @@ private:
     Finding.set_message(escapeIfBinary(
         fmt::format("`{}` passes at -opt-bisect-limit={} and fails at {}", Test,
                     Limit - 1, Limit)));
+    if (Finding.diff().empty())
+      Report.add_notes(
+          "the execution leaves its own unit as it is: it changes another "
+          "function, or keeps an analysis that a later pass uses");
     Report.clear_changes();
     Report.set_executions(Listed.executions());
     Report.set_last_opt_bisect_limit(Listed.last_opt_bisect_limit());

@@ -85,10 +85,14 @@ absl::StatusOr<PastedCommand> parseCommand(std::span<const std::string> Words) {
   for (size_t I = 1; I < Words.size(); ++I) {
     // A command copied from a file with CRLF line ends.
     std::string Word = Words[I].substr(0, Words[I].find_last_not_of('\r') + 1);
+    if (Word.starts_with('@') && exists(Word.substr(1)))
+      return absl::InvalidArgumentError(
+          "response files are not read; paste the content of " +
+          Word.substr(1));
     std::smatch Match;
     // The regular expression library recurses once for each character.
     if (Word.size() > PATH_MAX || !std::regex_match(Word, Match, FileOption)) {
-      if (!Word.empty())
+      if (!Word.empty() && Word != "--")
         Command.Arguments.push_back(Word);
       continue;
     }

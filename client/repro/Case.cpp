@@ -122,6 +122,9 @@ Setting::Setting(const v1::Sighting &Seen)
       bool Adds = Given.Name == "run-pass" && !Whole.run_pass().empty();
       v1::Reproducer::GetReflection()->SetString(
           &Whole, Field, (Adds ? Whole.run_pass() + "," : "") + Given.Value);
+    } else if (Finding.twin() != v1::TWIN_AS_GIVEN &&
+               Given.Name.find("debugify") != std::string::npos) {
+      continue;
     } else if (isKept(Given.Name, Request.tool(), Finding.stage())) {
       for (const std::string &Word : Given.Words)
         Flags.push_back(absl::StrReplaceAll(Word, Renames));

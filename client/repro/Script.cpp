@@ -109,6 +109,10 @@ static std::string showFailure(const Setting &Given, const Case &Tried) {
     Test = contains(Shown.Text);
   } else if (!Shown.Signal.empty()) {
     Test = diedOf(Shown.Signal);
+  } else if (!Shown.Status.empty()) {
+    Test =
+        fmt::format("[ $status = {} ] && [ \"$({} -o - {} | wc -c)\" -eq 0 ]",
+                    Shown.Status, toolCommand(Given, Tried), Tried.inputName());
   } else {
     // One pass needs far less time than a whole run may.
     double Seconds = Given.Request.timeout_seconds();
@@ -124,7 +128,7 @@ static std::string showFailure(const Setting &Given, const Case &Tried) {
   // llc's stack dump names the pass that was running.
   if (Given.Finding.kind() == v1::FINDING_KIND_CRASH && !Given.isInOpt() &&
       Tried.Shape.form() != v1::Reproducer::FORM_ALONE &&
-      !Given.Finding.function().empty())
+      !Given.Finding.function().empty() && Shown.Status.empty())
     Test += " &&\n  " + contains("'" + Given.Finding.pass_label() + "'");
 
   return fmt::format(

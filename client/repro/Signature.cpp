@@ -15,15 +15,16 @@ Symptom symptomOf(const v1::Finding &Finding) {
       Finding.kind() != v1::FINDING_KIND_CRASH)
     return {};
   static const std::regex Assertion("Assertion [^\n]*|UNREACHABLE executed"),
-      Signal(R"(\(SIG([A-Z]+)\)$)"),
-      Particular(
-          R"( ['"%@$#][^ ]| t[0-9]|0x[0-9a-f]| \(in function|\.\.\.|\n)");
+      Signal(R"(\(SIG([A-Z]+)\)$)"), Exit(R"(exited with status (\d+)$)"),
+      Particular(R"( ['"%@$#][^ ]| t[0-9]|0x| \(in function|\.\.\.)");
   const std::string &Message = Finding.message();
   std::smatch Match;
   if (std::regex_search(Message, Match, Assertion))
     return {.Text = Match[0]};
   if (std::regex_search(Message, Match, Signal))
     return {.Signal = Match[1]};
+  if (std::regex_search(Message, Match, Exit))
+    return {.Status = Match[1]};
 
   // Keep at least a few words, even if a name is among them.
   constexpr ptrdiff_t MinSize = 12;

@@ -12,6 +12,8 @@ struct Symptom {
   std::string Text;
   /// Such as "SEGV", for a death without a message.
   std::string Signal;
+  /// For a pass that calls exit.
+  std::string Status;
 
   bool operator==(const Symptom &) const = default;
 };

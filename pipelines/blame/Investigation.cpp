@@ -104,12 +104,14 @@ static void compareTwins(const v1::Request &Request, ArrayRef<Run> Twins,
                      "reach the end of the pipeline");
 }
 
-/// The twins write neither the user's output nor an object file.
+/// The twins write neither the user's output nor an object file, and leave out
+/// the command's own debugify.
 static bool needsRunAsGiven(const v1::Request &Request, ArrayRef<Run> Twins) {
   bool WritesObject = (Request.tool() == v1::TOOL_LLC || Request.codegen()) &&
                       codegen::getFileType() == CodeGenFileType::ObjectFile;
   return comparesTwins(Request) && !Twins[0].Result.finals().empty() &&
-         (Request.keep_output() || WritesObject);
+         (Request.keep_output() || WritesObject ||
+          !givenDebugifyOptions().empty());
 }
 
 static void takeOutput(v1::RunResult &From, Conclusion &To) {

@@ -2,6 +2,8 @@
 #include "pipelines/checks/Subject.h"
 #include "pipelines/compare/Diff.h"
 
+#include "llvm/IR/OptBisect.h"
+
 using namespace llvm;
 
 namespace passblame {
@@ -35,6 +37,10 @@ public:
     for (const auto &[Name, Stamp] : Stamps)
       if (Subject(Events, Name).stamp() != Stamp)
         Changed.push_back(Name);
+    if (Last.BisectLimit > Highest.opt_bisect_limit() && !Stamps.empty()) {
+      Highest = Events.site(Last);
+      Highest.set_function(Stamps[0].first);
+    }
     if (Changed.empty() && !Before)
       return;
 
@@ -50,7 +56,13 @@ public:
     Events.finish();
   }
 
-  void finish(v1::RunResult &Result) override { Result.MergeFrom(Found); }
+  /// A run that -opt-bisect-limit cuts short also lists the execution at the
+  /// limit, which may matter in a way that stamps do not show.
+  void finish(v1::RunResult &Result) override {
+    Result.MergeFrom(Found);
+    if (getGlobalPassGate().isEnabled())
+      *Result.add_changes() = Highest;
+  }
 
 private:
   v1::Listing explained() const {
@@ -63,6 +75,7 @@ private:
   std::vector<std::pair<std::string, uint64_t>> Stamps;
   std::optional<v1::Listing> Before;
   v1::RunResult Found;
+  v1::Finding Highest;
 };
 
 } // namespace

@@ -35,8 +35,6 @@ public:
     if (isDone(Next))
       return;
     InPhase Verifying(Phase::VerifyingIR);
-    if (Events.hasUnwatchedPass())
-      forgetChecked();
     Events.forEachInReach([&](Function &F) {
       if (&F == JustChecked || AllIsChecked)
         return;
@@ -49,7 +47,8 @@ public:
   }
 
   void after(const Execution &Last) override {
-    forgetChecked();
+    JustChecked = nullptr;
+    AllIsChecked = false;
     if (isDone(Last))
       return;
     InPhase Verifying(Phase::VerifyingIR);
@@ -74,11 +73,6 @@ private:
   bool isDone(const Execution &Now) const {
     return Events.isBroken() ||
            (Now.OnMachineCode && Now.Reach == v1::REACH_MODULE);
-  }
-
-  void forgetChecked() {
-    JustChecked = nullptr;
-    AllIsChecked = false;
   }
 
   void check(Function &F) {

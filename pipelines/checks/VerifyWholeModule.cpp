@@ -19,7 +19,7 @@ public:
       : Events(Events), Spec(Events.spec()) {}
 
   void beginStage() override { look(false); }
-  void before(const Execution &) override { look(Events.hasUnwatchedPass()); }
+  void before(const Execution &) override { look(false); }
   void after(const Execution &Last) override { look(!Last.OnMachineCode); }
   void endStage(const Assembly *) override { look(true); }
 

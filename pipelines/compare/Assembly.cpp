@@ -58,9 +58,9 @@ static bool isPrivate(StringRef Symbol, const MCAsmInfo &Syntax) {
 /// a debug section happens to be the current one.
 static bool ignoresSection(StringRef Text, const MCAsmInfo &Syntax) {
   StringRef Directive = firstWord(Text);
-  // No debug section has a label of its own that the linker can see.
+  // A debug section's own labels are private, or named like the section.
   if (Directive.ends_with(":"))
-    return !isPrivate(Directive, Syntax);
+    return !isPrivate(Directive, Syntax) && !Directive.starts_with(".");
   if (!Directive.starts_with("."))
     return false;
   for (const char *Data :

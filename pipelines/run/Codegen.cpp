@@ -69,10 +69,6 @@ static Error build(CodegenEvents &Passes, Input &In,
     if (Problem.getKind() == SourceMgr::DK_Error)
       die(Death::Refusal, Problem.getMessage());
   });
-  Expected<std::vector<AnalysisID>> Skipped = passesBeforeStart(Target);
-  if (!Skipped)
-    return Skipped.takeError();
-  Passes.countSkipped(*Skipped);
   if (!flags().RunPasses.empty()) {
     if (Error Failed = addChosenPasses(Passes, In, Machine, Out))
       return Failed;
@@ -108,6 +104,10 @@ Expected<std::string> runCodegen(Input &In, v1::DebugInfo Source,
   static CodegenEvents &Passes = *new CodegenEvents(Events, Output, WritesCode);
   auto *Machine = new MachineModuleInfoWrapperPass(
       &static_cast<compat::CodeGenTarget &>(Target));
+  Expected<PipelineStart> Start = findStart(Target);
+  if (!Start)
+    return Start.takeError();
+  Passes.startAt(*Start);
   if (Error Failed = build(Passes, In, Machine, FileType, Stream))
     return Failed;
   if (Events.spec().inquiry().list_passes()) {
@@ -122,6 +122,8 @@ Expected<std::string> runCodegen(Input &In, v1::DebugInfo Source,
     InPhase Ours(Phase::Deciding);
     makeTwin(Spec.twin(), Source, M, Machine);
   }
+  if (Error Failed = checkStartFits(*Start, In, Machine->getMMI()))
+    return Failed;
   Events.beginStage(v1::TOOL_LLC, M, Machine);
   Passes.observeAndRun(M);
 

@@ -2,9 +2,8 @@
 
 #include "pipelines/Compat.h"
 #include "pipelines/Text.h"
-#include "pipelines/run/PartialPipeline.h"
 #include "pipelines/run/Twins.h"
-#include "pipelines/worker/Blackbox.h"
+#include "pipelines/worker/Deaths.h"
 
 #include "llvm/Analysis/CallGraph.h"
 #include "llvm/Analysis/CallGraphSCCPass.h"
@@ -13,6 +12,7 @@
 #include "llvm/Analysis/RegionPass.h"
 #include "llvm/CodeGen/LiveIntervals.h"
 #include "llvm/CodeGen/LiveVariables.h"
+#include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/MachineModuleInfo.h"
 #include "llvm/CodeGen/Passes.h"
 #include "llvm/IR/LegacyPassManagers.h"
@@ -117,7 +117,10 @@ private:
   Timeline &Events;
 };
 
-// The schedule is protected, and has no accessors.
+// These are protected, and have no accessors.
+struct MachinePassAccess : MachineFunctionPass {
+  static constexpr auto Needs = &MachinePassAccess::getRequiredProperties;
+};
 struct TopLevelAccess : PMTopLevelManager {
   static constexpr auto Managers = &TopLevelAccess::PassManagers;
 };
@@ -161,6 +164,14 @@ CodegenEvents::CodegenEvents(Timeline &Events, const SmallString<0> &Output,
     TimesAdded[Info->getTypeInfo()] = 0;
 }
 
+void CodegenEvents::startAt(const PipelineStart &Start) {
+  StartsLate = Start.IsPastSelection;
+  // Instance numbers count from the start of the whole pipeline.
+  for (AnalysisID Id : Start.Skipped)
+    if (auto Count = TimesAdded.find(Id); Count != TimesAdded.end())
+      ++Count->second;
+}
+
 void CodegenEvents::add(Pass *P) {
   std::unique_ptr<Pass> Owned(P);
   AnalysisID Id = P->getPassID();
@@ -187,10 +198,7 @@ void CodegenEvents::add(Pass *P) {
 const Step *CodegenEvents::describe(Pass &P) {
   if (P.getAsPMDataManager() || P.getPassID() == &Checkpoint::ID)
     return nullptr;
-  AnalysisUsage Usage;
-  P.getAnalysisUsage(Usage);
-  InMachineCode |=
-      is_contained(Usage.getRequiredSet(), &MachineModuleInfoWrapperPass::ID);
+  InMachineCode |= worksOnMachineCode(P);
 
   const PassInfo *Info = Pass::lookupPassInfo(P.getPassID());
   PassKind Kind = P.getPassKind();
@@ -206,7 +214,27 @@ const Step *CodegenEvents::describe(Pass &P) {
   New.What.OnMachineCode = InMachineCode;
   New.IsHelper = (Info && Info->isAnalysis()) || P.getPassID() == freeingPass();
   New.Emits = P.getPassID() == Emitter;
+  // Without RTTI, a machine function pass shows by the printer that it makes.
+  if (StartsLate && Kind == PT_Function &&
+      std::unique_ptr<Pass>(P.createPrinterPass(nulls(), ""))->getPassID() ==
+          &MachineFunctionPrinterPassID)
+    New.Needs =
+        (static_cast<MachineFunctionPass &>(P).*MachinePassAccess::Needs)();
   return &New;
+}
+
+/// Only an LLVM with assertions checks this itself.
+void CodegenEvents::checkNeeds(const Step &Next, const Function &F) const {
+  const MachineFunction *MF = StartsLate ? Events.machineFunction(F) : nullptr;
+  if (!MF || MF->getProperties().verifyRequiredProperties(Next.Needs))
+    return;
+  std::string Complaint;
+  raw_string_ostream Stream(Complaint);
+  Stream << F.getName()
+         << " does not fit the start of the pipeline: " << Next.What.Name.Label
+         << " needs ";
+  Next.Needs.print(Stream);
+  die(Death::Refusal, Complaint);
 }
 
 void CodegenEvents::observe(PMDataManager &Manager) {
@@ -274,6 +302,8 @@ void CodegenEvents::reach(const Step *Next, ArrayRef<Function *> Functions) {
   } else if (Next->IsHelper) {
     Events.idle(Next->What.Name, First);
   } else {
+    if (First)
+      checkNeeds(*Next, *First);
     Events.enter(Next->What, Functions);
     if (Next->Emits) {
       IsEmitting = true;

@@ -1,9 +1,11 @@
 #ifndef PASSBLAME_PIPELINES_RUN_CODEGENEVENTS_H
 #define PASSBLAME_PIPELINES_RUN_CODEGENEVENTS_H
 
+#include "pipelines/run/PartialPipeline.h"
 #include "pipelines/run/Timeline.h"
 
 #include "llvm/ADT/SmallString.h"
+#include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/IR/LegacyPassManager.h"
 
 #include <deque>
@@ -28,12 +30,8 @@ public:
   /// Puts a checkpoint in the place of each machine verifier.
   void add(llvm::Pass *P) override;
 
-  /// Instance numbers count the passes ahead of -start-before too.
-  void countSkipped(llvm::ArrayRef<llvm::AnalysisID> Skipped) {
-    for (llvm::AnalysisID Id : Skipped)
-      if (auto Count = TimesAdded.find(Id); Count != TimesAdded.end())
-        ++Count->second;
-  }
+  /// Comes before any pass is added.
+  void startAt(const PipelineStart &Start);
 
   v1::RunResult list();
   /// Ends the stage too, unless code is written.
@@ -45,6 +43,8 @@ public:
     Execution What;
     bool IsHelper = false;
     bool Emits = false;
+    /// What a function has to be for the pass to work on it.
+    llvm::MachineFunctionProperties Needs;
   };
   /// For probes. \p Next is null where a manager or a checkpoint follows.
   void reach(const Step *Next, llvm::ArrayRef<llvm::Function *> Functions);
@@ -55,6 +55,7 @@ private:
   void observe(llvm::PMDataManager &Manager);
   void observeAll();
   const Step *describe(llvm::Pass &P);
+  void checkNeeds(const Step &Next, const llvm::Function &F) const;
 
   Timeline &Events;
   const llvm::SmallString<0> &Output;
@@ -68,7 +69,8 @@ private:
   llvm::DenseMap<llvm::Pass *, unsigned> Instances;
   std::deque<Step> Steps;
   std::deque<std::string> Labels;
-  bool InMachineCode = false, IsFinalizing = false, IsEmitting = false;
+  bool StartsLate = false, InMachineCode = false, IsFinalizing = false,
+       IsEmitting = false;
   std::vector<AssemblyPart> Parts;
 };
 

@@ -78,6 +78,17 @@ static Declarations &declarations() {
 
 Flags &flags() { return declarations().Tools; }
 
+std::vector<cl::Option *> givenDebugifyOptions() {
+  std::vector<cl::Option *> Given;
+  for (StringRef Name :
+       {"enable-debugify", "debugify-each", "debugify-and-strip-all-safe",
+        "debugify-check-and-strip-all-safe"})
+    if (cl::Option *Option = cl::getRegisteredOptions().lookup(Name);
+        Option && Option->getNumOccurrences())
+      Given.push_back(Option);
+  return Given;
+}
+
 /// Rewords the complaints of LLVM's parser, which speak of a program and a
 /// help text that the user does not have here.
 static std::string reword(StringRef Complaint) {
@@ -121,8 +132,6 @@ Error parseFlags(const v1::Request &Request) {
                                                                      : "opt"};
   for (const std::string &Argument : Request.arguments())
     Arguments.push_back(Argument.c_str());
-  // This marks the places where machine code is meant to be valid.
-  Arguments.push_back("-verify-machineinstrs");
 
   Declarations &All = declarations();
   bool Parsed = false;
@@ -132,6 +141,10 @@ Error parseFlags(const v1::Request &Request) {
   });
   if (!Parsed)
     return usageError(reword(Complaint));
+  // This marks the places where machine code is meant to be valid.
+  cl::getRegisteredOptions()
+      .lookup("verify-machineinstrs")
+      ->addOccurrence(0, "", "true");
   if (auto Names = All.Refused.given(); !Names.empty())
     return usageError("passblame does not support " + join(Names, ", "));
   if (auto Names = All.Noted.given(); !Names.empty())

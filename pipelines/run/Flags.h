@@ -115,6 +115,10 @@ struct Flags {
 /// Declares the options on first use.
 Flags &flags();
 
+/// The options that add debug info as the pipeline runs, and would make the
+/// twins alike.
+std::vector<llvm::cl::Option *> givenDebugifyOptions();
+
 /// Parses the request's arguments, once per process.
 llvm::Error parseFlags(const v1::Request &Request);
 

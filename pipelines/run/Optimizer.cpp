@@ -207,6 +207,12 @@ Expected<std::string> runOptimizer(Input &In, Timeline &Events,
   } else {
     Events.beginStage(v1::TOOL_OPT, M);
     Opt.Standard.registerCallbacks(Opt.Callbacks, &Opt.Modules);
+    // Nor may a pass in the pipeline give the plain twin debug info.
+    if (Events.spec().twin() == v1::TWIN_PLAIN)
+      Opt.Callbacks.registerShouldRunOptionalPassCallback(
+          [](StringRef Label, const Any &) {
+            return Label != NewPMDebugifyPass::name();
+          });
     if (flags().DebugifyEach) {
       Opt.DebugifyEach.setDIStatsMap(Opt.DebugifyStats);
       Opt.DebugifyEach.setDebugifyMode(DebugifyMode::SyntheticDebugInfo);

@@ -69,6 +69,8 @@ void OptimizerEvents::before(StringRef Label, const Any &Unit) {
   v1::Reach Reach = functionsOf(Unit, Functions);
   Function *First = Functions.empty() ? nullptr : Functions.front();
   const Known &Pass = lookUp(Label);
+  if (!Stack.empty() && !Stack.back().Pass.IsAdaptor)
+    Stack.back().Paused = Events.suspend();
   Stack.push_back({Pass, First});
   if (Pass.IsAdaptor)
     Events.idle(Pass.Name, First);
@@ -93,8 +95,10 @@ void OptimizerEvents::returnToEnclosing() {
     return;
   }
   const Frame &Top = Stack.back();
-  Events.idle(Top.Pass.Name, cast_or_null<Function>(Top.On),
-              /*MayChange=*/!Top.Pass.IsAdaptor);
+  if (Top.Pass.IsAdaptor)
+    Events.idle(Top.Pass.Name, cast_or_null<Function>(Top.On));
+  else
+    Events.resume(Top.Paused.value_or(Events.suspend()));
 }
 
 } // namespace passblame

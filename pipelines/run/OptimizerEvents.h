@@ -31,6 +31,8 @@ private:
   struct Frame {
     Known Pass;
     llvm::WeakVH On;
+    /// Once a pass that is no adaptor has run another.
+    std::optional<Timeline::Suspended> Paused;
   };
 
   const Known &lookUp(llvm::StringRef Label);

@@ -1,9 +1,12 @@
 #include "pipelines/run/PartialPipeline.h"
 
 #include "pipelines/run/Flags.h"
+#include "pipelines/run/Input.h"
 #include "pipelines/run/PipelineText.h"
 #include "pipelines/run/Rejection.h"
 
+#include "llvm/CodeGen/MachineFunction.h"
+#include "llvm/CodeGen/MachineModuleInfo.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/PassInfo.h"
 #include "llvm/PassRegistry.h"
@@ -39,11 +42,18 @@ Expected<const PassInfo *> findLegacyPass(StringRef Name, StringRef Option) {
                     suggestion(Name, Known));
 }
 
-static std::vector<AnalysisID> wholePipeline(TargetMachine &Target) {
+bool worksOnMachineCode(const Pass &P) {
+  AnalysisUsage Usage;
+  P.getAnalysisUsage(Usage);
+  return is_contained(Usage.getRequiredSet(),
+                      &MachineModuleInfoWrapperPass::ID);
+}
+
+static std::vector<const Pass *> wholePipeline(TargetMachine &Target) {
   // The passes are never freed: they refer to each other, and never run.
   struct : legacy::PassManagerBase {
-    void add(Pass *P) override { Ids.push_back(P->getPassID()); }
-    std::vector<AnalysisID> Ids;
+    void add(Pass *P) override { All.push_back(P); }
+    std::vector<const Pass *> All;
   } Recorder;
   std::array<std::string, Options.size()> Saved;
   auto Swap = [&] {
@@ -55,11 +65,12 @@ static std::vector<AnalysisID> wholePipeline(TargetMachine &Target) {
   Target.addPassesToEmitFile(Recorder, Nowhere, nullptr, CodeGenFileType::Null,
                              flags().DisableVerify);
   Swap();
-  return Recorder.Ids;
+  return Recorder.All;
 }
 
-Expected<std::vector<AnalysisID>> passesBeforeStart(TargetMachine &Target) {
-  std::vector<AnalysisID> Skipped;
+Expected<PipelineStart> findStart(TargetMachine &Target) {
+  PipelineStart Found;
+  std::vector<const Pass *> Whole;
   for (StringRef Option : Options) {
     std::string Value = valueOf(Option);
     if (Value.empty())
@@ -68,22 +79,46 @@ Expected<std::vector<AnalysisID>> passesBeforeStart(TargetMachine &Target) {
     Expected<const PassInfo *> Info = findLegacyPass(Name, Option);
     if (!Info)
       return Info.takeError();
-    if (Option.starts_with("stop"))
-      continue;
+    if (Whole.empty())
+      Whole = wholePipeline(Target);
 
     int Earlier = 0;
     Number.getAsInteger(10, Earlier);
-    Skipped = wholePipeline(Target);
-    auto Start = find_if(Skipped, [&](AnalysisID Id) {
-      return Id == (*Info)->getTypeInfo() && Earlier-- == 0;
+    auto Named = find_if(Whole, [&](const Pass *P) {
+      return P->getPassID() == (*Info)->getTypeInfo() && Earlier-- == 0;
     });
-    if (Start == Skipped.end())
+    if (Named == Whole.end())
       return usageError("-" + Option + "=" + Value +
                         " names no pass of this pipeline; `passblame pipeline` "
                         "lists them");
-    Skipped.erase(Option.ends_with("after") ? Start + 1 : Start, Skipped.end());
+    if (Option.starts_with("start"))
+      for (const Pass *P :
+           make_range(Whole.begin(), Named + Option.ends_with("after"))) {
+        Found.Skipped.push_back(P->getPassID());
+        Found.IsPastSelection |= worksOnMachineCode(*P);
+      }
   }
-  return Skipped;
+  Found.IsPastSelection |= !flags().RunPasses.empty();
+  return Found;
+}
+
+Error checkStartFits(const PipelineStart &Start, const Input &In,
+                     const MachineModuleInfo &Machine) {
+  StringRef Name = In.Module->getName();
+  if (Start.IsPastSelection && !In.MachineFunctions)
+    return usageError(Name +
+                      " is IR, but the pipeline starts after instruction "
+                      "selection; make machine IR with -stop-before");
+  for (const Function &F : *In.Module)
+    if (const MachineFunction *MF = Machine.getMachineFunction(F);
+        MF && !MF->empty() && !Start.IsPastSelection &&
+        !MF->getProperties().hasProperty(
+            MachineFunctionProperties::Property::Selected))
+      return usageError(Name +
+                        " is past instruction selection, so say where to take "
+                        "it up, as in `-- llc -start-after=finalize-isel " +
+                        Name + "`, or use -run-pass");
+  return Error::success();
 }
 
 } // namespace passblame

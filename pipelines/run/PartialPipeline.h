@@ -9,10 +9,13 @@
 #include <vector>
 
 namespace llvm {
+class MachineModuleInfo;
 class TargetMachine;
 } // namespace llvm
 
 namespace passblame {
+
+struct Input;
 
 /// The legacy passes that are registered so far.
 std::vector<const llvm::PassInfo *> registeredPasses();
@@ -21,10 +24,22 @@ std::vector<const llvm::PassInfo *> registeredPasses();
 llvm::Expected<const llvm::PassInfo *> findLegacyPass(llvm::StringRef Name,
                                                       llvm::StringRef Option);
 
-/// Checks the start and stop options, and returns the passes that the start
-/// leaves out. LLVM accepts a start that it never reaches, and runs nothing.
-llvm::Expected<std::vector<llvm::AnalysisID>>
-passesBeforeStart(llvm::TargetMachine &Target);
+bool worksOnMachineCode(const llvm::Pass &P);
+
+struct PipelineStart {
+  /// The passes ahead of it.
+  std::vector<llvm::AnalysisID> Skipped;
+  bool IsPastSelection = false;
+};
+
+/// Checks the start and stop options too. LLVM accepts a start that it never
+/// reaches, and runs nothing.
+llvm::Expected<PipelineStart> findStart(llvm::TargetMachine &Target);
+
+/// LLVM also accepts a start that does not fit the input, and then fails in
+/// some innocent pass.
+llvm::Error checkStartFits(const PipelineStart &Start, const Input &In,
+                           const llvm::MachineModuleInfo &Machine);
 
 } // namespace passblame
 

@@ -37,6 +37,9 @@ static Error runStages(const v1::Request &Request, Input &In,
                        Timeline &Events) {
   const v1::RunSpec &Spec = Events.spec();
   v1::DebugInfo Source = debugSource(Request, *In.Module);
+  if (Spec.twin() != v1::TWIN_AS_GIVEN)
+    for (cl::Option *Own : givenDebugifyOptions())
+      Own->reset();
   if (!In.MachineFunctions)
     makeTwin(Spec.twin(), Source, *In.Module);
 

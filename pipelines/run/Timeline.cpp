@@ -111,11 +111,13 @@ void Timeline::enter(const Execution &Next, ArrayRef<Function *> Functions) {
   advance(2 * Ordinal - 1);
   Current = Next;
   Current.Ordinal = Ordinal;
-  Current.BisectLimit = std::exchange(PendingGate, 0);
+  bool Resumes = Next.Ordinal != 0;
+  if (unsigned Number = std::exchange(PendingGate, 0); !Resumes)
+    Current.BisectLimit = Number;
   if (!equal(Unit, Functions))
     Unit.assign(Functions.begin(), Functions.end());
   Function *First = Functions.empty() ? nullptr : Functions.front();
-  if (Spec.detailed())
+  if (Spec.detailed() && !Resumes)
     Current.Occurrence = ++Occurrences[hash_combine(
         Current.Name.Label, First ? First->getName() : "")];
   show(Current, First);
@@ -128,7 +130,6 @@ void Timeline::enter(const Execution &Next, ArrayRef<Function *> Functions) {
     finish();
   if (Current.OnMachineCode)
     Lowered.insert(Functions.begin(), Functions.end());
-  Gap.reset();
   IsOpen = true;
 }
 
@@ -144,11 +145,17 @@ void Timeline::leave(ArrayRef<Function *> Added) {
     Each->after(Current);
 }
 
-void Timeline::idle(const PassName &Name, Function *On, bool MayChange) {
+void Timeline::resume(const Suspended &Outer) {
+  SmallVector<Function *, 1> Left;
+  for (Value *Member : Outer.Unit)
+    if (Member)
+      Left.push_back(cast<Function>(Member));
+  enter(Outer.What, Left);
+}
+
+void Timeline::idle(const PassName &Name, Function *On) {
   leave();
   PendingGate = 0;
-  if (MayChange)
-    Gap = Name;
   show({.Name = Name, .Ordinal = Current.Ordinal}, On);
 }
 
@@ -166,7 +173,6 @@ void Timeline::endStage(const Assembly *Output) {
   advance(2 * Current.Ordinal + 1);
   for (auto &Each : Listeners)
     Each->endStage(Output);
-  Gap.reset();
 }
 
 void Timeline::finish() {
@@ -215,7 +221,7 @@ v1::Finding Timeline::site(const Execution &At) const {
 v1::Finding Timeline::culprit() const {
   if (Moment % 2 == 0)
     return site(Current);
-  return site({.Name = Gap.value_or(PassName()), .Ordinal = Moment / 2});
+  return site({.Ordinal = Moment / 2});
 }
 
 void Timeline::report(const v1::Failure &Failed) const {

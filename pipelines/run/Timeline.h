@@ -76,9 +76,16 @@ public:
   /// Ends the open execution, if any. Its unit has gained \p Added.
   void leave(llvm::ArrayRef<llvm::Function *> Added = {});
   /// Control is with an adaptor or an analysis, which is named if it dies but
-  /// is no execution. With \p MayChange, a pass has control between its own
-  /// nested passes.
-  void idle(const PassName &Name, llvm::Function *On, bool MayChange = false);
+  /// is no execution.
+  void idle(const PassName &Name, llvm::Function *On);
+  /// A pass that runs passes of its own has an execution before, between and
+  /// after them.
+  struct Suspended {
+    Execution What;
+    llvm::SmallVector<llvm::WeakVH, 1> Unit;
+  };
+  Suspended suspend() const { return {Current, Unit}; }
+  void resume(const Suspended &Outer);
   void machineCheckpoint(llvm::MachineFunction &MF, llvm::Pass &Analyses);
   void endStage(const Assembly *Output = nullptr);
   /// Sends what is left to the job, and ends the process.
@@ -99,8 +106,6 @@ public:
   llvm::MachineFunction *machineFunction(const llvm::Function &F) const;
   /// Whether machine passes have started on \p F. Its IR need not stay valid.
   bool isLowered(const llvm::Function &F) const;
-  /// Whether a pass ran code of its own since the last execution ended.
-  bool hasUnwatchedPass() const { return Gap.has_value(); }
   v1::Finding site(const Execution &At) const;
   /// The pass that had control between the previous moment and this one. It
   /// has no name if only adaptors and analyses did.
@@ -139,7 +144,6 @@ private:
   llvm::SmallVector<llvm::WeakVH, 1> Unit;
   bool IsOpen = false, IsBroken = false;
   unsigned Moment = 0;
-  std::optional<PassName> Gap;
   llvm::WeakVH Shown;
   unsigned GateCount = 0, PendingGate = 0;
   llvm::DenseMap<uint64_t, unsigned> Occurrences;

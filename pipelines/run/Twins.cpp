@@ -3,6 +3,8 @@
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/MachineModuleInfo.h"
 #include "llvm/CodeGen/Passes.h"
+#include "llvm/CodeGen/TargetRegisterInfo.h"
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
@@ -85,6 +87,24 @@ static void strip(Module &M, MachineModuleInfoWrapperPass *Machine) {
          M, *Machine);
 }
 
+/// Machine debugify makes debug info that no compiler would, on which innocent
+/// passes crash.
+static void makeRealistic(MachineFunction &MF) {
+  // It describes values by register, and in a function that is marked for
+  // instruction references those would outlive register allocation.
+  MF.setUseDebugInstrRef(false);
+  // It also describes flags and the like, which can hold no variable.
+  const TargetRegisterInfo &Registers = *MF.getSubtarget().getRegisterInfo();
+  auto HoldsNoValue = [&](const MachineOperand &Operand) {
+    return Operand.isReg() && Operand.getReg().isPhysical() &&
+           !Registers.isInAllocatableClass(Operand.getReg());
+  };
+  for (MachineBasicBlock &Block : MF)
+    for (MachineInstr &MI : Block.instrs())
+      if (MI.isDebugValue() && any_of(MI.debug_operands(), HoldsNoValue))
+        MI.setDebugValueUndef();
+}
+
 bool hasDebugInfo(const Module &M) {
   const NamedMDNode *Units = M.getNamedMetadata("llvm.dbg.cu");
   return Units && Units->getNumOperands() > 0;
@@ -111,11 +131,15 @@ void makeTwin(v1::Twin Twin, v1::DebugInfo Source, Module &M,
     if (NamedMDNode *Counts = M.getNamedMetadata(Leftover))
       Counts->eraseFromParent();
   Disguise Whole(M);
-  if (Machine)
-    runNow(std::unique_ptr<ModulePass>(createDebugifyMachineModulePass()), M,
-           *Machine);
-  else
+  if (!Machine) {
     applyDebugifyMetadata(M, M.functions(), "", nullptr);
+    return;
+  }
+  runNow(std::unique_ptr<ModulePass>(createDebugifyMachineModulePass()), M,
+         *Machine);
+  for (Function &F : M)
+    if (MachineFunction *MF = Machine->getMMI().getMachineFunction(F))
+      makeRealistic(*MF);
 }
 
 } // namespace passblame

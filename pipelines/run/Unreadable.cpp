@@ -47,6 +47,14 @@ Error explainParseError(MemoryBufferRef File, const SMDiagnostic &Problem) {
   std::string Text;
   raw_string_ostream Stream(Text);
   Problem.print(nullptr, Stream, /*ShowColors=*/false, /*ShowKindLabel=*/false);
+  // A web page or a terminal leaves these in copied text, where nobody sees
+  // them.
+  for (auto [Sequence, What] :
+       {std::pair{"\xC2\xA0", "a no-break space (U+00A0)"},
+        {"\xE2\x80\x8B", "a zero-width space (U+200B)"},
+        {"\x1B[", "terminal colour codes"}})
+    if (Problem.getLineContents().contains(Sequence))
+      Stream << "the line has " << What << ", which LLVM cannot read\n";
   return invalidInput(Text);
 }
 

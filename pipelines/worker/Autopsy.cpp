@@ -5,6 +5,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Demangle/Demangle.h"
+#include "llvm/Support/Format.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 
@@ -56,7 +57,7 @@ static std::string describeSignal(int Signal) {
 /// What happened, in LLVM's words where it had any.
 static std::string describeDeath(const Blackbox &Box, const Remains &Child) {
   if (Box.Cause == Death::FatalError || Box.Cause == Death::Refusal)
-    return excerpt(Box.Message.get());
+    return withoutAddresses(excerpt(Box.Message.get()));
   int Signal = Box.Cause == Death::Signal  ? Box.Signal
                : WIFSIGNALED(Child.Status) ? WTERMSIG(Child.Status)
                                            : 0;

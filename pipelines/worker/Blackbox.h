@@ -16,7 +16,7 @@ template <size_t Capacity> class FixedString {
 public:
   void set(llvm::StringRef Text) {
     Size = std::min(Text.size(), Capacity);
-    std::copy_n(Text.data(), Size, Bytes.data());
+    std::copy_n(Text.begin(), Size, Bytes.data());
   }
   llvm::StringRef get() const {
     return {Bytes.data(), std::min(Size, Capacity)};

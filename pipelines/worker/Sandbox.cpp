@@ -103,7 +103,7 @@ static long openFile(StringRef Path, uintptr_t Flags) {
   constexpr std::array Optional{"/proc/self/fd", "/proc/sys/vm/",
                                 "/proc/cpuinfo", "/sys/devices/system/cpu",
                                 "/dev/urandom",  "/etc/localtime"};
-  if (blackbox().SourcesAreOptional ||
+  if (Path.empty() || blackbox().SourcesAreOptional ||
       any_of(Optional, [&](StringRef Name) { return Path.starts_with(Name); }))
     return -ENOENT;
   return deny("read", Path);

@@ -10,7 +10,7 @@ BIN = Path(__file__).resolve().parents[2] / "build/bin"
 Command = Sequence[str | Path]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Cost:
     cpu_seconds: float = 0
     # Of the largest single process.
@@ -39,4 +39,4 @@ def total(commands: Sequence[Command]) -> Cost:
 def best_of(rounds: int, *trials: Callable[[], Cost]) -> list[Cost]:
     """Takes turns, so that a busy spell of the machine hits all alike."""
     results = [[trial() for trial in trials] for _ in range(rounds)]
-    return [min(column, key=lambda each: each.cpu_seconds) for column in zip(*results)]
+    return [min(column) for column in zip(*results)]

@@ -97,7 +97,8 @@ static void die(StringRef Kind) {
 static void strike(StringRef Kind, Function &F) {
   Module &M = *F.getParent();
   LLVMContext &Context = F.getContext();
-  if (is_contained({"broken-ir", "claim-preserved", "delete-loop"}, Kind))
+  if (is_contained({"broken-ir", "claim-preserved", "delete-loop"}, Kind) ||
+      (Kind == "debug-only-broken" && F.getSubprogram()))
     breakIR(F);
   else if (Kind == "other-function")
     breakIR(*M.getFunction("bystander"));
@@ -114,10 +115,9 @@ static void strike(StringRef Kind, Function &F) {
     changeCode(F, 1);
   else if (Kind == "debug-only-undo" && F.getSubprogram())
     changeCode(F, -1);
-  else if (Kind == "debug-only-other" && F.getSubprogram())
+  else if (Kind == "miscompile-other" ||
+           (Kind == "debug-only-other" && F.getSubprogram()))
     changeCode(*M.getFunction("bystander"), 1);
-  else if (Kind == "debug-only-broken" && F.getSubprogram())
-    breakIR(F);
   else if (Kind == "count-records")
     pairLoads(F);
   else if (Kind == "by-address")
@@ -166,43 +166,48 @@ struct Fault {
 
 } // namespace
 
-struct FaultModulePass : Fault, PassInfoMixin<FaultModulePass> {
+// These are outside the namespace, which would be a part of their labels.
+struct FaultModulePass : PassInfoMixin<FaultModulePass> {
+  Fault Plan;
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
-    Function *F = M.getFunction(Victim);
-    return F ? visit(*F) : PreservedAnalyses::all();
+    Function *F = M.getFunction(Plan.Victim);
+    return F ? Plan.visit(*F) : PreservedAnalyses::all();
   }
 };
 
-struct FaultCGSCCPass : Fault, PassInfoMixin<FaultCGSCCPass> {
+struct FaultCGSCCPass : PassInfoMixin<FaultCGSCCPass> {
+  Fault Plan;
   PreservedAnalyses run(LazyCallGraph::SCC &Cycle, CGSCCAnalysisManager &,
                         LazyCallGraph &, CGSCCUpdateResult &) {
     for (LazyCallGraph::Node &Member : Cycle)
-      if (Member.getFunction().getName() == Victim)
-        return visit(Member.getFunction());
+      if (Member.getFunction().getName() == Plan.Victim)
+        return Plan.visit(Member.getFunction());
     return PreservedAnalyses::all();
   }
 };
 
-struct FaultFunctionPass : Fault, PassInfoMixin<FaultFunctionPass> {
+struct FaultFunctionPass : PassInfoMixin<FaultFunctionPass> {
+  Fault Plan;
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
-    return visit(F);
+    return Plan.visit(F);
   }
 };
 
-struct FaultLoopPass : Fault, PassInfoMixin<FaultLoopPass> {
+struct FaultLoopPass : PassInfoMixin<FaultLoopPass> {
+  Fault Plan;
   PreservedAnalyses run(Loop &L, LoopAnalysisManager &,
                         LoopStandardAnalysisResults &Analyses,
                         LPMUpdater &Updater) {
     Function &F = *L.getHeader()->getParent();
-    if (!isDue(F))
+    if (!Plan.isDue(F))
       return PreservedAnalyses::all();
-    if (Kind == "delete-loop") {
+    if (Plan.Kind == "delete-loop") {
       std::string Name = L.getName().str();
       deleteDeadLoop(&L, &Analyses.DT, &Analyses.SE, &Analyses.LI,
                      Analyses.MSSA);
       Updater.markLoopAsDeleted(L, Name);
     }
-    strike(Kind, F);
+    strike(Plan.Kind, F);
     PreservedAnalyses Preserved = getLoopPassPreservedAnalyses();
     Preserved.preserve<MemorySSAAnalysis>();
     return Preserved;
@@ -210,12 +215,13 @@ struct FaultLoopPass : Fault, PassInfoMixin<FaultLoopPass> {
 };
 
 /// Runs a pass of its own, then strikes.
-struct FaultWrapperPass : Fault, PassInfoMixin<FaultWrapperPass> {
+struct FaultWrapperPass : PassInfoMixin<FaultWrapperPass> {
+  Fault Plan;
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &Analyses) {
     FunctionPassManager Inner;
-    Inner.addPass(FaultFunctionPass{Fault("")});
+    Inner.addPass(FaultFunctionPass{{}, Fault("")});
     Inner.run(F, Analyses);
-    return visit(F);
+    return Plan.visit(F);
   }
 };
 
@@ -227,7 +233,7 @@ static void offer(PassBuilder &Builder, StringRef Name) {
         if (!Text.consume_front(Name) || !Text.consume_front("<") ||
             !Text.consume_back(">"))
           return false;
-        Passes.addPass(Pass{Fault(Text)});
+        Passes.addPass(Pass{{}, Fault(Text)});
         return true;
       });
 }

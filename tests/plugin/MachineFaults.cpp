@@ -66,6 +66,8 @@ namespace {
 struct FunctionFault final : MachineFunctionPass {
   static inline char ID;
   FunctionFault() : MachineFunctionPass(ID) {}
+
+protected:
   void getAnalysisUsage(AnalysisUsage &Usage) const override {
     Usage.addUsedIfAvailable<LiveIntervalsWrapperPass>();
     Usage.setPreservesAll();

@@ -2,7 +2,7 @@
 
 import re
 
-from harness import FAULTS, TESTS, Test, blame, run
+from harness import FAULTS, TESTS, VICTIMS, Test, blame, run
 
 
 class Bisect(Test):
@@ -67,6 +67,16 @@ class Bisect(Test):
         self.assertEqual([self.passes_at(llc, at, "stock.s") for at in (limit - 1, limit)],
                          [True, False])
         self.json("repro", report["findings"][0]["id"], "-o", self.folder / "bug", status=0)
+
+    def test_a_change_after_an_inner_pass_or_to_another_function(self):
+        unchanged = self.script("same.sh", 'grep -q "i32 1200" "$1"')
+        for fault, name, function in (("fault-wrapper<miscompile;bystander>", "fault-wrapper",
+                                       "bystander"),
+                                      ("fault-function<miscompile-other;top>", "fault-function",
+                                       "top")):
+            opt = ["opt", f"-load-pass-plugin={FAULTS}", f"-passes=sroa,{fault},dce", "-S", VICTIMS]
+            self.assertEqual(blame(self.bisect(unchanged, opt, status=1)),
+                             [("MISCOMPILE", name, function)])
 
     def test_skips_are_stepped_around(self):
         # Its third and fourth runs are the first two of the search.

@@ -85,6 +85,20 @@ class Variance(Test):
         report = self.inject("fault-function<count-records;pair>", module=module, status=0)
         self.assertEqual(report["debug_info"], "DEBUG_INFO_ORIGINAL")
 
+    def test_a_pass_that_runs_passes_of_its_own(self):
+        for pipeline, limit in (("{},dce", 1), ("dce,{}", 2)):
+            report = self.inject(pipeline.format("fault-wrapper<debug-only;leaf>"))
+            self.assertEqual(blame(report), [("DEBUG_VARIANCE", "fault-wrapper", "leaf")])
+            self.assertEqual(report["findings"][0]["opt_bisect_limit"], limit)
+
+    def test_the_commands_own_debugify_does_not_make_the_twins_alike(self):
+        fault = "function(fault-function<debug-only;top>)"
+        for words in ([f"-passes={fault}", "-enable-debugify"], [f"-passes=debugify,{fault}"],
+                      [f"-passes={fault}", "-debugify-each"]):
+            report = self.check("--", "opt", f"-load-pass-plugin={FAULTS}", *words, VICTIMS)
+            self.assertEqual(blame(report), [("DEBUG_VARIANCE", "fault-function", "top")], words)
+        self.check("--", "llc", "-debugify-and-strip-all-safe", VICTIMS, status=0)
+
     def test_a_difference_that_heals_is_clean(self):
         self.inject("fault-function<debug-only;top>,fault-function<debug-only-undo;top>", status=0)
 
@@ -187,7 +201,7 @@ class MachinePasses(Test):
               %sum = xor i32 %x, %old
               ret i32 %sum
             }""")
-        triples = """aarch64 arm64-apple-ios aarch64-windows-msvc amdgcn-amd-amdpal armv7 avr bpfel
+        triples = """aarch64 arm64-apple-ios aarch64-windows-msvc amdgcn-amd-amdhsa armv7 avr bpfel
             hexagon i686-windows-gnu loongarch64 m68k mips mips64el msp430 nvptx64 powerpc64le
             powerpc-ibm-aix riscv32 s390x sparcv9 spirv64 thumbv7m ve wasm32 x86_64-apple-macos
             x86_64-windows-msvc xcore xtensa""".split()

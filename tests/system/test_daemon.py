@@ -110,6 +110,8 @@ class Daemon(Test):
         orphans = descendants(daemon.pid)
         daemon.kill()
         eventually(lambda: not any(map(is_running, orphans)))
+        self.where = ["--db", self.db]
+        self.assertIn("nothing is running", self.json("wait", queued, status=125)["error"])
         self.start_daemon("--jobs", "2", "--allow-plugin", FAULTS)
         self.json("wait", queued, status=1)
 

@@ -8,7 +8,7 @@ import signal
 import subprocess
 from pathlib import Path
 
-from harness import BUG, FAULTS, TESTS, VICTIMS, Test, descendants, eventually, run
+from harness import BUG, TESTS, Test, descendants, eventually, run
 
 TRIVIAL = "define void @trivial() {\n  ret void\n}\n"
 
@@ -98,7 +98,7 @@ class Forms(ReproTest):
         self.assertIn("PASS: ", self.lit())
 
     def test_every_kind(self):
-        for fault in ("tbaa", "other-function", "debug-only-broken", "crash", "assertion",
+        for fault in ("tbaa", "other-function", "debug-only-broken", "crash", "assertion", "exit",
                       "stack-overflow", "hang", "out-of-memory", "by-address"):
             with self.subTest(fault=fault):
                 report = self.inject(f"sroa,fault-function<{fault};top>,gvn", "--timeout", "1",
@@ -215,10 +215,11 @@ class Refusals(ReproTest):
         tools = self.folder / "tools"
         tools.mkdir()
         os.symlink(shutil.which("opt"), tools / "opt")
-        self.assertIn("there is no llvm-reduce in",
-                      self.repro(self.check(BUG), "--reduce", "--tools", tools, status=125)["error"])
+        refusal = self.repro(self.check(BUG), "--reduce", "--tools", tools, status=125)
+        self.assertIn("there is no llvm-reduce in", refusal["error"])
 
-        plugin = Path(shutil.copy(FAULTS, self.folder))
-        report = self.check(VICTIMS, "--load-pass-plugin", plugin, "-p", "fault-module<exit;top>")
-        self.assertIn("do not show this finding", self.repro(report, status=125)["error"])
+        (tools / "opt").unlink()
+        os.symlink(shutil.which("true"), tools / "opt")
+        refusal = self.repro(self.check(BUG), "--tools", tools, status=125)
+        self.assertIn("do not show this finding", refusal["error"])
         self.assertFalse(self.out.exists())

@@ -199,7 +199,8 @@ static void expectEffect(const std::vector<Mutation> &Mutations,
                          bool ChangesFingerprint) {
   for (const Mutation &Each : Mutations) {
     int Applied = 0;
-    for (unsigned Index : seq(load(v1::TWIN_PLAIN).getInstructionCount())) {
+    for (int Index :
+         seq(static_cast<int>(load(v1::TWIN_PLAIN).getInstructionCount()))) {
       Function &F = load(v1::TWIN_DEBUG);
       Instruction &I = *std::next(inst_begin(F), Index);
       SCOPED_TRACE(std::string(Each.Name) + " of " + I.getOpcodeName());
