@@ -72,7 +72,7 @@ public:
     if (Known.HasFailed || Events.isBroken())
       return;
     InPhase Verifying(Phase::VerifyingMachineIR);
-    if (Events.spec().exhaustive() || moved(Known.Stamp, stamp(MF, &Analyses)))
+    if (Events.spec().exhaustive() || needsVerifying(Known, MF, Analyses))
       if (std::optional<std::string> Message = complaint(MF, &Analyses))
         return fail(MF, Known.Last, *Message);
     Known.ValidAt = Events.moment();
@@ -81,6 +81,7 @@ public:
 private:
   struct State {
     uint64_t Stamp = 0;
+    LivenessStamps Liveness{};
     unsigned ValidAt = 0;
     Execution Last;
     bool HasFailed = false;
@@ -94,6 +95,16 @@ private:
 
   static bool moved(uint64_t &Old, uint64_t New) {
     return std::exchange(Old, New) != New;
+  }
+
+  /// An analysis that has gone only leaves the verifier less to check.
+  static bool needsVerifying(State &Known, const MachineFunction &MF,
+                             Pass &Analyses) {
+    bool Moved = moved(Known.Stamp, stamp(MF));
+    LivenessStamps Now = stampLiveness(MF, Analyses);
+    for (auto [Old, New] : zip(Known.Liveness, Now))
+      Moved |= moved(Old, New) && New != 0;
+    return Moved;
   }
 
   /// The suspect's function, while its window is open.

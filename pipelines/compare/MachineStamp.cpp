@@ -104,40 +104,54 @@ static void addIntervals(const MachineFunction &MF, const LiveIntervals &All) {
     }
 }
 
-static void addLiveness(const MachineFunction &MF, Pass &Analyses) {
-  if (auto *Slots = Analyses.getAnalysisIfAvailable<SlotIndexesWrapperPass>())
-    for (const MachineBasicBlock &Block : MF) {
-      const SlotIndexes &Indexes = Slots->getSI();
-      Out.raw(Indexes.getMBBStartIdx(&Block));
-      for (const MachineInstr &MI : Block.instrs())
-        if (Indexes.hasIndex(MI))
-          Out.raw(Indexes.getInstructionIndex(MI, /*IgnoreBundle=*/true));
-    }
+static void addIndexes(const MachineFunction &MF, const SlotIndexes &Indexes) {
+  for (const MachineBasicBlock &Block : MF) {
+    Out.raw(Indexes.getMBBStartIdx(&Block));
+    for (const MachineInstr &MI : Block.instrs())
+      if (Indexes.hasIndex(MI))
+        Out.raw(Indexes.getInstructionIndex(MI, /*IgnoreBundle=*/true));
+  }
+}
 
+static void addVariables(const MachineFunction &MF, LiveVariables &All) {
+  for (Register Virtual : virtualRegisters(MF)) {
+    const auto &Variable = All.getVarInfo(Virtual);
+    Out.words(Virtual.id());
+    for (const MachineInstr *Kill : Variable.Kills)
+      Out.pointer(Kill);
+    for (unsigned Block : Variable.AliveBlocks)
+      Out.words(Block);
+  }
+}
+
+LivenessStamps stampLiveness(const MachineFunction &MF, Pass &Analyses) {
+  LivenessStamps Stamps{};
+  auto &[Indexes, Ranges, Slots] = Stamps;
+  if (auto *Found = Analyses.getAnalysisIfAvailable<SlotIndexesWrapperPass>()) {
+    addIndexes(MF, Found->getSI());
+    Indexes = Out.take();
+  }
+  // The verifier reads live variables only when it has no intervals.
   if (auto *Live =
           Analyses.getAnalysisIfAvailable<LiveIntervalsWrapperPass>()) {
-    Out.pointer(Live);
     addIntervals(MF, Live->getLIS());
-  } else if (auto *Variables =
+    Ranges = Out.take();
+  } else if (auto *Found =
                  Analyses.getAnalysisIfAvailable<LiveVariablesWrapperPass>()) {
-    for (Register Virtual : virtualRegisters(MF)) {
-      const auto &Variable = Variables->getLV().getVarInfo(Virtual);
-      Out.words(Virtual.id());
-      for (const MachineInstr *Kill : Variable.Kills)
-        Out.pointer(Kill);
-      for (unsigned Block : Variable.AliveBlocks)
-        Out.words(Block);
-    }
+    addVariables(MF, Found->getLV());
+    Ranges = Out.take();
   }
-
-  if (auto *Stacks = Analyses.getAnalysisIfAvailable<compat::LiveStacksPass>())
-    for (const auto &[Slot, Interval] : compat::liveStacks(*Stacks)) {
+  if (auto *Found = Analyses.getAnalysisIfAvailable<compat::LiveStacksPass>()) {
+    for (const auto &[Slot, Interval] : compat::liveStacks(*Found)) {
       Out.words(Slot);
       addRange(Interval);
     }
+    Slots = Out.take();
+  }
+  return Stamps;
 }
 
-uint64_t stamp(const MachineFunction &MF, Pass *Analyses) {
+uint64_t stamp(const MachineFunction &MF) {
   Out.raw(MF.getProperties());
   for (const MachineBasicBlock &Block : MF)
     addBlock(Block);
@@ -147,8 +161,6 @@ uint64_t stamp(const MachineFunction &MF, Pass *Analyses) {
     for (const MachineJumpTableEntry &Table : Tables->getJumpTables())
       for (const MachineBasicBlock *Target : Table.MBBs)
         Out.pointer(Target);
-  if (Analyses)
-    addLiveness(MF, *Analyses);
   return Out.take();
 }
 

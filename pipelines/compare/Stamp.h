@@ -5,6 +5,7 @@
 #ifndef PASSBLAME_PIPELINES_COMPARE_STAMP_H
 #define PASSBLAME_PIPELINES_COMPARE_STAMP_H
 
+#include <array>
 #include <cstdint>
 
 namespace llvm {
@@ -21,9 +22,14 @@ uint64_t stamp(const llvm::Function &F);
 /// All of the module but the bodies of its functions.
 uint64_t stampGlobals(const llvm::Module &M);
 
-/// With the liveness that \p Analyses can reach, which can break while the
-/// instructions stay the same.
-uint64_t stamp(const llvm::MachineFunction &MF, llvm::Pass *Analyses = nullptr);
+uint64_t stamp(const llvm::MachineFunction &MF);
+
+/// For the slot indexes, the live ranges and the live stack slots that
+/// \p Analyses can reach, or zero for one that it cannot. They can break while
+/// the instructions stay the same.
+using LivenessStamps = std::array<uint64_t, 3>;
+LivenessStamps stampLiveness(const llvm::MachineFunction &MF,
+                             llvm::Pass &Analyses);
 
 } // namespace passblame
 

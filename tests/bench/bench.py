@@ -40,23 +40,26 @@ def optimiser(corpus: Path, scratch: Path, rounds: int) -> None:
 def code_generator(corpus: Path, scratch: Path, rounds: int) -> None:
     modules = sorted((corpus / "postgres-44").glob("*.bc"))
     address = f"unix:{scratch}/socket"
+    with_every_client: list[Cost] = []
 
-    def through_daemon(count_every_client: bool) -> Cost:
+    def through_daemon() -> Cost:
         daemon = subprocess.Popen([BIN / "passblamed", "--listen", address,
                                    "--db", scratch / "db"], stderr=subprocess.PIPE)
         assert daemon.stderr and b"listening" in daemon.stderr.readline()
         clients = [cost(BIN / "passblame", "check", "--server", address, "--no-cache",
                         "--checks", "verify", "--", "llc", module) for module in modules]
         daemon.terminate()
-        return sum(clients if count_every_client else clients[:1], reap(daemon))
+        served = reap(daemon)
+        with_every_client.append(sum(clients, served))
+        return served + clients[0]
 
     heading("`llc -verify-machineinstrs`")
-    stock, once, every = best_of(
+    stock, once = best_of(
         rounds, partial(total, [["llc-22", "-verify-machineinstrs", module, "-o", "/dev/null"]
                                 for module in modules]),
-        partial(through_daemon, False), partial(through_daemon, True))
+        through_daemon)
     row("postgres-44, `--checks verify`: the daemon, its worker and one client", once, stock)
-    row(f"The same with all {len(modules)} clients", every, stock)
+    row(f"The same with all {len(modules)} clients", min(with_every_client), stock)
 
 
 def fidelity(corpus: Path, scratch: Path, _rounds: int) -> None:
