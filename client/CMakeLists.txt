@@ -2,11 +2,11 @@ add_library(passblame-client STATIC
   Check.cpp
   Comparison.cpp
   Connection.cpp
+  Console.cpp
   Files.cpp
   Lookup.cpp
   Process.cpp
   RequestOptions.cpp
-  Session.cpp
   bisect/Bisect.cpp
   bisect/Search.cpp
   command/PastedCommand.cpp

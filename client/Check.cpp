@@ -8,9 +8,9 @@
 
 namespace passblame {
 
-static absl::Status checkManner(const Session &User, const Draft &Drafted,
+static absl::Status checkManner(const Console &User, const Draft &Drafted,
                                 const CheckOptions &Manner) {
-  if (Manner.NoWait && User.Where.Server.empty())
+  if (Manner.NoWait && User.server().empty())
     return absl::InvalidArgumentError(
         "--no-wait needs a daemon to run the job; name one with --server");
   if (Drafted.Llvms.size() > 1 && (Manner.NoWait || !Manner.Output.empty()))
@@ -19,7 +19,7 @@ static absl::Status checkManner(const Session &User, const Draft &Drafted,
 }
 
 static absl::StatusOr<std::vector<v1::Job>>
-submit(Session &User, Draft &Drafted, const CheckOptions &Manner) {
+submit(Console &User, Draft &Drafted, const CheckOptions &Manner) {
   ASSIGN_OR_RETURN(std::string Module, readModule(Drafted));
   ASSIGN_OR_RETURN(Connection * To, User.service());
   RETURN_IF_ERROR(To->provide(*Drafted.Request.mutable_module(), Module));
@@ -37,7 +37,7 @@ submit(Session &User, Draft &Drafted, const CheckOptions &Manner) {
   return Jobs;
 }
 
-static absl::Status saveOutput(Session &User, const v1::Report &Report,
+static absl::Status saveOutput(Console &User, const v1::Report &Report,
                                const std::string &Path) {
   if (!Report.has_output())
     return absl::OkStatus();
@@ -46,7 +46,7 @@ static absl::Status saveOutput(Session &User, const v1::Report &Report,
   return writeContent(Path, Content);
 }
 
-Exit check(Session &User, const RequestOptions &Options,
+Exit check(Console &User, const RequestOptions &Options,
            const CheckOptions &Manner) {
   if (Manner.Output == "-")
     User.Out = stderr;
@@ -74,7 +74,7 @@ Exit check(Session &User, const RequestOptions &Options,
   }
 
   v1::Report &Report = Results[0];
-  if (!User.Where.Server.empty() && !Drafted.Request.plugins().empty())
+  if (!User.server().empty() && !Drafted.Request.plugins().empty())
     Report.add_notes("the daemon loaded its own copy of each plugin, which may "
                      "differ from yours");
   // The findings are worth having even if the output cannot be written.
@@ -87,7 +87,7 @@ Exit check(Session &User, const RequestOptions &Options,
   return User.conclude(Report);
 }
 
-Exit listPasses(Session &User, const RequestOptions &Options) {
+Exit listPasses(Console &User, const RequestOptions &Options) {
   RequestOptions WithFile = Options;
   if (!Options.Command && Options.File.empty())
     WithFile.File = "-";

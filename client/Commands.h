@@ -3,8 +3,8 @@
 #ifndef PASSBLAME_CLIENT_COMMANDS_H
 #define PASSBLAME_CLIENT_COMMANDS_H
 
+#include "client/Console.h"
 #include "client/RequestOptions.h"
-#include "client/Session.h"
 
 namespace passblame {
 
@@ -15,9 +15,9 @@ struct CheckOptions {
   bool NoCache = false;
   bool NoWait = false;
 };
-Exit check(Session &User, const RequestOptions &Options,
+Exit check(Console &User, const RequestOptions &Options,
            const CheckOptions &Manner);
-Exit listPasses(Session &User, const RequestOptions &Options);
+Exit listPasses(Console &User, const RequestOptions &Options);
 
 struct ReproOptions {
   std::string Folder;
@@ -27,19 +27,19 @@ struct ReproOptions {
   double BudgetSeconds = 600;
   bool NoCache = false;
 };
-Exit reproduce(Session &User, const std::string &Id,
+Exit reproduce(Console &User, const std::string &Id,
                const ReproOptions &Options);
 
 /// \p Test is a shell command in which {} stands for the output.
-Exit bisect(Session &User, const RequestOptions &Options,
+Exit bisect(Console &User, const RequestOptions &Options,
             const std::string &Test);
 
-Exit waitForJob(Session &User, const std::string &Id);
-Exit cancelJob(Session &User, const std::string &Id);
-Exit show(Session &User, const std::string &Id);
-Exit listJobs(Session &User, const v1::Page &Page);
-Exit listFindings(Session &User, const v1::Page &Page);
-Exit listToolchains(Session &User);
+Exit waitForJob(Console &User, const std::string &Id);
+Exit cancelJob(Console &User, const std::string &Id);
+Exit show(Console &User, const std::string &Id);
+Exit listJobs(Console &User, const v1::Page &Page);
+Exit listFindings(Console &User, const v1::Page &Page);
+Exit listToolchains(Console &User);
 
 } // namespace passblame
 

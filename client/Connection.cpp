@@ -70,8 +70,6 @@ absl::StatusOr<Connection> Connection::open(const Location &Where) {
   return Connection(std::move(To));
 }
 
-bool Connection::isEmbedded() const { return To->Embedded != nullptr; }
-
 absl::Status Connection::provide(v1::File &File, const std::string &Content) {
   File.set_sha256(Sha256().add(Content).hex());
   File.set_size(Content.size());

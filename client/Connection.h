@@ -22,8 +22,6 @@ public:
   Connection(Connection &&) noexcept;
   ~Connection();
 
-  bool isEmbedded() const;
-
   /// Fills in the hash and size of \p File, and uploads \p Content unless the
   /// service has it.
   absl::Status provide(v1::File &File, const std::string &Content);

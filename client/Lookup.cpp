@@ -6,20 +6,20 @@
 namespace passblame {
 
 template <typename Message>
-static Exit print(Session &User, const absl::StatusOr<Message> &Result) {
+static Exit print(Console &User, const absl::StatusOr<Message> &Result) {
   RETURN_IF_ERROR(Result.status());
   User.print(*Result, render);
   return ExitClean;
 }
 
-Exit waitForJob(Session &User, const std::string &Id) {
+Exit waitForJob(Console &User, const std::string &Id) {
   ASSIGN_OR_RETURN(Connection * To, User.service());
   ASSIGN_OR_RETURN(v1::Job Job, To->getJob(Id));
   ASSIGN_OR_RETURN(Job, User.await(Job, /*OwnsIt=*/false));
   return User.conclude(Job.report());
 }
 
-Exit cancelJob(Session &User, const std::string &Id) {
+Exit cancelJob(Console &User, const std::string &Id) {
   ASSIGN_OR_RETURN(Connection * To, User.service());
   ASSIGN_OR_RETURN(v1::Job Job, To->cancel(Id));
   User.print<v1::Job>(Job, [](const v1::Job &Now, const Style &) {
@@ -30,7 +30,7 @@ Exit cancelJob(Session &User, const std::string &Id) {
   return ExitClean;
 }
 
-Exit show(Session &User, const std::string &Id) {
+Exit show(Console &User, const std::string &Id) {
   ASSIGN_OR_RETURN(Connection * To, User.service());
   absl::StatusOr<v1::Job> Job = To->getJob(Id);
   absl::StatusOr<v1::Sighting> Seen = To->getFinding(Id);
@@ -48,17 +48,17 @@ Exit show(Session &User, const std::string &Id) {
   return print(User, Job);
 }
 
-Exit listJobs(Session &User, const v1::Page &Page) {
+Exit listJobs(Console &User, const v1::Page &Page) {
   ASSIGN_OR_RETURN(Connection * To, User.service());
   return print(User, To->listJobs(Page));
 }
 
-Exit listFindings(Session &User, const v1::Page &Page) {
+Exit listFindings(Console &User, const v1::Page &Page) {
   ASSIGN_OR_RETURN(Connection * To, User.service());
   return print(User, To->listFindings(Page));
 }
 
-Exit listToolchains(Session &User) {
+Exit listToolchains(Console &User) {
   ASSIGN_OR_RETURN(Connection * To, User.service());
   return print(User, To->listToolchains());
 }

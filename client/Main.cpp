@@ -43,23 +43,11 @@ public:
       std::cerr << App.help();
       return ExitUsage;
     }
-    Exit Result = locateService();
-    if (Result.ok())
-      Result = Action();
+    Exit Result = Action();
     return Result.ok() ? *Result : User.fail(Result.status());
   }
 
 private:
-  Exit locateService() {
-    Location &Where = User.Where;
-    if (!Where.Server.empty() && !Where.Database.empty())
-      return absl::InvalidArgumentError("give --server or --db, not both");
-    if (const char *Server = std::getenv("PASSBLAME_SERVER");
-        Server && Where.Server.empty() && Where.Database.empty())
-      Where.Server = Server;
-    return ExitClean;
-  }
-
   void addCommonOptions(CLI::App &Command) {
     Command
         .add_option("--server", User.Where.Server,
@@ -250,7 +238,7 @@ private:
 
   CLI::App App{"Names the LLVM pass that did it.", "passblame"};
   std::function<Exit()> Action;
-  Session User;
+  Console User;
   RequestOptions Request;
   CheckOptions Manner;
   ReproOptions Repro;

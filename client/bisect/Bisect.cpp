@@ -212,7 +212,7 @@ private:
 
 } // namespace
 
-Exit bisect(Session &User, const RequestOptions &Options,
+Exit bisect(Console &User, const RequestOptions &Options,
             const std::string &Test) {
   ASSIGN_OR_RETURN(Draft Drafted, draftRequest(Options));
   v1::Request &Request = Drafted.Request;

@@ -70,7 +70,7 @@ std::string render(const v1::Job &Job, const Style &Ink) {
 
 std::string render(const v1::Sighting &Seen, const Style &Ink) {
   return render(Seen.finding(), Seen.job().report(), Ink, /*IsBrief=*/false) +
-         "\n" + origin(Seen.job(), Ink) + nextStep(Seen.finding());
+         "\n" + origin(Seen.job(), Ink) + nextStep(Seen.finding(), Ink);
 }
 
 static std::string page(const Style::Table &Rows, const char *Noun,

@@ -156,9 +156,10 @@ std::string render(const v1::Finding &Finding, const v1::Report &Report,
   return Text + section("The difference spreads to:", Affected, Max, Ink);
 }
 
-std::string nextStep(const v1::Finding &Finding) {
+std::string nextStep(const v1::Finding &Finding, const Style &Ink) {
   return fmt::format(
-      "Reproduce: passblame repro {} -o bug{}\n", Finding.id(),
+      "Reproduce: passblame repro {}{} -o bug{}\n", Finding.id(),
+      Ink.plain(Ink.Location),
       Finding.kind() == v1::FINDING_KIND_MISCOMPILE ? "" : " --reduce");
 }
 
@@ -168,7 +169,7 @@ static std::string renderFindings(const v1::Report &Report, const Style &Ink) {
   std::string Text;
   for (int I = 0; I < std::min(InFull, All.size()); ++I)
     Text += render(All[I], Report, Ink, /*IsBrief=*/true) + "\n" +
-            nextStep(All[I]) + "\n";
+            nextStep(All[I], Ink) + "\n";
   if (All.size() > InFull)
     Text += Ink.bold("And " + count(All.size() - InFull,
                                     "more finding:", "more findings:")) +

@@ -24,7 +24,7 @@ std::string headline(const v1::Finding &Finding);
 std::string render(const v1::Finding &Finding, const v1::Report &Report,
                    const Style &Ink, bool IsBrief);
 
-std::string nextStep(const v1::Finding &Finding);
+std::string nextStep(const v1::Finding &Finding, const Style &Ink);
 
 /// The findings, or that there are none, and the notes. Not the error.
 std::string render(const v1::Report &Report, const Style &Ink);

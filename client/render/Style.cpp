@@ -12,7 +12,8 @@ static bool isTerminal(FILE *Stream) {
   return isatty(fileno(Stream)) && (!Kind || std::string_view(Kind) != "dumb");
 }
 
-Style::Style(FILE *Stream) {
+Style::Style(FILE *Stream, std::string Location)
+    : Location(std::move(Location)) {
   const char *Refusal = std::getenv("NO_COLOR");
   IsColoured = isTerminal(Stream) && (!Refusal || !*Refusal);
 }

@@ -13,7 +13,10 @@ namespace passblame {
 class Style {
 public:
   /// Coloured on a terminal, unless NO_COLOR is set.
-  explicit Style(FILE *Stream);
+  explicit Style(FILE *Stream, std::string Location = "");
+
+  /// The options that a suggested command needs to reach the same store.
+  const std::string Location;
 
   std::string plain(std::string_view Text) const { return paint("", Text); }
   std::string bold(std::string_view Text) const { return paint("1", Text); }

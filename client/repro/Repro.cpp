@@ -224,7 +224,7 @@ static std::string renderSummary(const v1::ReproSummary &Summary,
          Ink.plain(shellQuote(fs::path(Summary.folder()) / "repro.sh")) + "\n";
 }
 
-Exit reproduce(Session &User, const std::string &Id,
+Exit reproduce(Console &User, const std::string &Id,
                const ReproOptions &Options) {
   RETURN_IF_ERROR(checkFolder(Options.Folder));
   ASSIGN_OR_RETURN(Connection * To, User.service());

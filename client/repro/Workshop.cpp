@@ -1,7 +1,7 @@
 #include "client/repro/Workshop.h"
 
+#include "client/Console.h"
 #include "client/Files.h"
-#include "client/Session.h"
 #include "client/repro/Script.h"
 #include "client/repro/Signature.h"
 

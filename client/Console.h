@@ -1,5 +1,5 @@
-#ifndef PASSBLAME_CLIENT_SESSION_H
-#define PASSBLAME_CLIENT_SESSION_H
+#ifndef PASSBLAME_CLIENT_CONSOLE_H
+#define PASSBLAME_CLIENT_CONSOLE_H
 
 #include "client/Connection.h"
 #include "client/render/Style.h"
@@ -24,13 +24,16 @@ ExitCode exitCode(v1::Verdict Verdict);
 absl::Status statusOf(const v1::Report &Report);
 
 /// What every command has: the common options, the service and the output.
-class Session {
+class Console {
 public:
+  /// As the options give it.
   Location Where;
   std::string Format = "text";
   /// Results go here. Errors and progress go to standard error.
   FILE *Out = stdout;
 
+  /// Empty for the embedded service.
+  std::string server() const;
   /// Connects on first use.
   absl::StatusOr<Connection *> service();
 
@@ -42,7 +45,7 @@ public:
   template <typename Message>
   void print(const Message &Result,
              std::string (*Render)(const Message &, const Style &)) const {
-    write(Format == "json" ? json(Result) : Render(Result, Style(Out)));
+    write(Format == "json" ? json(Result) : Render(Result, style()));
   }
   /// Prints a report, with its error where errors go.
   ExitCode conclude(const v1::Report &Report) const;
@@ -51,6 +54,7 @@ public:
 
 private:
   static std::string json(const google::protobuf::Message &Message);
+  Style style() const;
   void write(const std::string &Text) const;
 
   std::optional<Connection> Service;

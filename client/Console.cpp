@@ -1,4 +1,4 @@
-#include "client/Session.h"
+#include "client/Console.h"
 
 #include "client/Files.h"
 #include "client/Process.h"
@@ -34,15 +34,31 @@ absl::Status statusOf(const v1::Report &Report) {
           Report.error()};
 }
 
-absl::StatusOr<Connection *> Session::service() {
+std::string Console::server() const {
+  const char *Usual = std::getenv("PASSBLAME_SERVER");
+  return Usual && Where.Server.empty() && Where.Database.empty() ? Usual
+                                                                 : Where.Server;
+}
+
+Style Console::style() const {
+  return Style(Out,
+               !Where.Server.empty() ? " --server " + shellQuote(Where.Server)
+               : !Where.Database.empty() ? " --db " + shellQuote(Where.Database)
+                                         : "");
+}
+
+absl::StatusOr<Connection *> Console::service() {
+  if (!Where.Server.empty() && !Where.Database.empty())
+    return absl::InvalidArgumentError("give --server or --db, not both");
   if (!Service) {
-    ASSIGN_OR_RETURN(Connection Opened, Connection::open(Where));
+    ASSIGN_OR_RETURN(Connection Opened,
+                     Connection::open({server(), Where.Database}));
     Service.emplace(std::move(Opened));
   }
   return &*Service;
 }
 
-absl::StatusOr<v1::Job> Session::await(const v1::Job &Job, bool OwnsIt) {
+absl::StatusOr<v1::Job> Console::await(const v1::Job &Job, bool OwnsIt) {
   if (Job.has_report())
     return Job;
   ASSIGN_OR_RETURN(Connection * To, service());
@@ -56,7 +72,7 @@ absl::StatusOr<v1::Job> Session::await(const v1::Job &Job, bool OwnsIt) {
   });
 }
 
-std::string Session::json(const google::protobuf::Message &Message) {
+std::string Console::json(const google::protobuf::Message &Message) {
   google::protobuf::util::JsonPrintOptions Options;
   Options.add_whitespace = true;
   Options.always_print_primitive_fields = true;
@@ -66,12 +82,12 @@ std::string Session::json(const google::protobuf::Message &Message) {
   return Text;
 }
 
-void Session::write(const std::string &Text) const {
+void Console::write(const std::string &Text) const {
   std::fwrite(Text.data(), 1, Text.size(), Out);
   std::fflush(Out);
 }
 
-ExitCode Session::conclude(const v1::Report &Report) const {
+ExitCode Console::conclude(const v1::Report &Report) const {
   if (!Report.error().empty()) {
     Style Ink(stderr);
     fmt::print(stderr, "{} {}\n", Ink.red("error:"), Ink.plain(Report.error()));
@@ -80,7 +96,7 @@ ExitCode Session::conclude(const v1::Report &Report) const {
   return exitCode(Report.verdict());
 }
 
-ExitCode Session::fail(const absl::Status &Failure) const {
+ExitCode Console::fail(const absl::Status &Failure) const {
   if (wasInterrupted())
     return ExitInterrupted;
   v1::Report Report;
