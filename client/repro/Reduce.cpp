@@ -124,14 +124,18 @@ absl::Status Reducer::reduceModule() {
   RETURN_IF_ERROR(writeContent(In.path() / Best.inputName(), Best.Input));
   fs::path Helper = fs::read_symlink("/proc/self/exe")
                         .replace_filename("passblame-reduce-test");
-  const std::string &Target = Shop.Given.Report.target();
+  std::string Option;
+  if (Best.isMachineIR())
+    Option = shellQuote("-mtriple=" + Shop.Given.Report.target());
+  // One of its steps runs optimiser passes, which may be the ones that die.
+  else if (!Shop.Given.Finding.stack().empty())
+    Option = "--skip-delta-passes=ir-passes";
   Process Running(
       fmt::format(
           "ulimit -c 0; TMPDIR=$PWD LLVM_DISABLE_SYMBOLIZATION=1 exec {} "
           "--test {} {} {} -o reduced",
           shellQuote(Shop.Given.Tools + "/llvm-reduce"), shellQuote(Helper),
-          Best.isMachineIR() ? shellQuote("-mtriple=" + Target) : "",
-          Best.inputName()),
+          Option, Best.inputName()),
       In.path());
 
   // It tests one candidate at a time, and keeps each that passes. So the last

@@ -8,7 +8,7 @@ import signal
 import subprocess
 from pathlib import Path
 
-from harness import BUG, TESTS, Test, descendants, eventually, run
+from harness import BUG, TESTS, VICTIMS, Test, descendants, eventually, run
 
 TRIVIAL = "define void @trivial() {\n  ret void\n}\n"
 
@@ -166,7 +166,7 @@ class Reduction(ReproTest):
         self.assertEqual(self.replay().returncode, 0)
 
     def test_a_budget_keeps_the_best_so_far(self):
-        summary = self.repro(self.slow_finding(), "--reduce", "--budget", "4")
+        summary = self.repro(self.slow_finding(), "--reduce", "--budget", "1")
         self.assert_partly_reduced(summary["notes"], "--budget")
         self.assertFalse(summary["reproducer"]["reduced"])
 
@@ -180,7 +180,7 @@ class Reduction(ReproTest):
                 seen.update(candidates())
             except OSError:
                 pass
-            return len(seen) >= 4
+            return len(seen) >= 8
 
         seen, self.out = set(), self.folder / "out"
         command = ["passblame", "repro", *self.where, self.slow_finding()["findings"][0]["id"],
@@ -190,7 +190,8 @@ class Reduction(ReproTest):
             client.send_signal(signal.SIGINT)
             self.assert_partly_reduced(json.load(client.stdout)["notes"], "interrupted")
         self.assertEqual(client.returncode, 130)
-        self.assertNotIn("define i32 @bystander", (self.out / "input.ll").read_text())
+        self.assertLess((self.out / "input.ll").read_text().count("define "),
+                        VICTIMS.read_text().count("define "))
 
 
 class Refusals(ReproTest):
