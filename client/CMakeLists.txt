@@ -10,9 +10,15 @@ add_library(passblame-client STATIC
   bisect/Bisect.cpp
   bisect/Search.cpp
   command/PastedCommand.cpp
+  command/ShellLine.cpp
+  render/CiFormats.cpp
+  render/Junit.cpp
   render/Lists.cpp
+  render/Markdown.cpp
   render/Report.cpp
+  render/Sarif.cpp
   render/Style.cpp
+  render/Sweep.cpp
   repro/BugReport.cpp
   repro/Case.cpp
   repro/NarrowLlc.cpp
@@ -22,16 +28,27 @@ add_library(passblame-client STATIC
   repro/Repro.cpp
   repro/Script.cpp
   repro/Signature.cpp
-  repro/Workshop.cpp)
+  repro/Workshop.cpp
+  sweep/Conclude.cpp
+  sweep/Corpus.cpp
+  sweep/Import.cpp
+  sweep/LitCommands.cpp
+  sweep/LitScript.cpp
+  sweep/OldFlags.cpp
+  sweep/Planner.cpp
+  sweep/Progress.cpp
+  sweep/Slurm.cpp
+  sweep/Sweep.cpp)
 target_link_libraries(passblame-client
-  PUBLIC passblame-server absl::strings fmt::fmt OpenSSL::Crypto)
+  PUBLIC passblame-server absl::strings absl::time fmt::fmt OpenSSL::Crypto
+  PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml)
 target_precompile_headers(passblame-client PRIVATE
   <absl/status/statusor.h> <filesystem> <fmt/format.h>
   <google/protobuf/generated_message_reflection.h>
   <google/protobuf/map_field_inl.h> <google/protobuf/message.h>)
 forbid_includes(passblame-client "llvm/|SQLiteCpp/|sqlite|storage/|pipelines/")
 
-add_executable(passblame Main.cpp)
+add_executable(passblame options/Main.cpp options/SweepCommands.cpp)
 target_link_libraries(passblame PRIVATE passblame-client CLI11::CLI11)
 
 # It starts once for each candidate of a reduction, so it links next to nothing.

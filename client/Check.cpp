@@ -19,14 +19,17 @@ static absl::Status checkManner(const Console &User, const Draft &Drafted,
 }
 
 static absl::StatusOr<std::vector<v1::Job>>
-submit(Console &User, Draft &Drafted, const CheckOptions &Manner) {
+submit(Console &User, Draft &Drafted, const RequestOptions &Options,
+       const CheckOptions &Manner) {
   ASSIGN_OR_RETURN(std::string Module, readModule(Drafted));
   ASSIGN_OR_RETURN(Connection * To, User.service());
   RETURN_IF_ERROR(To->provide(*Drafted.Request.mutable_module(), Module));
   RETURN_IF_ERROR(provideSideFiles(Drafted, *To));
 
   v1::SubmitRequest Submission;
-  Submission.set_no_cache(Manner.NoCache);
+  Submission.set_no_cache(Options.NoCache);
+  Submission.mutable_labels()->insert(Options.Labels.begin(),
+                                      Options.Labels.end());
   v1::Request &Request = *Submission.mutable_request() = Drafted.Request;
   Request.set_keep_output(!Manner.Output.empty());
   std::vector<v1::Job> Jobs;
@@ -52,7 +55,8 @@ Exit check(Console &User, const RequestOptions &Options,
     User.Out = stderr;
   ASSIGN_OR_RETURN(Draft Drafted, draftRequest(Options));
   RETURN_IF_ERROR(checkManner(User, Drafted, Manner));
-  ASSIGN_OR_RETURN(std::vector<v1::Job> Jobs, submit(User, Drafted, Manner));
+  ASSIGN_OR_RETURN(std::vector<v1::Job> Jobs,
+                   submit(User, Drafted, Options, Manner));
   if (Manner.NoWait) {
     User.print<v1::Job>(Jobs[0], [](const v1::Job &Job, const Style &) {
       return Job.id() + "\n";
@@ -67,11 +71,8 @@ Exit check(Console &User, const RequestOptions &Options,
   }
   if (wasInterrupted())
     return ExitInterrupted;
-  if (Results.size() > 1) {
-    v1::Comparison Compared = compare(Results);
-    User.print(Compared, render);
-    return exitCode(Compared.verdict());
-  }
+  if (Results.size() > 1)
+    return User.conclude(compare(Results));
 
   v1::Report &Report = Results[0];
   if (!User.server().empty() && !Drafted.Request.plugins().empty())

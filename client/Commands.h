@@ -4,7 +4,7 @@
 #define PASSBLAME_CLIENT_COMMANDS_H
 
 #include "client/Console.h"
-#include "client/RequestOptions.h"
+#include "client/sweep/Options.h"
 
 namespace passblame {
 
@@ -12,7 +12,6 @@ using Exit = absl::StatusOr<ExitCode>;
 
 struct CheckOptions {
   std::string Output;
-  bool NoCache = false;
   bool NoWait = false;
 };
 Exit check(Console &User, const RequestOptions &Options,
@@ -34,11 +33,22 @@ Exit reproduce(Console &User, const std::string &Id,
 Exit bisect(Console &User, const RequestOptions &Options,
             const std::string &Test);
 
+Exit sweep(Console &User, const SweepOptions &Options);
+Exit reportSweep(Console &User, const std::string &Sweep,
+                 const GateOptions &Gate);
+Exit importSweeps(Console &User, const std::vector<std::string> &Databases,
+                  const GateOptions &Gate);
+/// An empty \p Url reopens the group.
+Exit triage(Console &User, const std::string &Group, const std::string &Url);
+
 Exit waitForJob(Console &User, const std::string &Id);
 Exit cancelJob(Console &User, const std::string &Id);
 Exit show(Console &User, const std::string &Id);
 Exit listJobs(Console &User, const v1::Page &Page);
-Exit listFindings(Console &User, const v1::Page &Page);
+Exit listSweeps(Console &User, const v1::Page &Page);
+Exit listFindings(Console &User, const v1::ListFindingsRequest &Wanted);
+Exit listGroups(Console &User, const v1::ListFindingsRequest &Wanted);
+Exit rankPasses(Console &User, const v1::ListFindingsRequest &Wanted);
 Exit listToolchains(Console &User);
 
 } // namespace passblame

@@ -53,7 +53,7 @@ absl::StatusOr<Connection> Connection::open(const Location &Where) {
   auto To = std::make_unique<Link>();
   To->Address = Where.Server;
   if (Where.Server.empty()) {
-    Settings Config{.Database = Where.Database};
+    Settings Config{.Database = Where.Database, .Slots = Where.Jobs};
     if (const char *Folder = std::getenv("PASSBLAME_WORKER_DIR"))
       Config.WorkerFolders.emplace_back(Folder);
     ASSIGN_OR_RETURN(To->Embedded, Server::start(Config));
@@ -75,7 +75,7 @@ absl::Status Connection::provide(v1::File &File, const std::string &Content) {
   File.set_size(Content.size());
   v1::FileList Wanted;
   *Wanted.add_files() = File;
-  ASSIGN_OR_RETURN(v1::FileList Missing, To->call(&Stub::FindMissing, Wanted));
+  ASSIGN_OR_RETURN(v1::FileList Missing, findMissing(Wanted));
   if (Missing.files().empty())
     return absl::OkStatus();
 
@@ -150,14 +150,100 @@ absl::StatusOr<v1::Sighting> Connection::getFinding(const std::string &Id) {
   return To->call(&Stub::GetFinding, idMessage(Id));
 }
 
-absl::StatusOr<v1::FindingList> Connection::listFindings(const v1::Page &Page) {
-  v1::ListFindingsRequest Request;
-  *Request.mutable_page() = Page;
+absl::StatusOr<v1::ToolchainList> Connection::listToolchains() {
+  return To->call(&Stub::ListToolchains, v1::ListToolchainsRequest());
+}
+
+absl::StatusOr<v1::FileList>
+Connection::findMissing(const v1::FileList &Request) {
+  return To->call(&Stub::FindMissing, Request);
+}
+
+absl::StatusOr<v1::FindingList>
+Connection::listFindings(const v1::ListFindingsRequest &Request) {
   return To->call(&Stub::ListFindings, Request);
 }
 
-absl::StatusOr<v1::ToolchainList> Connection::listToolchains() {
-  return To->call(&Stub::ListToolchains, v1::ListToolchainsRequest());
+absl::StatusOr<v1::GroupList>
+Connection::listGroups(const v1::ListFindingsRequest &Request) {
+  return To->call(&Stub::ListGroups, Request);
+}
+
+absl::StatusOr<v1::PassRanking>
+Connection::rankPasses(const v1::ListFindingsRequest &Request) {
+  return To->call(&Stub::RankPasses, Request);
+}
+
+absl::StatusOr<v1::Group> Connection::triage(const v1::TriageRequest &Request) {
+  return To->call(&Stub::Triage, Request);
+}
+
+absl::StatusOr<v1::SweepReport>
+Connection::getSweep(const v1::SweepQuery &Request) {
+  return To->call(&Stub::GetSweep, Request);
+}
+
+absl::StatusOr<v1::SweepList>
+Connection::listSweeps(const v1::ListSweepsRequest &Request) {
+  return To->call(&Stub::ListSweeps, Request);
+}
+
+absl::StatusOr<v1::EntryList>
+Connection::listEntries(const v1::ListEntriesRequest &Request) {
+  return To->call(&Stub::ListEntries, Request);
+}
+
+absl::StatusOr<v1::Group> Connection::getGroup(const std::string &Id) {
+  return To->call(&Stub::GetGroup, idMessage(Id));
+}
+
+absl::StatusOr<v1::Toolchain>
+Connection::findToolchain(const std::string &Name) {
+  v1::ListToolchainsRequest Request;
+  Request.set_name(Name);
+  ASSIGN_OR_RETURN(v1::ToolchainList One,
+                   To->call(&Stub::ListToolchains, Request));
+  for (const v1::Toolchain &Each : One.toolchains())
+    if (Name.empty() ? Each.is_default() : Each.name() == Name)
+      return Each;
+  return absl::InvalidArgumentError("there is no worker for LLVM " + Name);
+}
+
+absl::StatusOr<std::string> Connection::runSweep(
+    const v1::SweepStart &Start,
+    const std::function<absl::StatusOr<v1::EntryList>()> &NextInput,
+    const std::function<bool(const v1::SweepProgress &)> &OnProgress) {
+  grpc::ClientContext Call;
+  auto Stream = To->Service->RunSweep(&Call);
+  v1::SweepStep Step;
+  *Step.mutable_start() = Start;
+  Stream->Write(Step);
+  std::string Id;
+  absl::Status Ours;
+  for (v1::SweepProgress Now; Ours.ok() && Stream->Read(&Now);) {
+    Id = Now.sweep();
+    if (!OnProgress(Now))
+      Ours = absl::CancelledError("the sweep was interrupted");
+    if (!Ours.ok() || !Now.wants_input())
+      continue;
+    absl::StatusOr<v1::EntryList> Input = NextInput();
+    Ours = Input.status();
+    *Step.mutable_input() = std::move(Input).value_or(v1::EntryList());
+    if (!Step.input().entries().empty())
+      Stream->Write(Step);
+    else if (Ours.ok())
+      Stream->WritesDone();
+  }
+  if (!Ours.ok())
+    Call.TryCancel();
+  Ours.Update(To->explain(Stream->Finish()));
+  if (!Id.empty() && (absl::IsUnavailable(Ours) || absl::IsCancelled(Ours)))
+    return absl::UnavailableError(
+        fmt::format("lost passblamed at {}; once it is back, the same command "
+                    "resumes sweep {}",
+                    To->Address, Id));
+  RETURN_IF_ERROR(Ours);
+  return Id;
 }
 
 absl::StatusOr<v1::Job> Connection::record(const v1::RecordRequest &Request) {

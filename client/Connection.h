@@ -13,9 +13,11 @@ namespace passblame {
 struct Location {
   std::string Server;
   std::string Database;
+  /// How many jobs an embedded service runs at once. Zero for one per core.
+  unsigned Jobs = 0;
 };
 
-/// Calls of the API, with errors that are worded for a person.
+/// Calls of the API, with errors that are worded for a person. Thread-safe.
 class Connection {
 public:
   static absl::StatusOr<Connection> open(const Location &Where);
@@ -36,11 +38,33 @@ public:
   absl::StatusOr<v1::Job> cancel(const std::string &Id);
   absl::StatusOr<v1::JobList> listJobs(const v1::Page &Page);
   absl::StatusOr<v1::Sighting> getFinding(const std::string &Id);
-  absl::StatusOr<v1::FindingList> listFindings(const v1::Page &Page);
+  absl::StatusOr<v1::FileList> findMissing(const v1::FileList &Request);
+  absl::StatusOr<v1::FindingList>
+  listFindings(const v1::ListFindingsRequest &Request);
+  absl::StatusOr<v1::GroupList>
+  listGroups(const v1::ListFindingsRequest &Request);
+  absl::StatusOr<v1::PassRanking>
+  rankPasses(const v1::ListFindingsRequest &Request);
+  absl::StatusOr<v1::Group> triage(const v1::TriageRequest &Request);
+  absl::StatusOr<v1::SweepReport> getSweep(const v1::SweepQuery &Request);
+  absl::StatusOr<v1::SweepList>
+  listSweeps(const v1::ListSweepsRequest &Request);
+  absl::StatusOr<v1::EntryList>
+  listEntries(const v1::ListEntriesRequest &Request);
+  absl::StatusOr<v1::Group> getGroup(const std::string &Id);
+  /// The default one for an empty \p Name.
+  absl::StatusOr<v1::Toolchain> findToolchain(const std::string &Name);
   absl::StatusOr<v1::ToolchainList> listToolchains();
   absl::StatusOr<v1::Job> record(const v1::RecordRequest &Request);
   absl::StatusOr<v1::Reproducer> putReproducer(const v1::Reproducer &New);
   absl::StatusOr<v1::Reproducer> getReproducer(const v1::Reproducer &Wanted);
+
+  /// Runs or imports a shard, and returns its sweep's ID. \p NextInput ends it
+  /// with an empty list, and \p OnProgress gives it up by returning false.
+  absl::StatusOr<std::string>
+  runSweep(const v1::SweepStart &Start,
+           const std::function<absl::StatusOr<v1::EntryList>()> &NextInput,
+           const std::function<bool(const v1::SweepProgress &)> &OnProgress);
 
   struct Trial {
     v1::Report Report;

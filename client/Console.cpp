@@ -4,7 +4,9 @@
 #include "client/Process.h"
 #include "client/render/Lists.h"
 #include "client/render/Report.h"
+#include "client/render/Sweep.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 #include <google/protobuf/util/json_util.h>
 
@@ -41,7 +43,7 @@ std::string Console::server() const {
 }
 
 Style Console::style() const {
-  return Style(Out,
+  return Style(isForCi() ? nullptr : Out,
                !Where.Server.empty() ? " --server " + shellQuote(Where.Server)
                : !Where.Database.empty() ? " --db " + shellQuote(Where.Database)
                                          : "");
@@ -52,7 +54,7 @@ absl::StatusOr<Connection *> Console::service() {
     return absl::InvalidArgumentError("give --server or --db, not both");
   if (!Service) {
     ASSIGN_OR_RETURN(Connection Opened,
-                     Connection::open({server(), Where.Database}));
+                     Connection::open({server(), Where.Database, Where.Jobs}));
     Service.emplace(std::move(Opened));
   }
   return &*Service;
@@ -87,13 +89,63 @@ void Console::write(const std::string &Text) const {
   std::fflush(Out);
 }
 
+static void complain(const std::string &Error) {
+  if (Style Ink(stderr); !Error.empty())
+    fmt::print(stderr, "{} {}\n", Ink.red("error:"), Ink.plain(Error));
+}
+
 ExitCode Console::conclude(const v1::Report &Report) const {
-  if (!Report.error().empty()) {
-    Style Ink(stderr);
-    fmt::print(stderr, "{} {}\n", Ink.red("error:"), Ink.plain(Report.error()));
-  }
+  complain(Report.error());
+  if (isForCi())
+    return concludeForCi({&Report, 1}, Report.verdict());
   print(Report, render);
   return exitCode(Report.verdict());
+}
+
+ExitCode Console::conclude(const v1::Comparison &Compared) const {
+  if (isForCi())
+    return concludeForCi(
+        std::vector(Compared.results().begin(), Compared.results().end()),
+        Compared.verdict());
+  print(Compared, render);
+  return exitCode(Compared.verdict());
+}
+
+ExitCode Console::concludeForCi(std::span<const v1::Report> Reports,
+                                v1::Verdict Verdict) const {
+  return *conclude(asSweep(Reports, Verdict), [&](const TakeResult &Take) {
+    std::ranges::for_each(Reports, Take);
+    return absl::OkStatus();
+  });
+}
+
+/// The results come last, so they can be written as they arrive.
+absl::Status Console::writeJson(const v1::SweepReport &Report,
+                                const Results &ForEach) const {
+  std::string Head = json(Report);
+  write(Head.substr(0, Head.rfind(']')));
+  const char *Glue = "\n";
+  RETURN_IF_ERROR(ForEach([&](const v1::Report &Result) {
+    write(std::exchange(Glue, ",") + json(Result));
+  }));
+  write("]\n}\n");
+  return absl::OkStatus();
+}
+
+absl::StatusOr<ExitCode> Console::conclude(const v1::SweepReport &Report,
+                                           const Results &ForEach) const {
+  if (Format == "json") {
+    RETURN_IF_ERROR(writeJson(Report, ForEach));
+  } else {
+    ASSIGN_OR_RETURN(std::string Text,
+                     Format == "junit"      ? junit(Report, ForEach, style())
+                     : Format == "sarif"    ? sarif(Report, ForEach)
+                     : Format == "markdown" ? markdown(Report, style())
+                                            : render(Report, style()));
+    write(Text);
+  }
+  complain(Report.error());
+  return exitCode(Report.gate());
 }
 
 ExitCode Console::fail(const absl::Status &Failure) const {

@@ -2,7 +2,7 @@
 #define PASSBLAME_CLIENT_CONSOLE_H
 
 #include "client/Connection.h"
-#include "client/render/Style.h"
+#include "client/render/CiFormats.h"
 
 #include <optional>
 
@@ -49,11 +49,19 @@ public:
   }
   /// Prints a report, with its error where errors go.
   ExitCode conclude(const v1::Report &Report) const;
+  ExitCode conclude(const v1::Comparison &Compared) const;
+  absl::StatusOr<ExitCode> conclude(const v1::SweepReport &Report,
+                                    const Results &ForEach) const;
   /// The same for a command that got no report.
   ExitCode fail(const absl::Status &Failure) const;
 
 private:
   static std::string json(const google::protobuf::Message &Message);
+  bool isForCi() const { return Format != "text" && Format != "json"; }
+  ExitCode concludeForCi(std::span<const v1::Report> Reports,
+                         v1::Verdict Verdict) const;
+  absl::Status writeJson(const v1::SweepReport &Report,
+                         const Results &ForEach) const;
   Style style() const;
   void write(const std::string &Text) const;
 

@@ -1,6 +1,8 @@
 #include "client/Files.h"
 
 #include <absl/strings/escaping.h>
+#include <absl/strings/str_split.h>
+#include <absl/strings/strip.h>
 #include <array>
 #include <cstring>
 #include <fmt/format.h>
@@ -32,6 +34,27 @@ absl::StatusOr<std::string> readContent(const std::string &Path) {
   if (std::ferror(In.get()))
     return absl::FailedPreconditionError(cannot("read", Path));
   return Content;
+}
+
+bool isUtf16(std::string_view Content) {
+  return Content.starts_with("\xFF\xFE") || Content.starts_with("\xFE\xFF");
+}
+
+absl::StatusOr<std::vector<std::string>> readList(const std::string &Path) {
+  absl::StatusOr<std::string> Text = readContent(Path);
+  if (!Text.ok())
+    return absl::InvalidArgumentError(Text.status().message());
+  if (isUtf16(*Text))
+    return absl::InvalidArgumentError(Path +
+                                      " is UTF-16 text; save it as UTF-8");
+  std::vector<std::string> Lines;
+  for (absl::string_view Line :
+       absl::StrSplit(absl::StripPrefix(*Text, "\xEF\xBB\xBF"),
+                      absl::ByAnyChar({"\r\n\0", 3})))
+    if (Line = absl::StripAsciiWhitespace(Line);
+        !Line.empty() && Line[0] != '#')
+      Lines.emplace_back(Line);
+  return Lines;
 }
 
 absl::Status writeContent(const std::string &Path, std::string_view Content) {

@@ -4,11 +4,18 @@
 #include "proto/Status.h"
 
 #include <string>
+#include <vector>
 
 namespace passblame {
 
 /// Reads standard input for "-".
 absl::StatusOr<std::string> readContent(const std::string &Path);
+
+/// The lines of a text file, without their margins, and without those that are
+/// empty or start with #. A NUL ends a line too.
+absl::StatusOr<std::vector<std::string>> readList(const std::string &Path);
+
+bool isUtf16(std::string_view Content);
 
 /// Writes standard output for "-".
 absl::Status writeContent(const std::string &Path, std::string_view Content);

@@ -2,6 +2,7 @@
 
 #include "client/Commands.h"
 #include "client/render/Lists.h"
+#include "client/render/Sweep.h"
 
 namespace passblame {
 
@@ -34,10 +35,13 @@ Exit show(Console &User, const std::string &Id) {
   ASSIGN_OR_RETURN(Connection * To, User.service());
   absl::StatusOr<v1::Job> Job = To->getJob(Id);
   absl::StatusOr<v1::Sighting> Seen = To->getFinding(Id);
-  if (absl::IsNotFound(Job.status()) && absl::IsNotFound(Seen.status()))
+  if (absl::IsNotFound(Job.status()) && absl::IsNotFound(Seen.status())) {
+    if (auto Group = To->getGroup(Id); !absl::IsNotFound(Group.status()))
+      return print(User, Group);
     return absl::NotFoundError(
-        "no job or finding has the ID '" + Id +
+        "no job, finding or group has the ID '" + Id +
         "'; `passblame findings` lists those stored here");
+  }
   if (Job.ok() && Seen.ok())
     return absl::InvalidArgumentError("the ID '" + Id +
                                       "' is ambiguous: it starts " + Job->id() +
@@ -53,9 +57,34 @@ Exit listJobs(Console &User, const v1::Page &Page) {
   return print(User, To->listJobs(Page));
 }
 
-Exit listFindings(Console &User, const v1::Page &Page) {
+Exit listSweeps(Console &User, const v1::Page &Page) {
   ASSIGN_OR_RETURN(Connection * To, User.service());
-  return print(User, To->listFindings(Page));
+  v1::ListSweepsRequest Wanted;
+  *Wanted.mutable_page() = Page;
+  return print(User, To->listSweeps(Wanted));
+}
+
+Exit listFindings(Console &User, const v1::ListFindingsRequest &Wanted) {
+  ASSIGN_OR_RETURN(Connection * To, User.service());
+  return print(User, To->listFindings(Wanted));
+}
+
+Exit listGroups(Console &User, const v1::ListFindingsRequest &Wanted) {
+  ASSIGN_OR_RETURN(Connection * To, User.service());
+  return print(User, To->listGroups(Wanted));
+}
+
+Exit rankPasses(Console &User, const v1::ListFindingsRequest &Wanted) {
+  ASSIGN_OR_RETURN(Connection * To, User.service());
+  return print(User, To->rankPasses(Wanted));
+}
+
+Exit triage(Console &User, const std::string &Group, const std::string &Url) {
+  ASSIGN_OR_RETURN(Connection * To, User.service());
+  v1::TriageRequest Request;
+  Request.set_group(Group);
+  Request.set_url(Url);
+  return print(User, To->triage(Request));
 }
 
 Exit listToolchains(Console &User) {

@@ -72,8 +72,7 @@ std::optional<int> Process::status(int Milliseconds) {
   return Info.si_status + (Info.si_code == CLD_EXITED ? 0 : 128);
 }
 
-std::string Process::log() const {
-  constexpr off_t Kept = 2000;
+std::string Process::log(off_t Kept) const {
   off_t Size = lseek(Log, 0, SEEK_END);
   std::string Text(std::min(Size, Kept), '\0');
   Text.resize(std::max<ssize_t>(
@@ -82,9 +81,16 @@ std::string Process::log() const {
   return Text.substr(0, Text.find_last_not_of('\n') + 1);
 }
 
-Scratch::Scratch() {
-  std::string Name =
-      fs::absolute(fs::temp_directory_path() / "passblame-XXXXXX");
+Ending runToEnd(const std::string &Command, const fs::path &Folder) {
+  Process Running(Command, Folder);
+  std::optional<int> Status;
+  while (!(Status = Running.status(-1)))
+    ;
+  return {*Status, Running.log(INT32_MAX)};
+}
+
+Scratch::Scratch(const fs::path &In) {
+  std::string Name = fs::absolute(In / "passblame-XXXXXX");
   if (!mkdtemp(Name.data()))
     throw std::system_error(errno, std::system_category(),
                             "cannot make " + Name);

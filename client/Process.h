@@ -29,7 +29,7 @@ public:
   /// 128 plus its number.
   std::optional<int> status(int Milliseconds);
   /// The end of what it has printed, on either stream.
-  std::string log() const;
+  std::string log(off_t Kept = 2000) const;
 
 private:
   pid_t Pid = 0;
@@ -38,10 +38,19 @@ private:
   int Log = -1;
 };
 
+struct Ending {
+  int Status;
+  /// All that it printed, on either stream.
+  std::string Log;
+};
+Ending runToEnd(const std::string &Command,
+                const std::filesystem::path &Folder = {});
+
 /// A temporary folder, removed with this object.
 class Scratch {
 public:
-  Scratch();
+  explicit Scratch(
+      const std::filesystem::path &In = std::filesystem::temp_directory_path());
   Scratch(const Scratch &) = delete;
   Scratch &operator=(const Scratch &) = delete;
   ~Scratch();

@@ -1,13 +1,20 @@
 #include "client/RequestOptions.h"
 
 #include "client/Files.h"
-#include "client/command/PastedCommand.h"
 #include "proto/Names.h"
 
 #include <filesystem>
 #include <unistd.h>
 
 namespace passblame {
+
+PastedCommand commandForFile(const std::string &File,
+                             const std::optional<std::string> &Pipeline) {
+  if (File.ends_with(".mir") && !Pipeline)
+    return {.Tool = v1::TOOL_LLC, .Input = File};
+  return {.Input = File,
+          .Arguments = {"-passes=" + Pipeline.value_or("default<O2>")}};
+}
 
 static absl::StatusOr<PastedCommand> commandOf(const RequestOptions &Options) {
   if (Options.Command) {
@@ -19,17 +26,15 @@ static absl::StatusOr<PastedCommand> commandOf(const RequestOptions &Options) {
   if (Options.File.empty())
     return absl::InvalidArgumentError(
         "name a module, or - for standard input, or paste a command after --");
-
-  PastedCommand Command{.Input = Options.File};
-  if (Options.File.ends_with(".mir") && !Options.Pipeline)
-    Command.Tool = v1::TOOL_LLC;
-  else
-    Command.Arguments = {"-passes=" + Options.Pipeline.value_or("default<O2>")};
-  return Command;
+  return commandForFile(Options.File, Options.Pipeline);
 }
 
 absl::StatusOr<Draft> draftRequest(const RequestOptions &Options) {
   ASSIGN_OR_RETURN(PastedCommand Command, commandOf(Options));
+  return draftRequest(Options, std::move(Command));
+}
+
+Draft draftRequest(const RequestOptions &Options, PastedCommand Command) {
   Draft Drafted{.Llvms = Options.Llvms,
                 .Input = Command.Input,
                 .SideFiles = namedFiles(Command.Arguments)};
@@ -49,8 +54,8 @@ absl::StatusOr<Draft> draftRequest(const RequestOptions &Options) {
   for (const std::string &Plugin : Command.Plugins)
     Request.add_plugins(escapeIfBinary(std::filesystem::absolute(Plugin)));
   for (const std::string &Check : Options.Checks)
-    Request.add_checks(spellings<v1::Check>().at(Check));
-  Request.set_debug_info(spellings<v1::DebugInfo>().at(Options.DebugInfo));
+    Request.add_checks(named<v1::Check>(Check));
+  Request.set_debug_info(named<v1::DebugInfo>(Options.DebugInfo));
   Request.set_codegen(Options.Codegen);
   Request.set_exhaustive(Options.Exhaustive);
   Request.set_timeout_seconds(Options.Timeout);

@@ -2,7 +2,9 @@
 #define PASSBLAME_CLIENT_REQUESTOPTIONS_H
 
 #include "client/Connection.h"
+#include "client/command/PastedCommand.h"
 
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -24,6 +26,8 @@ struct RequestOptions {
   bool Exhaustive = false;
   double Timeout = 300;
   unsigned MemoryLimit = 0;
+  bool NoCache = false;
+  std::map<std::string, std::string> Labels;
 };
 
 /// A request whose files have not been sent yet.
@@ -36,7 +40,12 @@ struct Draft {
   std::vector<std::string> SideFiles;
 };
 
+PastedCommand commandForFile(const std::string &File,
+                             const std::optional<std::string> &Pipeline);
+
 absl::StatusOr<Draft> draftRequest(const RequestOptions &Options);
+/// With \p Command in place of the file or the command in \p Options.
+Draft draftRequest(const RequestOptions &Options, PastedCommand Command);
 
 absl::StatusOr<std::string> readModule(const Draft &Drafted);
 

@@ -26,6 +26,13 @@ template <typename Enum> std::map<std::string, Enum> spellings() {
   return All;
 }
 
+/// The unspecified value for a spelling that \p Enum lacks.
+template <typename Enum> Enum named(const std::string &Spelling) {
+  static const auto All = spellings<Enum>();
+  auto Found = All.find(Spelling);
+  return Found == All.end() ? Enum() : Found->second;
+}
+
 } // namespace passblame
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "proto/Sha256.h"
 
+#include <absl/strings/ascii.h>
 #include <algorithm>
 #include <fmt/format.h>
 #include <fstream>
@@ -71,6 +72,21 @@ absl::Status normalize(v1::Request &Request, const Settings &Config) {
   for (std::string &Plugin : *Request.mutable_plugins())
     RETURN_IF_ERROR(checkPlugin(Plugin, Config));
   return checkLimits(Request);
+}
+
+absl::Status
+checkLabels(const google::protobuf::Map<std::string, std::string> &Labels) {
+  constexpr size_t MaxLabels = 32, MaxSize = 1000;
+  for (const auto &[Name, Value] : Labels)
+    if (Labels.size() > MaxLabels || Name.empty() ||
+        Name.find('=') != std::string::npos ||
+        Name.size() + Value.size() > MaxSize ||
+        std::ranges::any_of(Name + Value, absl::ascii_iscntrl))
+      return absl::InvalidArgumentError(
+          fmt::format("there can be {} labels, each NAME=VALUE on one line of "
+                      "at most {} bytes",
+                      MaxLabels, MaxSize));
+  return absl::OkStatus();
 }
 
 absl::StatusOr<ResultKeys> resultKeys(v1::Request Request,

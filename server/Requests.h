@@ -15,6 +15,9 @@ inline constexpr uint64_t MaxFileSize = uint64_t{512} << 20;
 /// defaults.
 absl::Status normalize(v1::Request &Request, const Settings &Config);
 
+absl::Status
+checkLabels(const google::protobuf::Map<std::string, std::string> &Labels);
+
 /// Equal for requests that must get equal answers.
 struct ResultKeys {
   std::string ForAnyName;

@@ -1,24 +1,17 @@
 #include "server/Scheduler.h"
 
+#include "proto/Cores.h"
 #include "proto/Names.h"
-#include "server/Requests.h"
 #include "storage/Files.h"
 #include "storage/Jobs.h"
 #include "storage/Queries.h"
+#include "storage/Sweeps.h"
 
 #include <future>
 #include <google/protobuf/util/time_util.h>
-#include <sched.h>
 #include <spdlog/spdlog.h>
 
 namespace passblame {
-
-/// Those that this process may use, which in a container is not all.
-static unsigned cores() {
-  cpu_set_t Allowed;
-  return sched_getaffinity(0, sizeof Allowed, &Allowed) ? 1
-                                                        : CPU_COUNT(&Allowed);
-}
 
 Scheduler::Scheduler(const Settings &Config, Database &Db, Workers &Pool)
     : Config(Config), Db(Db), Pool(Pool),
@@ -26,13 +19,15 @@ Scheduler::Scheduler(const Settings &Config, Database &Db, Workers &Pool)
 
 absl::Status Scheduler::recover() {
   RETURN_IF_ERROR(removeAbandonedFiles(Db));
+  RETURN_IF_ERROR(recoverSweeps(Db));
   ASSIGN_OR_RETURN(std::vector<std::string> Ids, recoverJobs(Db));
   for (const std::string &Id : Ids)
     enqueue(Id);
   return absl::OkStatus();
 }
 
-absl::Status Scheduler::admit(v1::Request &Request, bool HasStoredModule) {
+absl::StatusOr<ResultKeys> Scheduler::prepare(v1::Request &Request,
+                                              bool HasStoredModule) {
   std::vector<v1::File *> Files;
   if (HasStoredModule)
     Files.push_back(Request.mutable_module());
@@ -45,29 +40,36 @@ absl::Status Scheduler::admit(v1::Request &Request, bool HasStoredModule) {
   ASSIGN_OR_RETURN(v1::Toolchain Toolchain, Pool.describe(Request.llvm()));
   Request.set_llvm(Toolchain.name());
   RETURN_IF_ERROR(normalize(Request, Config));
-  return resultKeys(Request, Toolchain).status();
+  return resultKeys(Request, Toolchain);
 }
 
-absl::StatusOr<bool> Scheduler::reuse(const v1::Job &Job) {
-  if (Job.no_cache() || Job.request().keep_output())
-    return false;
-  ASSIGN_OR_RETURN(v1::Toolchain Toolchain,
-                   Pool.describe(Job.request().llvm()));
-  ASSIGN_OR_RETURN(ResultKeys Keys, resultKeys(Job.request(), Toolchain));
-  return reuseResult(Db, Job.id(), {Keys.ForAnyName, Keys.ForThisName});
-}
-
-absl::StatusOr<v1::Job> Scheduler::submit(v1::Request Request, bool NoCache) {
-  if (Request.has_inquiry() || Request.hasty())
+absl::StatusOr<Scheduler::Ticket>
+Scheduler::admit(const v1::SubmitRequest &Submission) {
+  if (Submission.request().has_inquiry() || Submission.request().hasty())
     return absl::InvalidArgumentError("inquiry and hasty are for Try only");
-  RETURN_IF_ERROR(admit(Request, /*HasStoredModule=*/true));
-  ASSIGN_OR_RETURN(std::string Id, addJob(Db, Request, NoCache));
+  RETURN_IF_ERROR(checkLabels(Submission.labels()));
+  Ticket Made;
+  *Made.Job.mutable_request() = Submission.request();
+  *Made.Job.mutable_labels() = Submission.labels();
+  Made.Job.set_no_cache(Submission.no_cache());
+  ASSIGN_OR_RETURN(Made.Keys, prepare(*Made.Job.mutable_request(),
+                                      /*HasStoredModule=*/true));
+  return Made;
+}
+
+absl::StatusOr<v1::Job> Scheduler::submit(const Ticket &Admitted) {
+  // A person who asks for the output gets a run, but a pipe in a sweep need
+  // not.
+  KeyList Reusable;
+  if (!Admitted.Job.no_cache() &&
+      (!Admitted.Job.request().keep_output() || Admitted.OnSweepJobEnd))
+    Reusable = {Admitted.Keys.ForAnyName, Admitted.Keys.ForThisName};
+  ASSIGN_OR_RETURN(std::string Id, addJob(Db, Admitted.Job));
   // Whatever fails here fails again in the job's turn, and is recorded then.
-  if (absl::StatusOr<v1::Job> Job = getJob(Db, Id);
-      Job.ok() && reuse(*Job).value_or(false))
+  if (reuseResult(Db, Id, Reusable).value_or(false))
     announce(Id);
   else
-    enqueue(Id);
+    enqueue(Id, Reusable, Admitted.OnSweepJobEnd);
   return get(Id);
 }
 
@@ -77,20 +79,22 @@ absl::StatusOr<v1::Job> Scheduler::record(v1::Request Request,
   if (Report.findings_size() != 1 ||
       Report.findings(0).kind() != v1::FINDING_KIND_MISCOMPILE)
     return absl::InvalidArgumentError("only a miscompile can be recorded");
-  RETURN_IF_ERROR(admit(Request, /*HasStoredModule=*/true));
-  ASSIGN_OR_RETURN(v1::Toolchain Toolchain, Pool.describe(Request.llvm()));
-  ASSIGN_OR_RETURN(ResultKeys Keys, resultKeys(Request, Toolchain));
-  nameFindings(Report, Keys.ForThisName + Report.findings(0).message());
+  v1::SubmitRequest Submission;
+  *Submission.mutable_request() = std::move(Request);
+  Submission.set_no_cache(true);
+  ASSIGN_OR_RETURN(Ticket Made, admit(Submission));
+  nameFindings(Report, Made.Keys.ForThisName + Report.findings(0).message());
   Report.set_verdict(v1::VERDICT_FINDING);
-  ASSIGN_OR_RETURN(std::string Id, addJob(Db, Request, /*NoCache=*/true));
-  RETURN_IF_ERROR(finishJob(Db, Id, Report, std::nullopt));
+  *Made.Job.mutable_report() = std::move(Report);
+  ASSIGN_OR_RETURN(std::string Id, addJob(Db, Made.Job));
   announce(Id);
   return get(Id);
 }
 
-void Scheduler::enqueue(const std::string &Id) {
-  Threads.add([this, Id](const std::stop_token &Stop) {
-    absl::Status Ran = run(Id, Stop);
+void Scheduler::enqueue(const std::string &Id, const KeyList &Reusable,
+                        const std::function<void()> &OnSweepJobEnd) {
+  auto Turn = [=, this](const std::stop_token &Stop) {
+    absl::Status Ran = run(Id, Reusable, Stop);
     // A job that the daemon's exit cuts short runs again after its restart.
     if (!Ran.ok() && !absl::IsCancelled(Ran)) {
       v1::Report Report;
@@ -102,17 +106,20 @@ void Scheduler::enqueue(const std::string &Id) {
       }
     }
     announce(Id);
-  });
+    if (OnSweepJobEnd)
+      OnSweepJobEnd();
+  };
+  Threads.add(Turn, OnSweepJobEnd != nullptr);
 }
 
-absl::Status Scheduler::run(const std::string &Id,
+absl::Status Scheduler::run(const std::string &Id, const KeyList &Reusable,
                             const std::stop_token &Stop) {
   ASSIGN_OR_RETURN(bool Started, startJob(Db, Id));
   if (!Started)
     return absl::OkStatus();
   ASSIGN_OR_RETURN(v1::Job Job, getJob(Db, Id));
   // An equal job may have finished while this one waited.
-  ASSIGN_OR_RETURN(bool Reused, reuse(Job));
+  ASSIGN_OR_RETURN(bool Reused, reuseResult(Db, Id, Reusable));
   if (Reused)
     return absl::OkStatus();
 
@@ -206,7 +213,7 @@ absl::StatusOr<v1::Report> Scheduler::tryOut(v1::Request Request,
                                              const Exchange &With) {
   if (With.Module)
     Request.mutable_module()->set_size(With.Module->size());
-  RETURN_IF_ERROR(admit(Request, /*HasStoredModule=*/!With.Module));
+  RETURN_IF_ERROR(prepare(Request, /*HasStoredModule=*/!With.Module).status());
   auto Promise = std::make_shared<std::promise<absl::StatusOr<Dispatched>>>();
   auto Result = Promise->get_future();
   Threads.add([&, Promise](const std::stop_token &) {

@@ -1,9 +1,9 @@
 #ifndef PASSBLAME_SERVER_SCHEDULER_H
 #define PASSBLAME_SERVER_SCHEDULER_H
 
-#include "proto/job.pb.h"
+#include "proto/service.pb.h"
 #include "server/Dispatch.h"
-#include "server/Settings.h"
+#include "server/Requests.h"
 #include "server/Slots.h"
 
 namespace passblame {
@@ -17,7 +17,17 @@ public:
   /// Takes up the jobs that an earlier daemon left.
   absl::Status recover();
 
-  absl::StatusOr<v1::Job> submit(v1::Request Request, bool NoCache);
+  /// A job that has been checked, and is not stored yet.
+  struct Ticket {
+    v1::Job Job;
+    ResultKeys Keys;
+    /// Set by a sweep, whose jobs wait behind all others. It is called on
+    /// another thread, unless submit answers with a finished job.
+    std::function<void()> OnSweepJobEnd;
+  };
+  absl::StatusOr<Ticket> admit(const v1::SubmitRequest &Submission);
+  absl::StatusOr<v1::Job> submit(const Ticket &Admitted);
+  size_t slots() const { return Threads.size(); }
   /// Stores a finding that a client has made itself.
   absl::StatusOr<v1::Job> record(v1::Request Request, v1::Report Report);
   /// With its progress.
@@ -32,10 +42,13 @@ public:
   absl::StatusOr<v1::Report> tryOut(v1::Request Request, const Exchange &With);
 
 private:
-  absl::Status admit(v1::Request &Request, bool HasStoredModule);
-  absl::StatusOr<bool> reuse(const v1::Job &Job);
-  void enqueue(const std::string &Id);
-  absl::Status run(const std::string &Id, const std::stop_token &Stop);
+  using KeyList = std::vector<std::string>;
+  absl::StatusOr<ResultKeys> prepare(v1::Request &Request,
+                                     bool HasStoredModule);
+  void enqueue(const std::string &Id, const KeyList &Reusable = {},
+               const std::function<void()> &OnSweepJobEnd = nullptr);
+  absl::Status run(const std::string &Id, const KeyList &Reusable,
+                   const std::stop_token &Stop);
   void announce(const std::string &Id);
 
   const Settings &Config;

@@ -61,6 +61,8 @@ absl::StatusOr<std::unique_ptr<Server>> Server::start(Settings Given) {
 
   grpc::ServerBuilder Builder;
   Builder.RegisterService(Own.Handlers.get());
+  // An imported input comes with all its reports.
+  Builder.SetMaxReceiveMessageSize(64 << 20);
   int Port = 0;
   if (!Config.isEmbedded()) {
     RETURN_IF_ERROR(Own.Jobs->recover());

@@ -4,10 +4,14 @@
 #include "proto/service.grpc.pb.h"
 #include "server/Requests.h"
 #include "server/Scheduler.h"
+#include "server/SweepRun.h"
+#include "server/SweepVerdict.h"
 #include "storage/Files.h"
+#include "storage/Groups.h"
 #include "storage/Jobs.h"
 #include "storage/Queries.h"
 #include "storage/Reproducers.h"
+#include "storage/SweepQueries.h"
 
 #include <fmt/format.h>
 
@@ -72,7 +76,8 @@ public:
 
   grpc::Status Submit(ServerContext *, const v1::SubmitRequest *In,
                       v1::Job *Out) override {
-    return reply(Jobs.submit(In->request(), In->no_cache()), Out);
+    absl::StatusOr<Scheduler::Ticket> Ticket = Jobs.admit(*In);
+    return reply(Ticket.ok() ? Jobs.submit(*Ticket) : Ticket.status(), Out);
   }
 
   grpc::Status Wait(ServerContext *, const v1::Id *In,
@@ -105,7 +110,55 @@ public:
 
   grpc::Status ListFindings(ServerContext *, const v1::ListFindingsRequest *In,
                             v1::FindingList *Out) override {
-    return reply(listFindings(Db, In->page()), Out);
+    return reply(listFindings(Db, In->page(), In->filter()), Out);
+  }
+
+  grpc::Status GetGroup(ServerContext *, const v1::Id *In,
+                        v1::Group *Out) override {
+    return reply(getGroup(Db, In->id()), Out);
+  }
+
+  grpc::Status ListGroups(ServerContext *, const v1::ListFindingsRequest *In,
+                          v1::GroupList *Out) override {
+    return reply(listGroups(Db, In->page(), In->filter()), Out);
+  }
+
+  grpc::Status RankPasses(ServerContext *, const v1::ListFindingsRequest *In,
+                          v1::PassRanking *Out) override {
+    return reply(rankPasses(Db, In->page(), In->filter()), Out);
+  }
+
+  grpc::Status Triage(ServerContext *, const v1::TriageRequest *In,
+                      v1::Group *Out) override {
+    return reply(triage(Db, In->group(), In->url()), Out);
+  }
+
+  grpc::Status
+  RunSweep(ServerContext *,
+           grpc::ServerReaderWriter<v1::SweepProgress, v1::SweepStep> *Stream)
+      override {
+    return toGrpc(runSweep(
+        Db, Jobs,
+        {[&](v1::SweepStep &Step) { return Stream->Read(&Step); },
+         [&](const v1::SweepProgress &Now) { return Stream->Write(Now); }}));
+  }
+
+  grpc::Status GetSweep(ServerContext *, const v1::SweepQuery *In,
+                        v1::SweepReport *Out) override {
+    return reply(judgeSweep(Db, *In), Out);
+  }
+
+  grpc::Status ListSweeps(ServerContext *, const v1::ListSweepsRequest *In,
+                          v1::SweepList *Out) override {
+    return reply(listSweeps(Db, In->page(), In->plan()), Out);
+  }
+
+  grpc::Status ListEntries(ServerContext *, const v1::ListEntriesRequest *In,
+                           v1::EntryList *Out) override {
+    return reply(listEntries(Db, In->page(), In->sweep(),
+                             In->has_shard() ? std::optional(In->shard())
+                                             : std::nullopt),
+                 Out);
   }
 
   grpc::Status Record(ServerContext *, const v1::RecordRequest *In,
@@ -124,8 +177,10 @@ public:
   }
 
   grpc::Status ListToolchains(ServerContext *,
-                              const v1::ListToolchainsRequest *,
+                              const v1::ListToolchainsRequest *In,
                               v1::ToolchainList *Out) override {
+    if (In->has_name())
+      return reply(Pool.describe(In->name()), Out->add_toolchains());
     for (v1::Toolchain &Each : Pool.list())
       *Out->add_toolchains() = std::move(Each);
     return grpc::Status::OK;

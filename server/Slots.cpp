@@ -12,20 +12,22 @@ Slots::~Slots() {
     Thread.request_stop();
 }
 
-void Slots::add(Task New) {
+void Slots::add(Task New, bool IsOfSweep) {
   std::scoped_lock Lock(Mutex);
-  Waiting.push_back(std::move(New));
+  (IsOfSweep ? WaitingOfSweeps : Waiting).push_back(std::move(New));
   Added.notify_one();
 }
 
 void Slots::serve(const std::stop_token &Stop) {
   while (true) {
     std::unique_lock Lock(Mutex);
-    Added.wait(Lock, Stop, [&] { return !Waiting.empty(); });
+    Added.wait(Lock, Stop,
+               [&] { return !Waiting.empty() || !WaitingOfSweeps.empty(); });
     if (Stop.stop_requested())
       return;
-    Task Next = std::move(Waiting.front());
-    Waiting.pop_front();
+    std::deque<Task> &Queue = Waiting.empty() ? WaitingOfSweeps : Waiting;
+    Task Next = std::move(Queue.front());
+    Queue.pop_front();
     Lock.unlock();
     Next(Stop);
   }

@@ -35,6 +35,13 @@ public:
   using Body = std::function<absl::Status(SQLite::Database &)>;
   absl::Status read(const Body &Work) { return transact(Work, false); }
   absl::Status write(const Body &Work) { return transact(Work, true); }
+  /// Reads, with a \p Work that returns an absl::StatusOr.
+  template <typename Function> auto fetch(Function Work) {
+    std::invoke_result_t<Function, SQLite::Database &> Result;
+    absl::Status Read = read(
+        [&](SQLite::Database &Sql) { return (Result = Work(Sql)).status(); });
+    return Read.ok() ? std::move(Result) : Read;
+  }
 
 private:
   explicit Database(std::string Path);

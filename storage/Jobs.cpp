@@ -1,10 +1,7 @@
 #include "storage/Jobs.h"
 
 #include "proto/Names.h"
-#include "storage/Sql.h"
-
-#include <fmt/format.h>
-#include <random>
+#include "storage/Rows.h"
 
 namespace passblame {
 
@@ -14,12 +11,14 @@ static bool isUnfinished(SQLite::Database &Sql, const std::string &Id) {
 }
 
 static void close(SQLite::Database &Sql, const std::string &Id,
-                  v1::JobState State, int64_t Result, bool IsCached) {
+                  v1::JobState State, int64_t Result, bool IsCached,
+                  int64_t Time = nowInMicroseconds()) {
   Query(Sql,
         "UPDATE jobs SET state = ?, result = ?, cached = ?, finished_at = ? "
         "WHERE id = ? AND result IS NULL",
-        spell(State), Result, IsCached, nowInMicroseconds(), Id)
+        spell(State), Result, IsCached, Time, Id)
       .exec();
+  indexFindings(Sql, Id);
 }
 
 static int64_t addResult(SQLite::Database &Sql, const v1::Report &Report,
@@ -43,20 +42,41 @@ static void cancel(SQLite::Database &Sql, const std::string &Id,
           /*IsCached=*/false);
 }
 
-absl::StatusOr<std::string> addJob(Database &Db, const v1::Request &Request,
-                                   bool NoCache) {
-  std::random_device Random;
-  std::string Id = fmt::format("{:08x}{:08x}", Random(), Random());
-  RETURN_IF_ERROR(Db.write([&](SQLite::Database &Sql) {
-    Query(Sql,
-          "INSERT INTO jobs (id, state, owner, path, module, llvm, request, "
-          "no_cache, created_at) VALUES (?, 'queued', ?, ?, ?, ?, ?, ?, ?)",
-          Id, Db.self(), Request.module().name(), Request.module().sha256(),
-          Request.llvm(), Request, NoCache, nowInMicroseconds())
+static void insert(SQLite::Database &Sql, const v1::Job &Job, OwnerId Owner) {
+  const v1::Request &Request = Job.request();
+  Query(Sql,
+        "INSERT INTO jobs (id, state, owner, path, module, llvm, request, "
+        "no_cache, created_at) VALUES (?, 'queued', ?, ?, ?, ?, ?, ?, ?)",
+        Job.id(), Owner, Request.module().name(), Request.module().sha256(),
+        Request.llvm(), Request, Job.no_cache(), microseconds(Job.created_at()))
+      .exec();
+  int64_t Number = Sql.getLastInsertRowid();
+  for (const auto &[Name, Value] : Job.labels())
+    Query(Sql, "INSERT INTO labels VALUES (?, ?, ?)", Number, Name, Value)
         .exec();
+}
+
+void addFinishedJob(SQLite::Database &Sql, const v1::Job &Job) {
+  if (Query(Sql, "SELECT 1 FROM jobs WHERE id = ?", Job.id()).executeStep())
+    return;
+  insert(Sql, Job, DaemonOwner);
+  close(Sql, Job.id(), Job.state(), addResult(Sql, Job.report(), std::nullopt),
+        Job.report().cached(), microseconds(Job.finished_at()));
+}
+
+absl::StatusOr<std::string> addJob(Database &Db, v1::Job New) {
+  New.set_id(randomId());
+  New.set_state(v1::JOB_STATE_DONE);
+  *New.mutable_created_at() = *New.mutable_finished_at() =
+      timestamp(nowInMicroseconds());
+  RETURN_IF_ERROR(Db.write([&](SQLite::Database &Sql) {
+    if (New.has_report())
+      addFinishedJob(Sql, New);
+    else
+      insert(Sql, New, Db.self());
     return absl::OkStatus();
   }));
-  return Id;
+  return New.id();
 }
 
 absl::StatusOr<bool> startJob(Database &Db, const std::string &Id) {
@@ -97,14 +117,6 @@ absl::Status finishJob(Database &Db, const std::string &Id,
       return absl::OkStatus();
     close(Sql, Id, v1::JOB_STATE_DONE, addResult(Sql, Report, Key),
           /*IsCached=*/false);
-    for (const v1::Finding &Finding : Report.findings())
-      Query(Sql,
-            "INSERT OR IGNORE INTO findings (id, job, kind, pass, pass_label, "
-            "function, target) SELECT ?, number, ?, ?, ?, ?, ? FROM jobs "
-            "WHERE id = ?",
-            Finding.id(), spell(Finding.kind()), Finding.pass(),
-            Finding.pass_label(), Finding.function(), Report.target(), Id)
-          .exec();
     return absl::OkStatus();
   });
 }

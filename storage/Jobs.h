@@ -12,9 +12,10 @@
 
 namespace passblame {
 
-/// Stores a queued job that belongs to this process, and returns its ID.
-absl::StatusOr<std::string> addJob(Database &Db, const v1::Request &Request,
-                                   bool NoCache);
+/// Stores a job with the request, the labels and no_cache of \p New, and
+/// returns its ID. It is done if \p New has a report, which is then never
+/// reused, and else is queued and belongs to this process.
+absl::StatusOr<std::string> addJob(Database &Db, v1::Job New);
 
 /// False if the job was cancelled while it waited.
 absl::StatusOr<bool> startJob(Database &Db, const std::string &Id);

@@ -13,8 +13,8 @@ absl::StatusOr<v1::Job> getJob(Database &Db, const std::string &Id);
 absl::StatusOr<v1::JobList> listJobs(Database &Db, const v1::Page &Page);
 
 absl::StatusOr<v1::Sighting> getFinding(Database &Db, const std::string &Id);
-absl::StatusOr<v1::FindingList> listFindings(Database &Db,
-                                             const v1::Page &Page);
+absl::StatusOr<v1::FindingList> listFindings(Database &Db, const v1::Page &Page,
+                                             const v1::Filter &Wanted);
 
 } // namespace passblame
 

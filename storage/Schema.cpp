@@ -1,6 +1,7 @@
 #include "storage/Schema.h"
 
-#include <SQLiteCpp/SQLiteCpp.h>
+#include "storage/Rows.h"
+
 #include <array>
 #include <fmt/format.h>
 
@@ -65,6 +66,65 @@ static constexpr std::array Migrations{R"sql(
     reproducer BLOB NOT NULL,
     PRIMARY KEY (finding, reduced)
   );
+)sql",
+                                       R"sql(
+  CREATE TABLE labels (
+    job INTEGER NOT NULL REFERENCES jobs,
+    name TEXT NOT NULL,
+    value TEXT NOT NULL,
+    PRIMARY KEY (job, name)
+  ) WITHOUT ROWID;
+
+  CREATE TABLE groups (
+    number INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    symptom TEXT NOT NULL,
+    first_seen INTEGER NOT NULL,
+    last_seen INTEGER NOT NULL,
+    url TEXT NOT NULL DEFAULT ''    -- where it is reported
+  );
+  ALTER TABLE findings ADD COLUMN grp INTEGER REFERENCES groups;
+  ALTER TABLE findings ADD COLUMN demangled TEXT NOT NULL DEFAULT '';
+  CREATE INDEX findings_by_group ON findings (grp);
+  CREATE TABLE sightings (
+    job INTEGER NOT NULL REFERENCES jobs,
+    finding INTEGER NOT NULL REFERENCES findings,
+    PRIMARY KEY (job, finding)
+  ) WITHOUT ROWID;
+  CREATE INDEX sightings_by_finding ON sightings (finding);
+
+  CREATE TABLE sweeps (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    name TEXT NOT NULL,
+    plan TEXT NOT NULL,
+    shard_count INTEGER NOT NULL,
+    definition BLOB NOT NULL,
+    totals BLOB                     -- NULL until it is complete
+  );
+  CREATE TABLE shards (             -- a row for each try
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    sweep INTEGER NOT NULL REFERENCES sweeps,
+    position INTEGER NOT NULL,
+    state TEXT NOT NULL,
+    owner INTEGER NOT NULL
+  );
+  CREATE INDEX shards_by_sweep ON shards (sweep);
+  CREATE TABLE entries (
+    sweep INTEGER NOT NULL REFERENCES sweeps,
+    position INTEGER NOT NULL,
+    variant INTEGER NOT NULL,
+    path TEXT NOT NULL,
+    command TEXT NOT NULL,
+    verdict TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    key TEXT NOT NULL,
+    job INTEGER REFERENCES jobs,
+    PRIMARY KEY (sweep, position, variant)
+  );
+  CREATE INDEX entries_by_subject ON entries (sweep, subject);
 )sql"};
 
 /// "pblm"
@@ -90,6 +150,12 @@ void migrate(SQLite::Database &Db, std::span<const char *const> Steps) {
   SQLite::Transaction All(Db, SQLite::TransactionBehavior::IMMEDIATE);
   for (const char *Step : Steps.subspan(Version))
     Db.exec(Step);
+  // Schema 1 has no groups or sightings, and SQL cannot read a report.
+  if (Version == 1)
+    for (Query Jobs(Db, "SELECT jobs.id FROM jobs JOIN results ON result = "
+                        "results.id WHERE verdict = 'finding' ORDER BY number");
+         Jobs.executeStep();)
+      indexFindings(Db, Jobs.text("id"));
   Db.exec(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}",
                       ApplicationId, Steps.size()));
   All.commit();

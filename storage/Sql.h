@@ -4,11 +4,24 @@
 #define PASSBLAME_STORAGE_SQL_H
 
 #include <SQLiteCpp/SQLiteCpp.h>
+#include <absl/strings/str_split.h>
+#include <algorithm>
 #include <chrono>
-#include <google/protobuf/message_lite.h>
+#include <fmt/format.h>
+#include <google/protobuf/util/time_util.h>
 #include <optional>
+#include <random>
 
 namespace passblame {
+
+inline google::protobuf::Timestamp timestamp(int64_t Microseconds) {
+  return google::protobuf::util::TimeUtil::MicrosecondsToTimestamp(
+      Microseconds);
+}
+
+inline int64_t microseconds(const google::protobuf::Timestamp &Time) {
+  return google::protobuf::util::TimeUtil::TimestampToMicroseconds(Time);
+}
 
 /// Binds as a BLOB.
 struct Bytes {
@@ -25,8 +38,20 @@ public:
     (set(++Index, Each), ...);
   }
 
+  std::string text(const char *Column) { return getColumn(Column).getString(); }
+  int64_t number(const char *Column) { return getColumn(Column).getInt64(); }
+  google::protobuf::Timestamp time(const char *Column) {
+    return timestamp(number(Column));
+  }
+  /// The parts of a group_concat, sorted.
+  std::vector<std::string> list(const char *Column, char Separator = ',') {
+    std::vector<std::string> Parts =
+        absl::StrSplit(text(Column), Separator, absl::SkipEmpty());
+    std::ranges::sort(Parts);
+    return Parts;
+  }
   void parse(const char *Column, google::protobuf::MessageLite &Message) {
-    if (!Message.ParseFromString(getColumn(Column).getString()))
+    if (!Message.ParseFromString(text(Column)))
       throw std::runtime_error(std::string("a stored ") + Column +
                                " is damaged");
   }
@@ -51,8 +76,14 @@ private:
 
 inline int64_t nowInMicroseconds() {
   using namespace std::chrono;
-  return duration_cast<microseconds>(system_clock::now().time_since_epoch())
+  return duration_cast<std::chrono::microseconds>(
+             system_clock::now().time_since_epoch())
       .count();
+}
+
+inline std::string randomId() {
+  static thread_local std::random_device Random;
+  return fmt::format("{:08x}{:08x}", Random(), Random());
 }
 
 } // namespace passblame

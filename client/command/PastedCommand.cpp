@@ -21,16 +21,16 @@ static bool exists(const std::string &Path) {
 
 static absl::Status readTool(const std::string &Word, PastedCommand &Command) {
   std::string Name = fs::path(Word).filename();
+  static const std::regex Tool(R"((opt|llc)(-(\d+))?(\.exe)?)"),
+      Packaged(R"(/llvm-(\d+)/bin/[^/]*$)");
   std::smatch Match;
-  if (!std::regex_match(Name, Match,
-                        std::regex(R"((opt|llc)(-(\d+))?(\.exe)?)")))
+  if (!std::regex_match(Name, Match, Tool))
     return absl::InvalidArgumentError(
         "the command after -- has to be opt or llc, not '" + Word + "'" +
         (Word.find(' ') == std::string::npos ? "" : "; leave out the quotes"));
   Command.Tool = Match[1] == "opt" ? v1::TOOL_OPT : v1::TOOL_LLC;
   Command.Llvm = Match[3];
-  if (Command.Llvm.empty() &&
-      std::regex_search(Word, Match, std::regex(R"(/llvm-(\d+)/bin/[^/]*$)")))
+  if (Command.Llvm.empty() && std::regex_search(Word, Match, Packaged))
     Command.Llvm = Match[1];
   return absl::OkStatus();
 }
@@ -81,7 +81,7 @@ absl::StatusOr<PastedCommand> parseCommand(std::span<const std::string> Words) {
   PastedCommand Command;
   RETURN_IF_ERROR(readTool(Words[0], Command));
 
-  const std::regex FileOption("--?(o|load|load-pass-plugin)(=(.*))?");
+  static const std::regex FileOption("--?(o|load|load-pass-plugin)(=(.*))?");
   for (size_t I = 1; I < Words.size(); ++I) {
     // A command copied from a file with CRLF line ends.
     std::string Word = Words[I].substr(0, Words[I].find_last_not_of('\r') + 1);

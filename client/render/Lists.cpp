@@ -8,27 +8,17 @@
 
 namespace passblame {
 
-static std::string when(const google::protobuf::Timestamp &Time) {
+std::string when(const google::protobuf::Timestamp &Time) {
   return fmt::format("{:%F %T}", fmt::localtime(Time.seconds()));
 }
 
-static std::string shortened(std::string Text, size_t Max) {
-  if (Text.size() <= Max)
-    return Text;
-  // Cut between characters, not inside one.
-  size_t End = Max - 3;
-  while (End > 0 && (Text[End] & 0xC0) == 0x80)
-    --End;
-  return Text.replace(End, std::string::npos, "...");
-}
-
-std::string commandLine(const v1::Request &Request) {
+std::string commandLine(const v1::Request &Request, bool WithInput) {
   std::string Line = spell(Request.tool());
   for (const std::string &Plugin : Request.plugins())
     Line += " " + shellQuote("-load-pass-plugin=" + Plugin);
   for (const std::string &Argument : Request.arguments())
     Line += " " + shellQuote(Argument);
-  if (Request.module().name() != "<stdin>")
+  if (WithInput && Request.module().name() != "<stdin>")
     Line += " " + shellQuote(Request.module().name());
   return Request.codegen() ? Line + " | llc" : Line;
 }
@@ -73,14 +63,14 @@ std::string render(const v1::Sighting &Seen, const Style &Ink) {
          "\n" + origin(Seen.job(), Ink) + nextStep(Seen.finding(), Ink);
 }
 
-static std::string page(const Style::Table &Rows, const char *Noun,
-                        const std::string &Next, const Style &Ink) {
+std::string page(const Style::Table &Rows, const char *Noun,
+                 const std::string &Next, const Style &Ink) {
   if (Rows.size() == 1)
     return fmt::format("No {} are stored here.\n", Noun);
   return Ink.table(Rows) +
          (Next.empty()
               ? ""
-              : Ink.faint(fmt::format("Older {}: --page {}", Noun, Next)) +
+              : Ink.faint(fmt::format("More {}: --page {}", Noun, Next)) +
                     "\n");
 }
 

@@ -9,7 +9,14 @@
 namespace passblame {
 
 /// The stock command that \p Request stands for.
-std::string commandLine(const v1::Request &Request);
+std::string commandLine(const v1::Request &Request, bool WithInput = true);
+
+/// In local time.
+std::string when(const google::protobuf::Timestamp &Time);
+
+/// A table of \p Noun, and how to get the page with the token \p Next.
+std::string page(const Style::Table &Rows, const char *Noun,
+                 const std::string &Next, const Style &Ink);
 
 /// One line on an unfinished job.
 std::string describeProgress(const v1::Job &Job);

@@ -9,12 +9,6 @@ namespace passblame {
 
 using Words = std::vector<std::string>;
 
-static std::string join(const Words &Parts, std::string_view Glue = ", ") {
-  Words Kept = Parts;
-  std::erase(Kept, "");
-  return fmt::format("{}", fmt::join(Kept, Glue));
-}
-
 static const std::string &demangled(const v1::Finding &Finding,
                                     const std::string &Name) {
   auto Found = Finding.demangled().find(Name);
@@ -47,6 +41,10 @@ const char *offence(v1::FindingKind Kind) {
     return "gives different results from run to run";
   case v1::FINDING_KIND_MISCOMPILE:
     return "makes the test fail";
+  case v1::FINDING_KIND_DEBUG_LOSS:
+    return "loses debug info";
+  case v1::FINDING_KIND_METADATA_LOSS:
+    return "loses metadata";
   default:
     return "fails";
   }

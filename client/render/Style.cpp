@@ -4,12 +4,14 @@
 #include <algorithm>
 #include <fmt/format.h>
 #include <unistd.h>
+#include <utility>
 
 namespace passblame {
 
 static bool isTerminal(FILE *Stream) {
   const char *Kind = std::getenv("TERM");
-  return isatty(fileno(Stream)) && (!Kind || std::string_view(Kind) != "dumb");
+  return Stream && isatty(fileno(Stream)) &&
+         (!Kind || std::string_view(Kind) != "dumb");
 }
 
 Style::Style(FILE *Stream, std::string Location)
@@ -54,7 +56,7 @@ StatusLine::~StatusLine() {
     std::fputs("\r\x1b[K", stderr);
 }
 
-void StatusLine::show(const std::string &Line) {
+void StatusLine::show(const std::string &Line, std::optional<double> Fraction) {
   using namespace std::chrono_literals;
   bool Rewrites = isTerminal(stderr);
   auto Now = std::chrono::steady_clock::now();
@@ -62,9 +64,21 @@ void StatusLine::show(const std::string &Line) {
     return;
   LastShown = Now;
   IsOnScreen = Rewrites;
-  std::string Text = Style(stderr).faint(
-      Line.substr(0, std::min(Line.find('\n'), size_t{78})));
+  constexpr int BarWidth = 20;
+  std::string Text = Line.substr(0, Line.find('\n'));
+  if (Rewrites && Fraction)
+    Text =
+        fmt::format("[{:-<{}}] {}",
+                    std::string(static_cast<size_t>(*Fraction * BarWidth), '#'),
+                    BarWidth, Text);
+  Text = Style(stderr).faint(shortened(Text, 78));
   std::fputs((Rewrites ? "\r\x1b[K" + Text : Text + "\n").c_str(), stderr);
+}
+
+void StatusLine::say(const std::string &Line) {
+  fmt::print(stderr, "{}{}\n",
+             std::exchange(IsOnScreen, false) ? "\r\x1b[K" : "",
+             Style(stderr).plain(Line));
 }
 
 std::string shellQuote(const std::string &Word) {
@@ -81,6 +95,28 @@ std::string shellQuote(const std::string &Word) {
     Bare = 0;
   return Word.substr(0, Bare) + "'" +
          absl::StrReplaceAll(Word.substr(Bare), {{"'", R"('\'')"}}) + "'";
+}
+
+std::string shellJoin(const std::vector<std::string> &Words) {
+  std::string Line;
+  for (const std::string &Word : Words)
+    Line += (Line.empty() ? "" : " ") + shellQuote(Word);
+  return Line;
+}
+
+std::string join(std::vector<std::string> Parts, std::string_view Glue) {
+  std::erase(Parts, "");
+  return fmt::format("{}", fmt::join(Parts, Glue));
+}
+
+std::string shortened(std::string Text, size_t Max) {
+  if (Text.size() <= Max)
+    return Text;
+  // Cut between characters, not inside one.
+  size_t End = Max - 3;
+  while (End > 0 && (Text[End] & 0xC0) == 0x80)
+    --End;
+  return Text.replace(End, std::string::npos, "...");
 }
 
 std::string count(size_t Number, std::string_view One, std::string_view Many) {

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstdio>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,7 +13,7 @@ namespace passblame {
 /// so control characters in them are always made visible.
 class Style {
 public:
-  /// Coloured on a terminal, unless NO_COLOR is set.
+  /// Coloured on a terminal, unless NO_COLOR is set. \p Stream may be null.
   explicit Style(FILE *Stream, std::string Location = "");
 
   /// The options that a suggested command needs to reach the same store.
@@ -44,7 +45,11 @@ public:
   StatusLine &operator=(const StatusLine &) = delete;
   ~StatusLine();
 
-  void show(const std::string &Line);
+  /// On a terminal, \p Fraction is drawn as a bar.
+  void show(const std::string &Line,
+            std::optional<double> Fraction = std::nullopt);
+  /// Prints a line that stays.
+  void say(const std::string &Line);
 
 private:
   std::chrono::steady_clock::time_point LastShown =
@@ -54,6 +59,14 @@ private:
 
 /// \p Word as a POSIX shell reads it back.
 std::string shellQuote(const std::string &Word);
+
+std::string shellJoin(const std::vector<std::string> &Words);
+
+/// Leaves out the empty parts.
+std::string join(std::vector<std::string> Parts, std::string_view Glue = ", ");
+
+/// At most \p Max bytes, with dots for what is cut.
+std::string shortened(std::string Text, size_t Max);
 
 /// "1 pass" or "2 passes".
 std::string count(size_t Number, std::string_view One, std::string_view Many);

@@ -55,20 +55,36 @@ withParameters(std::vector<PipelineElement> Printed, StringRef Typed) {
   return Printed;
 }
 
-std::vector<std::string> knownPassNames() {
-  std::string Listing;
+std::vector<v1::ListedPass> knownPasses() {
+  std::string Listing, Unit;
   raw_string_ostream Stream(Listing);
   PassBuilder().printPassNames(Stream);
 
+  std::vector<v1::ListedPass> Passes, Analyses;
+  // A heading reads "LoopNest passes:" or "Function alias analyses:".
+  for (StringRef Line : split(Listing, '\n')) {
+    if (!Line.starts_with(" ")) {
+      Unit = Line.starts_with("Machine") ? ""
+             : !Line.contains("passes")  ? "analysis"
+             : Line.starts_with("Loop")  ? "loop"
+                                         : Line.split(' ').first.lower();
+    } else if (!Unit.empty()) {
+      v1::ListedPass &Pass =
+          (Unit == "analysis" ? Analyses : Passes).emplace_back();
+      Pass.set_pass(Line.trim().split('<').first.str());
+      Pass.set_unit(Unit);
+    }
+  }
+  append_range(Passes, Analyses);
+  return Passes;
+}
+
+std::vector<std::string> knownPassNames() {
   std::vector<std::string> Names{"default",  "module", "cgscc",
                                  "function", "loop",   "loop-mssa"};
-  bool InPasses = false;
-  for (StringRef Line : split(Listing, '\n')) {
-    if (!Line.starts_with(" "))
-      InPasses = Line.contains("passes") && !Line.starts_with("Machine");
-    else if (InPasses)
-      Names.push_back(Line.trim().split('<').first.str());
-  }
+  for (const v1::ListedPass &Pass : knownPasses())
+    if (Pass.unit() != "analysis")
+      Names.push_back(Pass.pass());
   return Names;
 }
 

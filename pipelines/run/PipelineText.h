@@ -3,6 +3,8 @@
 #ifndef PASSBLAME_PIPELINES_RUN_PIPELINETEXT_H
 #define PASSBLAME_PIPELINES_RUN_PIPELINETEXT_H
 
+#include "proto/report.pb.h"
+
 #include "llvm/ADT/StringRef.h"
 
 #include <string>
@@ -39,6 +41,9 @@ std::string suggestion(llvm::StringRef Wrong,
 
 /// Rewords PassBuilder's complaint about a pipeline.
 std::string explainPipelineError(llvm::StringRef Complaint);
+
+/// The optimiser's passes with their units, and then its analyses.
+std::vector<v1::ListedPass> knownPasses();
 
 } // namespace passblame
 

@@ -1,6 +1,7 @@
 #include "pipelines/run/Unreadable.h"
 
 #include "pipelines/run/Rejection.h"
+#include "proto/Wording.h"
 
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -68,7 +69,7 @@ Error checkHasContent(MemoryBufferRef File, const Module &M) {
   if (isBitcodeFile(File))
     if (auto Info = expectedToOptional(getBitcodeLTOInfo(File)))
       if (Info->HasSummary)
-        return invalidInput(Name + " holds only a ThinLTO summary, and no IR");
+        return invalidInput(Name + OnlySummary);
   return invalidInput(Name + " holds no functions, globals or metadata");
 }
 

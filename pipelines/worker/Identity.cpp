@@ -53,6 +53,7 @@ v1::Toolchain identify() {
   v1::Toolchain Self;
   Self.set_version(LLVM_VERSION_STRING);
   Self.set_bin_dir(PASSBLAME_LLVM_BIN_DIR);
+  Self.set_default_triple(sys::getDefaultTargetTriple());
 #ifndef NDEBUG
   Self.set_assertions(true);
 #endif

@@ -3,6 +3,7 @@
 #include "pipelines/blame/Investigation.h"
 #include "pipelines/run/Flags.h"
 #include "pipelines/run/Input.h"
+#include "pipelines/run/PipelineText.h"
 #include "pipelines/run/Plugins.h"
 #include "pipelines/run/Rejection.h"
 #include "pipelines/run/Run.h"
@@ -96,6 +97,13 @@ static Error answer(const Assignment &Work, const Socket &Worker,
   const v1::Request &Request = Work.Task.request();
   if (Error Failed = prepare(Work))
     return Failed;
+  if (Request.inquiry().list_known_passes()) {
+    // A client could not tell such a pass from the option of its name.
+    for (const v1::ListedPass &Pass : knownPasses())
+      if (!cl::getRegisteredOptions().contains(Pass.pass()))
+        *Answer.mutable_report()->add_passes() = Pass;
+    return Error::success();
+  }
   if (Work.Task.has_single_run())
     scrambleHeap();
 

@@ -36,10 +36,11 @@ protected:
     return {std::istreambuf_iterator<char>(File), {}};
   }
   static std::string addSomeJob(Database &Db) {
-    v1::Request Request;
+    v1::Job Job;
+    v1::Request &Request = *Job.mutable_request();
     *Request.mutable_module() = FileWriter(Db).finish().value();
     Request.mutable_module()->set_name("'); DROP TABLE jobs; --");
-    return addJob(Db, Request, false).value();
+    return addJob(Db, Job).value();
   }
 
   std::string Folder = testing::TempDir() + "passblame-XXXXXX";

@@ -1,0 +1,29 @@
+// Reads command lines that were written for a POSIX shell, and runs nothing.
+
+#ifndef PASSBLAME_CLIENT_COMMAND_SHELLLINE_H
+#define PASSBLAME_CLIENT_COMMAND_SHELLLINE_H
+
+#include "proto/Status.h"
+
+#include <string>
+#include <vector>
+
+namespace passblame {
+
+struct ShellCommand {
+  /// Without their quotes. Nothing in them is expanded.
+  std::vector<std::string> Words;
+  /// The files of `<` and of `>` or `>>`, if any.
+  std::string Input, Output;
+  /// It reads what the previous command writes.
+  bool IsPiped = false;
+  /// It has `$` or a backquote where a shell would expand them.
+  bool NeedsShell = false;
+};
+
+/// The commands between `|`, `||`, `&&`, `&` and `;`.
+absl::StatusOr<std::vector<ShellCommand>> parseShellLine(std::string_view Line);
+
+} // namespace passblame
+
+#endif

@@ -1,0 +1,230 @@
+// The commands that run sweeps, and that look at many findings at once.
+
+#include "client/Files.h"
+#include "client/options/CommandLine.h"
+
+#include <absl/strings/numbers.h>
+#include <absl/time/clock.h>
+
+namespace passblame {
+
+static constexpr const char *SweepHelp =
+    "An ID, a name for its latest sweep, or NAME~N for the Nth before that";
+
+/// The options of \p Command that decide what is swept, as they were given.
+static std::vector<std::string> definitionOf(const CLI::App &Command,
+                                             const RequestOptions &Request) {
+  static const std::set<std::string> Own{
+      "--server", "--db",       "--format", "--baseline", "--known",
+      "--jobs",   "--executor", "--shards", "--work-dir", "--sbatch"};
+  std::vector<std::string> Words;
+  for (const CLI::Option *Option : Command.get_options())
+    for (const std::string &Value : Option->results())
+      if (!Own.contains(Option->get_name()))
+        Words.push_back(Option->get_positional()
+                            ? Value
+                            : Option->get_name() + "=" + Value);
+  if (Request.Command) {
+    Words.emplace_back("--");
+    Words.insert(Words.end(), Request.Command->begin(), Request.Command->end());
+  }
+  return Words;
+}
+
+void CommandLine::addGateOptions(CLI::App &Command, bool HasBaseline) {
+  if (HasBaseline)
+    Command
+        .add_option("--baseline", Sweep.Gate.Baseline,
+                    "Fail only on groups that this sweep does not have")
+        ->type_name("SWEEP");
+  Command
+      .add_option("--known", Sweep.Gate.Known,
+                  "Fail only on groups whose ID starts no line of this file")
+      ->type_name("FILE");
+}
+
+void CommandLine::addSweepCommands() {
+  CLI::App &Command = add(
+      "sweep", "Check whole corpora, and group what is found",
+      "sweep corpus -p 'default<O2>' --codegen --name nightly --baseline "
+      "nightly\n  passblame sweep --lit llvm/test/Transforms",
+      [this] {
+        if (Sweep.Slurm.Shards) {
+          Sweep.ShardCount = Sweep.Slurm.Shards;
+          Sweep.Slurm.Definition =
+              definitionOf(*App.get_subcommand("sweep"), Request);
+        }
+        return sweep(User, Sweep);
+      },
+      Formats::All);
+  Command
+      .add_option("PATH", Sweep.Corpus.Paths,
+                  "Folders, modules, and lists of them: @FILE, FILE.txt, or - "
+                  "for standard input. `-- opt|llc ARGS...` may follow")
+      ->required();
+  addList(Command, "--include", Sweep.Corpus.Includes,
+          "Take only what has such a name, or lies in such a folder")
+      ->type_name("GLOB");
+  addList(Command, "--exclude", Sweep.Corpus.Excludes, "Leave that out")
+      ->type_name("GLOB");
+  addList(Command, "-p,--passes", Sweep.Pipelines,
+          "A pipeline; repeat it for several (default: default<O2>)")
+      ->type_name("PIPELINE");
+  addList(Command, "--target", Sweep.Targets,
+          "Targets to use in place of each module's own")
+      ->delimiter(',')
+      ->type_name("TRIPLE");
+  Command.add_flag("--lit", Sweep.UsesRunLines,
+                   "Check the opt and llc commands of each file's RUN lines");
+  addToolOptions(Command);
+  addCheckOptions(Command);
+  Command
+      .add_option("--name", Sweep.Name, "What to call it, night after night")
+      ->type_name("NAME");
+  addGateOptions(Command);
+  Command
+      .add_option("-j,--jobs", Sweep.Jobs,
+                  "Jobs at once (default: one per core)")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1024).description(""));
+
+  CLI::Option *Shard = Command.add_option_function<std::string>(
+      "--shard",
+      [this](const std::string &Text) {
+        size_t Slash = Text.find('/');
+        if (Slash == std::string::npos ||
+            !absl::SimpleAtoi(Text.substr(0, Slash), &Sweep.Shard) ||
+            !absl::SimpleAtoi(Text.substr(Slash + 1), &Sweep.ShardCount) ||
+            Sweep.Shard >= Sweep.ShardCount)
+          throw CLI::ValidationError("--shard",
+                                     "takes I/N, with I from 0 to N-1");
+      },
+      "Run the Ith of N parts, counted from 0");
+  CLI::Option *Shards =
+      Command.add_option("--shards", Sweep.Slurm.Shards, "Tasks of the array")
+          ->type_name("N")
+          ->check(CLI::Range(1, 10'000).description(""))
+          ->excludes(Shard->type_name("I/N"));
+  CLI::Option *Executor =
+      Command.add_option("--executor", "Run it as a Slurm job array")
+          ->check(CLI::IsMember({"slurm"}))
+          ->needs(Shards);
+  Shards->needs(Executor);
+  Command
+      .add_option("--work-dir", Sweep.Slurm.Folder,
+                  "A folder that the nodes share (default: this one)")
+      ->check(CLI::ExistingDirectory)
+      ->needs(Executor);
+  addList(Command, "--sbatch", Sweep.Slurm.SbatchArguments,
+          "An option for sbatch, as in --sbatch=--partition=batch")
+      ->type_name("OPTION")
+      ->needs(Executor);
+
+  CLI::App &Report = add(
+      "report", "Print a stored sweep, and answer as sweep does",
+      "report nightly --baseline nightly --format markdown",
+      [this] { return reportSweep(User, Id, Sweep.Gate); }, Formats::All);
+  Report.add_option("SWEEP", Id, SweepHelp)
+      ->required()
+      ->transform(escapeIfBinary);
+  addGateOptions(Report);
+
+  CLI::App &Compare = add(
+      "compare", "Say what is new, fixed and unchanged between two sweeps",
+      "compare nightly~1 nightly",
+      [this] { return reportSweep(User, Id, Sweep.Gate); }, Formats::All);
+  Compare.add_option("OLD", Sweep.Gate.Baseline, SweepHelp)->required();
+  Compare.add_option("NEW", Id, "The same")
+      ->required()
+      ->transform(escapeIfBinary);
+  addGateOptions(Compare, /*HasBaseline=*/false);
+
+  CLI::App &Import = add(
+      "import", "Merge the sweeps of other databases, and answer as sweep does",
+      "import shard-*.db --db all.db",
+      [this] { return importSweeps(User, Databases, Sweep.Gate); },
+      Formats::All);
+  Import.add_option("DATABASE", Databases, "They are left as they are")
+      ->required();
+  addGateOptions(Import);
+
+  CLI::App &Triage = add(
+      "triage", "Note that a group is already reported",
+      "triage 3f9c21ab --known https://github.com/llvm/llvm-project/issues/N",
+      [this] { return triage(User, Id, Url); });
+  takeId(Triage, "GROUP");
+  CLI::App &Choice = *Triage.add_option_group("Choice")->require_option(1);
+  Choice.add_option("--known", Url, "Where it is reported")
+      ->type_name("URL")
+      ->transform(escapeIfBinary)
+      ->check([](const std::string &Text) {
+        return Text.empty() ? "takes the report's URL" : "";
+      });
+  Choice.add_flag("--reopen")->description("Forget that");
+
+  addPageOptions(add("sweeps", "List the sweeps, newest first", "sweeps",
+                     [this] { return listSweeps(User, Listing.page()); }));
+  addFilterOptions(add("groups", "List the groups of findings, largest first",
+                       "groups --sweep nightly --kind crash",
+                       [this] { return listGroups(User, Listing); }));
+  addFilterOptions(add("passes", "Rank the failing passes",
+                       "passes --target aarch64 --since 7d",
+                       [this] { return rankPasses(User, Listing); }));
+}
+
+/// A day includes its end if \p IsEnd.
+static absl::Time parseDate(const char *Option, const std::string &Text,
+                            bool IsEnd) {
+  absl::TimeZone Here = absl::LocalTimeZone();
+  absl::Time Time;
+  if (absl::CivilDay Day; Text.size() == 10 && absl::ParseCivilTime(Text, &Day))
+    return absl::FromCivil(Day + IsEnd, Here);
+  for (const char *Form : {absl::RFC3339_full, "%Y-%m-%d%ET%H:%M:%S",
+                           "%Y-%m-%d %H:%M:%S", "%Y-%m-%d %H:%M"})
+    if (absl::ParseTime(Form, Text, Here, &Time, nullptr))
+      return Time;
+  if (uint32_t Count = 0;
+      (Text.ends_with('d') || Text.ends_with('h')) &&
+      absl::SimpleAtoi(Text.substr(0, Text.size() - 1), &Count))
+    return absl::Now() - absl::Hours(Text.ends_with('d') ? 24 : 1) * Count;
+  throw CLI::ValidationError(Option, "takes 2026-01-31, 2026-01-31 18:00, or "
+                                     "an age such as 7d or 12h");
+}
+
+void CommandLine::addFilterOptions(CLI::App &Command) {
+  v1::Filter &Wanted = *Listing.mutable_filter();
+  for (auto [Name, Field, Help] :
+       {std::tuple{"--pass", Wanted.mutable_pass(), "Its name or its label"},
+        {"--target", Wanted.mutable_target(), "The start of the triple"},
+        {"--llvm", Wanted.mutable_llvm(), "The toolchain's name"},
+        {"--function", Wanted.mutable_function(), "A glob, mangled or not"},
+        {"--sweep", Wanted.mutable_sweep(), SweepHelp},
+        {"--group", Wanted.mutable_group(), "The start of a group's ID"}})
+    Command.add_option(Name, *Field, Help)->transform(escapeIfBinary);
+  Command
+      .add_option_function<std::string>(
+          "--kind",
+          [&Wanted](const std::string &Name) {
+            Wanted.set_kind(named<v1::FindingKind>(Name));
+          },
+          "The kind of finding")
+      ->check(oneOf<v1::FindingKind>());
+  addLabelOption(Command, "A label that the job or its sweep has");
+  for (bool IsEnd : {false, true}) {
+    const char *Name = IsEnd ? "--until" : "--since";
+    Command
+        .add_option_function<std::string>(
+            Name,
+            [&Wanted, Name, IsEnd](const std::string &Text) {
+              (IsEnd ? Wanted.mutable_until() : Wanted.mutable_since())
+                  ->set_seconds(std::clamp<int64_t>(
+                      absl::ToUnixSeconds(parseDate(Name, Text, IsEnd)), 0,
+                      int64_t{1} << 37));
+            },
+            "A day, a time, or an age such as 7d")
+        ->type_name("DATE");
+  }
+  addPageOptions(Command);
+}
+
+} // namespace passblame

@@ -1,0 +1,110 @@
+#include "client/render/CiFormats.h"
+#include "client/render/Report.h"
+#include "client/render/Sweep.h"
+#include "proto/Names.h"
+#include "proto/Sha256.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+namespace passblame {
+
+using Json = nlohmann::ordered_json;
+
+/// In SARIF's plain text, brackets make a link and braces a placeholder.
+static Json message(const std::string &Text) {
+  return {{"text",
+           absl::StrReplaceAll(
+               Text, {{"[", "\\["}, {"]", "\\]"}, {"{", "{{"}, {"}", "}}"}})}};
+}
+
+static Json location(const std::string &Path) {
+  std::string Uri = Path.starts_with('/') ? "file://" : "";
+  for (unsigned char C : Path)
+    Uri +=
+        absl::ascii_isalnum(C) || C == '/' || C == '.' || C == '-' || C == '_'
+            ? std::string(1, static_cast<char>(C))
+            : fmt::format("%{:02X}", C);
+  // GitHub shows no result that lacks a line.
+  return {
+      {"physicalLocation",
+       {{"artifactLocation", {{"uri", Uri}}}, {"region", {{"startLine", 1}}}}}};
+}
+
+static Json result(const v1::Finding &Finding, const v1::Report &In,
+                   const v1::Group &Group) {
+  Json Place = location(In.path());
+  if (!Finding.function().empty())
+    Place["logicalLocations"] = {{{"kind", "function"},
+                                  {"fullyQualifiedName", functionName(Finding)},
+                                  {"decoratedName", Finding.function()}}};
+  // It holds no ID, count or version, so it lasts as long as the bug does.
+  std::string Fingerprint =
+      Sha256()
+          .add(Json{Finding.group(), In.path(), Finding.function(), In.target()}
+                   .dump())
+          .hex();
+  Json Made = {
+      {"ruleId", Finding.group()},
+      {"level", Group.fails() ? "error" : "warning"},
+      {"message", message(headline(Finding) + "\n" + Finding.message())},
+      {"locations", {Place}},
+      {"partialFingerprints", {{"passblame/v1", Fingerprint}}},
+      {"properties",
+       {{"finding", Finding.id()},
+        {"kind", spell(Finding.kind())},
+        {"pass", passName(Finding)},
+        {"llvm", In.llvm_version()},
+        {"command", In.command()}}}};
+  if (Group.change())
+    Made["baselineState"] = spell(Group.change());
+  if (Group.known())
+    Made["suppressions"] = {
+        {{"kind", "external"},
+         {"justification", join({"known", Group.url()}, ": ")}}};
+  return Made;
+}
+
+absl::StatusOr<std::string> sarif(const v1::SweepReport &Report,
+                                  const Results &ForEach) {
+  Json Rules = Json::array(), Found = Json::array(), Notices = Json::array();
+  for (const v1::Group &Group : Report.groups())
+    Rules.push_back(
+        {{"id", Group.id()},
+         {"shortDescription",
+          message(join({headline(Group), Group.symptom()}, ": "))}});
+  if (!Report.error().empty())
+    Notices.push_back(
+        {{"level", "error"}, {"message", message(Report.error())}});
+  RETURN_IF_ERROR(ForEach([&](const v1::Report &Each) {
+    for (const v1::Finding &Finding : Each.findings())
+      Found.push_back(result(Finding, Each, groupOf(Finding, Report)));
+    if (Each.error().empty())
+      return;
+    Notices.push_back(
+        {{"level", Each.verdict() == v1::VERDICT_SKIPPED ? "note" : "warning"},
+         {"message", message("not checked: " + Each.error())}});
+    if (!Each.path().empty())
+      Notices.back()["locations"] = Json::array({location(Each.path())});
+  }));
+
+  bool IsWhole = Report.error().empty() && Report.gate() <= v1::VERDICT_FINDING;
+  Json Run = {{"tool",
+               {{"driver",
+                 {{"name", "passblame"},
+                  {"version", PASSBLAME_VERSION},
+                  {"rules", Rules}}}}},
+              {"invocations",
+               {{{"executionSuccessful", IsWhole},
+                 {"toolExecutionNotifications", Notices}}}},
+              {"results", Found}};
+  return Json{{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
+              {"version", "2.1.0"},
+              {"runs", Json::array({Run})}}
+             .dump(2) +
+         "\n";
+}
+
+} // namespace passblame

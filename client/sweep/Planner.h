@@ -1,0 +1,48 @@
+#ifndef PASSBLAME_CLIENT_SWEEP_PLANNER_H
+#define PASSBLAME_CLIENT_SWEEP_PLANNER_H
+
+#include "client/command/PastedCommand.h"
+#include "client/sweep/OldFlags.h"
+#include "client/sweep/Options.h"
+
+namespace passblame {
+
+/// Decides what a sweep runs on each input.
+class Planner {
+public:
+  static absl::StatusOr<Planner> create(const SweepOptions &Options,
+                                        Connection &To);
+
+  /// The sweep of \p Inputs, as the service has to know it.
+  v1::Sweep define(const std::vector<CorpusInput> &Inputs) const;
+
+  /// The entries of one input, with their files uploaded. What is wrong with
+  /// the input is an entry too, and no error. Thread-safe.
+  absl::StatusOr<v1::EntryList> plan(const CorpusInput &Input,
+                                     uint32_t Position) const;
+
+private:
+  struct Llvm {
+    v1::Toolchain Toolchain;
+    OldFlags Translator;
+  };
+  class Entries;
+
+  Planner(const SweepOptions &Options, Connection &To)
+      : Options(Options), To(To) {}
+  absl::Status addCommands();
+  absl::Status addLlvms();
+  std::vector<PastedCommand> commandsFor(const std::string &Path) const;
+  absl::Status planRunLines(const std::string &Path, const Llvm &With,
+                            Entries &Made) const;
+
+  const SweepOptions &Options;
+  Connection &To;
+  /// Each is crossed with the targets and the LLVMs.
+  std::vector<PastedCommand> Commands;
+  std::vector<Llvm> Llvms;
+};
+
+} // namespace passblame
+
+#endif

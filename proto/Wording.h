@@ -1,0 +1,14 @@
+// Words of the worker that the daemon has to recognise.
+
+#ifndef PASSBLAME_PROTO_WORDING_H
+#define PASSBLAME_PROTO_WORDING_H
+
+namespace passblame {
+
+/// Ends the error for bitcode that a sweep skips.
+inline constexpr const char *OnlySummary =
+    " holds only a ThinLTO summary, and no IR";
+
+} // namespace passblame
+
+#endif

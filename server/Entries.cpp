@@ -1,0 +1,152 @@
+#include "server/Entries.h"
+
+#include "proto/Sha256.h"
+#include "proto/Wording.h"
+#include "server/Requests.h"
+#include "storage/Files.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace passblame {
+
+static bool isId(const std::string &Text) {
+  return !Text.empty() && Text.size() <= 64 &&
+         Text.find_first_not_of("0123456789abcdef") == std::string::npos;
+}
+
+static absl::Status require(bool Holds, const char *Rule) {
+  return Holds ? absl::OkStatus() : absl::InvalidArgumentError(Rule);
+}
+
+absl::Status checkStart(const v1::SweepStart &Start) {
+  constexpr uint32_t MaxInputs = 100'000'000, MaxShards = 10'000,
+                     MaxAtWork = 4096;
+  const v1::Sweep &Sweep = Start.sweep();
+  RETURN_IF_ERROR(require(
+      isId(Sweep.plan()) && Start.shard().index() < Sweep.shard_count() &&
+          (Start.shard().id().empty() || isId(Start.shard().id())),
+      "a sweep starts with its plan, and one of its shards"));
+  RETURN_IF_ERROR(require(
+      Sweep.name().size() <= 200 &&
+          std::ranges::none_of(
+              Sweep.name(),
+              [](char C) { return C == '~' || absl::ascii_iscntrl(C); }),
+      "a sweep's name has at most 200 characters, on one line, and no ~"));
+  if (Sweep.inputs() > MaxInputs || Sweep.shard_count() > MaxShards ||
+      Start.max_inputs() > MaxAtWork)
+    return absl::ResourceExhaustedError(
+        fmt::format("a sweep has at most {} inputs, {} shards and {} jobs",
+                    MaxInputs, MaxShards, MaxAtWork));
+  return checkLabels(Sweep.labels());
+}
+
+static absl::Status checkImported(Database &Db, const v1::Entry &Entry) {
+  const v1::Job &Job = Entry.job();
+  const v1::Report &Report = Job.report();
+  bool HasFindings = !Report.findings().empty();
+  RETURN_IF_ERROR(require(
+      isId(Job.id()) &&
+          (Job.state() == v1::JOB_STATE_DONE ||
+           Job.state() == v1::JOB_STATE_CANCELLED) &&
+          (Report.verdict() == v1::VERDICT_FINDING) == HasFindings &&
+          (Entry.verdict() == Report.verdict() ||
+           (Entry.verdict() == v1::VERDICT_SKIPPED && !HasFindings)) &&
+          std::ranges::all_of(Report.findings(),
+                              [](const v1::Finding &Finding) {
+                                return isId(Finding.id()) && Finding.kind() &&
+                                       v1::FindingKind_IsValid(Finding.kind());
+                              }),
+      "an imported job is unfinished, or contradicts its entry"));
+  RETURN_IF_ERROR(checkLabels(Job.labels()));
+  for (const v1::File &File : Job.request().side_files())
+    RETURN_IF_ERROR(fileSize(Db, File.sha256()).status());
+  return fileSize(Db, Job.request().module().sha256()).status();
+}
+
+absl::Status checkInput(Database &Db, const v1::EntryList &Input,
+                        const v1::SweepStart &Start) {
+  RETURN_IF_ERROR(require(!Input.entries().empty(), "an input has no entries"));
+  bool IsImport = !Start.shard().id().empty();
+  for (uint32_t Index = 0; const v1::Entry &Entry : Input.entries()) {
+    RETURN_IF_ERROR(require(
+        Entry.position() == Input.entries(0).position() &&
+            Entry.position() < Start.sweep().inputs() &&
+            Entry.position() % Start.sweep().shard_count() ==
+                Start.shard().index(),
+        "an entry's position is not that of its input, or not in the shard"));
+    // Without a job, a client can only say that nothing was checked.
+    bool IsJudged = Entry.verdict() == v1::VERDICT_CLEAN ||
+                    Entry.verdict() == v1::VERDICT_FINDING;
+    RETURN_IF_ERROR(require(
+        v1::Verdict_IsValid(Entry.verdict()) &&
+            (Entry.has_request()
+                 ? !IsImport && !Entry.verdict() && Entry.subject().empty() &&
+                       (!Entry.has_source() || Entry.source() < Index)
+                 : Entry.verdict() && (Entry.has_job() ? IsImport : !IsJudged)),
+        "an entry has a request, an imported job, or a reason for neither"));
+    if (Entry.has_job())
+      RETURN_IF_ERROR(checkImported(Db, Entry));
+    ++Index;
+  }
+  return absl::OkStatus();
+}
+
+bool takeModule(v1::Entry &Entry, const v1::Entry &Source) {
+  if (!Source.verdict())
+    return false;
+  if (!Source.job().report().has_output()) {
+    Entry.set_verdict(v1::VERDICT_SKIPPED);
+    Entry.set_reason("the command that makes its input wrote nothing");
+    return false;
+  }
+  Entry.mutable_request()->mutable_module()->set_sha256(
+      Source.job().report().output().sha256());
+  Entry.set_subject(Source.subject());
+  return true;
+}
+
+static std::string reasonOf(const v1::Report &Report) {
+  const std::string &Error = Report.error();
+  if (Error.starts_with(Report.path() + ":"))
+    return "the input does not parse";
+  std::string Reason =
+      absl::StrReplaceAll(Error, {{Report.path() + " ", "the input "},
+                                  {" " + Report.path() + ":", " the input:"}});
+  return Reason.substr(
+      0, Reason.find_first_of(
+             Report.verdict() == v1::VERDICT_INVALID_INPUT ? "\n;:" : "\n;"));
+}
+
+void takeVerdict(v1::Entry &Entry, bool IsLit) {
+  const v1::Report &Report = Entry.job().report();
+  bool IsSkipped = Report.error().ends_with(OnlySummary) ||
+                   (IsLit && Report.verdict() == v1::VERDICT_USAGE_ERROR);
+  Entry.set_verdict(IsSkipped ? v1::VERDICT_SKIPPED : Report.verdict());
+  Entry.set_reason(reasonOf(Report));
+}
+
+std::string subjectOf(v1::Request Request, const std::string &OfSource) {
+  if (!OfSource.empty())
+    Request.mutable_module()->set_sha256(OfSource);
+  Request.mutable_module()->clear_name();
+  Request.mutable_module()->clear_size();
+  // The plugin, like LLVM, is what a fix changes.
+  for (std::string &Plugin : *Request.mutable_plugins())
+    Plugin = std::filesystem::path(Plugin).filename();
+  // So is the compiler whose output the replay is held against.
+  for (v1::File &File : *Request.mutable_side_files())
+    if (File.name() == Request.origin().output())
+      File.Clear();
+  Request.clear_origin();
+  Request.clear_llvm();
+  Request.clear_timeout_seconds();
+  Request.clear_memory_limit_mib();
+  Request.clear_exhaustive();
+  Request.clear_keep_output();
+  return Sha256().add(Request.SerializeAsString()).hex().substr(0, 32);
+}
+
+} // namespace passblame

@@ -1,0 +1,21 @@
+#ifndef PASSBLAME_SERVER_SWEEPRUN_H
+#define PASSBLAME_SERVER_SWEEPRUN_H
+
+#include "proto/service.pb.h"
+#include "server/Scheduler.h"
+
+namespace passblame {
+
+/// The client's end of a sweep. Each returns false once it is closed.
+struct SweepLink {
+  std::function<bool(v1::SweepStep &)> Read;
+  std::function<bool(const v1::SweepProgress &)> Write;
+};
+
+/// Runs or imports one shard. It holds only the inputs that are at work, so its
+/// memory does not grow with the sweep.
+absl::Status runSweep(Database &Db, Scheduler &Jobs, const SweepLink &Client);
+
+} // namespace passblame
+
+#endif

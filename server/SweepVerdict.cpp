@@ -1,0 +1,103 @@
+#include "server/SweepVerdict.h"
+
+#include "storage/SweepQueries.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+#include <set>
+
+namespace passblame {
+
+/// Empty if all that the report covers is complete.
+static std::string whatIsMissing(const v1::SweepReport &Report) {
+  constexpr size_t Named = 10;
+  const v1::Sweep &Sweep = Report.sweep();
+  std::set<uint32_t> Complete;
+  for (const v1::Shard &Shard : Sweep.shards())
+    if (Shard.state() == v1::SWEEP_STATE_COMPLETE)
+      Complete.insert(Shard.index());
+  if (Report.has_shard())
+    return Complete.contains(Report.shard()) ? "" : "the shard is incomplete";
+  std::vector<uint32_t> Missing;
+  for (uint32_t Index = 0; Index < Sweep.shard_count(); ++Index)
+    if (!Complete.contains(Index))
+      Missing.push_back(Index);
+  if (Missing.empty())
+    return "";
+
+  std::string Text = fmt::format(
+      "the sweep is {}: it has results for {} of {} inputs",
+      Sweep.state() == v1::SWEEP_STATE_RUNNING ? "still running" : "incomplete",
+      Sweep.totals().inputs(), Sweep.inputs());
+  if (Sweep.shard_count() == 1)
+    return Text;
+  size_t Count = Missing.size();
+  Missing.resize(std::min(Count, Named));
+  return fmt::format("{}, and lacks shard{} {}{} of {}", Text,
+                     Count > 1 ? "s" : "", fmt::join(Missing, ", "),
+                     Count > Named ? " and more" : "", Sweep.shard_count());
+}
+
+/// The verdict if there were no findings, and every input were valid.
+static v1::Verdict judgeCoverage(v1::SweepReport &Report) {
+  Report.set_error(whatIsMissing(Report));
+  if (!Report.error().empty())
+    return v1::VERDICT_INCONCLUSIVE;
+  for (const v1::Omission &Left : Report.omissions())
+    if (Left.verdict() == v1::VERDICT_USAGE_ERROR) {
+      Report.set_error(Left.reason());
+      break;
+    }
+  const v1::Totals &Sums = Report.totals();
+  if (Sums.usage_error())
+    return v1::VERDICT_USAGE_ERROR;
+  // One shard of many may well have nothing to check.
+  if (Sums.clean() + Sums.finding() > 0 ||
+      (Report.has_shard() && Sums.skipped() == Sums.entries()))
+    return v1::VERDICT_CLEAN;
+  Report.set_error("nothing was checked");
+  return Sums.invalid_input() > Sums.inconclusive() ? v1::VERDICT_INVALID_INPUT
+                                                    : v1::VERDICT_INCONCLUSIVE;
+}
+
+absl::StatusOr<v1::SweepReport> judgeSweep(Database &Db,
+                                           const v1::SweepQuery &Asked) {
+  ASSIGN_OR_RETURN(v1::SweepReport Report, describeSweep(Db, Asked));
+  bool OnlyNew =
+      Asked.only_new() || !Asked.baseline().empty() || !Asked.known().empty();
+  if (!Asked.baseline().empty() && !Report.has_baseline())
+    Report.add_notes("no earlier sweep called " + Asked.baseline() +
+                     " is complete, so every group is new");
+  else if (Report.has_baseline() &&
+           Report.baseline().state() != v1::SWEEP_STATE_COMPLETE)
+    Report.add_notes("the baseline is incomplete, so an old group may be "
+                     "called new");
+
+  std::set<std::string> Known(Asked.known().begin(), Asked.known().end());
+  auto &Groups = *Report.mutable_groups();
+  for (v1::Group &Group : Groups) {
+    Group.set_known(Group.known() || Known.contains(Group.id()));
+    if (OnlyNew && !Group.change() && !Group.known())
+      Group.set_change(v1::CHANGE_NEW);
+    Group.set_fails(!OnlyNew ||
+                    (Group.change() == v1::CHANGE_NEW && !Group.known()));
+  }
+  std::sort(Groups.begin(), Groups.end(), [](auto &A, auto &B) {
+    return std::tuple(B.fails(), A.change(), B.count(), A.id()) <
+           std::tuple(A.fails(), B.change(), A.count(), B.id());
+  });
+
+  const v1::Totals &Sums = Report.totals();
+  v1::Verdict Coverage = judgeCoverage(Report);
+  Report.set_verdict(Sums.finding()                  ? v1::VERDICT_FINDING
+                     : Coverage != v1::VERDICT_CLEAN ? Coverage
+                     : Sums.inconclusive()           ? v1::VERDICT_INCONCLUSIVE
+                     : Sums.invalid_input()          ? v1::VERDICT_INVALID_INPUT
+                                                     : v1::VERDICT_CLEAN);
+  Report.set_gate(!OnlyNew                               ? Report.verdict()
+                  : !Groups.empty() && Groups[0].fails() ? v1::VERDICT_FINDING
+                                                         : Coverage);
+  return Report;
+}
+
+} // namespace passblame

@@ -1,0 +1,85 @@
+#include "storage/Groups.h"
+
+#include "proto/Names.h"
+#include "storage/Selection.h"
+
+#include <fmt/format.h>
+
+namespace passblame {
+
+absl::StatusOr<v1::GroupList> listGroups(Database &Db, const v1::Page &Page,
+                                         const v1::Filter &Wanted) {
+  ASSIGN_OR_RETURN(int64_t Offset, pageStart(Page, 0));
+  return Db.fetch([&](SQLite::Database &Sql) -> absl::StatusOr<v1::GroupList> {
+    ASSIGN_OR_RETURN(Selection Chosen, Selection::of(Sql, Wanted));
+    ASSIGN_OR_RETURN(std::vector<v1::Group> Found,
+                     Chosen.groups(Sql, Offset, pageSize(Page) + 1));
+    v1::GroupList List;
+    for (size_t Taken = 0, Bytes = 0; Taken < Found.size(); ++Taken) {
+      if (Taken == pageSize(Page) || Bytes > MaxPageBytes) {
+        List.set_next_page_token(std::to_string(Offset + Taken));
+        break;
+      }
+      Bytes += Found[Taken].ByteSizeLong();
+      *List.add_groups() = std::move(Found[Taken]);
+    }
+    return List;
+  });
+}
+
+absl::StatusOr<v1::Group> getGroup(Database &Db, const std::string &Id) {
+  v1::Filter Wanted;
+  Wanted.set_group(Id);
+  ASSIGN_OR_RETURN(v1::GroupList Found, listGroups(Db, {}, Wanted));
+  if (Id.empty() || Found.groups().empty())
+    return absl::NotFoundError("no group has the ID '" + Id + "'");
+  return Found.groups(0);
+}
+
+absl::StatusOr<v1::PassRanking> rankPasses(Database &Db, const v1::Page &Page,
+                                           const v1::Filter &Wanted) {
+  ASSIGN_OR_RETURN(int64_t Offset, pageStart(Page, 0));
+  return Db.fetch(
+      [&](SQLite::Database &Sql) -> absl::StatusOr<v1::PassRanking> {
+        ASSIGN_OR_RETURN(Selection Chosen, Selection::of(Sql, Wanted));
+        Query Rows = Chosen.query(
+            Sql,
+            fmt::format("SELECT iif(pass = '', pass_label, pass) AS name, "
+                        "count(DISTINCT id || path) AS count, "
+                        "count(DISTINCT path) AS modules, "
+                        "count(DISTINCT grp) AS groups, max(time) AS time, "
+                        "group_concat(DISTINCT kind) AS kinds FROM seen "
+                        "GROUP BY name ORDER BY count DESC, name "
+                        "LIMIT -1 OFFSET {}",
+                        Offset));
+        v1::PassRanking Ranking;
+        for (uint32_t Taken = 0; Rows.executeStep(); ++Taken) {
+          if (Taken == pageSize(Page)) {
+            Ranking.set_next_page_token(std::to_string(Offset + Taken));
+            break;
+          }
+          v1::PassRanking::Row &Row = *Ranking.add_passes();
+          Row.set_pass(Rows.text("name"));
+          Row.set_count(Rows.number("count"));
+          Row.set_modules(Rows.number("modules"));
+          Row.set_groups(Rows.number("groups"));
+          *Row.mutable_last_seen() = Rows.time("time");
+          for (const std::string &Kind : Rows.list("kinds"))
+            Row.add_kinds(named<v1::FindingKind>(Kind));
+        }
+        return Ranking;
+      });
+}
+
+absl::StatusOr<v1::Group> triage(Database &Db, const std::string &Id,
+                                 const std::string &Url) {
+  RETURN_IF_ERROR(Db.write([&](SQLite::Database &Sql) {
+    ASSIGN_OR_RETURN(int64_t Number, findRow(Sql, "group", Id));
+    Query(Sql, "UPDATE groups SET url = ? WHERE number = ?", Url, Number)
+        .exec();
+    return absl::OkStatus();
+  }));
+  return getGroup(Db, Id);
+}
+
+} // namespace passblame

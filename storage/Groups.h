@@ -1,0 +1,23 @@
+// Findings taken together: by signature, and by pass.
+
+#ifndef PASSBLAME_STORAGE_GROUPS_H
+#define PASSBLAME_STORAGE_GROUPS_H
+
+#include "proto/sweep.pb.h"
+#include "storage/Database.h"
+
+namespace passblame {
+
+absl::StatusOr<v1::Group> getGroup(Database &Db, const std::string &Id);
+absl::StatusOr<v1::GroupList> listGroups(Database &Db, const v1::Page &Page,
+                                         const v1::Filter &Wanted);
+absl::StatusOr<v1::PassRanking> rankPasses(Database &Db, const v1::Page &Page,
+                                           const v1::Filter &Wanted);
+
+/// Notes where a group is reported. An empty \p Url reopens it.
+absl::StatusOr<v1::Group> triage(Database &Db, const std::string &Id,
+                                 const std::string &Url);
+
+} // namespace passblame
+
+#endif

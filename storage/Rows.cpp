@@ -1,0 +1,133 @@
+#include "storage/Rows.h"
+
+#include "proto/Names.h"
+#include "storage/Signature.h"
+
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_split.h>
+#include <fmt/format.h>
+
+namespace passblame {
+
+v1::Job readJob(Query &Row) {
+  v1::Job Job;
+  Job.set_id(Row.text("job_id"));
+  Job.set_state(named<v1::JobState>(Row.text("state")));
+  Job.set_no_cache(Row.number("no_cache"));
+  Row.parse("request", *Job.mutable_request());
+  *Job.mutable_created_at() = Row.time("created_at");
+  for (const std::string &Label : Row.list("labels", '\n'))
+    (*Job.mutable_labels())[Label.substr(0, Label.find('='))] =
+        Label.substr(Label.find('=') + 1);
+  if (Row.isColumnNull("report"))
+    return Job;
+
+  *Job.mutable_finished_at() = Row.time("finished_at");
+  // A result is shared, so what is particular to a job is not in it.
+  v1::Report &Report = *Job.mutable_report();
+  Row.parse("report", Report);
+  Report.set_job_id(Job.id());
+  Report.set_path(Job.request().module().name());
+  Report.set_llvm(Job.request().llvm());
+  Report.set_cached(Row.number("cached"));
+  for (v1::Finding &Finding : *Report.mutable_findings())
+    Finding.set_group(groupId(Finding));
+  return Job;
+}
+
+void indexFindings(SQLite::Database &Sql, const std::string &JobId) {
+  Query Job(Sql,
+            "SELECT number, created_at, report FROM jobs JOIN results ON "
+            "result = results.id WHERE jobs.id = ? AND verdict != 'clean'",
+            JobId);
+  v1::Report Report;
+  if (Job.executeStep())
+    Job.parse("report", Report);
+  for (const v1::Finding &Finding : Report.findings()) {
+    std::string Group = groupId(Finding);
+    Query(Sql,
+          "INSERT INTO groups (id, symptom, first_seen, last_seen) "
+          "VALUES (?1, ?2, ?3, ?3) ON CONFLICT DO UPDATE SET "
+          "first_seen = min(first_seen, ?3), last_seen = max(last_seen, ?3)",
+          Group, groupSymptom(Finding), Job.number("created_at"))
+        .exec();
+    auto Readable = Finding.demangled().find(Finding.function());
+    Query(
+        Sql,
+        "INSERT INTO findings (id, job, kind, pass, pass_label, function, "
+        "target, demangled, grp) SELECT ?, ?, ?, ?, ?, ?, ?, ?, number "
+        "FROM groups WHERE id = ? ON CONFLICT DO UPDATE SET "
+        "demangled = excluded.demangled, grp = excluded.grp WHERE grp IS NULL",
+        Finding.id(), Job.number("number"), spell(Finding.kind()),
+        Finding.pass(), Finding.pass_label(), Finding.function(),
+        Report.target(),
+        Readable == Finding.demangled().end() ? "" : Readable->second, Group)
+        .exec();
+    Query(Sql,
+          "INSERT OR IGNORE INTO sightings "
+          "SELECT ?, number FROM findings WHERE id = ?",
+          Job.number("number"), Finding.id())
+        .exec();
+  }
+}
+
+absl::StatusOr<int64_t> findRow(SQLite::Database &Sql, const std::string &Noun,
+                                const std::string &Id) {
+  // IDs are hexadecimal, so all with this prefix sort below prefix + "g".
+  Query Rows(Sql,
+             fmt::format("SELECT number, id FROM {}s "
+                         "WHERE id >= ?1 AND id < ?1 || 'g' LIMIT 2",
+                         Noun),
+             Id);
+  if (Id.empty() || !Rows.executeStep())
+    return absl::NotFoundError(fmt::format("no {} has the ID '{}'", Noun, Id));
+  int64_t Number = Rows.number("number");
+  std::string First = Rows.text("id");
+  if (Rows.executeStep())
+    return absl::InvalidArgumentError(
+        fmt::format("the ID '{}' is ambiguous: it starts {} and {}", Id, First,
+                    Rows.text("id")));
+  return Number;
+}
+
+absl::StatusOr<int64_t> findSweep(SQLite::Database &Sql,
+                                  const std::string &Name,
+                                  std::optional<int64_t> Judged) {
+  std::pair<std::string, std::string> Parts = absl::StrSplit(Name, '~');
+  uint32_t Back = 0;
+  if (!Parts.second.empty() && !absl::SimpleAtoi(Parts.second, &Back))
+    return absl::InvalidArgumentError("'" + Name +
+                                      "' needs a number after the ~");
+  // With a distance, the sweeps are counted as `passblame sweeps` lists them.
+  bool IsBaseline = Judged && Parts.second.empty();
+  Query Named(Sql,
+              "SELECT number FROM sweeps WHERE name = ?1 AND name != '' AND "
+              "(NOT ?2 OR totals IS NOT NULL AND NOT EXISTS (SELECT 1 FROM "
+              "sweeps AS judged WHERE judged.number = ?3 AND judged.name = ?1 "
+              "AND judged.number <= sweeps.number)) "
+              "ORDER BY number DESC LIMIT 1 OFFSET ?4",
+              Parts.first, IsBaseline, Judged, Back);
+  if (Named.executeStep())
+    return Named.number("number");
+  absl::StatusOr<int64_t> ById = findRow(Sql, "sweep", Name);
+  if (!absl::IsNotFound(ById.status()))
+    return ById;
+  return absl::NotFoundError(
+      fmt::format("no {}sweep has the name or ID '{}'; `passblame sweeps` "
+                  "lists those stored here",
+                  IsBaseline ? "earlier, complete " : "", Name));
+}
+
+absl::StatusOr<int64_t> pageStart(const v1::Page &Page, int64_t First) {
+  if (!Page.token().empty() && !absl::SimpleAtoi(Page.token(), &First))
+    return absl::InvalidArgumentError("'" + Page.token() +
+                                      "' is not a page token");
+  return First;
+}
+
+uint32_t pageSize(const v1::Page &Page) {
+  constexpr uint32_t DefaultSize = 50, MaxSize = 1000;
+  return Page.size() ? std::min(Page.size(), MaxSize) : DefaultSize;
+}
+
+} // namespace passblame

@@ -1,0 +1,169 @@
+#include "storage/SweepQueries.h"
+
+#include "proto/Names.h"
+#include "storage/Selection.h"
+#include "storage/SweepRows.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace passblame {
+
+static void addOmissions(SQLite::Database &Sql, const std::string &Scope,
+                         v1::SweepReport &Report) {
+  Query Rows(Sql,
+             "SELECT verdict, reason, count(*) AS count, min(path) AS path "
+             "FROM entries WHERE verdict NOT IN ('clean', 'finding') AND " +
+                 Scope +
+                 " GROUP BY verdict, reason "
+                 "ORDER BY count DESC, verdict, reason LIMIT 100");
+  while (Rows.executeStep()) {
+    v1::Omission &Left = *Report.add_omissions();
+    Left.set_verdict(named<v1::Verdict>(Rows.text("verdict")));
+    Left.set_reason(Rows.text("reason"));
+    Left.set_count(Rows.number("count"));
+    Left.set_path(Rows.text("path"));
+  }
+}
+
+/// Whether all that showed \p Group in \p Old has run clean in \p New. Another
+/// LLVM speaks for the old one only if it has taken its place.
+static bool isFixed(SQLite::Database &Sql, const std::string &Group,
+                    int64_t Old, int64_t New) {
+  return !Query(Sql, R"sql(
+    WITH runs AS NOT MATERIALIZED (
+      SELECT sweep, subject, verdict, job, llvm
+      FROM entries JOIN jobs ON job = number)
+    SELECT 1 FROM runs AS was WHERE sweep = ?2 AND job IN (
+      SELECT sightings.job FROM sightings
+      JOIN findings ON finding = findings.number
+      JOIN groups ON grp = groups.number WHERE groups.id = ?1)
+    AND NOT EXISTS (
+      SELECT 1 FROM runs AS now
+      WHERE sweep = ?3 AND subject = was.subject AND verdict = 'clean'
+      AND (llvm = was.llvm OR NOT EXISTS (
+        SELECT 1 FROM runs WHERE subject = was.subject AND
+          (sweep = ?3 AND llvm = was.llvm OR sweep = ?2 AND llvm = now.llvm))))
+    )sql",
+                Group, Old, New)
+              .executeStep();
+}
+
+static absl::Status compareGroups(SQLite::Database &Sql, int64_t Old,
+                                  int64_t New, v1::SweepReport &Report) {
+  ASSIGN_OR_RETURN(std::vector<v1::Group> Before,
+                   Selection::ofSweep(Old, std::nullopt).groups(Sql));
+  for (v1::Group &Group : *Report.mutable_groups())
+    Group.set_change(std::erase_if(Before,
+                                   [&](const v1::Group &Was) {
+                                     return Was.id() == Group.id();
+                                   })
+                         ? v1::CHANGE_UNCHANGED
+                         : v1::CHANGE_NEW);
+  // What one shard lacks, another may well have.
+  if (Report.has_shard())
+    return absl::OkStatus();
+  for (v1::Group &Gone : Before) {
+    Gone.set_change(isFixed(Sql, Gone.id(), Old, New) ? v1::CHANGE_FIXED
+                                                      : v1::CHANGE_UNCONFIRMED);
+    *Report.add_groups() = std::move(Gone);
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<v1::SweepReport> describeSweep(Database &Db,
+                                              const v1::SweepQuery &Asked) {
+  return Db.fetch(
+      [&](SQLite::Database &Sql) -> absl::StatusOr<v1::SweepReport> {
+        ASSIGN_OR_RETURN(int64_t Number, findSweep(Sql, Asked.sweep()));
+        v1::SweepReport Report;
+        *Report.mutable_sweep() = readSweep(Db, Sql, Number);
+        std::optional<uint32_t> Shard;
+        if (Asked.has_shard())
+          Report.set_shard(Shard.emplace(Asked.shard()));
+        *Report.mutable_totals() =
+            Shard ? countEntries(Sql, Number, Shard) : Report.sweep().totals();
+        addOmissions(Sql, inScope(Number, Shard), Report);
+        ASSIGN_OR_RETURN(std::vector<v1::Group> Groups,
+                         Selection::ofSweep(Number, Shard).groups(Sql));
+        Report.mutable_groups()->Assign(Groups.begin(), Groups.end());
+        if (Asked.baseline().empty())
+          return Report;
+
+        absl::StatusOr<int64_t> Old = findSweep(Sql, Asked.baseline(), Number);
+        // The first sweep of a name has none before it.
+        if (absl::IsNotFound(Old.status()) &&
+            Asked.baseline() == Report.sweep().name())
+          return Report;
+        RETURN_IF_ERROR(Old.status());
+        *Report.mutable_baseline() = readSweep(Db, Sql, *Old);
+        RETURN_IF_ERROR(compareGroups(Sql, *Old, Number, Report));
+        return Report;
+      });
+}
+
+absl::StatusOr<v1::SweepList> listSweeps(Database &Db, const v1::Page &Page,
+                                         const std::string &Plan) {
+  ASSIGN_OR_RETURN(int64_t Below, pageStart(Page, INT64_MAX));
+  return Db.fetch([&](SQLite::Database &Sql) -> absl::StatusOr<v1::SweepList> {
+    Query Rows(Sql,
+               "SELECT number FROM sweeps WHERE number < ?1 AND ?2 IN "
+               "('', plan) ORDER BY number DESC",
+               Below, Plan);
+    v1::SweepList List;
+    for (uint32_t Left = pageSize(Page); Rows.executeStep(); --Left) {
+      if (Left == 0) {
+        List.set_next_page_token(std::to_string(Below));
+        break;
+      }
+      Below = Rows.number("number");
+      *List.add_sweeps() = readSweep(Db, Sql, Below);
+    }
+    return List;
+  });
+}
+
+static v1::Entry readEntry(Query &Row) {
+  v1::Entry Entry;
+  Entry.set_position(Row.number("position"));
+  Entry.set_path(Row.text("entry_path"));
+  Entry.set_command(Row.text("command"));
+  Entry.set_verdict(named<v1::Verdict>(Row.text("entry_verdict")));
+  Entry.set_reason(Row.text("reason"));
+  Entry.set_subject(Row.text("subject"));
+  Entry.set_key(Row.text("entry_key"));
+  if (!Row.isColumnNull("job_id"))
+    *Entry.mutable_job() = readJob(Row);
+  return Entry;
+}
+
+absl::StatusOr<v1::EntryList> listEntries(Database &Db, const v1::Page &Page,
+                                          const std::string &Sweep,
+                                          std::optional<uint32_t> Shard) {
+  ASSIGN_OR_RETURN(int64_t From, pageStart(Page, 0));
+  return Db.fetch([&](SQLite::Database &Sql) -> absl::StatusOr<v1::EntryList> {
+    ASSIGN_OR_RETURN(int64_t Number, findSweep(Sql, Sweep));
+    Query Rows(
+        Sql,
+        fmt::format("SELECT position, variant, entries.path AS entry_path, "
+                    "command, entries.verdict AS entry_verdict, reason, "
+                    "subject, entries.key AS entry_key, {} FROM entries "
+                    "LEFT JOIN jobs ON entries.job = jobs.number "
+                    "LEFT JOIN results ON result = results.id "
+                    "WHERE {} AND position >= ? ORDER BY position, variant",
+                    JobColumns, inScope(Number, Shard)),
+        From);
+    v1::EntryList List;
+    for (size_t Left = pageSize(Page), Bytes = 0; Rows.executeStep();) {
+      if (Rows.number("variant") == 0 &&
+          (Left-- == 0 || Bytes > MaxPageBytes)) {
+        List.set_next_page_token(Rows.text("position"));
+        break;
+      }
+      Bytes += (*List.add_entries() = readEntry(Rows)).ByteSizeLong();
+    }
+    return List;
+  });
+}
+
+} // namespace passblame

@@ -1,0 +1,26 @@
+#ifndef PASSBLAME_STORAGE_SWEEPQUERIES_H
+#define PASSBLAME_STORAGE_SWEEPQUERIES_H
+
+#include "proto/sweep.pb.h"
+#include "storage/Database.h"
+
+#include <optional>
+
+namespace passblame {
+
+/// The facts of a report: all but its verdicts and what follows from them.
+absl::StatusOr<v1::SweepReport> describeSweep(Database &Db,
+                                              const v1::SweepQuery &Asked);
+
+/// Those with \p Plan, unless that is empty.
+absl::StatusOr<v1::SweepList> listSweeps(Database &Db, const v1::Page &Page,
+                                         const std::string &Plan);
+
+/// The page's token is a position, and its size counts inputs.
+absl::StatusOr<v1::EntryList> listEntries(Database &Db, const v1::Page &Page,
+                                          const std::string &Sweep,
+                                          std::optional<uint32_t> Shard);
+
+} // namespace passblame
+
+#endif

@@ -1,0 +1,69 @@
+#include "storage/SweepRows.h"
+
+#include "proto/Names.h"
+#include "storage/Selection.h"
+
+#include <algorithm>
+
+namespace passblame {
+
+v1::Totals countEntries(SQLite::Database &Sql, int64_t Sweep,
+                        std::optional<uint32_t> Shard) {
+  Query Row(Sql, "SELECT sum(variant = 0) AS inputs, count(*) AS entries, "
+                 "sum(verdict = 'clean') AS clean, "
+                 "sum(verdict = 'finding') AS finding, "
+                 "sum(verdict = 'invalid-input') AS invalid_input, "
+                 "sum(verdict = 'inconclusive') AS inconclusive, "
+                 "sum(verdict = 'usage-error') AS usage_error, "
+                 "sum(verdict = 'skipped') AS skipped, sum(cached) AS cached "
+                 "FROM entries LEFT JOIN jobs ON job = number WHERE " +
+                     inScope(Sweep, Shard));
+  Row.executeStep();
+  v1::Totals Sums;
+  for (int I = 0; I < Row.getColumnCount(); ++I)
+    Sums.GetReflection()->SetUInt32(
+        &Sums, Sums.GetDescriptor()->FindFieldByName(Row.getColumnName(I)),
+        Row.getColumn(I).getUInt());
+  return Sums;
+}
+
+v1::Sweep readSweep(const Database &Db, SQLite::Database &Sql, int64_t Number) {
+  Query Row(Sql, "SELECT id, definition, totals FROM sweeps WHERE number = ?",
+            Number);
+  Row.executeStep();
+  v1::Sweep Sweep;
+  Row.parse("definition", Sweep);
+  Sweep.set_id(Row.text("id"));
+  if (Row.isColumnNull("totals"))
+    *Sweep.mutable_totals() = countEntries(Sql, Number, std::nullopt);
+  else
+    Row.parse("totals", *Sweep.mutable_totals());
+
+  Query Tries(Sql,
+              "SELECT id, position, state, owner FROM shards WHERE sweep = ? "
+              "ORDER BY position, state = 'incomplete', number DESC",
+              Number);
+  while (Tries.executeStep()) {
+    if (!Sweep.shards().empty() &&
+        Sweep.shards().rbegin()->index() == Tries.number("position"))
+      continue;
+    v1::Shard &Shard = *Sweep.add_shards();
+    Shard.set_index(Tries.number("position"));
+    Shard.set_id(Tries.text("id"));
+    Shard.set_state(named<v1::SweepState>(Tries.text("state")));
+    if (Shard.state() == v1::SWEEP_STATE_RUNNING &&
+        !Db.isAlive(Tries.number("owner")))
+      Shard.set_state(v1::SWEEP_STATE_INCOMPLETE);
+  }
+  auto Count = [&](v1::SweepState State) {
+    return std::ranges::count(Sweep.shards(), State, &v1::Shard::state);
+  };
+  Sweep.set_state(Count(v1::SWEEP_STATE_COMPLETE) == Sweep.shard_count()
+                      ? v1::SWEEP_STATE_COMPLETE
+                  : Count(v1::SWEEP_STATE_RUNNING)
+                      ? v1::SWEEP_STATE_RUNNING
+                      : v1::SWEEP_STATE_INCOMPLETE);
+  return Sweep;
+}
+
+} // namespace passblame

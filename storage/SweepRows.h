@@ -1,0 +1,18 @@
+#ifndef PASSBLAME_STORAGE_SWEEPROWS_H
+#define PASSBLAME_STORAGE_SWEEPROWS_H
+
+#include "proto/sweep.pb.h"
+#include "storage/Database.h"
+#include "storage/Rows.h"
+
+namespace passblame {
+
+/// With its shards, its state and its totals.
+v1::Sweep readSweep(const Database &Db, SQLite::Database &Sql, int64_t Number);
+
+v1::Totals countEntries(SQLite::Database &Sql, int64_t Sweep,
+                        std::optional<uint32_t> Shard);
+
+} // namespace passblame
+
+#endif

@@ -1,0 +1,36 @@
+// A sweep's life. Each try at one of its shards stores the entries of an input
+// as soon as it has them all, in place of those of an earlier try.
+
+#ifndef PASSBLAME_STORAGE_SWEEPS_H
+#define PASSBLAME_STORAGE_SWEEPS_H
+
+#include "proto/sweep.pb.h"
+#include "storage/Database.h"
+
+namespace passblame {
+
+/// One try at one shard.
+struct Attempt {
+  int64_t Sweep = 0;
+  std::string SweepId;
+  v1::Shard Shard;
+  bool Resumes = false;
+};
+
+/// Joins the latest sweep with this plan if that lacks the shard, or else
+/// starts one. An import of a shard that is there already comes back complete.
+absl::StatusOr<Attempt> beginShard(Database &Db, const v1::Sweep &Planned,
+                                   const v1::Shard &Shard);
+
+/// Stores the entries of one input, and those of their jobs that are new here.
+absl::Status storeEntries(Database &Db, const Attempt &Try,
+                          const v1::EntryList &Input);
+
+absl::Status endShard(Database &Db, const Attempt &Try, bool IsComplete);
+
+/// Ends the tries that a killed daemon left.
+absl::Status recoverSweeps(Database &Db);
+
+} // namespace passblame
+
+#endif
