@@ -33,7 +33,7 @@ endfunction()
 add_unit_tests(unit-pipelines passblame-pipelines-22
   unit/DivergenceTest.cpp unit/MutationTest.cpp)
 add_unit_tests(unit-storage "passblame-storage;${SQLITECPP_LIBRARY}"
-  unit/StorageTest.cpp)
+  unit/SignatureTest.cpp unit/StorageTest.cpp)
 add_unit_tests(unit-client passblame-client unit/PastedCommandTest.cpp)
 
 set(environment
@@ -51,7 +51,9 @@ file(GLOB suites CONFIGURE_DEPENDS system/test_*.py)
 foreach(suite IN LISTS suites)
   get_filename_component(name "${suite}" NAME_WE)
   string(REPLACE "test_" "system-" name "${name}")
-  add_test(NAME ${name} COMMAND Python3::Interpreter -m unittest "${suite}"
+  set(cluster "$<$<STREQUAL:${name},system-slurm>:${CMAKE_CURRENT_SOURCE_DIR}/with-slurm>")
+  add_test(NAME ${name} COMMAND env ${cluster} "${Python3_EXECUTABLE}" -m unittest "${suite}"
+    COMMAND_EXPAND_LISTS
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/system")
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
 endforeach()

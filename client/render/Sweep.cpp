@@ -144,7 +144,7 @@ static std::string renderOmissions(const v1::SweepReport &Report,
   for (const v1::Omission &Left : Report.omissions())
     if (++Shown[Left.verdict()] <= EachVerdict)
       Rows.push_back({fmt::format("{} {}", Left.count(), spell(Left.verdict())),
-                      shortened(Left.reason(), 70), Left.path()});
+                      shortened(Left.reason(), 80), Left.path()});
   if (std::ssize(Rows) <= Report.omissions_size())
     Rows.push_back({"...", "(--format json has the others)"});
   return Rows.size() == 1 ? "" : "\n" + Ink.table(Rows);

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <fmt/format.h>
+#include <regex>
 
 namespace passblame {
 
@@ -106,6 +107,8 @@ absl::Status Planner::addCommands() {
   }
   for (const std::string &Pipeline : Options.Pipelines)
     Commands.push_back(commandForFile("", Pipeline));
+  if (Commands.empty())
+    Commands.push_back(commandForFile("", std::nullopt));
   for (const std::string &Plugin : Given.Plugins)
     if (!std::filesystem::exists(Plugin))
       return absl::InvalidArgumentError("cannot read the plugin " + Plugin);
@@ -115,7 +118,7 @@ absl::Status Planner::addCommands() {
 absl::Status Planner::addLlvms() {
   std::vector<std::string> Names = Options.Request.Llvms;
   if (Names.empty())
-    Names = {Commands.empty() ? "" : Commands[0].Llvm};
+    Names = {Commands[0].Llvm};
   for (const std::string &Name : Names) {
     ASSIGN_OR_RETURN(v1::Toolchain Toolchain, To.findToolchain(Name));
     Connection::Trial Known;
@@ -132,13 +135,27 @@ absl::Status Planner::addLlvms() {
   return absl::OkStatus();
 }
 
+/// Machine IR is past the optimiser, whatever the pipelines.
+bool Planner::needsOwnStart(const std::string &Path) const {
+  return Path.ends_with(".mir") && Commands[0].Tool != v1::TOOL_LLC &&
+         !Options.UsesRunLines;
+}
+
+/// Only while its functions are selected and in SSA form can machine IR take
+/// all the passes after instruction selection.
+static bool isFreshlySelected(const std::string &MachineIR) {
+  static const std::regex Ssa(R"(\nisSSA: +true)"),
+      Other(R"(\n(isSSA: +false|noVRegs: +true)| G_[A-Z])");
+  return std::regex_search(MachineIR, Ssa) &&
+         !std::regex_search(MachineIR, Other);
+}
+
 std::vector<PastedCommand> Planner::commandsFor(const std::string &Path) const {
-  // Machine IR is past the optimiser, whatever the pipelines.
-  bool IsOwn = Commands.empty() ||
-               (Path.ends_with(".mir") && Commands[0].Tool != v1::TOOL_LLC);
-  std::vector<PastedCommand> All;
-  for (PastedCommand Command :
-       IsOwn ? std::vector{commandForFile(Path, std::nullopt)} : Commands) {
+  std::vector<PastedCommand> Chosen = Commands, All;
+  if (needsOwnStart(Path))
+    Chosen = {
+        {.Tool = v1::TOOL_LLC, .Arguments = {"-start-before=finalize-isel"}}};
+  for (PastedCommand &Command : Chosen) {
     Command.Input = Path;
     if (Options.Targets.empty())
       All.push_back(Command);
@@ -215,6 +232,14 @@ absl::StatusOr<v1::EntryList> Planner::plan(const CorpusInput &Input,
     Made.add("", Input.Verdict, Input.Reason);
     return Made.List;
   }
+  if (needsOwnStart(Input.Path))
+    if (absl::StatusOr<std::string> Text = readContent(Input.Path);
+        Text.ok() && !isFreshlySelected(*Text)) {
+      Made.add("", v1::VERDICT_SKIPPED,
+               "it is not clear where this machine IR starts; use --lit or "
+               "paste llc's command");
+      return Made.List;
+    }
   for (const Llvm &With : Llvms) {
     if (Options.UsesRunLines) {
       RETURN_IF_ERROR(planRunLines(Input.Path, With, Made));

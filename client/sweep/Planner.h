@@ -32,6 +32,7 @@ private:
       : Options(Options), To(To) {}
   absl::Status addCommands();
   absl::Status addLlvms();
+  bool needsOwnStart(const std::string &Path) const;
   std::vector<PastedCommand> commandsFor(const std::string &Path) const;
   absl::Status planRunLines(const std::string &Path, const Llvm &With,
                             Entries &Made) const;

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from measure import BIN, Cost, best_of, cost, reap, total
 from reduction import reduction
+from sweeps import growth, sweep
 
 
 def row(work: str, ours: Cost, stock: Cost) -> None:
@@ -78,7 +79,7 @@ def fidelity(corpus: Path, scratch: Path, _rounds: int) -> None:
 
 PARTS: dict[str, Callable[[Path, Path, int], None]] = {
     "optimiser": optimiser, "code-generator": code_generator, "reduction": reduction,
-    "fidelity": fidelity}
+    "sweep": sweep, "growth": growth, "fidelity": fidelity}
 
 
 def main() -> None:

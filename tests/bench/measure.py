@@ -2,8 +2,9 @@
 
 import os
 import subprocess
+import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 BIN = Path(__file__).resolve().parents[2] / "build/bin"
@@ -15,9 +16,11 @@ class Cost:
     cpu_seconds: float = 0
     # Of the largest single process.
     peak_mib: float = 0
+    wall_seconds: float = 0
 
     def __add__(self, other: "Cost") -> "Cost":
-        return Cost(self.cpu_seconds + other.cpu_seconds, max(self.peak_mib, other.peak_mib))
+        return Cost(self.cpu_seconds + other.cpu_seconds, max(self.peak_mib, other.peak_mib),
+                    self.wall_seconds + other.wall_seconds)
 
 
 def reap(process: "subprocess.Popen[bytes]", expected: int = 0) -> Cost:
@@ -29,7 +32,9 @@ def reap(process: "subprocess.Popen[bytes]", expected: int = 0) -> Cost:
 
 
 def cost(*command: str | Path) -> Cost:
-    return reap(subprocess.Popen(command, stdout=subprocess.DEVNULL))
+    start = time.monotonic()
+    used = reap(subprocess.Popen(command, stdout=subprocess.DEVNULL))
+    return replace(used, wall_seconds=time.monotonic() - start)
 
 
 def total(commands: Sequence[Command]) -> Cost:

@@ -1,0 +1,33 @@
+"""What an earlier release has stored opens, whole."""
+
+import json
+import sqlite3
+from contextlib import closing
+
+from harness import TESTS, Test
+
+
+class Upgrade(Test):
+    def assertHolds(self, new, old):
+        """Later releases may add fields."""
+        if isinstance(old, dict):
+            for name in old:
+                self.assertHolds(new[name], old[name])
+        elif isinstance(old, list):
+            self.assertEqual(len(new), len(old))
+            for pair in zip(new, old):
+                self.assertHolds(*pair)
+        else:
+            self.assertEqual(new, old)
+
+    def test_schema_1(self):
+        with closing(sqlite3.connect(self.db)) as db:
+            db.executescript((TESTS / "inputs/schema-1.sql").read_text())
+        old = json.loads((TESTS / "inputs/schema-1-jobs.json").read_text())
+        self.assertHolds(self.json("jobs"), old)
+
+        [group] = self.json("groups", "--pass", "instcombine")["groups"]
+        self.assertEqual((group["count"], group["first_seen"], group["last_seen"]),
+                         (1, old["jobs"][2]["created_at"], old["jobs"][1]["created_at"]))
+        summary = self.json("repro", group["example"]["finding"]["id"], "-o", self.folder / "bug")
+        self.assertTrue(summary["cached"])

@@ -1,0 +1,62 @@
+#include "storage/Signature.h"
+
+#include <gtest/gtest.h>
+
+using namespace passblame;
+
+static v1::Finding finding(v1::FindingKind Kind, const char *Pass,
+                           const char *Message,
+                           std::initializer_list<const char *> Stack = {}) {
+  v1::Finding Made;
+  Made.set_kind(Kind);
+  Made.set_pass(Pass);
+  Made.set_message(Message);
+  for (const char *Frame : Stack)
+    Made.add_stack(Frame);
+  return Made;
+}
+
+static std::string crash(const char *Message,
+                         std::initializer_list<const char *> Stack = {}) {
+  return groupSymptom(finding(v1::FINDING_KIND_CRASH, "p", Message, Stack));
+}
+
+TEST(Signature, HasNoNamesNumbersOrPlaces) {
+  EXPECT_EQ(crash("Cannot select: t5: v4i32 = X86ISD::FOO t1, t2\nt1: ..."),
+            "Cannot select: X86ISD::FOO");
+  EXPECT_EQ(crash("unable to legalize instruction: %3:_(s128) = G_MUL %1:_, "
+                  "%2:_ (in function: f)"),
+            "unable to legalize instruction: G_MUL");
+  EXPECT_EQ(crash("no room for 'x.addr' or %a.1 at 0x7f00, 24 bytes"),
+            "no room for _ or _ at N, N bytes");
+  EXPECT_EQ(crash("opt: /src/A.cpp:12: void f(): Assertion `N < 2' failed.\n"
+                  "Aborted (SIGABRT)"),
+            "Assertion `N < 2' failed.");
+  EXPECT_EQ(crash("Segmentation fault (SIGSEGV)",
+                  {"libLLVM.so.22.1+0x1234", "bool llvm::fold<int>(int)",
+                   "llvm::A::run(llvm::Function&)", "llvm::B::run()"}),
+            "SIGSEGV in llvm::fold, from llvm::A::run");
+  EXPECT_EQ(crash("Segmentation fault (SIGSEGV)",
+                  {"a::leaf()", "a::f()", "a::g()", "a::f()", "a::g()",
+                   "a::f()", "a::g()", "a::f()"}),
+            "SIGSEGV in a recursion");
+}
+
+TEST(Signature, TellsBugsApartButNotSpellings) {
+  auto Id = [](v1::FindingKind Kind, const char *Pass, const char *Message) {
+    return groupId(finding(Kind, Pass, Message));
+  };
+  std::string Base = Id(v1::FINDING_KIND_VERIFIER, "machine-cse", "A!\n  %x");
+  EXPECT_EQ(Id(v1::FINDING_KIND_VERIFIER, "MachineCSE", "A!\n  %y"), Base);
+  EXPECT_NE(Id(v1::FINDING_KIND_VERIFIER, "machine-cse", "B!\n  %x"), Base);
+  EXPECT_NE(Id(v1::FINDING_KIND_VERIFIER, "gvn", "A!\n  %x"), Base);
+  EXPECT_NE(Id(v1::FINDING_KIND_CRASH, "machine-cse", "A!\n  %x"), Base);
+  EXPECT_EQ(Id(v1::FINDING_KIND_HANG, "gvn", "5 s"),
+            Id(v1::FINDING_KIND_OUT_OF_MEMORY, "gvn", "64 MiB"));
+}
+
+TEST(Signature, IsWhatListsOfKnownGroupsHold) {
+  // printf 'verifier\ngvn\nA!' | sha256sum
+  EXPECT_EQ(groupId(finding(v1::FINDING_KIND_VERIFIER, "gvn", "A!")),
+            "3f532af356d6");
+}
