@@ -13,11 +13,11 @@ static std::string selectJobs() {
                      JobColumns);
 }
 
-static std::string selectFindings() {
+static std::string selectFindings(const char *Job = "findings.job") {
   return fmt::format("SELECT findings.number, findings.id, {} FROM findings "
-                     "JOIN jobs ON findings.job = jobs.number "
+                     "JOIN jobs ON jobs.number = {} "
                      "JOIN results ON result = results.id ",
-                     JobColumns);
+                     JobColumns, Job);
 }
 
 static v1::Sighting readSighting(Query &Row) {
@@ -31,9 +31,13 @@ static v1::Sighting readSighting(Query &Row) {
 }
 
 absl::StatusOr<v1::Sighting> readFinding(SQLite::Database &Sql,
-                                         const std::string &Id) {
+                                         const std::string &Id,
+                                         std::optional<int64_t> Job) {
   ASSIGN_OR_RETURN(int64_t Number, findRow(Sql, "finding", Id));
-  Query Row(Sql, selectFindings() + "WHERE findings.number = ?", Number);
+  Query Row(Sql,
+            selectFindings("coalesce(?, findings.job)") +
+                "WHERE findings.number = ?",
+            Job, Number);
   Row.executeStep();
   return readSighting(Row);
 }

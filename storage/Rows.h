@@ -17,8 +17,10 @@ inline constexpr const char *JobColumns =
     "WHERE labels.job = jobs.number) AS labels";
 
 v1::Job readJob(Query &Row);
-absl::StatusOr<v1::Sighting> readFinding(SQLite::Database &Sql,
-                                         const std::string &Id);
+/// With the job of that number, or else with the first that saw it.
+absl::StatusOr<v1::Sighting>
+readFinding(SQLite::Database &Sql, const std::string &Id,
+            std::optional<int64_t> Job = std::nullopt);
 
 /// The number of the one row of the table \p Noun + "s" whose ID starts with \p
 /// Id.

@@ -86,17 +86,17 @@ absl::StatusOr<std::vector<v1::Group>>
 Selection::groups(SQLite::Database &Sql, int64_t Offset, int64_t Limit) const {
   // Beside a lone min(), SQLite takes a bare column from the row that has it.
   Query Rows = query(
-      Sql,
-      fmt::format(
-          "SELECT groups.id, symptom, first_seen, last_seen, url, "
-          "count(DISTINCT seen.id || path) AS count, "
-          "count(DISTINCT path) AS modules, "
-          "group_concat(DISTINCT target) AS targets, "
-          "group_concat(DISTINCT llvm) AS llvms, "
-          "min(printf('%012d', size) || path || ' ' || seen.id), "
-          "seen.id AS example FROM seen JOIN groups ON grp = groups.number "
-          "GROUP BY grp ORDER BY count DESC, groups.id LIMIT {} OFFSET {}",
-          Limit, Offset));
+      Sql, fmt::format(
+               "SELECT groups.id, symptom, first_seen, last_seen, url, "
+               "count(DISTINCT seen.id || path) AS count, "
+               "count(DISTINCT path) AS modules, "
+               "group_concat(DISTINCT target) AS targets, "
+               "group_concat(DISTINCT llvm) AS llvms, "
+               "min(printf('%012d', size) || path || ' ' || seen.id), "
+               "seen.id AS example, job FROM seen JOIN groups ON grp = "
+               "groups.number "
+               "GROUP BY grp ORDER BY count DESC, groups.id LIMIT {} OFFSET {}",
+               Limit, Offset));
   std::vector<v1::Group> All;
   while (Rows.executeStep()) {
     v1::Group &Group = All.emplace_back();
@@ -113,8 +113,9 @@ Selection::groups(SQLite::Database &Sql, int64_t Offset, int64_t Limit) const {
     *Group.mutable_last_seen() = Rows.time("last_seen");
     Group.set_url(Rows.text("url"));
     Group.set_known(!Group.url().empty());
-    ASSIGN_OR_RETURN(*Group.mutable_example(),
-                     readFinding(Sql, Rows.text("example")));
+    ASSIGN_OR_RETURN(
+        *Group.mutable_example(),
+        readFinding(Sql, Rows.text("example"), Rows.number("job")));
     Group.mutable_example()->mutable_finding()->clear_diff();
     Group.mutable_example()->mutable_finding()->clear_output_diff();
   }
