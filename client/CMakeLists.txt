@@ -9,6 +9,10 @@ add_library(passblame-client STATIC
   RequestOptions.cpp
   bisect/Bisect.cpp
   bisect/Search.cpp
+  clang/Capture.cpp
+  clang/Driver.cpp
+  clang/Link.cpp
+  clang/Translate.cpp
   command/PastedCommand.cpp
   command/ShellLine.cpp
   render/CiFormats.cpp
@@ -29,6 +33,7 @@ add_library(passblame-client STATIC
   repro/Script.cpp
   repro/Signature.cpp
   repro/Workshop.cpp
+  sweep/CompileCommands.cpp
   sweep/Conclude.cpp
   sweep/Corpus.cpp
   sweep/Import.cpp

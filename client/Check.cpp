@@ -8,36 +8,58 @@
 
 namespace passblame {
 
-static absl::Status checkManner(const Console &User, const Draft &Drafted,
-                                const CheckOptions &Manner) {
-  if (Manner.NoWait && User.server().empty())
-    return absl::InvalidArgumentError(
-        "--no-wait needs a daemon to run the job; name one with --server");
-  if (Drafted.Llvms.size() > 1 && (Manner.NoWait || !Manner.Output.empty()))
-    return absl::InvalidArgumentError("--output and --no-wait take one LLVM");
-  return absl::OkStatus();
-}
-
 static absl::StatusOr<std::vector<v1::Job>>
-submit(Console &User, Draft &Drafted, const RequestOptions &Options,
+submit(Connection &To, const RequestOptions &Options,
        const CheckOptions &Manner) {
-  ASSIGN_OR_RETURN(std::string Module, readModule(Drafted));
-  ASSIGN_OR_RETURN(Connection * To, User.service());
-  RETURN_IF_ERROR(To->provide(*Drafted.Request.mutable_module(), Module));
-  RETURN_IF_ERROR(provideSideFiles(Drafted, *To));
-
+  ASSIGN_OR_RETURN(std::vector<PastedCommand> Commands,
+                   commandsOf(Options, To));
+  if ((Manner.NoWait || Options.KeepsOutput) &&
+      (Options.Llvms.size() > 1 || Commands.size() > 1))
+    return absl::InvalidArgumentError(
+        "--output and --no-wait take one LLVM, and one module");
   v1::SubmitRequest Submission;
   Submission.set_no_cache(Options.NoCache);
   Submission.mutable_labels()->insert(Options.Labels.begin(),
                                       Options.Labels.end());
-  v1::Request &Request = *Submission.mutable_request() = Drafted.Request;
-  Request.set_keep_output(!Manner.Output.empty());
   std::vector<v1::Job> Jobs;
-  for (const std::string &Llvm : Drafted.Llvms) {
-    Request.set_llvm(Llvm);
-    ASSIGN_OR_RETURN(Jobs.emplace_back(), To->submit(Submission));
+  for (const PastedCommand &Command : Commands) {
+    ASSIGN_OR_RETURN(*Submission.mutable_request(),
+                     provideRequest(Options, Command, To));
+    for (const std::string &Llvm :
+         Options.Llvms.empty() ? std::vector{Command.Llvm} : Options.Llvms) {
+      Submission.mutable_request()->set_llvm(Llvm);
+      ASSIGN_OR_RETURN(Jobs.emplace_back(), To.submit(Submission));
+    }
   }
   return Jobs;
+}
+
+/// One answer for all the backends of a link.
+static v1::Report merge(const std::vector<v1::Report> &Backends) {
+  v1::Report Whole = Backends[0];
+  Whole.set_verdict(compare(Backends).verdict());
+  Whole.set_path("the link of " + count(Backends.size(), "module", "modules"));
+  Whole.clear_job_id();
+  Whole.clear_findings();
+  Whole.clear_notes();
+  Whole.clear_error();
+  Whole.clear_executions();
+  for (const v1::Report &Each : Backends) {
+    Whole.set_executions(Whole.executions() + Each.executions());
+    Whole.set_cached(Whole.cached() && Each.cached());
+    Whole.mutable_findings()->MergeFrom(Each.findings());
+    for (const v1::Finding &Finding : Each.findings())
+      Whole.add_notes(Finding.id() + " is in the backend of " + Each.path());
+    for (const std::string &Note : Each.notes())
+      Whole.add_notes(Each.path() + ": " + Note);
+    if (Each.verdict() == Whole.verdict() && Whole.error().empty())
+      Whole.set_error(Each.error());
+    if (!Each.error().empty())
+      Whole.add_notes(
+          Each.path() + " was not checked" +
+          (Each.error() == Whole.error() ? "" : ": " + Each.error()));
+  }
+  return Whole;
 }
 
 static absl::Status saveOutput(Console &User, const v1::Report &Report,
@@ -49,14 +71,15 @@ static absl::Status saveOutput(Console &User, const v1::Report &Report,
   return writeContent(Path, Content);
 }
 
-Exit check(Console &User, const RequestOptions &Options,
-           const CheckOptions &Manner) {
+Exit check(Console &User, RequestOptions Options, const CheckOptions &Manner) {
   if (Manner.Output == "-")
     User.Out = stderr;
-  ASSIGN_OR_RETURN(Draft Drafted, draftRequest(Options));
-  RETURN_IF_ERROR(checkManner(User, Drafted, Manner));
-  ASSIGN_OR_RETURN(std::vector<v1::Job> Jobs,
-                   submit(User, Drafted, Options, Manner));
+  Options.KeepsOutput = !Manner.Output.empty();
+  if (Manner.NoWait && User.server().empty())
+    return absl::InvalidArgumentError(
+        "--no-wait needs a daemon to run the job; name one with --server");
+  ASSIGN_OR_RETURN(Connection * To, User.service());
+  ASSIGN_OR_RETURN(std::vector<v1::Job> Jobs, submit(*To, Options, Manner));
   if (Manner.NoWait) {
     User.print<v1::Job>(Jobs[0], [](const v1::Job &Job, const Style &) {
       return Job.id() + "\n";
@@ -71,11 +94,11 @@ Exit check(Console &User, const RequestOptions &Options,
   }
   if (wasInterrupted())
     return ExitInterrupted;
-  if (Results.size() > 1)
+  if (Options.Llvms.size() > 1)
     return User.conclude(compare(Results));
 
-  v1::Report &Report = Results[0];
-  if (!User.server().empty() && !Drafted.Request.plugins().empty())
+  v1::Report Report = Results.size() > 1 ? merge(Results) : Results[0];
+  if (!User.server().empty() && !Jobs[0].request().plugins().empty())
     Report.add_notes("the daemon loaded its own copy of each plugin, which may "
                      "differ from yours");
   // The findings are worth having even if the output cannot be written.
@@ -90,21 +113,19 @@ Exit check(Console &User, const RequestOptions &Options,
 
 Exit listPasses(Console &User, const RequestOptions &Options) {
   RequestOptions WithFile = Options;
-  if (!Options.Command && Options.File.empty())
-    WithFile.File = "-";
-  ASSIGN_OR_RETURN(Draft Drafted, draftRequest(WithFile));
-  if (Drafted.Llvms.size() > 1)
-    return absl::InvalidArgumentError("pipeline takes one LLVM");
+  if (!Options.Command && Options.Files.empty())
+    WithFile.Files = {"-"};
+  ASSIGN_OR_RETURN(Connection * To, User.service());
+  ASSIGN_OR_RETURN(PastedCommand Command,
+                   onlyCommandOf(WithFile, *To, "pipeline"));
 
   // The passes depend on the target, which the flags alone can give.
   std::string Module = "declare void @f()";
-  if (Drafted.Input != "-" || Options.File == "-") {
-    ASSIGN_OR_RETURN(Module, readModule(Drafted));
+  if (Command.Input != "-" || !Options.Files.empty()) {
+    ASSIGN_OR_RETURN(Module, Command.read(Command.Input));
   }
-  ASSIGN_OR_RETURN(Connection * To, User.service());
-  RETURN_IF_ERROR(provideSideFiles(Drafted, *To));
-  v1::Request &Request = Drafted.Request;
-  Request.set_llvm(Drafted.Llvms[0]);
+  v1::Request Request = draftRequest(Options, Command);
+  RETURN_IF_ERROR(provideSideFiles(Command, Request, *To));
   Request.mutable_inquiry()->set_list_passes(true);
   ASSIGN_OR_RETURN(Connection::Trial Listed, To->tryOut(Request, &Module));
   if (!Listed.Report.error().empty())

@@ -14,8 +14,7 @@ struct CheckOptions {
   std::string Output;
   bool NoWait = false;
 };
-Exit check(Console &User, const RequestOptions &Options,
-           const CheckOptions &Manner);
+Exit check(Console &User, RequestOptions Options, const CheckOptions &Manner);
 Exit listPasses(Console &User, const RequestOptions &Options);
 
 struct ReproOptions {
@@ -30,8 +29,7 @@ Exit reproduce(Console &User, const std::string &Id,
                const ReproOptions &Options);
 
 /// \p Test is a shell command in which {} stands for the output.
-Exit bisect(Console &User, const RequestOptions &Options,
-            const std::string &Test);
+Exit bisect(Console &User, RequestOptions Options, const std::string &Test);
 
 Exit sweep(Console &User, const SweepOptions &Options);
 Exit reportSweep(Console &User, const std::string &Sweep,

@@ -40,17 +40,25 @@ bool isUtf16(std::string_view Content) {
   return Content.starts_with("\xFF\xFE") || Content.starts_with("\xFE\xFF");
 }
 
+bool isBitcode(std::string_view Content) {
+  return Content.starts_with("BC\xC0\xDE") || Content.starts_with("\xDE\xC0");
+}
+
+absl::StatusOr<std::string> readText(const std::string &Path) {
+  ASSIGN_OR_RETURN(std::string Text, readContent(Path));
+  if (isUtf16(Text))
+    return absl::FailedPreconditionError(Path +
+                                         " is UTF-16 text; save it as UTF-8");
+  return std::string(absl::StripPrefix(Text, "\xEF\xBB\xBF"));
+}
+
 absl::StatusOr<std::vector<std::string>> readList(const std::string &Path) {
-  absl::StatusOr<std::string> Text = readContent(Path);
+  absl::StatusOr<std::string> Text = readText(Path);
   if (!Text.ok())
     return absl::InvalidArgumentError(Text.status().message());
-  if (isUtf16(*Text))
-    return absl::InvalidArgumentError(Path +
-                                      " is UTF-16 text; save it as UTF-8");
   std::vector<std::string> Lines;
   for (absl::string_view Line :
-       absl::StrSplit(absl::StripPrefix(*Text, "\xEF\xBB\xBF"),
-                      absl::ByAnyChar({"\r\n\0", 3})))
+       absl::StrSplit(*Text, absl::ByAnyChar({"\r\n\0", 3})))
     if (Line = absl::StripAsciiWhitespace(Line);
         !Line.empty() && Line[0] != '#')
       Lines.emplace_back(Line);

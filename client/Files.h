@@ -15,6 +15,10 @@ absl::StatusOr<std::string> readContent(const std::string &Path);
 /// empty or start with #. A NUL ends a line too.
 absl::StatusOr<std::vector<std::string>> readList(const std::string &Path);
 
+/// Without its byte order mark.
+absl::StatusOr<std::string> readText(const std::string &Path);
+
+bool isBitcode(std::string_view Content);
 bool isUtf16(std::string_view Content);
 
 /// Writes standard output for "-".

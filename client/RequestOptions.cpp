@@ -1,10 +1,13 @@
 #include "client/RequestOptions.h"
 
 #include "client/Files.h"
+#include "client/clang/Capture.h"
+#include "client/clang/Driver.h"
+#include "client/clang/Link.h"
 #include "proto/Names.h"
 
+#include <algorithm>
 #include <filesystem>
-#include <unistd.h>
 
 namespace passblame {
 
@@ -16,68 +19,107 @@ PastedCommand commandForFile(const std::string &File,
           .Arguments = {"-passes=" + Pipeline.value_or("default<O2>")}};
 }
 
-static absl::StatusOr<PastedCommand> commandOf(const RequestOptions &Options) {
-  if (Options.Command) {
-    if (Options.Pipeline || !Options.File.empty())
-      return absl::InvalidArgumentError(
-          "give either a file with -p or a command after --, not both");
-    return parseCommand(*Options.Command);
-  }
-  if (Options.File.empty())
+static absl::StatusOr<PastedCommand> commandOf(const RequestOptions &Options,
+                                               Connection &To) {
+  if (!Options.Command) {
+    if (Options.Files.size() == 1)
+      return commandForFile(Options.Files[0], Options.Pipeline);
     return absl::InvalidArgumentError(
-        "name a module, or - for standard input, or paste a command after --");
-  return commandForFile(Options.File, Options.Pipeline);
+        Options.Files.empty()
+            ? "name a module, or - for standard input, or paste a command "
+              "after --"
+            : "name one module; sweep takes many, and --lto those of a link");
+  }
+  if (Options.Pipeline || !Options.Files.empty())
+    return absl::InvalidArgumentError(
+        "give either a file with -p or a command after --, not both");
+  if (!mayBeClang(*Options.Command))
+    return parseCommand(*Options.Command);
+  absl::StatusOr<PastedCommand> Captured =
+      captureCompilation(*Options.Command, {}, Options, To);
+  if (absl::IsUnimplemented(Captured.status()))
+    return absl::InvalidArgumentError(Captured.status().message());
+  return Captured;
 }
 
-absl::StatusOr<Draft> draftRequest(const RequestOptions &Options) {
-  ASSIGN_OR_RETURN(PastedCommand Command, commandOf(Options));
-  return draftRequest(Options, std::move(Command));
+absl::StatusOr<std::vector<PastedCommand>>
+commandsOf(const RequestOptions &Options, Connection &To) {
+  if (!Options.Lto.empty())
+    return captureLink(Options, To);
+  ASSIGN_OR_RETURN(PastedCommand Only, commandOf(Options, To));
+  return std::vector{std::move(Only)};
 }
 
-Draft draftRequest(const RequestOptions &Options, PastedCommand Command) {
-  Draft Drafted{.Llvms = Options.Llvms,
-                .Input = Command.Input,
-                .SideFiles = namedFiles(Command.Arguments)};
-  if (Drafted.Llvms.empty())
-    Drafted.Llvms = {Command.Llvm};
+absl::StatusOr<PastedCommand>
+onlyCommandOf(RequestOptions Options, Connection &To, const char *Purpose) {
+  if (Options.Llvms.size() > 1)
+    return absl::InvalidArgumentError(Purpose + std::string(" takes one LLVM"));
+  Options.ComparesReplay = false;
+  ASSIGN_OR_RETURN(std::vector<PastedCommand> All, commandsOf(Options, To));
+  if (All.size() > 1)
+    return absl::InvalidArgumentError(
+        Purpose + std::string(" takes one ThinLTO backend; paste clang's "
+                              "command for it, with -fthinlto-index"));
+  return std::move(All[0]);
+}
 
-  v1::Request &Request = Drafted.Request;
+v1::Request draftRequest(const RequestOptions &Options,
+                         const PastedCommand &Command) {
+  v1::Request Request;
   Request.mutable_module()->set_name(
       Command.Input == "-" ? "<stdin>" : escapeIfBinary(Command.Input));
   Request.set_tool(Command.Tool);
+  Request.set_llvm(Options.Llvms.empty() ? Command.Llvm : Options.Llvms[0]);
   for (const std::string &Argument : Command.Arguments)
     Request.add_arguments(escapeIfBinary(Argument));
   if (Options.WritesText)
     Request.add_arguments("-S");
-  Command.Plugins.insert(Command.Plugins.end(), Options.Plugins.begin(),
-                         Options.Plugins.end());
+  std::vector<std::filesystem::path> Plugins;
   for (const std::string &Plugin : Command.Plugins)
+    Plugins.push_back(Command.Folder / Plugin);
+  Plugins.insert(Plugins.end(), Options.Plugins.begin(), Options.Plugins.end());
+  for (const std::filesystem::path &Plugin : Plugins)
     Request.add_plugins(escapeIfBinary(std::filesystem::absolute(Plugin)));
+
   for (const std::string &Check : Options.Checks)
     Request.add_checks(named<v1::Check>(Check));
+  Request.mutable_metadata()->Add(Options.Metadata.begin(),
+                                  Options.Metadata.end());
   Request.set_debug_info(named<v1::DebugInfo>(Options.DebugInfo));
-  Request.set_codegen(Options.Codegen);
+  Request.set_codegen(Options.Codegen || Command.CodegenLevel);
+  if (Command.CodegenLevel)
+    Request.set_codegen_level(*Command.CodegenLevel);
+  Request.set_thin_index(escapeIfBinary(Command.ThinIndex));
+  if (!Command.Origin.command().empty())
+    *Request.mutable_origin() = Command.Origin;
   Request.set_exhaustive(Options.Exhaustive);
+  Request.set_keep_output(Options.KeepsOutput);
   Request.set_timeout_seconds(Options.Timeout);
   Request.set_memory_limit_mib(Options.MemoryLimit);
-  return Drafted;
+  return Request;
 }
 
-absl::StatusOr<std::string> readModule(const Draft &Drafted) {
-  if (Drafted.Input == "-" && isatty(STDIN_FILENO))
-    return absl::InvalidArgumentError(
-        "no input is named, and standard input is a terminal");
-  return readContent(Drafted.Input);
-}
-
-absl::Status provideSideFiles(Draft &Drafted, Connection &To) {
-  for (const std::string &Path : Drafted.SideFiles) {
-    ASSIGN_OR_RETURN(std::string Content, readContent(Path));
-    v1::File &File = *Drafted.Request.add_side_files();
-    File.set_name(escapeIfBinary(Path));
-    RETURN_IF_ERROR(To.provide(File, Content));
-  }
+absl::Status provideSideFiles(const PastedCommand &Command,
+                              v1::Request &Request, Connection &To) {
+  for (const auto &Names :
+       {namedFiles(Command.Arguments, Command.Folder), Command.SideFiles})
+    for (const std::string &Name : Names) {
+      ASSIGN_OR_RETURN(std::string Content, Command.read(Name));
+      v1::File &File = *Request.add_side_files();
+      File.set_name(escapeIfBinary(Name));
+      RETURN_IF_ERROR(To.provide(File, Content));
+    }
   return absl::OkStatus();
+}
+
+absl::StatusOr<v1::Request> provideRequest(const RequestOptions &Options,
+                                           const PastedCommand &Command,
+                                           Connection &To) {
+  v1::Request Request = draftRequest(Options, Command);
+  ASSIGN_OR_RETURN(std::string Module, Command.read(Command.Input));
+  RETURN_IF_ERROR(To.provide(*Request.mutable_module(), Module));
+  RETURN_IF_ERROR(provideSideFiles(Command, Request, To));
+  return Request;
 }
 
 } // namespace passblame

@@ -10,47 +10,54 @@
 
 namespace passblame {
 
-/// What a person says about a request: a file and a pipeline, or a pasted
-/// command.
+/// What a person says about a request: a file and a pipeline, a pasted command,
+/// or the objects of a link.
 struct RequestOptions {
-  std::string File;
+  /// Several only for a link.
+  std::vector<std::string> Files;
   std::optional<std::string> Pipeline;
   /// The words after "--".
   std::optional<std::vector<std::string>> Command;
+  /// "thin" or "full", for a link.
+  std::string Lto;
   std::vector<std::string> Plugins;
   std::vector<std::string> Llvms;
   std::vector<std::string> Checks;
+  std::vector<std::string> Metadata;
   std::string DebugInfo = "auto";
   bool WritesText = false;
   bool Codegen = false;
   bool Exhaustive = false;
+  bool KeepsOutput = false;
+  /// Whether to run all of a clang command too, to hold the replay against.
+  bool ComparesReplay = true;
   double Timeout = 300;
   unsigned MemoryLimit = 0;
   bool NoCache = false;
   std::map<std::string, std::string> Labels;
 };
 
-/// A request whose files have not been sent yet.
-struct Draft {
-  v1::Request Request;
-  /// At least one; an empty name stands for the default.
-  std::vector<std::string> Llvms;
-  /// The module's path, or "-".
-  std::string Input;
-  std::vector<std::string> SideFiles;
-};
-
 PastedCommand commandForFile(const std::string &File,
                              const std::optional<std::string> &Pipeline);
 
-absl::StatusOr<Draft> draftRequest(const RequestOptions &Options);
-/// With \p Command in place of the file or the command in \p Options.
-Draft draftRequest(const RequestOptions &Options, PastedCommand Command);
+/// One command, except for a ThinLTO link. This runs clang or lld if need be.
+absl::StatusOr<std::vector<PastedCommand>>
+commandsOf(const RequestOptions &Options, Connection &To);
+/// For what takes one module and one LLVM, such as \p Purpose.
+absl::StatusOr<PastedCommand>
+onlyCommandOf(RequestOptions Options, Connection &To, const char *Purpose);
 
-absl::StatusOr<std::string> readModule(const Draft &Drafted);
+/// The request, for the first of the LLVMs, without the hashes of its files.
+v1::Request draftRequest(const RequestOptions &Options,
+                         const PastedCommand &Command);
 
-/// Sends the side files, and names them in the request.
-absl::Status provideSideFiles(Draft &Drafted, Connection &To);
+/// Sends the side files, and names them in \p Request.
+absl::Status provideSideFiles(const PastedCommand &Command,
+                              v1::Request &Request, Connection &To);
+/// The same for the module too.
+absl::StatusOr<v1::Request> provideRequest(const RequestOptions &Options,
+                                           const PastedCommand &Command,
+                                           Connection &To);
 
 } // namespace passblame
 

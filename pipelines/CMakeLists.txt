@@ -3,11 +3,16 @@ set(sources
   blame/Divergence.cpp
   blame/Failures.cpp
   blame/Investigation.cpp
+  blame/Loss.cpp
+  blame/Replay.cpp
   blame/Variance.cpp
   checks/Checks.cpp
   checks/Damage.cpp
   checks/ExtractModule.cpp
+  checks/FollowDebugInfo.cpp
+  checks/FollowMetadata.cpp
   checks/ListChanges.cpp
+  checks/Losses.cpp
   checks/SummarizeOutput.cpp
   checks/TakeSnapshots.cpp
   checks/TraceFunctions.cpp
@@ -20,9 +25,11 @@ set(sources
   compare/Listing.cpp
   compare/MachineFingerprint.cpp
   compare/MachineStamp.cpp
+  compare/Outputs.cpp
   compare/Stamp.cpp
   run/Codegen.cpp
   run/CodegenEvents.cpp
+  run/DiscardedTbaa.cpp
   run/Flags.cpp
   run/Input.cpp
   run/Optimizer.cpp
@@ -32,6 +39,7 @@ set(sources
   run/Plugins.cpp
   run/Run.cpp
   run/Targets.cpp
+  run/ThinLto.cpp
   run/Timeline.cpp
   run/Twins.cpp
   run/Unreadable.cpp

@@ -8,6 +8,7 @@
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/IR/LegacyPassManager.h"
+#include "llvm/LTO/LTOBackend.h"
 #include "llvm/MC/MCAsmInfo.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/PGOOptions.h"
@@ -63,6 +64,26 @@ inline void relaxLikeLlc(llvm::TargetOptions &) {}
 template <typename Callback>
 void afterVectorizer(llvm::PassBuilder &, Callback) {}
 #endif
+
+/// Imports what \p Index names, and goes on as far as \p Settings let it.
+inline llvm::Error
+thinBackend(const llvm::lto::Config &Settings, llvm::Module &M,
+            const llvm::ModuleSummaryIndex &Index,
+            const llvm::GVSummaryMapTy &Defined,
+            llvm::MapVector<llvm::StringRef, llvm::BitcodeModule> &Modules) {
+#if LLVM_VERSION_MAJOR >= 20
+  llvm::FunctionImporter::ImportIDTable Ids;
+  llvm::FunctionImporter::ImportMapTy Imports(Ids);
+  llvm::lto::initImportList(M, Index, Imports);
+  return llvm::lto::thinBackend(Settings, 0, nullptr, M, Index, Imports,
+                                Defined, &Modules, /*CodeGenOnly=*/false);
+#else
+  llvm::FunctionImporter::ImportMapTy Imports;
+  llvm::lto::initImportList(M, Index, Imports);
+  return llvm::lto::thinBackend(Settings, 0, nullptr, M, Index, Imports,
+                                Defined, &Modules);
+#endif
+}
 
 /// A triple in the form that Module and Target take.
 #if LLVM_VERSION_MAJOR >= 21

@@ -46,6 +46,21 @@ static absl::Status checkLimits(v1::Request &Request) {
   return absl::OkStatus();
 }
 
+static absl::Status checkMetadata(v1::Request &Request, bool IsFollowed) {
+  static const std::set<std::string> Known{"alias.scope", "noalias", "nonnull",
+                                           "prof",        "range",   "tbaa"};
+  std::set<std::string> Kinds(Request.metadata().begin(),
+                              Request.metadata().end());
+  if (!std::ranges::includes(Known, Kinds) || (!IsFollowed && !Kinds.empty()))
+    return absl::InvalidArgumentError(
+        fmt::format("--metadata goes with --checks metadata-loss, and takes {}",
+                    fmt::join(Known, ", ")));
+  if (IsFollowed && Kinds.empty())
+    Kinds = {"tbaa"};
+  Request.mutable_metadata()->Assign(Kinds.begin(), Kinds.end());
+  return absl::OkStatus();
+}
+
 absl::Status normalize(v1::Request &Request, const Settings &Config) {
   // What this release does not know it cannot check, and must not call clean.
   std::set<int> Checks(Request.checks().begin(), Request.checks().end());
@@ -60,6 +75,11 @@ absl::Status normalize(v1::Request &Request, const Settings &Config) {
   if (Checks.empty())
     Checks = {v1::CHECK_VERIFY, v1::CHECK_DEBUG_VARIANCE};
   Request.mutable_checks()->Assign(Checks.begin(), Checks.end());
+
+  RETURN_IF_ERROR(
+      checkMetadata(Request, Checks.contains(v1::CHECK_METADATA_LOSS)));
+  if (Request.codegen_level() > 3)
+    return absl::InvalidArgumentError("the code generator's level is 0 to 3");
 
   if (Request.tool() == v1::TOOL_UNSPECIFIED)
     Request.set_tool(v1::TOOL_OPT);
@@ -124,6 +144,8 @@ void nameFindings(v1::Report &Report, const std::string &Key) {
         Sha256()
             .add(fmt::format("{} {} {} {}", Key, +Finding.kind(),
                              Finding.execution(), Finding.function()))
+            // One execution can lose several things.
+            .add(Finding.losses() ? Finding.message() : "")
             .hex()
             .substr(0, Digits));
 }

@@ -55,12 +55,13 @@ void indexFindings(SQLite::Database &Sql, const std::string &JobId) {
     Query(
         Sql,
         "INSERT INTO findings (id, job, kind, pass, pass_label, function, "
-        "target, demangled, grp) SELECT ?, ?, ?, ?, ?, ?, ?, ?, number "
+        "target, losses, demangled, grp) SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, "
+        "number "
         "FROM groups WHERE id = ? ON CONFLICT DO UPDATE SET "
         "demangled = excluded.demangled, grp = excluded.grp WHERE grp IS NULL",
         Finding.id(), Job.number("number"), spell(Finding.kind()),
         Finding.pass(), Finding.pass_label(), Finding.function(),
-        Report.target(),
+        Report.target(), Finding.losses(),
         Readable == Finding.demangled().end() ? "" : Readable->second, Group)
         .exec();
     Query(Sql,

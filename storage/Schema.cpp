@@ -85,6 +85,7 @@ static constexpr std::array Migrations{R"sql(
   );
   ALTER TABLE findings ADD COLUMN grp INTEGER REFERENCES groups;
   ALTER TABLE findings ADD COLUMN demangled TEXT NOT NULL DEFAULT '';
+  ALTER TABLE findings ADD COLUMN losses INTEGER NOT NULL DEFAULT 0;
   CREATE INDEX findings_by_group ON findings (grp);
   CREATE TABLE sightings (
     job INTEGER NOT NULL REFERENCES jobs,

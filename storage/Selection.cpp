@@ -71,7 +71,7 @@ Query Selection::query(SQLite::Database &Sql, const std::string &Text) const {
       Sql,
       fmt::format(
           "WITH seen AS (SELECT findings.number, findings.id, grp, kind, pass, "
-          "pass_label, target, sightings.job, path, llvm, size, "
+          "pass_label, target, losses, sightings.job, path, llvm, size, "
           "jobs.created_at AS time FROM sightings "
           "JOIN findings ON finding = findings.number "
           "JOIN jobs ON sightings.job = jobs.number "

@@ -11,16 +11,17 @@ namespace passblame {
 
 static void addOmissions(SQLite::Database &Sql, const std::string &Scope,
                          v1::SweepReport &Report) {
-  Query Rows(Sql,
-             "SELECT verdict, reason, count(*) AS count, min(path) AS path "
-             "FROM entries WHERE verdict NOT IN ('clean', 'finding') AND " +
-                 Scope +
-                 " GROUP BY verdict, reason "
-                 "ORDER BY count DESC, verdict, reason LIMIT 100");
+  Query Rows(
+      Sql, "SELECT verdict, rtrim(substr(reason, 1, instr(reason || char(10), "
+           "char(10)) - 1), ':') AS why, count(*) AS count, min(path) AS path "
+           "FROM entries WHERE verdict NOT IN ('clean', 'finding') AND " +
+               Scope +
+               " GROUP BY verdict, why "
+               "ORDER BY count DESC, verdict, why LIMIT 100");
   while (Rows.executeStep()) {
     v1::Omission &Left = *Report.add_omissions();
     Left.set_verdict(named<v1::Verdict>(Rows.text("verdict")));
-    Left.set_reason(Rows.text("reason"));
+    Left.set_reason(Rows.text("why"));
     Left.set_count(Rows.number("count"));
     Left.set_path(Rows.text("path"));
   }

@@ -15,11 +15,14 @@ endif()
 
 # A plugin leaves LLVM's symbols to the program that loads it.
 add_library(faults MODULE plugin/Faults.cpp plugin/MachineFaults.cpp)
-target_include_directories(faults SYSTEM PRIVATE
-  $<TARGET_PROPERTY:llvm-22,INTERFACE_INCLUDE_DIRECTORIES>)
-target_compile_options(faults PRIVATE
-  $<TARGET_PROPERTY:llvm-22,INTERFACE_COMPILE_OPTIONS>)
-set_target_properties(faults PROPERTIES PREFIX "")
+add_library(ambush MODULE plugin/Ambush.cpp)
+foreach(plugin faults ambush)
+  target_include_directories(${plugin} SYSTEM PRIVATE
+    $<TARGET_PROPERTY:llvm-22,INTERFACE_INCLUDE_DIRECTORIES>)
+  target_compile_options(${plugin} PRIVATE
+    $<TARGET_PROPERTY:llvm-22,INTERFACE_COMPILE_OPTIONS>)
+  set_target_properties(${plugin} PROPERTIES PREFIX "")
+endforeach()
 
 function(add_unit_tests name library)
   add_executable(${name} ${ARGN})

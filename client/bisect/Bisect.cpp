@@ -16,7 +16,7 @@ namespace passblame {
 /// Compilers tell files apart by their extensions.
 static std::string extensionOf(const v1::Request &Request,
                                const std::string &Output) {
-  if (Request.tool() == v1::TOOL_OPT)
+  if (Request.tool() == v1::TOOL_OPT && !Request.codegen())
     return Output.find('\0') == std::string::npos ? ".ll" : ".bc";
   if (Output.starts_with("---"))
     return ".mir";
@@ -182,6 +182,15 @@ private:
     Finding.set_message(escapeIfBinary(
         fmt::format("`{}` passes at -opt-bisect-limit={} and fails at {}", Test,
                     Limit - 1, Limit)));
+    // The limit has counted through both stages, as in clang. llc starts anew.
+    if (Request.codegen() && Finding.stage() == v1::TOOL_LLC) {
+      v1::Request Optimizing = Request;
+      Optimizing.set_codegen(false);
+      Optimizing.mutable_inquiry()->set_list_changes(true);
+      ASSIGN_OR_RETURN(Connection::Trial Counted, To.tryOut(Optimizing));
+      Finding.set_opt_bisect_limit(Limit -
+                                   Counted.Report.last_opt_bisect_limit());
+    }
     if (Finding.diff().empty())
       Report.add_notes(
           "the execution leaves its own unit as it is: it changes another "
@@ -212,27 +221,22 @@ private:
 
 } // namespace
 
-Exit bisect(Console &User, const RequestOptions &Options,
-            const std::string &Test) {
-  ASSIGN_OR_RETURN(Draft Drafted, draftRequest(Options));
-  v1::Request &Request = Drafted.Request;
+Exit bisect(Console &User, RequestOptions Options, const std::string &Test) {
   if (Test.find("{}") == std::string::npos)
     return absl::InvalidArgumentError(
         "--test needs {} in the place of the file to test");
-  if (Drafted.Llvms.size() > 1 || Options.Codegen)
-    return absl::InvalidArgumentError(
-        "bisect takes one LLVM and one tool: opt, or llc on what opt wrote");
+  ASSIGN_OR_RETURN(Connection * To, User.service());
+  // The test gets what the command would write, assembly included.
+  Options.KeepsOutput = true;
+  ASSIGN_OR_RETURN(PastedCommand Command,
+                   onlyCommandOf(Options, *To, "bisect"));
+  Options.KeepsOutput = false;
+  ASSIGN_OR_RETURN(v1::Request Request, provideRequest(Options, Command, *To));
   if (std::ranges::any_of(Request.arguments(), [](const std::string &Word) {
         return Word.find("-opt-bisect") <= 1;
       }))
     return absl::InvalidArgumentError(
         "bisect sets -opt-bisect-limit itself; leave it out");
-
-  ASSIGN_OR_RETURN(std::string Module, readModule(Drafted));
-  ASSIGN_OR_RETURN(Connection * To, User.service());
-  Request.set_llvm(Drafted.Llvms[0]);
-  RETURN_IF_ERROR(To->provide(*Request.mutable_module(), Module));
-  RETURN_IF_ERROR(provideSideFiles(Drafted, *To));
 
   catchInterruptions();
   v1::RecordRequest Found;

@@ -1,10 +1,13 @@
 #include "client/command/PastedCommand.h"
 
+#include "client/Files.h"
+
 #include <absl/strings/str_split.h>
 #include <algorithm>
 #include <filesystem>
 #include <regex>
 #include <set>
+#include <unistd.h>
 
 namespace passblame {
 
@@ -26,7 +29,7 @@ static absl::Status readTool(const std::string &Word, PastedCommand &Command) {
   std::smatch Match;
   if (!std::regex_match(Name, Match, Tool))
     return absl::InvalidArgumentError(
-        "the command after -- has to be opt or llc, not '" + Word + "'" +
+        "the command after -- has to be opt, llc or clang, not '" + Word + "'" +
         (Word.find(' ') == std::string::npos ? "" : "; leave out the quotes"));
   Command.Tool = Match[1] == "opt" ? v1::TOOL_OPT : v1::TOOL_LLC;
   Command.Llvm = Match[3];
@@ -105,7 +108,17 @@ absl::StatusOr<PastedCommand> parseCommand(std::span<const std::string> Words) {
   return Command;
 }
 
-std::vector<std::string> namedFiles(std::span<const std::string> Arguments) {
+absl::StatusOr<std::string> PastedCommand::read(const std::string &Name) const {
+  if (auto Found = Captured.find(Name); Found != Captured.end())
+    return Found->second;
+  if (Name == "-" && isatty(STDIN_FILENO))
+    return absl::InvalidArgumentError(
+        "no input is named, and standard input is a terminal");
+  return readContent(Folder / Name);
+}
+
+std::vector<std::string> namedFiles(std::span<const std::string> Arguments,
+                                    const fs::path &Folder) {
   std::set<std::string> Found;
   for (const std::string &Word : Arguments) {
     // A path may be all of a word, its value, or a parameter in a pipeline.
@@ -117,7 +130,7 @@ std::vector<std::string> namedFiles(std::span<const std::string> Arguments) {
       // A bare name, such as a pass's, is a file only by coincidence.
       bool LooksLikePath = Part.find_first_of("./") != std::string::npos ||
                            Word.find("file=") != std::string::npos;
-      if (LooksLikePath && fs::is_regular_file(Part, Ignored))
+      if (LooksLikePath && fs::is_regular_file(Folder / Part, Ignored))
         Found.insert(Part);
     }
   }

@@ -4,6 +4,9 @@
 #include "proto/Status.h"
 #include "proto/request.pb.h"
 
+#include <filesystem>
+#include <map>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -19,6 +22,21 @@ struct PastedCommand {
   std::string Input = "-";
   std::vector<std::string> Arguments;
   std::vector<std::string> Plugins;
+
+  /// The rest is for a command that stands for a compiler or a linker. With a
+  /// level, llc follows opt.
+  std::optional<unsigned> CodegenLevel;
+  std::string ThinIndex;
+  v1::Origin Origin;
+  /// Besides those that the arguments name.
+  std::vector<std::string> SideFiles;
+  /// The content of the files that are in no folder, by name.
+  std::map<std::string, std::string> Captured;
+  /// Where the others are. Empty for here.
+  std::filesystem::path Folder;
+
+  /// The content of its input, or of a side file.
+  absl::StatusOr<std::string> read(const std::string &Name) const;
 };
 
 /// \p Words start with the tool. Its -o is dropped: checking a command must not
@@ -26,7 +44,8 @@ struct PastedCommand {
 absl::StatusOr<PastedCommand> parseCommand(std::span<const std::string> Words);
 
 /// The existing files that \p Arguments seem to name, such as profiles.
-std::vector<std::string> namedFiles(std::span<const std::string> Arguments);
+std::vector<std::string> namedFiles(std::span<const std::string> Arguments,
+                                    const std::filesystem::path &Folder = {});
 
 } // namespace passblame
 

@@ -33,8 +33,17 @@ public:
     return std::move(All);
   }
 
+  absl::StatusOr<std::vector<std::string>> split() {
+    Operators = "";
+    std::vector<std::string> Words;
+    while (skipSpace(), !Rest.empty()) {
+      ASSIGN_OR_RETURN(Words.emplace_back(), word());
+    }
+    return Words;
+  }
+
 private:
-  static bool isOneOf(char C, std::string_view Set) {
+  static bool isIn(char C, std::string_view Set) {
     return Set.find(C) != std::string_view::npos;
   }
 
@@ -46,28 +55,34 @@ private:
   }
 
   void skipSpace() {
-    while (!Rest.empty() && absl::ascii_isspace(Rest[0]))
+    while (Rest.starts_with("\\\n") || Rest.starts_with("\\\r\n") ||
+           (!Rest.empty() && absl::ascii_isspace(Rest[0])))
       Rest.remove_prefix(1);
   }
 
   absl::StatusOr<std::string> word() {
     skipSpace();
-    if (Rest.empty() || isOneOf(Rest[0], Operators))
+    if (Rest.empty() || isIn(Rest[0], Operators))
       return absl::InvalidArgumentError("a redirection names no file");
     std::string Word;
     char Quote = 0;
     for (; !Rest.empty(); Rest.remove_prefix(1)) {
       char C = Rest[0];
-      if (!Quote && (absl::ascii_isspace(C) || isOneOf(C, Operators)))
+      if (!Quote && (absl::ascii_isspace(C) || isIn(C, Operators)))
         break;
-      if (Quote ? C == Quote : isOneOf(C, "'\"")) {
+      if (Quote ? C == Quote : isIn(C, "'\"")) {
         Quote = Quote ? '\0' : C;
         continue;
       }
-      if (C == '\\' && Quote != '\'' && Rest.size() > 1 &&
-          (!Quote || isOneOf(Rest[1], "\"\\$`")))
+      // A line that is continued.
+      if (Quote != '\'' && Rest.starts_with("\\\n")) {
         Rest.remove_prefix(1);
-      else if (Quote != '\'' && isOneOf(C, "$`"))
+        continue;
+      }
+      if (C == '\\' && Quote != '\'' && Rest.size() > 1 &&
+          (!Quote || isIn(Rest[1], "\"\\$`")))
+        Rest.remove_prefix(1);
+      else if (Quote != '\'' && isIn(C, "$`"))
         All.back().NeedsShell = true;
       Word += Rest[0];
     }
@@ -76,7 +91,7 @@ private:
     return Word;
   }
 
-  static constexpr std::string_view Operators = "|&;<>";
+  std::string_view Operators = "|&;<>";
   std::string_view Rest;
   std::vector<ShellCommand> All{1};
 };
@@ -86,6 +101,16 @@ private:
 absl::StatusOr<std::vector<ShellCommand>>
 parseShellLine(std::string_view Line) {
   return Parser(Line).parse();
+}
+
+absl::StatusOr<std::vector<std::string>> splitWords(std::string_view Line) {
+  return Parser(Line).split();
+}
+
+bool isOneOf(const std::string &Word, std::string_view List) {
+  return Word.find(' ') == std::string::npos &&
+         (" " + std::string(List) + " ").find(" " + Word + " ") !=
+             std::string::npos;
 }
 
 } // namespace passblame

@@ -24,6 +24,13 @@ struct ShellCommand {
 /// The commands between `|`, `||`, `&&`, `&` and `;`.
 absl::StatusOr<std::vector<ShellCommand>> parseShellLine(std::string_view Line);
 
+/// For a line in which only quotes and backslashes are special.
+absl::StatusOr<std::vector<std::string>> splitWords(std::string_view Line);
+
+/// Whether \p Word is among the words of \p List, which has spaces between
+/// them.
+bool isOneOf(const std::string &Word, std::string_view List);
+
 } // namespace passblame
 
 #endif

@@ -78,9 +78,13 @@ static CLI::Validator seconds() {
 }
 
 void CommandLine::addInputOptions(CLI::App &Command) {
-  Command.add_option("FILE", Request.File,
+  Command.add_option("FILE", Request.Files,
                      "Text IR, bitcode or machine IR, or - for standard "
-                     "input. Or paste `-- opt|llc ARGS...`");
+                     "input. Or paste `-- opt|llc|clang ARGS...`");
+  Command
+      .add_option("--lto", Request.Lto,
+                  "The files are the objects of a link of this kind")
+      ->check(CLI::IsMember({"thin", "full"}));
   Command
       .add_option_function<std::string>(
           "-p,--passes",
@@ -139,6 +143,11 @@ void CommandLine::addCheckOptions(CLI::App &Command) {
           "What to look for (default: verify,debug-variance)")
       ->delimiter(',')
       ->check(oneOf<v1::Check>());
+  addList(Command, "--metadata", Request.Metadata,
+          "What metadata-loss follows: tbaa (the default), alias.scope, "
+          "noalias, range, nonnull, prof")
+      ->delimiter(',')
+      ->type_name("KIND");
   Command
       .add_option("--debug-info", Request.DebugInfo,
                   "The debug twin's; auto is the module's own if it has any")
@@ -155,7 +164,8 @@ void CommandLine::addRequestCommands() {
   CLI::App &Check = add(
       "check", "Name the pass that breaks a module or depends on debug info",
       "check in.ll -p 'default<O2>' --codegen\n"
-      "  passblame check -- llc -mtriple=aarch64 -O2 in.ll",
+      "  passblame check -- llc -mtriple=aarch64 -O2 in.ll\n"
+      "  passblame check -- clang -O2 -g -c foo.c",
       [this] { return check(User, Request, Manner); }, Formats::All);
   addInputOptions(Check);
   addCheckOptions(Check);

@@ -59,7 +59,8 @@ void CommandLine::addSweepCommands() {
       Formats::All);
   Command
       .add_option("PATH", Sweep.Corpus.Paths,
-                  "Folders, modules, and lists of them: @FILE, FILE.txt, or - "
+                  "Folders, modules, a compile_commands.json, and lists: "
+                  "@FILE, FILE.txt, or - "
                   "for standard input. `-- opt|llc ARGS...` may follow")
       ->required();
   addList(Command, "--include", Sweep.Corpus.Includes,

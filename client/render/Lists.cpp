@@ -13,6 +13,8 @@ std::string when(const google::protobuf::Timestamp &Time) {
 }
 
 std::string commandLine(const v1::Request &Request, bool WithInput) {
+  if (Request.has_origin())
+    return Request.origin().command();
   std::string Line = spell(Request.tool());
   for (const std::string &Plugin : Request.plugins())
     Line += " " + shellQuote("-load-pass-plugin=" + Plugin);
@@ -20,7 +22,11 @@ std::string commandLine(const v1::Request &Request, bool WithInput) {
     Line += " " + shellQuote(Argument);
   if (WithInput && Request.module().name() != "<stdin>")
     Line += " " + shellQuote(Request.module().name());
-  return Request.codegen() ? Line + " | llc" : Line;
+  if (Request.codegen())
+    Line += " | llc";
+  return Request.has_codegen_level()
+             ? fmt::format("{} -O{}", Line, Request.codegen_level())
+             : Line;
 }
 
 std::string describeProgress(const v1::Job &Job) {

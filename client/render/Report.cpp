@@ -151,10 +151,17 @@ std::string render(const v1::Finding &Finding, const v1::Report &Report,
                   lines(Finding.diff()), MaxDiff, Ink);
   Text += section("In the final assembly:", lines(Finding.output_diff()),
                   MaxDiff, Ink);
-  return Text + section("The difference spreads to:", Affected, Max, Ink);
+  return Text + section(Finding.losses()
+                            ? fmt::format("It happens {} times, also in:",
+                                          Finding.losses())
+                            : "The difference spreads to:",
+                        Affected, Max, Ink);
 }
 
 std::string nextStep(const v1::Finding &Finding, const Style &Ink) {
+  if (Finding.losses())
+    return fmt::format("In full: passblame show {}{}\n", Finding.id(),
+                       Ink.plain(Ink.Location));
   return fmt::format(
       "Reproduce: passblame repro {}{} -o bug{}\n", Finding.id(),
       Ink.plain(Ink.Location),
@@ -181,11 +188,12 @@ static std::string renderClean(const v1::Report &Report, const Style &Ink) {
   Words Checks;
   for (int Check : Report.checks())
     Checks.push_back(spell(static_cast<v1::Check>(Check)));
-  if (Report.debug_info())
-    Checks.back() += " (" + debugInfoName(Report) + ")";
   return Ink.green(Report.path() + " is clean") + "\n  " +
          Ink.faint(fmt::format(
-             "{} over {}", join(Checks, " and "),
+             "{} over {}",
+             join(Checks, " and ") + (Report.debug_info()
+                                          ? " (" + debugInfoName(Report) + ")"
+                                          : ""),
              count(Report.executions(), "pass execution", "pass executions"))) +
          "\n  " + Ink.faint(setting(Report)) + "\n";
 }
@@ -196,6 +204,8 @@ std::string render(const v1::Report &Report, const Style &Ink) {
     Text = renderFindings(Report, Ink);
   else if (Report.verdict() == v1::VERDICT_CLEAN)
     Text = renderClean(Report, Ink);
+  if (Report.replay() == v1::REPLAY_FAITHFUL)
+    Text += Ink.faint("note: the replay emits the same code as clang") + "\n";
   for (const std::string &Note : Report.notes())
     Text += Ink.faint("note: " + Note) + "\n";
   if (Report.cached())

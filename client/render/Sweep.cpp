@@ -193,15 +193,16 @@ std::string render(const v1::GroupList &List, const Style &Ink) {
 }
 
 std::string render(const v1::PassRanking &Ranking, const Style &Ink) {
-  Style::Table Rows{
-      {"PASS", "FINDINGS", "MODULES", "GROUPS", "LAST SEEN", "KINDS"}};
+  Style::Table Rows{{"PASS", "FINDINGS", "MODULES", "GROUPS", "LOSSES",
+                     "LAST SEEN", "KINDS"}};
   for (const v1::PassRanking::Row &Row : Ranking.passes()) {
     Words Kinds;
     for (int Kind : Row.kinds())
       Kinds.push_back(spell(static_cast<v1::FindingKind>(Kind)));
     Rows.push_back({Row.pass(), std::to_string(Row.count()),
                     std::to_string(Row.modules()), std::to_string(Row.groups()),
-                    when(Row.last_seen()), join(Kinds)});
+                    std::to_string(Row.losses()), when(Row.last_seen()),
+                    join(Kinds)});
   }
   return page(Rows, "failing passes", Ranking.next_page_token(), Ink);
 }

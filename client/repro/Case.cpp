@@ -1,5 +1,7 @@
 #include "client/repro/Case.h"
 
+#include "client/Files.h"
+
 #include <absl/strings/str_replace.h>
 #include <algorithm>
 #include <filesystem>
@@ -32,11 +34,9 @@ std::string Case::plainName() const {
 
 void Case::setInput(std::string Content, bool IsMachineIR) {
   Input = std::move(Content);
-  bool IsBitcode =
-      Input.starts_with("BC\xC0\xDE") || Input.starts_with("\xDE\xC0");
-  Shape.mutable_input()->set_name(IsMachineIR ? "input.mir"
-                                  : IsBitcode ? "input.bc"
-                                              : "input.ll");
+  Shape.mutable_input()->set_name(IsMachineIR        ? "input.mir"
+                                  : isBitcode(Input) ? "input.bc"
+                                                     : "input.ll");
 }
 
 std::vector<std::string> Case::passOptions() const {
@@ -86,7 +86,8 @@ static bool isKept(const std::string &Name, v1::Tool Given, v1::Tool Stage) {
   static const std::regex Dropped(
       "passes|p|x|S|f|verify-each|verify-machineinstrs|disable-verify|"
       "strip-(debug|named-metadata)|thinlto-.*|module-(summary|hash)|"
-      "time-trace.*|save-stats|info-output-file|thin-link-bitcode-file|"
+      "discard-value-names|time-trace.*|save-stats|info-output-file|thin-link-"
+      "bitcode-file|"
       ".*-(output|export)");
   static const std::regex OnlyForOpt(
       "O.|passes-ep-.*|aa-pipeline|data-layout|.*-builtin|codegen-opt-level|"
@@ -105,6 +106,10 @@ Setting::Setting(const v1::Sighting &Seen)
       Report(Seen.job().report()) {
   std::map<std::string, std::string> Renames;
   for (v1::File File : Request.side_files()) {
+    // A case starts once the imports are in.
+    if (File.name() == Request.origin().output() ||
+        !Request.thin_index().empty())
+      continue;
     std::string Name = "side-" + std::to_string(SideFiles.size() + 1) + "-" +
                        std::filesystem::path(File.name()).filename().string();
     Renames[File.name()] = Name;
@@ -132,6 +137,8 @@ Setting::Setting(const v1::Sighting &Seen)
     if (Given.Name == "x" && Given.Value == "mir")
       Whole.mutable_input()->set_name("input.mir");
   }
+  if (Request.has_codegen_level() && !isInOpt())
+    Flags.push_back("-O" + std::to_string(Request.codegen_level()));
   if (Request.module().name().ends_with(".mir"))
     Whole.mutable_input()->set_name("input.mir");
 }

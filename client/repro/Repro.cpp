@@ -235,6 +235,11 @@ Exit reproduce(Console &User, const std::string &Id,
         "a miscompile cannot be reduced, as any test also fails on a program "
         "that "
         "reduction has broken; leave out --reduce");
+  if (Given.Finding.losses())
+    return absl::InvalidArgumentError(
+        "the stock tools have no such check for a loss, so it has no "
+        "reproducer; `passblame show " +
+        Given.Finding.id() + "` prints what the pass did");
   ASSIGN_OR_RETURN(Given.Tools, findTools(*To, Given, Options));
 
   // Find out now, and not after the work, if there is nowhere to put it.

@@ -52,7 +52,8 @@ absl::StatusOr<Case> Workshop::wholeCase() {
 absl::StatusOr<std::optional<Case>> Workshop::untouchedCase() {
   bool IsOwn = Given.Report.debug_info() == v1::DEBUG_INFO_ORIGINAL;
   if (twinOf(Given) == (IsOwn ? v1::TWIN_PLAIN : v1::TWIN_DEBUG) ||
-      Given.Request.tool() != Given.Finding.stage())
+      Given.Request.tool() != Given.Finding.stage() ||
+      !Given.Request.thin_index().empty())
     return std::nullopt;
   Case Untouched{Given.Whole};
   ASSIGN_OR_RETURN(std::string Content, To.download(Given.Request.module()));

@@ -1,6 +1,7 @@
 #include "client/sweep/Corpus.h"
 
 #include "client/Files.h"
+#include "client/sweep/CompileCommands.h"
 
 #include <absl/strings/strip.h>
 #include <algorithm>
@@ -56,6 +57,8 @@ public:
     struct stat Status = {};
     if (stat(Input.Path.c_str(), &Status) != 0) {
       bool IsWanted = IsNamed || isModule(Input.Path);
+      if (IsWanted && !isIncluded(Input))
+        return;
       // Any other may be a folder of modules.
       if (!IsWanted && errno == ENOENT)
         return;
@@ -65,8 +68,7 @@ public:
     }
     if (S_ISDIR(Status.st_mode))
       return visitFolder(Input, {Status.st_dev, Status.st_ino}, IsNamed);
-    if ((!IsNamed && !isModule(Input.Path)) ||
-        (!Options.Includes.empty() && !matches(Options.Includes, Input)))
+    if ((!IsNamed && !isModule(Input.Path)) || !isIncluded(Input))
       return;
     if (!S_ISREG(Status.st_mode))
       return add(Input, v1::VERDICT_INVALID_INPUT, "it is not a regular file");
@@ -82,6 +84,10 @@ private:
 
   static std::string unreadable(int Error) {
     return std::string("it cannot be read: ") + std::strerror(Error);
+  }
+
+  bool isIncluded(const CorpusInput &Input) const {
+    return Options.Includes.empty() || matches(Options.Includes, Input);
   }
 
   void add(CorpusInput Input, v1::Verdict Verdict, std::string Reason) {
@@ -131,6 +137,13 @@ absl::StatusOr<std::vector<CorpusInput>>
 findInputs(const CorpusOptions &Options) {
   Walker Walk(Options);
   for (const std::string &Typed : Options.Paths) {
+    if (hasExtension(Typed, {".json"})) {
+      ASSIGN_OR_RETURN(std::vector<CorpusInput> Sources,
+                       readCompileCommands(Typed));
+      for (CorpusInput &Source : Sources)
+        Walk.visit(std::move(Source), /*IsNamed=*/true);
+      continue;
+    }
     ASSIGN_OR_RETURN(std::vector<std::string> Paths, expand(Typed));
     for (std::string &Path : Paths) {
       while (Path.starts_with("./") && Path.size() > 2 && Path[2] != '/' &&
@@ -145,11 +158,16 @@ findInputs(const CorpusOptions &Options) {
   std::ranges::sort(All, {}, [](const CorpusInput &Input) {
     return std::tie(Input.Path, Input.NameStart);
   });
+  // Two compilation databases may have commands for one source.
+  for (size_t I = All.size(); I-- > 1;)
+    if (All[I].Path == All[I - 1].Path)
+      std::ranges::move(All[I].Commands,
+                        std::back_inserter(All[I - 1].Commands));
   All.erase(std::ranges::unique(All, {}, &CorpusInput::Path).begin(),
             All.end());
   if (All.empty())
     return absl::FailedPreconditionError(
-        std::string("found no .ll, .bc or .mir files to sweep") +
+        std::string("found no .ll, .bc, .mir or source files to sweep") +
         (Options.Includes.empty() && Options.Excludes.empty()
              ? ""
              : " that the patterns let through"));

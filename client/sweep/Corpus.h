@@ -22,6 +22,12 @@ struct CorpusInput {
   /// Why there is nothing to read, if there is not.
   v1::Verdict Verdict = v1::VERDICT_UNSPECIFIED;
   std::string Reason;
+  /// For a source of a compilation database.
+  struct Command {
+    std::string Folder;
+    std::vector<std::string> Words;
+  };
+  std::vector<Command> Commands;
 };
 
 /// Sorted by path, so that every shard has the same list.

@@ -2,6 +2,8 @@
 
 #include "client/Console.h"
 #include "client/Files.h"
+#include "client/clang/Capture.h"
+#include "client/clang/Link.h"
 #include "client/render/Lists.h"
 #include "client/sweep/LitCommands.h"
 #include "client/sweep/LitScript.h"
@@ -31,14 +33,13 @@ public:
   }
 
   /// With a \p Source, the module is that entry's output.
-  absl::Status add(const PastedCommand &Command, const v1::Toolchain &Llvm,
+  absl::Status add(const PastedCommand &Command, const std::string &Llvm,
                    std::optional<int> Source = std::nullopt) {
-    Draft Drafted = draftRequest(Plan.Options.Request, Command);
-    v1::Request &Request = Drafted.Request;
-    Request.set_llvm(Llvm.name());
-    absl::Status Sent = provideSideFiles(Drafted, Plan.To);
+    v1::Request Request = draftRequest(Plan.Options.Request, Command);
+    Request.set_llvm(Llvm);
+    absl::Status Sent = provideSideFiles(Command, Request, Plan.To);
     if (!Source)
-      Sent.Update(provide(Command.Input, *Request.mutable_module()));
+      Sent.Update(provide(Command, *Request.mutable_module()));
     if (absl::IsFailedPrecondition(Sent) || absl::IsResourceExhausted(Sent)) {
       add(commandLine(Request, /*WithInput=*/false), v1::VERDICT_INVALID_INPUT,
           unreadable(Sent));
@@ -67,9 +68,10 @@ public:
   v1::EntryList List;
 
 private:
-  absl::Status provide(const std::string &From, v1::File &File) {
-    if (!Stored.contains(From)) {
-      ASSIGN_OR_RETURN(std::string Content, readContent(From));
+  absl::Status provide(const PastedCommand &Command, v1::File &File) {
+    const std::string &From = Command.Input;
+    if (!Stored.contains(From) || Command.Captured.contains(From)) {
+      ASSIGN_OR_RETURN(std::string Content, Command.read(From));
       RETURN_IF_ERROR(Plan.To.provide(File, Content));
       Stored[From] = File;
     }
@@ -135,6 +137,12 @@ absl::Status Planner::addLlvms() {
   return absl::OkStatus();
 }
 
+/// Whether the user has left it to each file's name what to run.
+bool Planner::isByName() const {
+  return Options.Pipelines.empty() && !Options.Request.Command &&
+         !Options.UsesRunLines;
+}
+
 /// Machine IR is past the optimiser, whatever the pipelines.
 bool Planner::needsOwnStart(const std::string &Path) const {
   return Path.ends_with(".mir") && Commands[0].Tool != v1::TOOL_LLC &&
@@ -155,6 +163,9 @@ std::vector<PastedCommand> Planner::commandsFor(const std::string &Path) const {
   if (needsOwnStart(Path))
     Chosen = {
         {.Tool = v1::TOOL_LLC, .Arguments = {"-start-before=finalize-isel"}}};
+  else if (std::optional<PastedCommand> Backend = commandForTemporary(Path);
+           Backend && isByName())
+    Chosen = {*Backend};
   for (PastedCommand &Command : Chosen) {
     Command.Input = Path;
     if (Options.Targets.empty())
@@ -182,7 +193,7 @@ v1::Sweep Planner::define(const std::vector<CorpusInput> &Inputs) const {
   }
   // Shards may have the corpus and the plugins in other places.
   for (const PastedCommand &Command : commandsFor("")) {
-    v1::Request Request = draftRequest(Options.Request, Command).Request;
+    v1::Request Request = draftRequest(Options.Request, Command);
     for (std::string &Plugin : *Request.mutable_plugins())
       Plugin = std::filesystem::path(Plugin).filename();
     Add(Request.SerializeAsString());
@@ -219,9 +230,37 @@ absl::Status Planner::planRunLines(const std::string &Path, const Llvm &With,
     if (Each.Command.Tool == v1::TOOL_OPT)
       With.Translator.translate(Each.Command.Arguments);
     RETURN_IF_ERROR(Made.add(
-        Each.Command, With.Toolchain,
+        Each.Command, With.Toolchain.name(),
         Each.Source ? std::optional<int>(First + *Each.Source) : std::nullopt));
   }
+  return absl::OkStatus();
+}
+
+absl::Status Planner::planCompilation(const CorpusInput::Command &Given,
+                                      Entries &Made) const {
+  if (!isByName() || !Options.Targets.empty())
+    return absl::InvalidArgumentError(
+        "a compilation database has its own commands, so it cannot go with -p, "
+        "--target, --lit or a command after --");
+  absl::StatusOr<PastedCommand> Captured =
+      Given.Words.empty()
+          ? absl::FailedPreconditionError(
+                "its command is empty, or has an open quote")
+          : captureCompilation(Given.Words, Given.Folder, Options.Request, To);
+  if (absl::IsUnimplemented(Captured.status()) ||
+      absl::IsFailedPrecondition(Captured.status())) {
+    Made.add(shellJoin(Given.Words),
+             absl::IsUnimplemented(Captured.status())
+                 ? v1::VERDICT_SKIPPED
+                 : v1::VERDICT_INVALID_INPUT,
+             std::string(Captured.status().message()));
+    return absl::OkStatus();
+  }
+  RETURN_IF_ERROR(Captured.status());
+  for (const std::string &Name : Options.Request.Llvms.empty()
+                                     ? std::vector{Captured->Llvm}
+                                     : Options.Request.Llvms)
+    RETURN_IF_ERROR(Made.add(*Captured, Name));
   return absl::OkStatus();
 }
 
@@ -230,6 +269,17 @@ absl::StatusOr<v1::EntryList> Planner::plan(const CorpusInput &Input,
   Entries Made(*this, Input, Position);
   if (Input.Verdict) {
     Made.add("", Input.Verdict, Input.Reason);
+    return Made.List;
+  }
+  if (!Input.Commands.empty()) {
+    for (const CorpusInput::Command &Each : Input.Commands)
+      RETURN_IF_ERROR(planCompilation(Each, Made));
+    return Made.List;
+  }
+  if (isByName() && isLinkTemporary(Input.Path) &&
+      !commandForTemporary(Input.Path)) {
+    Made.add("", v1::VERDICT_SKIPPED,
+             "it is another stage of a link whose backend is checked");
     return Made.List;
   }
   if (needsOwnStart(Input.Path))
@@ -246,7 +296,7 @@ absl::StatusOr<v1::EntryList> Planner::plan(const CorpusInput &Input,
       continue;
     }
     for (const PastedCommand &Command : commandsFor(Input.Path))
-      RETURN_IF_ERROR(Made.add(Command, With.Toolchain));
+      RETURN_IF_ERROR(Made.add(Command, With.Toolchain.name()));
   }
   return Made.List;
 }

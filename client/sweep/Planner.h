@@ -32,6 +32,9 @@ private:
       : Options(Options), To(To) {}
   absl::Status addCommands();
   absl::Status addLlvms();
+  absl::Status planCompilation(const CorpusInput::Command &Given,
+                               Entries &Made) const;
+  bool isByName() const;
   bool needsOwnStart(const std::string &Path) const;
   std::vector<PastedCommand> commandsFor(const std::string &Path) const;
   absl::Status planRunLines(const std::string &Path, const Llvm &With,

@@ -2,6 +2,8 @@
 
 #include "pipelines/Text.h"
 #include "pipelines/blame/Failures.h"
+#include "pipelines/blame/Loss.h"
+#include "pipelines/blame/Replay.h"
 #include "pipelines/blame/Variance.h"
 #include "pipelines/run/Flags.h"
 #include "pipelines/run/Input.h"
@@ -20,13 +22,19 @@ static bool comparesTwins(const v1::Request &Request) {
   return is_contained(Request.checks(), v1::CHECK_DEBUG_VARIANCE);
 }
 
+static bool needsOutput(const v1::Request &Request) {
+  return Request.keep_output() || !Request.origin().output().empty();
+}
+
 static void describeInput(const v1::Request &Request, const Input &In,
                           v1::Report &Report) {
   Report.set_pipeline(flags().Pipeline);
   Report.set_target(toUtf8(In.Target
                                ? In.Target->getTargetTriple().str()
                                : Triple(In.Module->getTargetTriple()).str()));
-  if (comparesTwins(Request) && !Request.has_inquiry())
+  if ((comparesTwins(Request) ||
+       is_contained(Request.checks(), v1::CHECK_DEBUG_LOSS)) &&
+      !Request.has_inquiry())
     Report.set_debug_info(debugSource(Request, *In.Module));
   for (const std::string &Note :
        concat<const std::string>(flags().Notes, In.Notes))
@@ -34,6 +42,9 @@ static void describeInput(const v1::Request &Request, const Input &In,
   if (!In.DiscardedDebugInfo.empty())
     Report.add_notes("LLVM discarded the module's debug info, because " +
                      In.DiscardedDebugInfo);
+  if (In.DiscardedTbaa)
+    Report.add_notes(
+        "LLVM discarded the module's !tbaa tags, because one is malformed");
 }
 
 static Error checkDebugInfo(const v1::Request &Request, const Input &In) {
@@ -57,7 +68,7 @@ static Run runChecked(const v1::Request &Request, v1::Twin Twin, Runner &Runs) {
   bool IsCompared = Twin != v1::TWIN_AS_GIVEN;
   Spec.set_summarize(IsCompared);
   Spec.set_plain_assembly(IsCompared);
-  Spec.set_keep_output(!IsCompared && Request.keep_output());
+  Spec.set_keep_output(!IsCompared && needsOutput(Request));
   return {Spec, Runs.run(Spec)};
 }
 
@@ -110,7 +121,7 @@ static bool needsRunAsGiven(const v1::Request &Request, ArrayRef<Run> Twins) {
   bool WritesObject = (Request.tool() == v1::TOOL_LLC || Request.codegen()) &&
                       codegen::getFileType() == CodeGenFileType::ObjectFile;
   return comparesTwins(Request) && !Twins[0].Result.finals().empty() &&
-         (Request.keep_output() || WritesObject ||
+         (needsOutput(Request) || WritesObject ||
           !givenDebugifyOptions().empty());
 }
 
@@ -145,10 +156,12 @@ static Error examine(const v1::Request &Request, const Input &In, Runner &Runs,
       blameFailures(Request, AsGiven, Runs, Found);
     }
   }
-  takeOutput(AsGiven.Result, Result);
+  compareReplay(Request.origin(), AsGiven.Result, Found, Report);
+  if (Request.keep_output())
+    takeOutput(AsGiven.Result, Result);
   if (Request.keep_output() && !Report.has_output())
     Report.add_notes("there is no output, as the stock tool would have failed");
-  return Error::success();
+  return blameLosses(Request, In, Runs, Found, Report);
 }
 
 static void demangleNames(v1::Finding &Finding) {
@@ -191,7 +204,8 @@ static void inquire(const v1::Request &Request, Runner &Runs,
 
 static void giveVerdict(Outcome Found, v1::Report &Report) {
   std::ranges::sort(Found.Findings, {}, [](const v1::Finding &Finding) {
-    return std::pair(Finding.execution(), Finding.function());
+    return std::tuple(Finding.execution(), Finding.function(),
+                      Finding.message());
   });
   if (Found.Findings.size() > MaxFindings) {
     Found.Findings.resize(MaxFindings);

@@ -10,6 +10,8 @@ void addChecks(Timeline &Events) {
            std::pair{Spec.verify() && !VerifiesAll, &verifyChanges},
            {Spec.has_window() || VerifiesAll, &verifyWholeModule},
            {Spec.verify_machine_code(), &verifyMachineCode},
+           {Spec.follow_debug_info(), &followDebugInfo},
+           {!Spec.follow_metadata().empty(), &followMetadata},
            {Spec.summarize(), &summarizeOutput},
            {Spec.trace(), &traceFunctions},
            {!Spec.snapshots().empty(), &takeSnapshots},

@@ -13,6 +13,10 @@ std::unique_ptr<Listener> verifyChanges(Timeline &Events);
 std::unique_ptr<Listener> verifyWholeModule(Timeline &Events);
 /// Verifies machine code at its checkpoints.
 std::unique_ptr<Listener> verifyMachineCode(Timeline &Events);
+/// Finds the passes that lose source locations or variables.
+std::unique_ptr<Listener> followDebugInfo(Timeline &Events);
+/// Finds the passes that lose tags such as !tbaa.
+std::unique_ptr<Listener> followMetadata(Timeline &Events);
 /// Fingerprints the output.
 std::unique_ptr<Listener> summarizeOutput(Timeline &Events);
 /// Fingerprints each function after each pass.

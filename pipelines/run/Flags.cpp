@@ -149,6 +149,8 @@ Error parseFlags(const v1::Request &Request) {
     return usageError("passblame does not support " + join(Names, ", "));
   if (auto Names = All.Noted.given(); !Names.empty())
     All.Tools.Notes.push_back("ignored " + join(Names, ", "));
+  if (Request.has_codegen_level())
+    All.Tools.PipedLevel = Request.codegen_level();
   return choosePipeline(All.Tools, Request.tool());
 }
 

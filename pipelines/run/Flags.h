@@ -108,6 +108,8 @@ struct Flags {
 
   /// The optimiser's pipeline, from -passes or -O, without white space.
   std::string Pipeline;
+  /// llc's -O, when it comes after opt.
+  unsigned PipedLevel = 2;
   /// About options that were accepted and have no effect here.
   std::vector<std::string> Notes;
 };

@@ -6,6 +6,7 @@
 #include "llvm/CodeGen/MIRParser/MIRParser.h"
 #include "llvm/IR/LLVMContext.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/ModuleSummaryIndex.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Target/TargetMachine.h"
 
@@ -21,6 +22,9 @@ struct Input {
   std::unique_ptr<llvm::TargetMachine> Target;
   /// Why LLVM's loader dropped the module's debug info, if it did.
   std::string DiscardedDebugInfo;
+  bool DiscardedTbaa = false;
+  /// In a ThinLTO backend.
+  std::unique_ptr<llvm::ModuleSummaryIndex> Index;
   std::vector<std::string> Notes;
 };
 

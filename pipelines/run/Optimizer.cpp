@@ -9,6 +9,7 @@
 #include "pipelines/run/Targets.h"
 #include "pipelines/worker/Blackbox.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Bitcode/BitcodeWriterPass.h"
 #include "llvm/CodeGen/CommandFlags.h"
@@ -47,8 +48,24 @@ static std::optional<PGOOptions> profileOptions() {
   return Options;
 }
 
-static PipelineTuningOptions tuning() {
+/// The level of a backend's pipeline. Its text cannot carry the index, which
+/// devirtualisation needs.
+static std::optional<OptimizationLevel> backendLevel(const Input &In) {
+  for (OptimizationLevel Level : {OptimizationLevel::O0, OptimizationLevel::O1,
+                                  OptimizationLevel::O2, OptimizationLevel::O3})
+    if (In.Index &&
+        flags().Pipeline == "thinlto<O" + utostr(Level.getSpeedupLevel()) + ">")
+      return Level;
+  return std::nullopt;
+}
+
+static PipelineTuningOptions
+tuning(std::optional<OptimizationLevel> Backend = std::nullopt) {
   PipelineTuningOptions Tuning;
+  // As parsing the text would.
+  if (Backend)
+    Tuning.LoopVectorization = Tuning.SLPVectorization =
+        Backend->getSpeedupLevel() > 1;
   Tuning.LoopUnrolling = !flags().DisableUnrolling;
   Tuning.UnifiedLTO = flags().UnifiedLto;
   compat::setLoopFusion(Tuning, flags().LoopFusion);
@@ -136,7 +153,8 @@ namespace {
 struct Machinery {
   explicit Machinery(Input &In)
       : Standard(*In.Context, /*DebugLogging=*/false),
-        Builder(In.Target.get(), tuning(), profileOptions(), &Callbacks) {}
+        Builder(In.Target.get(), tuning(backendLevel(In)), profileOptions(),
+                &Callbacks) {}
 
   Error registerAnalyses(Input &In) {
     AAManager Aliases;
@@ -184,10 +202,14 @@ static Error build(Machinery &Opt, Input &In) {
 
   if (Given.Debugify)
     Opt.Passes.addPass(NewPMDebugifyPass());
-  if (!Given.Pipeline.empty())
+  if (std::optional<OptimizationLevel> Level = backendLevel(In)) {
+    Opt.Passes.addPass(
+        Opt.Builder.buildThinLTODefaultPipeline(*Level, In.Index.get()));
+  } else if (!Given.Pipeline.empty()) {
     if (Error Failed =
             Opt.Builder.parsePassPipeline(Opt.Passes, Given.Pipeline))
       return usageError(explainPipelineError(toString(std::move(Failed))));
+  }
   learnPluginPassNames(Opt.Builder, Given.Pipeline);
   return Error::success();
 }

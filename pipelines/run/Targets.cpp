@@ -70,7 +70,7 @@ Expected<std::optional<std::string>> chooseTarget(v1::Tool Tool,
   if (Tool == v1::TOOL_LLC) {
     // With opt ahead of it, -O is opt's.
     char Level = Given.Levels.empty() || !Given.Pipeline.empty()
-                     ? '2'
+                     ? static_cast<char>('0' + Given.PipedLevel)
                      : *std::prev(Given.Levels.end());
     if (Chosen.str().empty())
       Chosen = Triple(sys::getDefaultTargetTriple());

@@ -66,7 +66,9 @@ void Timeline::beginStage(v1::Tool NewStage, Module &NewModule,
   Stage = blackbox().At.Stage = NewStage;
   M = &NewModule;
   Machine = NewMachine;
-  GateCount = 0;
+  // A bisection sets one limit for both stages.
+  if (!Spec.has_inquiry())
+    GateCount = 0;
   Occurrences.clear();
   if (Spec.detailed())
     M->getContext().setOptPassGate(*Gate);

@@ -40,7 +40,8 @@ struct Execution {
   unsigned BisectLimit = 0;
 };
 
-/// Listeners must leave the module as they find it.
+/// Listeners must leave the module as they find it, unless they have a run to
+/// themselves.
 class Listener {
 public:
   virtual ~Listener() = default;

@@ -1,12 +1,14 @@
 #include "pipelines/worker/Job.h"
 
 #include "pipelines/blame/Investigation.h"
+#include "pipelines/run/DiscardedTbaa.h"
 #include "pipelines/run/Flags.h"
 #include "pipelines/run/Input.h"
 #include "pipelines/run/PipelineText.h"
 #include "pipelines/run/Plugins.h"
 #include "pipelines/run/Rejection.h"
 #include "pipelines/run/Run.h"
+#include "pipelines/run/ThinLto.h"
 #include "pipelines/worker/Child.h"
 #include "pipelines/worker/Deaths.h"
 
@@ -104,6 +106,8 @@ static Error answer(const Assignment &Work, const Socket &Worker,
         *Answer.mutable_report()->add_passes() = Pass;
     return Error::success();
   }
+  if (Request.inquiry().list_imports())
+    return listImports(Request, *Answer.mutable_report());
   if (Work.Task.has_single_run())
     scrambleHeap();
 
@@ -113,6 +117,10 @@ static Error answer(const Assignment &Work, const Socket &Worker,
     return Parsed.takeError();
   // It lives until the process ends, as freeing it is slow.
   static Input &Kept = *new Input(std::move(*Parsed));
+  Kept.DiscardedTbaa = hasDiscardedTbaa({Work.Module, ""}, *Kept.Module);
+  if (!Request.thin_index().empty())
+    if (Error Failed = importFunctions(Request, Work.Module, Kept))
+      return Failed;
 
   ForkingRunner Runs(Request, Kept, Worker);
   if (Work.Task.has_single_run()) {

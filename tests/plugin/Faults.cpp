@@ -57,6 +57,16 @@ static void editTypeInPlace(Function &F) {
   cast<MDNode>(Tag->getOperand(1))->replaceOperandWith(1, nullptr);
 }
 
+/// Keeps the tag's format, and points it at no field.
+static void shiftTag(StoreInst &Store) {
+  SmallVector<Metadata *> Parts(
+      Store.getMetadata(LLVMContext::MD_tbaa)->operands());
+  Parts[2] = ConstantAsMetadata::get(
+      ConstantInt::get(Type::getInt64Ty(Store.getContext()), 1));
+  Store.setMetadata(LLVMContext::MD_tbaa,
+                    MDNode::get(Store.getContext(), Parts));
+}
+
 /// Pairs two loads if they are close, as a vectoriser would, and mistakes the
 /// debug records between them for distance.
 static void pairLoads(Function &F) {
@@ -107,6 +117,14 @@ static void strike(StringRef Kind, Function &F) {
   else if (Kind == "tbaa")
     volatileStore(F).setMetadata(
         LLVMContext::MD_tbaa, MDNode::get(Context, MDString::get(Context, "")));
+  else if (Kind == "tbaa-offset")
+    shiftTag(volatileStore(F));
+  else if (Kind == "drop-tags")
+    volatileStore(F).dropUnknownNonDebugMetadata();
+  else if (Kind == "drop-location")
+    volatileStore(F).setDebugLoc({});
+  else if (Kind == "drop-variables")
+    for_each(instructions(F), [](Instruction &I) { I.dropDbgRecords(); });
   else if (Kind == "metadata-in-place")
     editTypeInPlace(F);
   else if (Kind == "convergence")

@@ -54,6 +54,8 @@ static bool strike(MachineFunction &MF, Pass &Analyses) {
   else if (Kind == "miscompile" ||
            (Kind == "debug-only" && MF.getFunction().getSubprogram()))
     changeCode(MF);
+  else if (Kind == "drop-location")
+    MF.back().back().setDebugLoc({});
   else if (Kind == "crash")
     raise(SIGSEGV);
   for (volatile unsigned Spins = 0; Kind == "hang";)

@@ -13,6 +13,7 @@ TESTS = Path(__file__).resolve().parent.parent
 VICTIMS = TESTS / "inputs/victims.ll"
 BUG = TESTS / "cases/verify/instcombine-fpmath-select-late-in-o2/input.ll"
 FAULTS = os.environ["FAULTS"]
+AMBUSH = Path(FAULTS).with_name("ambush.so")
 BIN = Path(shutil.which("passblame")).parent
 HAS_19 = (BIN / "passblame-worker-19").exists()
 
@@ -46,6 +47,10 @@ def is_running(pid):
         return Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()[0] != "Z"
     except OSError:
         return False
+
+
+def disassembly(path):
+    return run("llvm-objdump", "-dr", path, check=True).stdout.partition("file format")[2]
 
 
 def blame(report):

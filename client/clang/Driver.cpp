@@ -1,0 +1,148 @@
+#include "client/clang/Driver.h"
+
+#include "client/Files.h"
+#include "client/Process.h"
+#include "client/command/ShellLine.h"
+#include "client/render/Style.h"
+
+#include <absl/strings/match.h>
+#include <absl/strings/str_split.h>
+#include <algorithm>
+#include <regex>
+
+namespace passblame {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+
+static std::span<const std::string>
+withoutLauncher(std::span<const std::string> Command) {
+  if (Command.size() > 1 &&
+      isOneOf(fs::path(Command[0]).filename(), "ccache sccache distcc icecc"))
+    return Command.subspan(1);
+  return Command;
+}
+
+bool mayBeClang(std::span<const std::string> Command) {
+  static const std::regex Name(R"((.*-)?(clang(\+\+)?|cc|c\+\+)(-[\d.]+)?)");
+  return !Command.empty() &&
+         std::regex_match(fs::path(withoutLauncher(Command)[0])
+                              .filename()
+                              .string()
+                              .substr(0, NAME_MAX),
+                          Name);
+}
+
+static absl::Status expandResponseFiles(std::span<const std::string> Given,
+                                        const fs::path &Folder, int Depth,
+                                        Words &All) {
+  constexpr int MaxDepth = 16;
+  for (const std::string &Word : Given) {
+    std::error_code Ignored;
+    if (!Word.starts_with('@') ||
+        !fs::exists(Folder / Word.substr(1), Ignored)) {
+      // A command copied from a file with CRLF line ends.
+      All.push_back(Word.substr(0, Word.find_last_not_of('\r') + 1));
+      continue;
+    }
+    ASSIGN_OR_RETURN(std::string Text, readText(Folder / Word.substr(1)));
+    absl::StatusOr<Words> Inner = splitWords(Text);
+    if (!Inner.ok() || Depth == MaxDepth)
+      return absl::FailedPreconditionError(
+          Word.substr(1) + ": " +
+          (Inner.ok() ? "it includes itself"
+                      : std::string(Inner.status().message())));
+    RETURN_IF_ERROR(expandResponseFiles(*Inner, Folder, Depth + 1, All));
+  }
+  return absl::OkStatus();
+}
+
+/// Drops the words that start with one of \p Alone, and those of \p WithValue
+/// with their values.
+static void drop(Words &From, std::string_view Alone,
+                 std::string_view WithValue) {
+  Words Prefixes = absl::StrSplit(std::string(Alone), ' '), Kept;
+  for (size_t I = 0; I < From.size(); ++I)
+    if (isOneOf(From[I], WithValue))
+      ++I;
+    else if (std::ranges::none_of(Prefixes, [&](const std::string &Prefix) {
+               return From[I].starts_with(Prefix);
+             }))
+      Kept.push_back(From[I]);
+  From = std::move(Kept);
+}
+
+static void keepFromWriting(Compilation &Run, const fs::path &Scratch) {
+  drop(Run.Words,
+       "-MP -sys-header-deps -module-file-deps -ftime-trace -stats-file= "
+       "-fmodule-output -fmodules-reduced-bmi -fthin-link-bitcode= -save-temps "
+       "-fcolor-diagnostics -H --show-includes",
+       "-o -dependency-file -dependency-dot -MT -MQ -split-dwarf-output "
+       "-serialize-diagnostic-file -diagnostic-log-file -header-include-file "
+       "-opt-record-file -opt-record-format -opt-record-passes "
+       "-stack-usage-file -module-dependency-dir");
+  for (std::string &Word : Run.Words)
+    for (std::string Needed :
+         {"-coverage-notes-file=", "-fmodules-cache-path="})
+      if (Word.starts_with(Needed))
+        Word = Needed + (Scratch / Needed).string();
+  std::erase_if(Run.Words, [&](const std::string &Word) {
+    bool IsAction = isOneOf(Word, "-emit-obj -S -emit-llvm -emit-llvm-bc");
+    if (IsAction)
+      Run.Action = Word;
+    return IsAction;
+  });
+}
+
+absl::StatusOr<Compilation> askDriver(std::span<const std::string> Command,
+                                      const fs::path &Folder,
+                                      const fs::path &Scratch) {
+  absl::Status NotClang = absl::UnimplementedError(
+      "the compiler, " + withoutLauncher(Command)[0] + ", is not clang");
+  if (!mayBeClang(Command))
+    return NotClang;
+  Words Given;
+  RETURN_IF_ERROR(
+      expandResponseFiles(withoutLauncher(Command), Folder, 0, Given));
+  bool IsDirect = Given.size() > 1 && Given[1] == "-cc1";
+  Words Question = IsDirect ? Words{Given[0]} : Given;
+  // The driver acts on these itself.
+  drop(Question, "-MJ -save-temps --save-temps", "-MJ -gen-cdb-fragment-path");
+  Question.insert(Question.begin() + 1, IsDirect ? "--version" : "-###");
+  Ending Answer = runToEnd("CCACHE_DISABLE=1 TMPDIR=" + shellQuote(Scratch) +
+                               " " + shellJoin(Question),
+                           Folder);
+  if (Answer.Status == 126 || Answer.Status == 127)
+    return absl::FailedPreconditionError("cannot run " + Given[0]);
+
+  Compilation Run;
+  std::vector<Words> Runs(IsDirect, Given);
+  std::string Errors;
+  for (absl::string_view Line : absl::StrSplit(Answer.Log, '\n')) {
+    constexpr absl::string_view Marker = "clang version ";
+    if (size_t At = Line.find(Marker); At != Line.npos && Run.Version.empty())
+      Run.Version = std::string(Line.substr(At + Marker.size()));
+    else if (absl::StartsWith(Line, " \"") &&
+             absl::StrContains(Line, "\" \"-cc1\" "))
+      Runs.push_back(splitWords(std::string(Line)).value_or(Words()));
+    else if (absl::StrContains(Line, "error: "))
+      Errors += "\n" + std::string(Line);
+  }
+  if (Run.Version.empty() && Errors.find("clang") == std::string::npos)
+    return NotClang;
+  if (!Errors.empty())
+    return absl::FailedPreconditionError("clang refuses the command:" + Errors);
+  if (Runs.size() > 1)
+    return absl::UnimplementedError(
+        "the command compiles several times; check one source and target at a "
+        "time, or sweep a compile_commands.json");
+  Run.Version = Run.Version.substr(0, Run.Version.find(' '));
+  Run.Words = Runs.empty() ? Words() : Runs[0];
+  keepFromWriting(Run, Scratch);
+  if (Run.Action.empty())
+    return absl::UnimplementedError(
+        "the command compiles no code; for a link, use --lto with its objects");
+  return Run;
+}
+
+} // namespace passblame

@@ -1,0 +1,130 @@
+#include "client/clang/Link.h"
+
+#include "client/Files.h"
+#include "client/Process.h"
+#include "client/clang/Capture.h"
+#include "client/render/Style.h"
+
+#include <absl/strings/str_split.h>
+#include <algorithm>
+#include <fmt/format.h>
+#include <regex>
+#include <unistd.h>
+
+namespace passblame {
+
+namespace fs = std::filesystem;
+
+static PastedCommand backend(const std::string &Input,
+                             const std::string &Pipeline) {
+  unsigned Level = Pipeline.find("lto<O3>") != std::string::npos ? 3 : 2;
+  return {.Input = Input,
+          .Arguments = {"-passes=" + Pipeline,
+                        fmt::format("-codegen-opt-level={}", Level),
+                        "-relocation-model=pic", "-function-sections",
+                        "-data-sections", "-addrsig", "-filetype=obj"},
+          .CodegenLevel = Level};
+}
+
+bool isLinkTemporary(const std::string &Path) {
+  static const std::regex Stage(
+      R"(\.(0\.preopt|1\.promote|2\.internalize|3\.import|4\.opt|5\.precodegen)\.bc$)");
+  return std::regex_search(Path, Stage);
+}
+
+std::optional<PastedCommand> commandForTemporary(const std::string &Path) {
+  if (Path.ends_with(".3.import.bc"))
+    return backend(Path, "thinlto<O2>");
+  if (Path.ends_with(".0.2.internalize.bc"))
+    return backend(Path, "lto<O2>");
+  return std::nullopt;
+}
+
+/// Stops before any ThinLTO backend, and returns the objects that have one.
+/// Their indexes, and the merged module of the others, are then in \p Own.
+static absl::StatusOr<std::vector<std::string>>
+resolve(const std::vector<std::string> &Objects, const v1::Toolchain &Llvm,
+        bool IsThin, const fs::path &Own) {
+  fs::path Tools = Llvm.bin_dir();
+  if (access((Tools / "ld.lld").c_str(), X_OK) != 0)
+    return absl::UnavailableError(
+        fmt::format("--lto needs the lld of LLVM {}, and there is none in {}",
+                    Llvm.version(), Tools.string()));
+  std::string List = Own / "objects";
+  RETURN_IF_ERROR(writeContent(List, shellJoin(Objects)));
+  // A program exports nothing, which lets its link drop and inline far more.
+  bool IsProgram =
+      runToEnd(
+          fmt::format("{} --defined-only --extern-only -j @{} | grep -qx main",
+                      shellQuote(Tools / "llvm-nm"), shellQuote(List)))
+          .Status == 0;
+  Ending Linked = runToEnd(shellJoin(
+      {Tools / "ld.lld", "@" + List, IsProgram ? "-pie" : "-shared",
+       "--undefined=main", "--unresolved-symbols=ignore-all",
+       IsThin ? "--lto-O2" : "--lto-O0", "--lto-emit-llvm",
+       "--save-temps=internalize",
+       "--thinlto-index-only=" + (Own / "thin").string(),
+       "--thinlto-prefix-replace=;" + Own.string() + "/", "-o", Own / "link"}));
+  if (Linked.Status != 0)
+    return absl::FailedPreconditionError("lld refuses the objects:\n" +
+                                         shortened(Linked.Log, 4000));
+  std::vector<std::string> Thin = absl::StrSplit(
+      readContent(Own / "thin").value_or(""), '\n', absl::SkipEmpty());
+  for (std::string &Path : Thin)
+    Path = fs::path(Path.substr(Own.string().size())).lexically_normal();
+  return Thin;
+}
+
+absl::StatusOr<std::vector<PastedCommand>>
+captureLink(const RequestOptions &Options, Connection &To) {
+  if (Options.Files.empty() || Options.Command || Options.Llvms.size() > 1)
+    return absl::InvalidArgumentError(
+        "--lto takes the objects of a link, and one LLVM");
+  ASSIGN_OR_RETURN(
+      v1::Toolchain Llvm,
+      To.findToolchain(Options.Llvms.empty() ? "" : Options.Llvms[0]));
+  // With these, an index cannot land outside the scratch folder.
+  std::vector<std::string> Objects;
+  for (const std::string &File : Options.Files)
+    Objects.push_back(fs::weakly_canonical(fs::absolute(File)));
+  bool IsThin = Options.Lto == "thin";
+  Scratch Own;
+  ASSIGN_OR_RETURN(std::vector<std::string> Thin,
+                   resolve(Objects, Llvm, IsThin, Own.path()));
+  if (!IsThin && !Thin.empty())
+    return absl::FailedPreconditionError(
+        Thin[0] + " was compiled for ThinLTO; use --lto thin");
+  for (const std::string &Object : Objects)
+    if (IsThin && !std::ranges::count(Thin, Object) &&
+        isBitcode(readContent(Object).value_or("")))
+      return absl::FailedPreconditionError(
+          Object + " was compiled for full LTO; use --lto full");
+
+  std::string Pipeline =
+      Options.Pipeline.value_or(IsThin ? "thinlto<O2>" : "lto<O2>");
+  std::vector<PastedCommand> Backends;
+  if (absl::StatusOr<std::string> Merged =
+          readContent(Own.path() / "link.0.2.internalize.bc");
+      Merged.ok() && !IsThin) {
+    PastedCommand &Only = Backends.emplace_back(backend("ld-temp.o", Pipeline));
+    Only.Captured[Only.Input] = *Merged;
+  }
+  for (const std::string &Object : Thin) {
+    if (!fs::exists(Object))
+      return absl::FailedPreconditionError(
+          Object + " is in an archive; extract it, and name the object");
+    PastedCommand &Next = Backends.emplace_back(backend(Object, Pipeline));
+    Next.Llvm = Llvm.name();
+    Next.ThinIndex = Object + ".thinlto.bc";
+    ASSIGN_OR_RETURN(Next.Captured[Next.ThinIndex],
+                     readContent(Own.path().string() + Next.ThinIndex));
+    RETURN_IF_ERROR(addImports(Next, To));
+  }
+  if (Backends.empty())
+    return absl::FailedPreconditionError(
+        "none of the objects is bitcode; compile them with -flto=" +
+        Options.Lto);
+  return Backends;
+}
+
+} // namespace passblame

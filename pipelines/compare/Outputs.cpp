@@ -1,0 +1,82 @@
+#include "pipelines/compare/Outputs.h"
+
+#include "pipelines/compare/Fingerprint.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IRReader/IRReader.h"
+#include "llvm/Object/ObjectFile.h"
+#include "llvm/Support/SourceMgr.h"
+
+#include <map>
+
+using namespace llvm;
+
+namespace passblame {
+
+/// Content, by name.
+using Parts = std::map<std::string, std::string>;
+
+/// The numbers that make names unique depend on all the names made so far.
+static std::string unnumbered(Expected<StringRef> Name) {
+  std::string Text = expectedToOptional(std::move(Name)).value_or("").str();
+  std::erase_if(Text, isDigit);
+  return Text;
+}
+
+static bool isLoaded(const object::SectionRef &Section) {
+  return !Section.isDebugSection() &&
+         (Section.isText() || Section.isData() || Section.isBerkeleyText());
+}
+
+static Parts partsOf(const object::ObjectFile &Object) {
+  Parts All;
+  for (const object::SectionRef &Section : Object.sections()) {
+    if (isLoaded(Section))
+      All["section " + unnumbered(Section.getName())] +=
+          expectedToOptional(Section.getContents()).value_or("");
+    auto Target = expectedToOptional(Section.getRelocatedSection());
+    if (!Target || *Target == Object.section_end() || !isLoaded(**Target))
+      continue;
+    std::string &Text = All["section " + unnumbered((*Target)->getName())];
+    for (const object::RelocationRef &Each : Section.relocations()) {
+      Text += utostr(Each.getOffset()) + " " + utostr(Each.getType());
+      if (Each.getSymbol() != Object.symbol_end())
+        Text += unnumbered(Each.getSymbol()->getName());
+    }
+  }
+  return All;
+}
+
+static Expected<Parts> partsOf(StringRef Output) {
+  MemoryBufferRef File(Output, "output");
+  if (auto Object =
+          expectedToOptional(object::ObjectFile::createObjectFile(File)))
+    return partsOf(**Object);
+
+  LLVMContext Context;
+  SMDiagnostic Problem;
+  std::unique_ptr<Module> M = parseIR(File, Problem, Context);
+  if (!M)
+    return createStringError("it is neither an object nor a module");
+  Parts All;
+  for (const Function &F : *M)
+    if (!F.isDeclaration())
+      All["function " + F.getName().str()] += utostr(fingerprint(F));
+  return All;
+}
+
+Expected<std::string> firstDifference(StringRef A, StringRef B) {
+  Parts InA, InB;
+  if (Error Failed = partsOf(A).moveInto(InA))
+    return Failed;
+  if (Error Failed = partsOf(B).moveInto(InB))
+    return Failed;
+  for (const Parts &Side : {InA, InB})
+    for (const auto &[Name, Content] : Side)
+      if (InA[Name] != InB[Name])
+        return Name;
+  return "";
+}
+
+} // namespace passblame
