@@ -116,8 +116,9 @@ static std::string reasonOf(const v1::Report &Report) {
       absl::StrReplaceAll(Error, {{Report.path() + " ", "the input "},
                                   {" " + Report.path() + ":", " the input:"}});
   return Reason.substr(
-      0, Reason.find_first_of(
-             Report.verdict() == v1::VERDICT_INVALID_INPUT ? "\n;:" : "\n;"));
+      0, std::min(Reason.find("; "),
+                  Reason.find_first_of(
+                      Report.verdict() == v1::VERDICT_INVALID_INPUT ? "\n:" : "\n")));
 }
 
 void takeVerdict(v1::Entry &Entry, bool IsLit) {

@@ -190,6 +190,9 @@ PastedCommand translate(const Compilation &Run) {
   addTarget(Given, Command.CodegenLevel.has_value(), Run.Version, Out);
   if (Run.Action == "-emit-obj" || Run.Action == "-emit-llvm")
     Out.emplace_back(Run.Action == "-emit-obj" ? "-filetype=obj" : "-S");
+  if (Run.Action == "-emit-llvm-bc" && !Given.last("-flto=").empty())
+    Out.emplace_back(Given.last("-flto=") == "thin" ? "-thinlto-bc"
+                                                    : "-module-summary");
   for (const std::string &Word : Given.all("-mllvm"))
     Out.push_back(Word);
   return Command;

@@ -8,6 +8,7 @@
 #include "llvm/Object/ObjectFile.h"
 #include "llvm/Support/SourceMgr.h"
 
+#include <list>
 #include <map>
 
 using namespace llvm;
@@ -54,7 +55,9 @@ static Expected<Parts> partsOf(StringRef Output) {
           expectedToOptional(object::ObjectFile::createObjectFile(File)))
     return partsOf(**Object);
 
-  LLVMContext Context;
+  // Fingerprints remember types by their addresses, so no context is freed.
+  static auto &Contexts = *new std::list<LLVMContext>;
+  LLVMContext &Context = Contexts.emplace_back();
   SMDiagnostic Problem;
   std::unique_ptr<Module> M = parseIR(File, Problem, Context);
   if (!M)

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from compilers import clang
 from measure import BIN, Cost, best_of, cost, reap, total
 from reduction import reduction
 from sweeps import growth, sweep
@@ -79,7 +80,7 @@ def fidelity(corpus: Path, scratch: Path, _rounds: int) -> None:
 
 PARTS: dict[str, Callable[[Path, Path, int], None]] = {
     "optimiser": optimiser, "code-generator": code_generator, "reduction": reduction,
-    "sweep": sweep, "growth": growth, "fidelity": fidelity}
+    "sweep": sweep, "growth": growth, "fidelity": fidelity, "clang": clang}
 
 
 def main() -> None:

@@ -54,7 +54,7 @@ def disassembly(path):
 
 
 def blame(report):
-    return [(f["kind"].removeprefix("FINDING_KIND_"), f["pass"], f["function"])
+    return [(f["kind"].removeprefix("FINDING_KIND_"), f["pass"] or f["pass_label"], f["function"])
             for f in report["findings"]]
 
 

@@ -121,7 +121,8 @@ class Command(InBuild):
 
 class Database(InBuild):
     def test_every_file_is_accounted_for(self):
-        (self.build / "bad.c").write_text("not C\n")
+        for name in ("bad.c", "start.asm"):
+            (self.build / name).write_text("not C\n")
         entries = [
             {"file": "checksum.c", "command": "clang -O2 '-DNAME=\"a b\"' -o x.o -c checksum.c"},
             {"file": "shapes.cc", "arguments": ["clang++", "-O1", "-g", "-c", "shapes.cc"]},

@@ -114,7 +114,7 @@ class DebugInfo(Test):
     def test_a_sweep_ranks_passes_by_their_losses(self):
         shutil.copy(VICTIMS, self.folder)
         self.json("sweep", self.folder, "--checks", "debug-loss", "--load-pass-plugin", FAULTS,
-                  "-p", "fault-module<drop-variables;leaf>,fault-cgscc<drop-location;top>",
+                  "-p", "fault-module<drop-variables;leaf>,cgscc(fault-cgscc<drop-location;top>)",
                   status=1)
         self.assertEqual([(row["pass"], row["losses"]) for row in self.json("passes")["passes"]],
                          [("fault-module", 3), ("fault-cgscc", 1)])

@@ -9,7 +9,7 @@ MAIN = """
 LIBRARY = """
     volatile int sink;
     static int calls;
-    int library(int x) { sink = x; return x * ++calls; }"""
+    int library(int x) { sink = 5; return x * ++calls; }"""
 BACKEND = ["clang", "-O2", "-x", "ir", "a.o", "-fthinlto-index=a.o.thinlto.bc", "-c"]
 
 

@@ -1,0 +1,39 @@
+"""Whether the replay of a clang command emits clang's code."""
+
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from measure import BIN, cost
+
+GOOGLETEST = Path("/usr/src/googletest/googletest")
+INPUTS = Path(__file__).resolve().parents[1] / "inputs"
+SOURCES = [
+    INPUTS / "checksum.c", INPUTS / "shapes.cc",
+    *(Path("/usr/share/doc/zlib1g-dev/examples", name)
+      for name in ("enough.c", "gun.c", "gzappend.c", "gzlog.c", "zran.c")),
+    *(GOOGLETEST / name for name in ("src/gtest-filepath.cc", "src/gtest-printers.cc",
+                                     "src/gtest-port.cc", "samples/sample3_unittest.cc"))]
+FLAGS = [*(f"-O{level}{debug}" for level in "123s" for debug in ("", " -g")), "-O2 -fno-pic",
+         "-O2 -ffunction-sections", "-O2 -ffast-math", "-O2 -march=haswell"]
+
+
+def disassembly(path: Path) -> bytes:
+    return subprocess.check_output(["llvm-objdump-22", "-dr", path]).partition(b"file format")[2]
+
+
+def clang(_corpus: Path, scratch: Path, _rounds: int) -> None:
+    def is_equal(source: Path, flags: str) -> bool:
+        ours, theirs = (scratch / f"{source.name}.{side}" for side in ("ours", "theirs"))
+        command = ["clang-22", *flags.split(), "-w", f"-I{GOOGLETEST}", "-c", str(source)]
+        cost(*command, "-o", theirs)
+        ours.unlink(missing_ok=True)
+        subprocess.run([BIN / "passblame", "check", "--db", scratch / "db", "--checks", "verify",
+                        "--output", ours, "--", *command], stdout=subprocess.DEVNULL)
+        return disassembly(ours) == disassembly(theirs)
+
+    print("\n| clang's flags | `--output` has clang's disassembly |\n|---|---|")
+    with ThreadPoolExecutor(2) as pool:
+        for flags in FLAGS:
+            equal = sum(pool.map(is_equal, SOURCES, [flags] * len(SOURCES)))
+            print(f"| `{flags}` | {equal} of {len(SOURCES)} |", flush=True)
