@@ -118,7 +118,8 @@ static std::string reasonOf(const v1::Report &Report) {
   return Reason.substr(
       0, std::min(Reason.find("; "),
                   Reason.find_first_of(
-                      Report.verdict() == v1::VERDICT_INVALID_INPUT ? "\n:" : "\n")));
+                      Report.verdict() == v1::VERDICT_INVALID_INPUT ? "\n:"
+                                                                    : "\n")));
 }
 
 void takeVerdict(v1::Entry &Entry, bool IsLit) {

@@ -34,6 +34,8 @@ struct Inventory {
   bool HasSubprogram = false;
   DenseSet<Variable> Mentioned;
   SetVector<Variable> WithValue;
+  /// The inlined calls of which some code is left.
+  DenseSet<const DILocation *> Calls;
 };
 
 struct StaysWithItsFunction : ValueMapConfig<Function *> {
@@ -104,6 +106,8 @@ private:
   /// lose its value. LLVM's own checks draw the line in the same place.
   void judge(const Execution &At, const Function &F, Variable Each,
              const Inventory &Now) {
+    if (Each.second && !Now.Calls.contains(Each.second))
+      return;
     bool IsMentioned = Now.Mentioned.contains(Each);
     if (IsMentioned && (IsSynthetic || Now.WithValue.contains(Each)))
       return;
@@ -134,6 +138,9 @@ private:
     DISubprogram *Scope = F.getSubprogram();
     Now.HasSubprogram = Scope;
     auto Mend = [&](auto &Code, bool NeedsOne) {
+      for (const DILocation *At = Code.getDebugLoc();
+           At && (At = At->getInlinedAt());)
+        Now.Calls.insert(At);
       if (Code.getDebugLoc() || !Scope)
         return;
       if (Culprit && NeedsOne)

@@ -1,5 +1,6 @@
 """Whether the replay of a clang command emits clang's code."""
 
+import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -19,7 +20,9 @@ FLAGS = [*(f"-O{level}{debug}" for level in "123s" for debug in ("", " -g")), "-
 
 
 def disassembly(path: Path) -> bytes:
-    return subprocess.check_output(["llvm-objdump-22", "-dr", path]).partition(b"file format")[2]
+    """Without the numbers that make the names of private constants unique."""
+    text = subprocess.check_output(["llvm-objdump-22", "-dr", path]).partition(b"file format")[2]
+    return re.sub(rb"(\.L[\w.]+?)\.\d+", rb"\1", text)
 
 
 def clang(_corpus: Path, scratch: Path, _rounds: int) -> None:

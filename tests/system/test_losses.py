@@ -103,6 +103,18 @@ class DebugInfo(Test):
         self.assertEqual([(each["pass"], each["losses"]) for each in report["findings"]],
                          [("fault-function", 1)])
 
+    def test_variables_may_go_with_the_last_code_of_an_inlined_call(self):
+        module = self.write("in.ll", """
+            define i32 @callee(i32 %x) {
+              %unused = add i32 %x, 1
+              ret i32 0
+            }
+            define i32 @caller(i32 %x) {
+              %y = call i32 @callee(i32 %x)
+              ret i32 %y
+            }""")
+        self.check(module, "-p", "cgscc(inline),function(adce)", "--checks", "debug-loss", status=0)
+
     def test_a_machine_pass(self):
         command = ["--checks", "debug-loss", "--", "llc", f"-load={FAULTS}", VICTIMS]
         usual = set(blame(self.check(*command)))
