@@ -5,6 +5,8 @@ set(PASSBLAME_LLVM "22" CACHE STRING
   "Packaged LLVM versions to build a worker for, such as 19;22")
 set(PASSBLAME_CUSTOM_LLVM "" CACHE STRING
   "Further workers, each NAME=DIR, where DIR is an LLVM build tree or install")
+set(PASSBLAME_SANITIZE "" CACHE STRING
+  "Sanitizers for all but the workers, such as address,undefined")
 option(PASSBLAME_WERROR "Treat warnings as errors" OFF)
 option(BUILD_TESTING "Build the tests" ON)
 
@@ -24,6 +26,8 @@ add_subdirectory(client)
 list(TRANSFORM PASSBLAME_TOOLCHAINS PREPEND passblame-worker- OUTPUT_VARIABLE workers)
 add_custom_target(programs)
 add_dependencies(programs passblame passblamed ${workers})
+
+include(Package)
 
 if(BUILD_TESTING)
   enable_testing()

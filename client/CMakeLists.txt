@@ -1,4 +1,5 @@
 add_library(passblame-client STATIC
+  Channel.cpp
   Check.cpp
   Comparison.cpp
   Connection.cpp
@@ -7,6 +8,7 @@ add_library(passblame-client STATIC
   Lookup.cpp
   Process.cpp
   RequestOptions.cpp
+  Upkeep.cpp
   bisect/Bisect.cpp
   bisect/Search.cpp
   clang/Capture.cpp
@@ -53,7 +55,8 @@ target_precompile_headers(passblame-client PRIVATE
   <google/protobuf/map_field_inl.h> <google/protobuf/message.h>)
 forbid_includes(passblame-client "llvm/|SQLiteCpp/|sqlite|storage/|pipelines/")
 
-add_executable(passblame options/Main.cpp options/SweepCommands.cpp)
+add_executable(passblame
+  options/Main.cpp options/SweepCommands.cpp options/UpkeepCommands.cpp)
 target_link_libraries(passblame PRIVATE passblame-client CLI11::CLI11)
 
 # It starts once for each candidate of a reduction, so it links next to nothing.

@@ -49,6 +49,9 @@ Exit listGroups(Console &User, const v1::ListFindingsRequest &Wanted);
 Exit rankPasses(Console &User, const v1::ListFindingsRequest &Wanted);
 Exit listToolchains(Console &User);
 
+Exit collectGarbage(Console &User, const v1::Retention &Policy);
+Exit backUp(Console &User, const std::string &Path);
+
 } // namespace passblame
 
 #endif

@@ -1,72 +1,25 @@
 #include "client/Connection.h"
 
-#include "proto/Address.h"
+#include "client/Channel.h"
 #include "proto/Sha256.h"
 #include "proto/Socket.h"
-#include "proto/service.grpc.pb.h"
-#include "server/Server.h"
 
 #include <fmt/format.h>
-#include <grpcpp/grpcpp.h>
+#include <random>
 
 namespace passblame {
 
-using Stub = v1::Passblame::Stub;
+using grpc::ClientContext;
+using Stub = Channel::Stub;
 
-struct Connection::Link {
-  absl::Status explain(const grpc::Status &Status) const {
-    if (Status.error_code() == grpc::StatusCode::UNAVAILABLE)
-      return absl::UnavailableError(
-          fmt::format("cannot reach passblamed at {}; start it, or check "
-                      "without --server and PASSBLAME_SERVER ({})",
-                      Address, Status.error_message()));
-    if (Status.error_code() == grpc::StatusCode::UNIMPLEMENTED)
-      return absl::UnavailableError(
-          Address + " is not a passblamed that knows this command");
-    return {static_cast<absl::StatusCode>(Status.error_code()),
-            Status.error_message()};
-  }
-
-  template <typename In, typename Out>
-  absl::StatusOr<Out> call(grpc::Status (Stub::*Method)(grpc::ClientContext *,
-                                                        const In &, Out *),
-                           const In &Request) const {
-    grpc::ClientContext Call;
-    // Longer than the daemon waits for a busy database.
-    Call.set_deadline(std::chrono::system_clock::now() +
-                      std::chrono::minutes(2));
-    Out Reply;
-    RETURN_IF_ERROR(explain((*Service.*Method)(&Call, Request, &Reply)));
-    return Reply;
-  }
-
-  std::string Address;
-  std::unique_ptr<Server> Embedded;
-  std::unique_ptr<Stub> Service;
-};
-
-Connection::Connection(std::unique_ptr<Link> Opened) : To(std::move(Opened)) {}
+Connection::Connection(std::unique_ptr<Channel> Opened)
+    : To(std::move(Opened)) {}
 Connection::Connection(Connection &&) noexcept = default;
 Connection::~Connection() = default;
 
 absl::StatusOr<Connection> Connection::open(const Location &Where) {
-  auto To = std::make_unique<Link>();
-  To->Address = Where.Server;
-  if (Where.Server.empty()) {
-    Settings Config{.Database = Where.Database, .Slots = Where.Jobs};
-    if (const char *Folder = std::getenv("PASSBLAME_WORKER_DIR"))
-      Config.WorkerFolders.emplace_back(Folder);
-    ASSIGN_OR_RETURN(To->Embedded, Server::start(Config));
-    To->Service = v1::Passblame::NewStub(To->Embedded->inProcessChannel());
-  } else {
-    grpc::ChannelArguments Arguments;
-    // CI machines often set http_proxy, for which this traffic is not meant.
-    Arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-    Arguments.SetMaxReceiveMessageSize(-1);
-    To->Service = v1::Passblame::NewStub(grpc::CreateCustomChannel(
-        grpcAddress(Where.Server), grpc::InsecureChannelCredentials(),
-        Arguments));
-  }
+  auto To = std::make_unique<Channel>();
+  RETURN_IF_ERROR(To->open(Where));
   return Connection(std::move(To));
 }
 
@@ -79,27 +32,55 @@ absl::Status Connection::provide(v1::File &File, const std::string &Content) {
   if (Missing.files().empty())
     return absl::OkStatus();
 
-  grpc::ClientContext Call;
-  v1::File Stored;
-  auto Stream = To->Service->Upload(&Call, &Stored);
-  v1::Chunk Next;
-  for (size_t At = 0; At < Content.size(); At += ChunkSize) {
-    Next.set_data(Content.substr(At, ChunkSize));
-    if (!Stream->Write(Next))
-      break;
-  }
-  Stream->WritesDone();
-  return To->explain(Stream->Finish());
+  return To->persist([&](Stub &Service, ClientContext &Call, bool &) {
+    v1::File Stored;
+    auto Stream = Service.Upload(&Call, &Stored);
+    v1::Chunk Next;
+    for (size_t At = 0; At < Content.size(); At += ChunkSize) {
+      Next.set_data(Content.substr(At, ChunkSize));
+      if (!Stream->Write(Next))
+        break;
+    }
+    Stream->WritesDone();
+    return Stream->Finish();
+  });
 }
 
 absl::StatusOr<std::string> Connection::download(const v1::File &File) {
-  grpc::ClientContext Call;
-  auto Stream = To->Service->Download(&Call, File);
   std::string Content;
-  for (v1::Chunk Next; Stream->Read(&Next);)
-    Content += Next.data();
-  RETURN_IF_ERROR(To->explain(Stream->Finish()));
+  RETURN_IF_ERROR(To->persist([&](Stub &Service, ClientContext &Call, bool &) {
+    auto Stream = Service.Download(&Call, File);
+    Content.clear();
+    for (v1::Chunk Next; Stream->Read(&Next);)
+      Content += Next.data();
+    return Stream->Finish();
+  }));
   return Content;
+}
+
+absl::Status
+Connection::backUp(const std::function<bool(const std::string &)> &Take) {
+  return To->once([&](Stub &Service, ClientContext &Call, bool &) {
+    auto Stream = Service.Backup(&Call, {});
+    for (v1::Chunk Next; Stream->Read(&Next);)
+      if (!Take(Next.data())) {
+        Call.TryCancel();
+        std::ignore = Stream->Finish();
+        return grpc::Status::CANCELLED;
+      }
+    return Stream->Finish();
+  });
+}
+
+absl::StatusOr<v1::Garbage>
+Connection::collectGarbage(const v1::Retention &Policy) {
+  return To->call(&Stub::CollectGarbage, Policy, std::chrono::hours(6));
+}
+
+static std::string randomKey() {
+  std::random_device Random;
+  return fmt::format("{:x} {:x} {:x} {:x}", Random(), Random(), Random(),
+                     Random());
 }
 
 static v1::Id idMessage(const std::string &Id) {
@@ -108,28 +89,32 @@ static v1::Id idMessage(const std::string &Id) {
   return Message;
 }
 
-absl::StatusOr<v1::Job> Connection::submit(const v1::SubmitRequest &Request) {
+absl::StatusOr<v1::Job> Connection::submit(v1::SubmitRequest Request) {
+  Request.set_idempotency_key(randomKey());
   return To->call(&Stub::Submit, Request);
 }
 
 absl::StatusOr<v1::Job>
 Connection::wait(const std::string &Id,
                  const std::function<void(const v1::Job &)> &OnUpdate) {
-  grpc::ClientContext Call;
-  auto Stream = To->Service->Wait(&Call, idMessage(Id));
   v1::Job Last;
-  for (v1::Job Now; Stream->Read(&Now); Last = Now)
-    if (!Now.has_report())
-      OnUpdate(Now);
-  absl::Status Ended = To->explain(Stream->Finish());
+  absl::Status Ended =
+      To->persist([&](Stub &Service, ClientContext &Call, bool &WasAnswered) {
+        auto Stream = Service.Wait(&Call, idMessage(Id));
+        for (v1::Job Now; Stream->Read(&Now); Last = Now) {
+          WasAnswered = true;
+          if (!Now.has_report())
+            OnUpdate(Now);
+        }
+        return Stream->Finish();
+      });
   if (Last.has_report())
     return Last;
-  if (Last.id().empty() || absl::IsInternal(Ended))
+  if (!absl::IsUnavailable(Ended) || To->address().empty())
     return Ended;
-  return absl::UnavailableError(
-      fmt::format("lost passblamed at {}; once it is back, `passblame wait {}` "
-                  "gets the answer",
-                  To->Address, Last.id()));
+  return absl::UnavailableError(fmt::format(
+      "{}\nThe job is stored: later, `passblame wait {}` gets its answer",
+      std::string(Ended.message()), Id));
 }
 
 absl::StatusOr<v1::Job> Connection::getJob(const std::string &Id) {
@@ -213,40 +198,45 @@ absl::StatusOr<std::string> Connection::runSweep(
     const v1::SweepStart &Start,
     const std::function<absl::StatusOr<v1::EntryList>()> &NextInput,
     const std::function<bool(const v1::SweepProgress &)> &OnProgress) {
-  grpc::ClientContext Call;
-  auto Stream = To->Service->RunSweep(&Call);
-  v1::SweepStep Step;
-  *Step.mutable_start() = Start;
-  Stream->Write(Step);
   std::string Id;
   absl::Status Ours;
-  for (v1::SweepProgress Now; Ours.ok() && Stream->Read(&Now);) {
-    Id = Now.sweep();
-    if (!OnProgress(Now))
-      Ours = absl::CancelledError("the sweep was interrupted");
-    if (!Ours.ok() || !Now.wants_input())
-      continue;
-    absl::StatusOr<v1::EntryList> Input = NextInput();
-    Ours = Input.status();
-    *Step.mutable_input() = std::move(Input).value_or(v1::EntryList());
-    if (!Step.input().entries().empty())
-      Stream->Write(Step);
-    else if (Ours.ok())
-      Stream->WritesDone();
-  }
-  if (!Ours.ok())
-    Call.TryCancel();
-  Ours.Update(To->explain(Stream->Finish()));
+  absl::Status Theirs =
+      To->once([&](Stub &Service, ClientContext &Call, bool &) {
+        auto Stream = Service.RunSweep(&Call);
+        v1::SweepStep Step;
+        *Step.mutable_start() = Start;
+        Stream->Write(Step);
+        for (v1::SweepProgress Now; Ours.ok() && Stream->Read(&Now);) {
+          Id = Now.sweep();
+          if (!OnProgress(Now))
+            Ours = absl::CancelledError("the sweep was interrupted");
+          if (!Ours.ok() || !Now.wants_input())
+            continue;
+          absl::StatusOr<v1::EntryList> Input = NextInput();
+          Ours = Input.status();
+          *Step.mutable_input() = std::move(Input).value_or(v1::EntryList());
+          if (!Step.input().entries().empty())
+            Stream->Write(Step);
+          else if (Ours.ok())
+            Stream->WritesDone();
+        }
+        if (!Ours.ok())
+          Call.TryCancel();
+        return Stream->Finish();
+      });
+  Ours.Update(Theirs);
   if (!Id.empty() && (absl::IsUnavailable(Ours) || absl::IsCancelled(Ours)))
-    return absl::UnavailableError(
-        fmt::format("lost passblamed at {}; once it is back, the same command "
-                    "resumes sweep {}",
-                    To->Address, Id));
+    return absl::UnavailableError(fmt::format(
+        "{}\nLater, the same command resumes sweep {}",
+        absl::IsCancelled(Ours) ? "lost passblamed at " + To->address()
+                                : std::string(Ours.message()),
+        Id));
   RETURN_IF_ERROR(Ours);
   return Id;
 }
 
-absl::StatusOr<v1::Job> Connection::record(const v1::RecordRequest &Request) {
+absl::StatusOr<v1::Job> Connection::record(v1::RecordRequest Request) {
+  Request.set_idempotency_key(randomKey());
   return To->call(&Stub::Record, Request);
 }
 
@@ -262,26 +252,28 @@ Connection::getReproducer(const v1::Reproducer &Wanted) {
 
 absl::StatusOr<Connection::Trial>
 Connection::tryOut(const v1::Request &Request, const std::string *Module) {
-  grpc::ClientContext Call;
-  auto Stream = To->Service->Try(&Call);
-  v1::TryRequest Part;
-  *Part.mutable_request() = Request;
-  if (Module)
-    Part.mutable_request()->mutable_module()->clear_sha256();
-  bool IsOpen = Stream->Write(Part);
-  for (size_t At = 0; IsOpen && Module && At < Module->size();
-       At += ChunkSize) {
-    Part.set_module(Module->substr(At, ChunkSize));
-    IsOpen = Stream->Write(Part);
-  }
-  Stream->WritesDone();
-
   Trial Result;
-  for (v1::TryReply Reply; Stream->Read(&Reply);) {
-    Result.Output += Reply.output();
-    Result.Report = Reply.report();
-  }
-  RETURN_IF_ERROR(To->explain(Stream->Finish()));
+  RETURN_IF_ERROR(To->persist([&](Stub &Service, ClientContext &Call, bool &) {
+    auto Stream = Service.Try(&Call);
+    v1::TryRequest Part;
+    *Part.mutable_request() = Request;
+    if (Module)
+      Part.mutable_request()->mutable_module()->clear_sha256();
+    bool IsOpen = Stream->Write(Part);
+    for (size_t At = 0; IsOpen && Module && At < Module->size();
+         At += ChunkSize) {
+      Part.set_module(Module->substr(At, ChunkSize));
+      IsOpen = Stream->Write(Part);
+    }
+    Stream->WritesDone();
+
+    Result = {};
+    for (v1::TryReply Reply; Stream->Read(&Reply);) {
+      Result.Output += Reply.output();
+      Result.Report = Reply.report();
+    }
+    return Stream->Finish();
+  }));
   return Result;
 }
 

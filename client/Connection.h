@@ -15,7 +15,16 @@ struct Location {
   std::string Database;
   /// How many jobs an embedded service runs at once. Zero for one per core.
   unsigned Jobs = 0;
+  bool NoSandbox = false;
+
+  /// For a daemon. The environment stands in for those that are empty.
+  std::string TokenFile, CaFile;
+  /// The token may cross a network unencrypted.
+  bool IsInsecure = false;
+  unsigned RetrySeconds = 30;
 };
+
+class Channel;
 
 /// Calls of the API, with errors that are worded for a person. Thread-safe.
 class Connection {
@@ -29,7 +38,7 @@ public:
   absl::Status provide(v1::File &File, const std::string &Content);
   absl::StatusOr<std::string> download(const v1::File &File);
 
-  absl::StatusOr<v1::Job> submit(const v1::SubmitRequest &Request);
+  absl::StatusOr<v1::Job> submit(v1::SubmitRequest Request);
   /// Calls \p OnUpdate several times a second until the job is finished.
   absl::StatusOr<v1::Job>
   wait(const std::string &Id,
@@ -55,9 +64,13 @@ public:
   /// The default one for an empty \p Name.
   absl::StatusOr<v1::Toolchain> findToolchain(const std::string &Name);
   absl::StatusOr<v1::ToolchainList> listToolchains();
-  absl::StatusOr<v1::Job> record(const v1::RecordRequest &Request);
+  absl::StatusOr<v1::Job> record(v1::RecordRequest Request);
   absl::StatusOr<v1::Reproducer> putReproducer(const v1::Reproducer &New);
   absl::StatusOr<v1::Reproducer> getReproducer(const v1::Reproducer &Wanted);
+
+  absl::StatusOr<v1::Garbage> collectGarbage(const v1::Retention &Policy);
+  /// \p Take gives it up by returning false.
+  absl::Status backUp(const std::function<bool(const std::string &)> &Take);
 
   /// Runs or imports a shard, and returns its sweep's ID. \p NextInput ends it
   /// with an empty list, and \p OnProgress gives it up by returning false.
@@ -76,9 +89,8 @@ public:
                                const std::string *Module = nullptr);
 
 private:
-  struct Link;
-  explicit Connection(std::unique_ptr<Link> Opened);
-  std::unique_ptr<Link> To;
+  explicit Connection(std::unique_ptr<Channel> Opened);
+  std::unique_ptr<Channel> To;
 };
 
 } // namespace passblame

@@ -43,18 +43,23 @@ std::string Console::server() const {
 }
 
 Style Console::style() const {
-  return Style(isForCi() ? nullptr : Out,
-               !Where.Server.empty() ? " --server " + shellQuote(Where.Server)
-               : !Where.Database.empty() ? " --db " + shellQuote(Where.Database)
-                                         : "");
+  std::string Options;
+  for (const auto &[Name, Value] : {std::pair{" --server ", Where.Server},
+                                    {" --db ", Where.Database},
+                                    {" --ca-cert ", Where.CaFile},
+                                    {" --token-file ", Where.TokenFile}})
+    if (!Value.empty())
+      Options += Name + shellQuote(Value);
+  return Style(isForCi() ? nullptr : Out, Options);
 }
 
 absl::StatusOr<Connection *> Console::service() {
   if (!Where.Server.empty() && !Where.Database.empty())
     return absl::InvalidArgumentError("give --server or --db, not both");
   if (!Service) {
-    ASSIGN_OR_RETURN(Connection Opened,
-                     Connection::open({server(), Where.Database, Where.Jobs}));
+    Location Resolved = Where;
+    Resolved.Server = server();
+    ASSIGN_OR_RETURN(Connection Opened, Connection::open(Resolved));
     Service.emplace(std::move(Opened));
   }
   return &*Service;
@@ -157,6 +162,7 @@ ExitCode Console::fail(const absl::Status &Failure) const {
   case absl::StatusCode::kInvalidArgument:
   case absl::StatusCode::kNotFound:
   case absl::StatusCode::kPermissionDenied:
+  case absl::StatusCode::kUnauthenticated:
     Report.set_verdict(v1::VERDICT_USAGE_ERROR);
     break;
   case absl::StatusCode::kFailedPrecondition:

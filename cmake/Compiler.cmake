@@ -21,6 +21,14 @@ add_link_options(LINKER:--build-id LINKER:--as-needed)
 include_directories("${PROJECT_SOURCE_DIR}")
 include_directories(SYSTEM "${PROJECT_BINARY_DIR}/generated")
 
+# A sanitizer's run time does not fit in a worker's sandbox and memory limit.
+add_library(sanitizers INTERFACE)
+if(PASSBLAME_SANITIZE)
+  target_compile_options(sanitizers INTERFACE
+    -fsanitize=${PASSBLAME_SANITIZE} -fno-sanitize-recover=all -gline-tables-only)
+  target_link_options(sanitizers INTERFACE -fsanitize=${PASSBLAME_SANITIZE})
+endif()
+
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   # Without this sloppiness ccache ignores files that use a precompiled header.

@@ -1,6 +1,7 @@
 #ifndef PASSBLAME_PROTO_ADDRESS_H
 #define PASSBLAME_PROTO_ADDRESS_H
 
+#include <regex>
 #include <string>
 
 namespace passblame {
@@ -11,6 +12,14 @@ inline constexpr const char *DefaultAddress = "127.0.0.1:50151";
 inline std::string grpcAddress(const std::string &Typed) {
   return Typed.starts_with('/') || Typed.starts_with("./") ? "unix:" + Typed
                                                            : Typed;
+}
+
+/// Whether no other machine can reach, or listen in on, a gRPC address.
+inline bool isLocal(const std::string &Address) {
+  return std::regex_match(
+      Address,
+      std::regex(
+          R"(unix(-abstract)?:.+|(localhost|127(\.\d+){3}|\[::1\]):\d+)"));
 }
 
 } // namespace passblame

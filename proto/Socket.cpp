@@ -10,9 +10,6 @@
 
 namespace passblame {
 
-/// A sandboxed job could otherwise make its reader allocate any amount.
-static constexpr uint32_t MaxMessageSize = uint32_t{1} << 30;
-
 Socket::~Socket() {
   if (Fd >= 0)
     close(Fd);
@@ -33,13 +30,14 @@ bool Socket::send(const google::protobuf::MessageLite &Message) const {
   return sendBytes(Frame);
 }
 
-bool Socket::receive(google::protobuf::MessageLite &Message) const {
+bool Socket::receive(google::protobuf::MessageLite &Message,
+                     uint32_t MaxSize) const {
   std::string Bytes;
   uint32_t Size = 0;
   if (!receiveBytes(Bytes, sizeof Size))
     return false;
   std::memcpy(&Size, Bytes.data(), sizeof Size);
-  return Size <= MaxMessageSize && receiveBytes(Bytes, Size) &&
+  return Size <= MaxSize && receiveBytes(Bytes, Size) &&
          Message.ParseFromString(Bytes);
 }
 

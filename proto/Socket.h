@@ -2,6 +2,7 @@
 #define PASSBLAME_PROTO_SOCKET_H
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -35,7 +36,9 @@ public:
 
   int fd() const { return Fd; }
   bool send(const google::protobuf::MessageLite &Message) const;
-  bool receive(google::protobuf::MessageLite &Message) const;
+  /// A sandboxed job must not make its reader allocate any amount.
+  bool receive(google::protobuf::MessageLite &Message,
+               uint32_t MaxSize = uint32_t{1} << 30) const;
   bool sendBytes(std::string_view Bytes) const;
   bool receiveBytes(std::string &Bytes, size_t Size) const;
 

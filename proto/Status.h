@@ -1,9 +1,24 @@
-// Early returns for absl::Status and absl::StatusOr.
+// Early returns for absl::Status and absl::StatusOr, and a kind of status.
 
 #ifndef PASSBLAME_PROTO_STATUS_H
 #define PASSBLAME_PROTO_STATUS_H
 
 #include <absl/status/statusor.h>
+#include <absl/strings/match.h>
+
+namespace passblame {
+
+/// Something is used up for now, and no fault of the request.
+inline absl::Status busyError(const std::string &Cause) {
+  return absl::ResourceExhaustedError(Cause + "; try again later");
+}
+
+inline bool isBusy(const absl::Status &Status) {
+  return absl::IsResourceExhausted(Status) &&
+         absl::EndsWith(Status.message(), busyError("").message());
+}
+
+} // namespace passblame
 
 #define RETURN_IF_ERROR(Expression)                                            \
   do {                                                                         \

@@ -9,6 +9,9 @@ namespace passblame {
 inline constexpr const char *OnlySummary =
     " holds only a ThinLTO summary, and no IR";
 
+/// Starts the error of a job that could not be confined.
+inline constexpr const char *NoSandbox = "cannot set up the seccomp sandbox";
+
 } // namespace passblame
 
 #endif

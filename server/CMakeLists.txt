@@ -1,9 +1,10 @@
 add_library(passblame-server STATIC
-  Dispatch.cpp Entries.cpp Requests.cpp Scheduler.cpp Server.cpp Service.cpp
-  Slots.cpp SweepRun.cpp SweepVerdict.cpp Workers.cpp)
+  Access.cpp Dispatch.cpp Entries.cpp Gate.cpp Metrics.cpp Requests.cpp
+  Scheduler.cpp Server.cpp Service.cpp Slots.cpp SweepRun.cpp SweepVerdict.cpp
+  Transfers.cpp Workers.cpp)
 target_link_libraries(passblame-server
-  PUBLIC passblame-grpc absl::statusor spdlog::spdlog Threads::Threads
-  PRIVATE passblame-storage)
+  PUBLIC passblame-grpc absl::statusor spdlog::spdlog Threads::Threads sanitizers
+  PRIVATE passblame-storage PkgConfig::prometheus)
 target_precompile_headers(passblame-server PRIVATE
   <absl/status/statusor.h> <filesystem> <fmt/format.h>
   <google/protobuf/generated_message_reflection.h>
@@ -11,6 +12,7 @@ target_precompile_headers(passblame-server PRIVATE
   <grpcpp/grpcpp.h>)
 forbid_includes(passblame-server "llvm/|SQLiteCpp/|sqlite|storage/(Sql|Rows|Selection|SweepRows)|pipelines/|client/")
 
-add_executable(passblamed Main.cpp)
-target_link_libraries(passblamed PRIVATE passblame-server CLI11::CLI11)
+add_executable(passblamed daemon/Http.cpp daemon/Main.cpp daemon/Options.cpp)
+target_link_libraries(passblamed PRIVATE
+  passblame-server CLI11::CLI11 PkgConfig::httplib "${GRPC_REFLECTION_LIBRARY}")
 install(TARGETS passblamed)

@@ -1,7 +1,10 @@
 #include "server/Dispatch.h"
 
+#include "server/Metrics.h"
+#include "server/Requests.h"
 #include "storage/Files.h"
 
+#include <cmath>
 #include <poll.h>
 #include <spdlog/spdlog.h>
 
@@ -9,13 +12,12 @@ namespace passblame {
 
 /// A worker that is gone shows when its answer is read.
 static absl::Status sendTask(const Socket &Worker, Database &Db,
-                             const v1::Request &Request, const Exchange &With) {
-  v1::Task Task;
-  *Task.mutable_request() = Request;
+                             const v1::Task &Task, const Exchange &With) {
+  const v1::Request &Request = Task.request();
   Worker.send(Task);
   auto Send = [&](std::string_view Bytes) { return Worker.sendBytes(Bytes); };
-  if (With.Module)
-    Send(*With.Module);
+  if (With.SendModule)
+    With.SendModule(Worker);
   else
     RETURN_IF_ERROR(readFile(Db, Request.module().sha256(), Send));
   for (const v1::File &File : Request.side_files())
@@ -25,29 +27,37 @@ static absl::Status sendTask(const Socket &Worker, Database &Db,
 
 /// A worker speaks several times a second.
 static bool receive(const Socket &Worker, v1::Reply &Reply) {
+  constexpr uint32_t MaxReplySize = 64 << 20;
   constexpr int MaxSilenceMilliseconds = 120'000;
   pollfd Source = {Worker.fd(), POLLIN, 0};
   int Ready = 0;
   do
     Ready = poll(&Source, 1, MaxSilenceMilliseconds);
   while (Ready < 0 && errno == EINTR);
-  return Ready > 0 && Worker.receive(Reply);
+  return Ready > 0 && Worker.receive(Reply, MaxReplySize);
 }
 
-absl::StatusOr<Dispatched> dispatch(Workers &Pool, Database &Db,
-                                    const v1::Request &Request,
+absl::StatusOr<Dispatched> dispatch(const Settings &Config, Workers &Pool,
+                                    Database &Db, const v1::Request &Request,
                                     const Exchange &With) {
   constexpr int MaxDeaths = 3;
-  bool HasOutput = false;
-  for (int Deaths = 0; Deaths < MaxDeaths && !HasOutput; ++Deaths) {
+  v1::Task Task;
+  *Task.mutable_request() = Request;
+  Task.set_no_sandbox(Config.NoSandbox);
+  uint64_t Output = 0;
+  for (int Deaths = 0; Deaths < MaxDeaths && !Output; ++Deaths) {
+    auto Start = std::chrono::steady_clock::now();
     ASSIGN_OR_RETURN(Workers::Lease Worker, Pool.take(Request.llvm()));
     const Socket &Link = Worker.Process->socket();
-    RETURN_IF_ERROR(sendTask(Link, Db, Request, With));
+    RETURN_IF_ERROR(sendTask(Link, Db, Task, With));
     for (v1::Reply Reply; receive(Link, Reply);) {
       if (Reply.has_progress() && !With.OnProgress(Reply.progress()))
         return absl::CancelledError("the job was cancelled");
       if (Reply.has_output()) {
-        HasOutput = true;
+        Output += Reply.output().size();
+        RETURN_IF_ERROR(checkLimit("the output", std::ldexp(Output, -20),
+                                   Config.Max.OutputMib, "MiB",
+                                   "--max-output-mib"));
         RETURN_IF_ERROR(With.OnOutput(Reply.output()));
       }
       if (!Reply.has_answer())
@@ -59,8 +69,12 @@ absl::StatusOr<Dispatched> dispatch(Workers &Pool, Database &Db,
       if (!Request.has_inquiry())
         *Report.mutable_checks() = Request.checks();
       Pool.giveBack(std::move(Worker));
+      metrics::timeRun(std::chrono::duration<double>(
+                           std::chrono::steady_clock::now() - Start)
+                           .count());
       return Done;
     }
+    metrics::countWorkerDeath();
     spdlog::warn("a worker for LLVM {} died", Request.llvm());
   }
   return absl::InternalError("the worker died each time that it ran the job");

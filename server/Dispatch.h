@@ -2,6 +2,7 @@
 #define PASSBLAME_SERVER_DISPATCH_H
 
 #include "proto/worker.pb.h"
+#include "server/Settings.h"
 #include "server/Workers.h"
 #include "storage/Database.h"
 
@@ -9,8 +10,8 @@ namespace passblame {
 
 /// Where a task's bytes come from and go to.
 struct Exchange {
-  /// The module, unless it is in the store.
-  const std::string *Module = nullptr;
+  /// Unset if the module is in the store.
+  std::function<void(const Socket &Worker)> SendModule;
   /// Returns false to give the task up.
   std::function<bool(const v1::Progress &)> OnProgress;
   std::function<absl::Status(std::string_view)> OnOutput;
@@ -23,8 +24,8 @@ struct Dispatched {
 
 /// Runs \p Request on a worker, and on another if that one dies. Cancelled if
 /// it was given up.
-absl::StatusOr<Dispatched> dispatch(Workers &Pool, Database &Db,
-                                    const v1::Request &Request,
+absl::StatusOr<Dispatched> dispatch(const Settings &Config, Workers &Pool,
+                                    Database &Db, const v1::Request &Request,
                                     const Exchange &With);
 
 } // namespace passblame

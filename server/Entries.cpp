@@ -3,7 +3,6 @@
 #include "proto/Sha256.h"
 #include "proto/Wording.h"
 #include "server/Requests.h"
-#include "storage/Files.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
@@ -19,6 +18,15 @@ static bool isId(const std::string &Text) {
 
 static absl::Status require(bool Holds, const char *Rule) {
   return Holds ? absl::OkStatus() : absl::InvalidArgumentError(Rule);
+}
+
+/// What claims to be from the future would never be collected.
+static absl::Status checkTime(const google::protobuf::Timestamp &Time) {
+  constexpr time_t ClockSkew = 24L * 3600;
+  return require(Time.seconds() >= 0 &&
+                     Time.seconds() < std::time(nullptr) + ClockSkew &&
+                     Time.nanos() >= 0 && Time.nanos() < 1'000'000'000,
+                 "an imported time is not in the past");
 }
 
 absl::Status checkStart(const v1::SweepStart &Start) {
@@ -40,10 +48,11 @@ absl::Status checkStart(const v1::SweepStart &Start) {
     return absl::ResourceExhaustedError(
         fmt::format("a sweep has at most {} inputs, {} shards and {} jobs",
                     MaxInputs, MaxShards, MaxAtWork));
+  RETURN_IF_ERROR(checkTime(Sweep.created_at()));
   return checkLabels(Sweep.labels());
 }
 
-static absl::Status checkImported(Database &Db, const v1::Entry &Entry) {
+static absl::Status checkImported(const v1::Entry &Entry) {
   const v1::Job &Job = Entry.job();
   const v1::Report &Report = Job.report();
   bool HasFindings = !Report.findings().empty();
@@ -60,13 +69,12 @@ static absl::Status checkImported(Database &Db, const v1::Entry &Entry) {
                                        v1::FindingKind_IsValid(Finding.kind());
                               }),
       "an imported job is unfinished, or contradicts its entry"));
-  RETURN_IF_ERROR(checkLabels(Job.labels()));
-  for (const v1::File &File : Job.request().side_files())
-    RETURN_IF_ERROR(fileSize(Db, File.sha256()).status());
-  return fileSize(Db, Job.request().module().sha256()).status();
+  RETURN_IF_ERROR(checkTime(Job.created_at()));
+  RETURN_IF_ERROR(checkTime(Job.finished_at()));
+  return checkLabels(Job.labels());
 }
 
-absl::Status checkInput(Database &Db, const v1::EntryList &Input,
+absl::Status checkInput(const v1::EntryList &Input,
                         const v1::SweepStart &Start) {
   RETURN_IF_ERROR(require(!Input.entries().empty(), "an input has no entries"));
   bool IsImport = !Start.shard().id().empty();
@@ -88,7 +96,7 @@ absl::Status checkInput(Database &Db, const v1::EntryList &Input,
                  : Entry.verdict() && (Entry.has_job() ? IsImport : !IsJudged)),
         "an entry has a request, an imported job, or a reason for neither"));
     if (Entry.has_job())
-      RETURN_IF_ERROR(checkImported(Db, Entry));
+      RETURN_IF_ERROR(checkImported(Entry));
     ++Index;
   }
   return absl::OkStatus();
@@ -146,7 +154,6 @@ std::string subjectOf(v1::Request Request, const std::string &OfSource) {
   Request.clear_llvm();
   Request.clear_timeout_seconds();
   Request.clear_memory_limit_mib();
-  Request.clear_exhaustive();
   Request.clear_keep_output();
   return Sha256().add(Request.SerializeAsString()).hex().substr(0, 32);
 }

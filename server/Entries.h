@@ -3,13 +3,13 @@
 #ifndef PASSBLAME_SERVER_ENTRIES_H
 #define PASSBLAME_SERVER_ENTRIES_H
 
+#include "proto/Status.h"
 #include "proto/service.pb.h"
-#include "storage/Database.h"
 
 namespace passblame {
 
 absl::Status checkStart(const v1::SweepStart &Start);
-absl::Status checkInput(Database &Db, const v1::EntryList &Input,
+absl::Status checkInput(const v1::EntryList &Input,
                         const v1::SweepStart &Start);
 
 /// Gives the request of \p Entry the output of \p Source. False while that is

@@ -4,6 +4,7 @@
 
 #include <absl/strings/ascii.h>
 #include <algorithm>
+#include <cmath>
 #include <fmt/format.h>
 #include <fstream>
 #include <set>
@@ -26,24 +27,61 @@ static absl::Status checkPlugin(std::string &Path, const Settings &Config) {
       "; check without --server, or start passblamed with --allow-plugin");
 }
 
-static absl::Status checkLimits(v1::Request &Request) {
-  constexpr double DefaultSeconds = 300, MaxSeconds = 7 * 24 * 3600;
+absl::Status checkLimit(std::string_view What, double Size, uint32_t Max,
+                        std::string_view Units, std::string_view Option) {
+  if (Size <= Max)
+    return absl::OkStatus();
+  return absl::ResourceExhaustedError(
+      fmt::format("{} exceeds the limit of {} {} (passblamed {})", What, Max,
+                  Units, Option));
+}
+
+absl::Status checkFileSize(uint64_t Bytes, const Limits &Max) {
+  return checkLimit("the file", std::ldexp(Bytes, -20), Max.FileMib, "MiB",
+                    "--max-file-mib");
+}
+
+/// LLVM's parser recurses once for each level of a pipeline.
+static absl::Status checkArguments(const v1::Request &Request,
+                                   const Limits &Max) {
+  uint32_t Deepest = 0;
+  for (const std::string &Word : Request.arguments())
+    for (uint32_t Depth = 0; char C : Word) {
+      Depth += (C == '(') - (C == ')' && Depth);
+      Deepest = std::max(Deepest, Depth);
+    }
+  RETURN_IF_ERROR(checkLimit("the pipeline's nesting", Deepest, Max.Nesting,
+                             "levels", "--max-nesting"));
+  return checkLimit("the pipeline, with the other options,",
+                    std::ldexp(Request.ByteSizeLong(), -10), Max.PipelineKib,
+                    "KiB", "--max-pipeline-kib");
+}
+
+static absl::Status checkLimits(v1::Request &Request, const Limits &Max) {
+  constexpr uint32_t DefaultSeconds = 300;
   if (Request.timeout_seconds() == 0)
-    Request.set_timeout_seconds(DefaultSeconds);
-  if (!(Request.timeout_seconds() > 0 &&
-        Request.timeout_seconds() <= MaxSeconds))
-    return absl::InvalidArgumentError("the timeout has to be above zero and at "
-                                      "most a week");
+    Request.set_timeout_seconds(std::min(DefaultSeconds, Max.TimeoutSeconds));
   if (Request.memory_limit_mib() == 0)
-    Request.set_memory_limit_mib(4096 + 32 * (Request.module().size() >> 20));
+    Request.set_memory_limit_mib(std::min<uint64_t>(
+        4096 + 32 * (Request.module().size() >> 20), Max.MemoryMib));
+  // These are the caller's own choice, and so its wrong usage.
+  absl::Status Chosen = checkLimit("the timeout", Request.timeout_seconds(),
+                                   Max.TimeoutSeconds, "s", "--max-timeout");
+  Chosen.Update(checkLimit("the memory", Request.memory_limit_mib(),
+                           Max.MemoryMib, "MiB", "--max-memory-mib"));
+  if (!Chosen.ok())
+    return absl::InvalidArgumentError(Chosen.message());
+  if (Request.timeout_seconds() < 0)
+    return absl::InvalidArgumentError("the timeout has to be above zero");
 
   uint64_t SideBytes = 0;
   for (const v1::File &File : Request.side_files())
     SideBytes += File.size();
-  if (SideBytes > MaxFileSize)
-    return absl::ResourceExhaustedError(fmt::format(
-        "the side files exceed the limit of {} MiB", MaxFileSize >> 20));
-  return absl::OkStatus();
+  RETURN_IF_ERROR(checkLimit("the sum of the side files",
+                             std::ldexp(SideBytes, -20), Max.FileMib, "MiB",
+                             "--max-file-mib"));
+  RETURN_IF_ERROR(checkFileSize(Request.module().size(), Max));
+  return checkArguments(Request, Max);
 }
 
 static absl::Status checkMetadata(v1::Request &Request, bool IsFollowed) {
@@ -91,7 +129,7 @@ absl::Status normalize(v1::Request &Request, const Settings &Config) {
     Request.mutable_module()->set_name("<stdin>");
   for (std::string &Plugin : *Request.mutable_plugins())
     RETURN_IF_ERROR(checkPlugin(Plugin, Config));
-  return checkLimits(Request);
+  return checkLimits(Request, Config.Max);
 }
 
 absl::Status
@@ -135,6 +173,17 @@ absl::StatusOr<ResultKeys> resultKeys(v1::Request Request,
   Keys.ForAnyName =
       Sha256().add("any name").add(Request.SerializeAsString()).hex();
   return Keys;
+}
+
+std::string jobId(const v1::SubmitRequest &Submission,
+                  const std::string &Submitter) {
+  return Sha256()
+      .add(fmt::format("{} {} {}", Submitter,
+                       Submission.idempotency_key().size(),
+                       Submission.idempotency_key()))
+      .add(Submission.request().SerializeAsString())
+      .hex()
+      .substr(0, 16);
 }
 
 void nameFindings(v1::Report &Report, const std::string &Key) {

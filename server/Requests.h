@@ -4,12 +4,15 @@
 #define PASSBLAME_SERVER_REQUESTS_H
 
 #include "proto/Status.h"
-#include "proto/report.pb.h"
+#include "proto/service.pb.h"
 #include "server/Settings.h"
 
 namespace passblame {
 
-inline constexpr uint64_t MaxFileSize = uint64_t{512} << 20;
+/// Refuses \p What if its \p Size is past a limit of so many \p Units.
+absl::Status checkLimit(std::string_view What, double Size, uint32_t Max,
+                        std::string_view Units, std::string_view Option);
+absl::Status checkFileSize(uint64_t Bytes, const Limits &Max);
 
 /// Checks \p Request, whose files have their true sizes, and fills in its
 /// defaults.
@@ -25,6 +28,10 @@ struct ResultKeys {
 };
 absl::StatusOr<ResultKeys> resultKeys(v1::Request Request,
                                       const v1::Toolchain &Toolchain);
+
+/// The same for each try of a submission that has an idempotency key.
+std::string jobId(const v1::SubmitRequest &Submission,
+                  const std::string &Submitter);
 
 /// Gives each finding an ID that is the same wherever the request runs.
 void nameFindings(v1::Report &Report, const std::string &Key);

@@ -2,11 +2,14 @@
 
 #include "proto/Cores.h"
 #include "proto/Names.h"
+#include "proto/Wording.h"
+#include "server/Metrics.h"
 #include "storage/Files.h"
 #include "storage/Jobs.h"
 #include "storage/Queries.h"
 #include "storage/Sweeps.h"
 
+#include <fmt/format.h>
 #include <future>
 #include <google/protobuf/util/time_util.h>
 #include <spdlog/spdlog.h>
@@ -26,8 +29,38 @@ absl::Status Scheduler::recover() {
   return absl::OkStatus();
 }
 
-absl::StatusOr<ResultKeys> Scheduler::prepare(v1::Request &Request,
-                                              bool HasStoredModule) {
+absl::Status Scheduler::checkSandbox() {
+  v1::Request Probe;
+  Probe.mutable_inquiry()->set_list_known_passes(true);
+  // Without a worker there is nothing to ask, and each job is refused alike.
+  absl::StatusOr<v1::Report> Answer =
+      tryOut(Probe, {[](const Socket &) {},
+                     [](const v1::Progress &) { return true; }});
+  if (Answer.ok() && Answer->error().starts_with(NoSandbox))
+    return absl::InternalError(Answer->error());
+  return absl::OkStatus();
+}
+
+bool Scheduler::drain() {
+  IsDraining = true;
+  return Threads.close();
+}
+
+absl::Status Scheduler::checkOpen() const {
+  return IsDraining ? absl::UnavailableError("it is stopping")
+                    : absl::OkStatus();
+}
+
+absl::Status Scheduler::checkRoom() {
+  RETURN_IF_ERROR(checkOpen());
+  if (Threads.waiting() < Config.Max.Queue)
+    return absl::OkStatus();
+  return busyError(fmt::format(
+      "the queue is at its limit of {} jobs (passblamed --max-queue)",
+      Config.Max.Queue));
+}
+
+absl::Status Scheduler::vet(v1::Request &Request, bool HasStoredModule) {
   std::vector<v1::File *> Files;
   if (HasStoredModule)
     Files.push_back(Request.mutable_module());
@@ -37,18 +70,33 @@ absl::StatusOr<ResultKeys> Scheduler::prepare(v1::Request &Request,
     ASSIGN_OR_RETURN(uint64_t Size, fileSize(Db, File->sha256()));
     File->set_size(Size);
   }
+  return normalize(Request, Config);
+}
+
+absl::StatusOr<ResultKeys> Scheduler::prepare(v1::Request &Request,
+                                              bool HasStoredModule) {
+  RETURN_IF_ERROR(vet(Request, HasStoredModule));
   ASSIGN_OR_RETURN(v1::Toolchain Toolchain, Pool.describe(Request.llvm()));
   Request.set_llvm(Toolchain.name());
-  RETURN_IF_ERROR(normalize(Request, Config));
   return resultKeys(Request, Toolchain);
 }
 
+absl::Status Scheduler::admitImported(v1::Job &Job,
+                                      const std::string &Submitter) {
+  Job.set_submitter(Submitter);
+  return vet(*Job.mutable_request(), /*HasStoredModule=*/true);
+}
+
 absl::StatusOr<Scheduler::Ticket>
-Scheduler::admit(const v1::SubmitRequest &Submission) {
+Scheduler::admit(const v1::SubmitRequest &Submission,
+                 const std::string &Submitter) {
   if (Submission.request().has_inquiry() || Submission.request().hasty())
     return absl::InvalidArgumentError("inquiry and hasty are for Try only");
   RETURN_IF_ERROR(checkLabels(Submission.labels()));
   Ticket Made;
+  if (!Submission.idempotency_key().empty())
+    Made.Job.set_id(jobId(Submission, Submitter));
+  Made.Job.set_submitter(Submitter);
   *Made.Job.mutable_request() = Submission.request();
   *Made.Job.mutable_labels() = Submission.labels();
   Made.Job.set_no_cache(Submission.no_cache());
@@ -64,52 +112,89 @@ absl::StatusOr<v1::Job> Scheduler::submit(const Ticket &Admitted) {
   if (!Admitted.Job.no_cache() &&
       (!Admitted.Job.request().keep_output() || Admitted.OnSweepJobEnd))
     Reusable = {Admitted.Keys.ForAnyName, Admitted.Keys.ForThisName};
-  ASSIGN_OR_RETURN(std::string Id, addJob(Db, Admitted.Job));
+  // A sweep has a window of its own, and a retry needs no room.
+  if (absl::Status Room = checkRoom(); !Room.ok() && !Admitted.OnSweepJobEnd) {
+    absl::StatusOr<v1::Job> Earlier = get(Admitted.Job.id());
+    return Earlier.ok() ? Earlier : Room;
+  }
+  absl::StatusOr<std::string> Id = addJob(Db, Admitted.Job);
+  if (absl::IsAlreadyExists(Id.status()))
+    return get(Admitted.Job.id());
+  RETURN_IF_ERROR(Id.status());
   // Whatever fails here fails again in the job's turn, and is recorded then.
-  if (reuseResult(Db, Id, Reusable).value_or(false))
-    announce(Id);
+  if (!Reusable.empty() && reuseResult(Db, *Id, Reusable).value_or(false))
+    announce(*Id);
   else
-    enqueue(Id, Reusable, Admitted.OnSweepJobEnd);
-  return get(Id);
+    enqueue(*Id, Reusable, Admitted.OnSweepJobEnd);
+  return get(*Id);
 }
 
-absl::StatusOr<v1::Job> Scheduler::record(v1::Request Request,
-                                          v1::Report Report) {
+absl::StatusOr<v1::Job> Scheduler::record(const v1::RecordRequest &Found,
+                                          const std::string &Submitter) {
+  v1::Report Report = Found.report();
   // Only a worker's word counts for anything that a worker can check.
   if (Report.findings_size() != 1 ||
       Report.findings(0).kind() != v1::FINDING_KIND_MISCOMPILE)
     return absl::InvalidArgumentError("only a miscompile can be recorded");
   v1::SubmitRequest Submission;
-  *Submission.mutable_request() = std::move(Request);
+  *Submission.mutable_request() = Found.request();
   Submission.set_no_cache(true);
-  ASSIGN_OR_RETURN(Ticket Made, admit(Submission));
+  Submission.set_idempotency_key(Found.idempotency_key());
+  ASSIGN_OR_RETURN(Ticket Made, admit(Submission, Submitter));
   nameFindings(Report, Made.Keys.ForThisName + Report.findings(0).message());
   Report.set_verdict(v1::VERDICT_FINDING);
   *Made.Job.mutable_report() = std::move(Report);
-  ASSIGN_OR_RETURN(std::string Id, addJob(Db, Made.Job));
-  announce(Id);
-  return get(Id);
+  absl::StatusOr<std::string> Id = addJob(Db, Made.Job);
+  if (absl::IsAlreadyExists(Id.status()))
+    return get(Made.Job.id());
+  RETURN_IF_ERROR(Id.status());
+  announce(*Id);
+  return get(*Id);
 }
 
 void Scheduler::enqueue(const std::string &Id, const KeyList &Reusable,
                         const std::function<void()> &OnSweepJobEnd) {
+  {
+    std::scoped_lock Lock(Mutex);
+    Open[Id];
+  }
   auto Turn = [=, this](const std::stop_token &Stop) {
-    absl::Status Ran = run(Id, Reusable, Stop);
-    // A job that the daemon's exit cuts short runs again after its restart.
-    if (!Ran.ok() && !absl::IsCancelled(Ran)) {
-      v1::Report Report;
-      Report.set_verdict(v1::VERDICT_INCONCLUSIVE);
-      Report.set_error(std::string(Ran.message()));
-      if (!finishJob(Db, Id, Report, std::nullopt).ok()) {
-        std::scoped_lock Lock(Mutex);
-        Unrecorded[Id] = Ran;
-      }
-    }
+    // A job that the daemon's exit cuts short runs after its restart.
+    if (Stop.stop_requested())
+      return;
+    runToVerdict(Id, Reusable, Stop);
     announce(Id);
     if (OnSweepJobEnd)
       OnSweepJobEnd();
   };
   Threads.add(Turn, OnSweepJobEnd != nullptr);
+}
+
+void Scheduler::runToVerdict(const std::string &Id, const KeyList &Reusable,
+                             const std::stop_token &Stop) {
+  absl::Status Ran = run(Id, Reusable, Stop);
+  // The job was promised, so it outwaits a full disk.
+  while (isBusy(Ran) && !Config.isEmbedded()) {
+    std::unique_lock Lock(Mutex);
+    if (Unrecorded.try_emplace(Id, Ran).second)
+      spdlog::error("job={} {}", Id, std::string(Ran.message()));
+    Finished.wait_for(Lock, Stop, std::chrono::seconds(1),
+                      [] { return false; });
+    if (Stop.stop_requested())
+      return;
+    Lock.unlock();
+    Ran = run(Id, Reusable, Stop);
+  }
+  v1::Report Report;
+  Report.set_verdict(v1::VERDICT_INCONCLUSIVE);
+  Report.set_error(std::string(Ran.message()));
+  bool IsSettled = Ran.ok() || absl::IsCancelled(Ran) ||
+                   finishJob(Db, Id, Report, std::nullopt).ok();
+  std::scoped_lock Lock(Mutex);
+  if (IsSettled)
+    Unrecorded.erase(Id);
+  else
+    Unrecorded[Id] = Ran;
 }
 
 absl::Status Scheduler::run(const std::string &Id, const KeyList &Reusable,
@@ -129,10 +214,11 @@ absl::Status Scheduler::run(const std::string &Id, const KeyList &Reusable,
   With.OnProgress = [&](const v1::Progress &Now) {
     absl::StatusOr<v1::Job> Stored = getJob(Db, Id);
     std::scoped_lock Lock(Mutex);
-    Running[Id] = Now;
+    Open[Id] = Now;
     return !Stop.stop_requested() && !(Stored.ok() && Stored->has_report());
   };
-  ASSIGN_OR_RETURN(Dispatched Done, dispatch(Pool, Db, Job.request(), With));
+  ASSIGN_OR_RETURN(Dispatched Done,
+                   dispatch(Config, Pool, Db, Job.request(), With));
 
   v1::Report &Report = *Done.Answer.mutable_report();
   if (Report.has_output()) {
@@ -149,8 +235,7 @@ absl::Status Scheduler::run(const std::string &Id, const KeyList &Reusable,
 void Scheduler::announce(const std::string &Id) {
   {
     std::scoped_lock Lock(Mutex);
-    Running.erase(Id);
-    ++FinishedCount;
+    Open.erase(Id);
   }
   Finished.notify_all();
   if (Config.isEmbedded())
@@ -158,27 +243,35 @@ void Scheduler::announce(const std::string &Id) {
   absl::StatusOr<v1::Job> Job = get(Id);
   if (!Job.ok())
     spdlog::error("job={} {}", Id, std::string(Job.status().message()));
-  else if (Job->has_report())
-    spdlog::info(
-        "job={} llvm={} verdict={} findings={} cached={} ms={} path=\"{}\"", Id,
-        Job->request().llvm(), spell(Job->report().verdict()),
-        Job->report().findings_size(), Job->report().cached(),
-        google::protobuf::util::TimeUtil::DurationToMilliseconds(
-            Job->finished_at() - Job->created_at()),
-        absl::Utf8SafeCEscape(Job->report().path()));
+  if (!Job.ok() || !Job->has_report())
+    return;
+  metrics::countJob(*Job);
+  spdlog::info("job={} llvm={} verdict={} findings={} cached={} ms={} "
+               "path=\"{}\" by=\"{}\"",
+               Id, Job->request().llvm(), spell(Job->report().verdict()),
+               Job->report().findings_size(), Job->report().cached(),
+               google::protobuf::util::TimeUtil::DurationToMilliseconds(
+                   Job->finished_at() - Job->created_at()),
+               absl::Utf8SafeCEscape(Job->report().path()),
+               absl::CEscape(Job->submitter()));
 }
 
 absl::StatusOr<v1::Job> Scheduler::get(const std::string &Id) {
-  RETURN_IF_ERROR(cancelAbandonedJobs(Db));
   ASSIGN_OR_RETURN(v1::Job Job, getJob(Db, Id));
-  std::scoped_lock Lock(Mutex);
   if (Job.has_report())
     return Job;
-  if (Unrecorded.contains(Job.id()))
-    return Unrecorded[Job.id()];
-  if (Running.contains(Job.id()))
-    *Job.mutable_progress() = Running[Job.id()];
-  return Job;
+  {
+    std::scoped_lock Lock(Mutex);
+    if (Unrecorded.contains(Job.id()))
+      return Unrecorded[Job.id()];
+    if (auto Ours = Open.find(Job.id()); Ours != Open.end()) {
+      if (Ours->second)
+        *Job.mutable_progress() = *Ours->second;
+      return Job;
+    }
+  }
+  RETURN_IF_ERROR(cancelAbandonedJobs(Db));
+  return getJob(Db, Job.id());
 }
 
 absl::StatusOr<v1::Job> Scheduler::cancel(const std::string &Id) {
@@ -193,31 +286,33 @@ Scheduler::follow(const std::string &Id,
   std::string FullId = Id;
   while (true) {
     std::unique_lock Lock(Mutex);
-    uint64_t Seen = FinishedCount;
+    bool WasOurs = Open.contains(FullId);
     Lock.unlock();
     ASSIGN_OR_RETURN(v1::Job Job, get(FullId));
     FullId = Job.id();
     if (!Take(Job) || Job.has_report())
       return absl::OkStatus();
-    if (isOrphaned(Db, FullId).value_or(false))
+    if (!WasOurs && isOrphaned(Db, FullId).value_or(false))
       return absl::InternalError(
           "nothing is running job " + FullId +
           "; it goes on when passblamed is started on this database");
     Lock.lock();
     Finished.wait_for(Lock, std::chrono::milliseconds(200),
-                      [&] { return FinishedCount != Seen; });
+                      [&] { return WasOurs != Open.contains(FullId); });
   }
 }
 
 absl::StatusOr<v1::Report> Scheduler::tryOut(v1::Request Request,
                                              const Exchange &With) {
-  if (With.Module)
-    Request.mutable_module()->set_size(With.Module->size());
-  RETURN_IF_ERROR(prepare(Request, /*HasStoredModule=*/!With.Module).status());
+  RETURN_IF_ERROR(checkRoom());
+  RETURN_IF_ERROR(
+      prepare(Request, /*HasStoredModule=*/!With.SendModule).status());
   auto Promise = std::make_shared<std::promise<absl::StatusOr<Dispatched>>>();
   auto Result = Promise->get_future();
-  Threads.add([&, Promise](const std::stop_token &) {
-    Promise->set_value(dispatch(Pool, Db, Request, With));
+  Threads.add([&, Promise](const std::stop_token &Stop) {
+    Promise->set_value(Stop.stop_requested()
+                           ? absl::UnavailableError("it is stopping")
+                           : dispatch(Config, Pool, Db, Request, With));
   });
   ASSIGN_OR_RETURN(Dispatched Done, Result.get());
   Done.Answer.mutable_report()->set_path(Request.module().name());

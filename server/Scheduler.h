@@ -6,6 +6,9 @@
 #include "server/Requests.h"
 #include "server/Slots.h"
 
+#include <atomic>
+#include <optional>
+
 namespace passblame {
 
 /// Takes jobs from request to result. The database holds their state, so other
@@ -14,8 +17,14 @@ class Scheduler {
 public:
   Scheduler(const Settings &Config, Database &Db, Workers &Pool);
 
+  /// Fails if the default worker cannot confine a job.
+  absl::Status checkSandbox();
   /// Takes up the jobs that an earlier daemon left.
   absl::Status recover();
+  /// Takes no new work and starts no queued job. Returns whether none runs.
+  bool drain();
+  /// Unavailable while it drains.
+  absl::Status checkOpen() const;
 
   /// A job that has been checked, and is not stored yet.
   struct Ticket {
@@ -25,11 +34,15 @@ public:
     /// another thread, unless submit answers with a finished job.
     std::function<void()> OnSweepJobEnd;
   };
-  absl::StatusOr<Ticket> admit(const v1::SubmitRequest &Submission);
+  absl::StatusOr<Ticket> admit(const v1::SubmitRequest &Submission,
+                               const std::string &Submitter);
+  /// Holds the request of a finished job to the same rules.
+  absl::Status admitImported(v1::Job &Job, const std::string &Submitter);
   absl::StatusOr<v1::Job> submit(const Ticket &Admitted);
   size_t slots() const { return Threads.size(); }
   /// Stores a finding that a client has made itself.
-  absl::StatusOr<v1::Job> record(v1::Request Request, v1::Report Report);
+  absl::StatusOr<v1::Job> record(const v1::RecordRequest &Found,
+                                 const std::string &Submitter);
   /// With its progress.
   absl::StatusOr<v1::Job> get(const std::string &Id);
   absl::StatusOr<v1::Job> cancel(const std::string &Id);
@@ -43,12 +56,16 @@ public:
 
 private:
   using KeyList = std::vector<std::string>;
+  absl::Status vet(v1::Request &Request, bool HasStoredModule);
+  absl::Status checkRoom();
   absl::StatusOr<ResultKeys> prepare(v1::Request &Request,
                                      bool HasStoredModule);
   void enqueue(const std::string &Id, const KeyList &Reusable = {},
                const std::function<void()> &OnSweepJobEnd = nullptr);
   absl::Status run(const std::string &Id, const KeyList &Reusable,
                    const std::stop_token &Stop);
+  void runToVerdict(const std::string &Id, const KeyList &Reusable,
+                    const std::stop_token &Stop);
   void announce(const std::string &Id);
 
   const Settings &Config;
@@ -56,11 +73,12 @@ private:
   Workers &Pool;
 
   std::mutex Mutex;
-  std::condition_variable Finished;
-  uint64_t FinishedCount = 0;
-  std::map<std::string, v1::Progress> Running;
+  std::condition_variable_any Finished;
+  /// The jobs that are queued or running here.
+  std::map<std::string, std::optional<v1::Progress>> Open;
   /// Jobs whose result the database refused.
   std::map<std::string, absl::Status> Unrecorded;
+  std::atomic<bool> IsDraining = false;
   Slots Threads;
 };
 

@@ -3,6 +3,7 @@
 #include "server/Scheduler.h"
 #include "server/Service.h"
 
+#include <fstream>
 #include <grpcpp/grpcpp.h>
 #include <grpcpp/impl/service_type.h>
 
@@ -36,11 +37,50 @@ static absl::StatusOr<std::string> defaultDatabase() {
   return Folder / "passblame.db";
 }
 
+static fs::path ownFolder() {
+  return fs::read_symlink("/proc/self/exe").parent_path();
+}
+
+std::string describeVersion(const char *Program) {
+  std::vector<fs::path> Folders{ownFolder()};
+  if (const char *More = std::getenv("PASSBLAME_WORKER_DIR"))
+    Folders.insert(Folders.begin(), More);
+  std::string Text = Program + std::string(" " PASSBLAME_VERSION);
+  for (const v1::Toolchain &Each : Workers(Folders).list())
+    Text += "\n  --llvm " + Each.name() + ": " +
+            (Each.error().empty() ? "LLVM " + Each.version() : Each.error());
+  return Text;
+}
+
+static std::shared_ptr<grpc::ServerCredentials>
+credentials(const TlsFiles &Tls) {
+  if (Tls.Certificate.empty())
+    return grpc::InsecureServerCredentials();
+  auto Read = [](const std::string &Path) {
+    std::ifstream File(Path);
+    return std::string(std::istreambuf_iterator<char>(File), {});
+  };
+  grpc::SslServerCredentialsOptions Options;
+  Options.pem_key_cert_pairs = {{Read(Tls.Key), Read(Tls.Certificate)}};
+  return grpc::SslServerCredentials(Options);
+}
+
 Server::Server() : Own(std::make_unique<Parts>()) {}
 
 Server::~Server() {
-  if (Own->Transport)
-    Own->Transport->Shutdown(std::chrono::system_clock::now());
+  if (!Own->Transport)
+    return;
+  drain();
+  // The last answers get a moment to leave.
+  Own->Transport->Shutdown(
+      std::chrono::system_clock::now() +
+      std::chrono::milliseconds(Own->Config.isEmbedded() ? 0 : 300));
+}
+
+bool Server::drain() {
+  if (auto *Health = Own->Transport->GetHealthCheckService())
+    Health->Shutdown();
+  return Own->Jobs->drain();
 }
 
 absl::StatusOr<std::unique_ptr<Server>> Server::start(Settings Given) {
@@ -50,30 +90,41 @@ absl::StatusOr<std::unique_ptr<Server>> Server::start(Settings Given) {
   if (Config.Database.empty()) {
     ASSIGN_OR_RETURN(Config.Database, defaultDatabase());
   }
-  Config.WorkerFolders.push_back(
-      fs::read_symlink("/proc/self/exe").parent_path());
+  Config.WorkerFolders.push_back(ownFolder());
 
   ASSIGN_OR_RETURN(Own.Db,
                    Database::open(Config.Database, !Config.isEmbedded()));
   Own.Pool = std::make_unique<Workers>(Config.WorkerFolders);
   Own.Jobs = std::make_unique<Scheduler>(Config, *Own.Db, *Own.Pool);
-  Own.Handlers = createService(*Own.Db, *Own.Pool, *Own.Jobs);
+  Own.Handlers = createService(Config, *Own.Db, *Own.Pool, *Own.Jobs);
 
+  grpc::EnableDefaultHealthCheckService(!Config.isEmbedded());
   grpc::ServerBuilder Builder;
   Builder.RegisterService(Own.Handlers.get());
   // An imported input comes with all its reports.
   Builder.SetMaxReceiveMessageSize(64 << 20);
   int Port = 0;
   if (!Config.isEmbedded()) {
+    RETURN_IF_ERROR(Own.Jobs->checkSandbox());
     RETURN_IF_ERROR(Own.Jobs->recover());
+    // This ends the calls of a client whose machine has vanished.
+    Builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 60'000);
+    // Else gRPC buffers ever more of an upload that outruns the database.
+    Builder.AddChannelArgument(GRPC_ARG_HTTP2_BDP_PROBE, 0);
+    Builder.AddChannelArgument(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, 2 << 20);
     // By default a second daemon would silently take half of the requests.
     Builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
-    Builder.AddListeningPort(Config.Listen, grpc::InsecureServerCredentials(),
-                             &Port);
+    Builder.AddListeningPort(Config.Listen, credentials(Config.Tls), &Port);
   }
   Own.Transport = Builder.BuildAndStart();
   if (!Own.Transport)
-    return absl::UnavailableError("cannot listen on " + Config.Listen);
+    return absl::UnavailableError(
+        "cannot listen on " + Config.Listen +
+        (Config.Tls.Key.empty()
+             ? ""
+             : ", or the TLS certificate and key are not a pair of PEM files"));
+  if (auto *Health = Own.Transport->GetHealthCheckService())
+    Health->SetServingStatus("passblame.v1.Passblame", true);
   if (Config.Listen.ends_with(":0"))
     Config.Listen.replace(Config.Listen.size() - 1, 1, std::to_string(Port));
   return Started;

@@ -19,6 +19,9 @@ public:
   static absl::StatusOr<std::unique_ptr<Server>> start(Settings Config);
   ~Server();
 
+  /// Takes no new work, and starts no queued job. Returns whether none runs.
+  bool drain();
+
   /// With the port that was chosen, if the settings asked for port 0.
   const std::string &address() const;
   std::shared_ptr<grpc::Channel> inProcessChannel();
@@ -28,6 +31,9 @@ private:
   Server();
   std::unique_ptr<Parts> Own;
 };
+
+/// What --version prints: the release, and the LLVMs that have a worker.
+std::string describeVersion(const char *Program);
 
 } // namespace passblame
 

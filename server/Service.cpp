@@ -1,244 +1,266 @@
 #include "server/Service.h"
 
-#include "proto/Socket.h"
 #include "proto/service.grpc.pb.h"
-#include "server/Requests.h"
-#include "server/Scheduler.h"
+#include "server/Gate.h"
 #include "server/SweepRun.h"
 #include "server/SweepVerdict.h"
+#include "server/Transfers.h"
 #include "storage/Files.h"
 #include "storage/Groups.h"
 #include "storage/Jobs.h"
 #include "storage/Queries.h"
 #include "storage/Reproducers.h"
+#include "storage/Retention.h"
 #include "storage/SweepQueries.h"
 
-#include <fmt/format.h>
-
 namespace passblame {
+namespace {
 
 using grpc::ServerContext;
-
-/// The two libraries share their codes.
-static grpc::Status toGrpc(const absl::Status &Status) {
-  return {static_cast<grpc::StatusCode>(Status.code()),
-          std::string(Status.message())};
-}
-
-template <typename Message>
-static grpc::Status reply(absl::StatusOr<Message> Result, Message *Out) {
-  if (!Result.ok())
-    return toGrpc(Result.status());
-  *Out = *std::move(Result);
-  return grpc::Status::OK;
-}
-
-static absl::Status checkSize(uint64_t Size) {
-  if (Size <= MaxFileSize)
-    return absl::OkStatus();
-  return absl::ResourceExhaustedError(
-      fmt::format("the file exceeds the limit of {} MiB", MaxFileSize >> 20));
-}
-
-namespace {
+using enum Role;
 
 class Service final : public v1::Passblame::Service {
 public:
-  Service(Database &Db, Workers &Pool, Scheduler &Jobs)
-      : Db(Db), Pool(Pool), Jobs(Jobs) {}
+  Service(const Settings &Config, Database &Db, Workers &Pool, Scheduler &Jobs)
+      : Max(Config.Max), Db(Db), Pool(Pool), Jobs(Jobs), Entrance(Config) {}
 
-  grpc::Status FindMissing(ServerContext *, const v1::FileList *Wanted,
+  grpc::Status FindMissing(ServerContext *Call, const v1::FileList *Wanted,
                            v1::FileList *Missing) override {
-    for (const v1::File &File : Wanted->files()) {
-      absl::Status Found = checkSize(File.size());
-      Found.Update(fileSize(Db, File.sha256()).status());
-      if (absl::IsNotFound(Found))
-        *Missing->add_files() = File;
-      else if (!Found.ok())
-        return toGrpc(Found);
-    }
-    return grpc::Status::OK;
+    return Entrance.pass(*Call, Role::Submit, [&](const Caller &) {
+      for (const v1::File &File : Wanted->files()) {
+        RETURN_IF_ERROR(checkFileSize(File.size(), Max));
+        if (absl::Status Found = claimFile(Db, File.sha256());
+            absl::IsNotFound(Found))
+          *Missing->add_files() = File;
+        else if (!Found.ok())
+          return Found;
+      }
+      return absl::OkStatus();
+    });
   }
 
   grpc::Status Upload(ServerContext *Call, grpc::ServerReader<v1::Chunk> *In,
-                      v1::File *Stored) override {
-    return reply(upload(*Call, *In), Stored);
+                      v1::File *Out) override {
+    return reply(Call, Role::Submit, Out,
+                 [&](auto &) { return upload(Db, Max, *Call, *In); });
   }
 
-  grpc::Status Download(ServerContext *, const v1::File *Wanted,
+  grpc::Status Download(ServerContext *Call, const v1::File *Wanted,
                         grpc::ServerWriter<v1::Chunk> *Out) override {
-    return toGrpc(readFile(Db, Wanted->sha256(), [&](std::string_view Bytes) {
-      v1::Chunk Next;
-      Next.set_data(Bytes.data(), Bytes.size());
-      return Out->Write(Next);
-    }));
+    return Entrance.pass(*Call, Read, [&](const Caller &) {
+      return readFile(Db, Wanted->sha256(), chunksTo(*Out));
+    });
   }
 
-  grpc::Status Submit(ServerContext *, const v1::SubmitRequest *In,
+  grpc::Status Submit(ServerContext *Call, const v1::SubmitRequest *In,
                       v1::Job *Out) override {
-    absl::StatusOr<Scheduler::Ticket> Ticket = Jobs.admit(*In);
-    return reply(Ticket.ok() ? Jobs.submit(*Ticket) : Ticket.status(), Out);
+    return reply(Call, Role::Submit, Out, [&](const Caller &Who) {
+      absl::StatusOr<Scheduler::Ticket> Ticket = Jobs.admit(*In, Who.Name);
+      return Ticket.ok() ? Jobs.submit(*Ticket) : Ticket.status();
+    });
   }
 
-  grpc::Status Wait(ServerContext *, const v1::Id *In,
+  grpc::Status Wait(ServerContext *Call, const v1::Id *In,
                     grpc::ServerWriter<v1::Job> *Out) override {
-    return toGrpc(Jobs.follow(
-        In->id(), [&](const v1::Job &Now) { return Out->Write(Now); }));
+    return Entrance.pass(*Call, Read, [&](const Caller &) {
+      return Jobs.follow(In->id(),
+                         [&](const v1::Job &Now) { return Out->Write(Now); });
+    });
   }
 
-  grpc::Status GetJob(ServerContext *, const v1::Id *In,
+  grpc::Status GetJob(ServerContext *Call, const v1::Id *In,
                       v1::Job *Out) override {
-    return reply(Jobs.get(In->id()), Out);
+    return reply(Call, Read, Out, [&](auto &) { return Jobs.get(In->id()); });
   }
 
-  grpc::Status Cancel(ServerContext *, const v1::Id *In,
+  grpc::Status Cancel(ServerContext *Call, const v1::Id *In,
                       v1::Job *Out) override {
-    return reply(Jobs.cancel(In->id()), Out);
+    return reply(Call, Role::Submit, Out,
+                 [&](const Caller &Who) -> absl::StatusOr<v1::Job> {
+                   ASSIGN_OR_RETURN(v1::Job Job, Jobs.get(In->id()));
+                   if (Who.Rights != Admin && Job.submitter() != Who.Name)
+                     return absl::PermissionDeniedError(
+                         "it takes the admin role to cancel another's job");
+                   return Jobs.cancel(Job.id());
+                 });
   }
 
-  grpc::Status ListJobs(ServerContext *, const v1::ListJobsRequest *In,
+  grpc::Status ListJobs(ServerContext *Call, const v1::ListJobsRequest *In,
                         v1::JobList *Out) override {
-    if (absl::Status Tidied = cancelAbandonedJobs(Db); !Tidied.ok())
-      return toGrpc(Tidied);
-    return reply(listJobs(Db, In->page()), Out);
+    return reply(Call, Read, Out, [&](auto &) -> absl::StatusOr<v1::JobList> {
+      RETURN_IF_ERROR(cancelAbandonedJobs(Db));
+      return listJobs(Db, pageOf(*In));
+    });
   }
 
-  grpc::Status GetFinding(ServerContext *, const v1::Id *In,
+  grpc::Status GetFinding(ServerContext *Call, const v1::Id *In,
                           v1::Sighting *Out) override {
-    return reply(getFinding(Db, In->id()), Out);
+    return reply(Call, Read, Out,
+                 [&](auto &) { return getFinding(Db, In->id()); });
   }
 
-  grpc::Status ListFindings(ServerContext *, const v1::ListFindingsRequest *In,
+  grpc::Status ListFindings(ServerContext *Call,
+                            const v1::ListFindingsRequest *In,
                             v1::FindingList *Out) override {
-    return reply(listFindings(Db, In->page(), In->filter()), Out);
+    return reply(Call, Read, Out, [&](auto &) {
+      return listFindings(Db, pageOf(*In), In->filter());
+    });
   }
 
-  grpc::Status GetGroup(ServerContext *, const v1::Id *In,
+  grpc::Status GetGroup(ServerContext *Call, const v1::Id *In,
                         v1::Group *Out) override {
-    return reply(getGroup(Db, In->id()), Out);
+    return reply(Call, Read, Out,
+                 [&](auto &) { return getGroup(Db, In->id()); });
   }
 
-  grpc::Status ListGroups(ServerContext *, const v1::ListFindingsRequest *In,
+  grpc::Status ListGroups(ServerContext *Call,
+                          const v1::ListFindingsRequest *In,
                           v1::GroupList *Out) override {
-    return reply(listGroups(Db, In->page(), In->filter()), Out);
+    return reply(Call, Read, Out, [&](auto &) {
+      return listGroups(Db, pageOf(*In), In->filter());
+    });
   }
 
-  grpc::Status RankPasses(ServerContext *, const v1::ListFindingsRequest *In,
+  grpc::Status RankPasses(ServerContext *Call,
+                          const v1::ListFindingsRequest *In,
                           v1::PassRanking *Out) override {
-    return reply(rankPasses(Db, In->page(), In->filter()), Out);
+    return reply(Call, Read, Out, [&](auto &) {
+      return rankPasses(Db, pageOf(*In), In->filter());
+    });
   }
 
-  grpc::Status Triage(ServerContext *, const v1::TriageRequest *In,
+  grpc::Status Triage(ServerContext *Call, const v1::TriageRequest *In,
                       v1::Group *Out) override {
-    return reply(triage(Db, In->group(), In->url()), Out);
+    return reply(Call, Admin, Out,
+                 [&](auto &) { return triage(Db, In->group(), In->url()); });
   }
 
   grpc::Status
-  RunSweep(ServerContext *,
+  RunSweep(ServerContext *Call,
            grpc::ServerReaderWriter<v1::SweepProgress, v1::SweepStep> *Stream)
       override {
-    return toGrpc(runSweep(
-        Db, Jobs,
-        {[&](v1::SweepStep &Step) { return Stream->Read(&Step); },
-         [&](const v1::SweepProgress &Now) { return Stream->Write(Now); }}));
+    return Entrance.pass(*Call, Role::Submit, [&](const Caller &Who) {
+      return runSweep(
+          Db, Jobs,
+          {Who.Name, [&](v1::SweepStep &Step) { return Stream->Read(&Step); },
+           [&](const v1::SweepProgress &Now) { return Stream->Write(Now); }});
+    });
   }
 
-  grpc::Status GetSweep(ServerContext *, const v1::SweepQuery *In,
+  grpc::Status GetSweep(ServerContext *Call, const v1::SweepQuery *In,
                         v1::SweepReport *Out) override {
-    return reply(judgeSweep(Db, *In), Out);
+    return reply(Call, Read, Out, [&](auto &) { return judgeSweep(Db, *In); });
   }
 
-  grpc::Status ListSweeps(ServerContext *, const v1::ListSweepsRequest *In,
+  grpc::Status ListSweeps(ServerContext *Call, const v1::ListSweepsRequest *In,
                           v1::SweepList *Out) override {
-    return reply(listSweeps(Db, In->page(), In->plan()), Out);
+    return reply(Call, Read, Out, [&](auto &) {
+      return listSweeps(Db, pageOf(*In), In->plan());
+    });
   }
 
-  grpc::Status ListEntries(ServerContext *, const v1::ListEntriesRequest *In,
+  grpc::Status ListEntries(ServerContext *Call,
+                           const v1::ListEntriesRequest *In,
                            v1::EntryList *Out) override {
-    return reply(listEntries(Db, In->page(), In->sweep(),
-                             In->has_shard() ? std::optional(In->shard())
-                                             : std::nullopt),
-                 Out);
+    return reply(Call, Read, Out, [&](auto &) {
+      return listEntries(Db, pageOf(*In), In->sweep(),
+                         In->has_shard() ? std::optional(In->shard())
+                                         : std::nullopt);
+    });
   }
 
-  grpc::Status Record(ServerContext *, const v1::RecordRequest *In,
+  grpc::Status Record(ServerContext *Call, const v1::RecordRequest *In,
                       v1::Job *Out) override {
-    return reply(Jobs.record(In->request(), In->report()), Out);
+    return reply(Call, Role::Submit, Out,
+                 [&](const Caller &Who) { return Jobs.record(*In, Who.Name); });
   }
 
-  grpc::Status PutReproducer(ServerContext *, const v1::Reproducer *In,
+  grpc::Status PutReproducer(ServerContext *Call, const v1::Reproducer *In,
                              v1::Reproducer *Out) override {
-    return reply(putReproducer(Db, *In), Out);
+    return reply(Call, Role::Submit, Out,
+                 [&](auto &) { return putReproducer(Db, *In); });
   }
 
-  grpc::Status GetReproducer(ServerContext *, const v1::Reproducer *In,
+  grpc::Status GetReproducer(ServerContext *Call, const v1::Reproducer *In,
                              v1::Reproducer *Out) override {
-    return reply(getReproducer(Db, In->finding_id(), In->reduced()), Out);
+    return reply(Call, Read, Out, [&](auto &) {
+      return getReproducer(Db, In->finding_id(), In->reduced());
+    });
   }
 
-  grpc::Status ListToolchains(ServerContext *,
+  grpc::Status ListToolchains(ServerContext *Call,
                               const v1::ListToolchainsRequest *In,
                               v1::ToolchainList *Out) override {
     if (In->has_name())
-      return reply(Pool.describe(In->name()), Out->add_toolchains());
-    for (v1::Toolchain &Each : Pool.list())
-      *Out->add_toolchains() = std::move(Each);
-    return grpc::Status::OK;
+      return reply(Call, Read, Out->add_toolchains(),
+                   [&](auto &) { return Pool.describe(In->name()); });
+    return Entrance.pass(*Call, Read, [&](const Caller &) {
+      for (v1::Toolchain &Each : Pool.list())
+        *Out->add_toolchains() = std::move(Each);
+      return absl::OkStatus();
+    });
   }
 
   grpc::Status
   Try(ServerContext *Call,
       grpc::ServerReaderWriter<v1::TryReply, v1::TryRequest> *Stream) override {
-    return toGrpc(tryOut(*Call, *Stream));
+    return Entrance.pass(*Call, Role::Submit, [&](const Caller &) {
+      return tryOut(Jobs, Max, *Call, *Stream);
+    });
+  }
+
+  grpc::Status CollectGarbage(ServerContext *Call, const v1::Retention *In,
+                              v1::Garbage *Out) override {
+    return reply(Call, Admin, Out,
+                 [&](auto &) { return collectGarbage(Db, *In); });
+  }
+
+  grpc::Status Backup(ServerContext *Call, const v1::BackupRequest *,
+                      grpc::ServerWriter<v1::Chunk> *Out) override {
+    return Entrance.pass(*Call, Admin, [&](const Caller &) {
+      return Db.backUp(chunksTo(*Out));
+    });
   }
 
 private:
-  absl::StatusOr<v1::File> upload(ServerContext &Call,
-                                  grpc::ServerReader<v1::Chunk> &In) {
-    FileWriter File(Db);
-    for (v1::Chunk Next; In.Read(&Next);) {
-      RETURN_IF_ERROR(checkSize(File.size() + Next.data().size()));
-      RETURN_IF_ERROR(File.append(Next.data()));
-    }
-    if (Call.IsCancelled())
-      return absl::CancelledError("the upload was cut off");
-    return File.finish();
+  template <typename Message, typename Function>
+  grpc::Status reply(ServerContext *Call, Role Needed, Message *Out,
+                     Function Work) {
+    return Entrance.pass(*Call, Needed, [&](const Caller &Who) {
+      ASSIGN_OR_RETURN(*Out, Work(Who));
+      return absl::OkStatus();
+    });
   }
 
-  absl::Status
-  tryOut(ServerContext &Call,
-         grpc::ServerReaderWriter<v1::TryReply, v1::TryRequest> &Stream) {
-    v1::Request Request;
-    std::string Module;
-    for (v1::TryRequest Next; Stream.Read(&Next);) {
-      Request.MergeFrom(Next.request());
-      RETURN_IF_ERROR(checkSize(Module.size() + Next.module().size()));
-      Module += Next.module();
-    }
-
-    v1::TryReply Reply;
-    Exchange With;
-    With.Module = Request.module().sha256().empty() ? &Module : nullptr;
-    With.OnProgress = [&](const v1::Progress &) { return !Call.IsCancelled(); };
-    With.OnOutput = [&](std::string_view Bytes) {
-      Reply.set_output(Bytes.data(), Bytes.size());
-      return Stream.Write(Reply) ? absl::OkStatus() : absl::CancelledError("");
+  static std::function<bool(std::string_view)>
+  chunksTo(grpc::ServerWriter<v1::Chunk> &Out) {
+    return [&Out](std::string_view Bytes) {
+      v1::Chunk Next;
+      Next.set_data(Bytes.data(), Bytes.size());
+      return Out.Write(Next);
     };
-    ASSIGN_OR_RETURN(*Reply.mutable_report(), Jobs.tryOut(Request, With));
-    Stream.Write(Reply);
-    return absl::OkStatus();
   }
 
+  v1::Page pageOf(const auto &Request) const {
+    v1::Page Page = Request.page();
+    Page.set_size(
+        std::min(Page.size() ? Page.size() : DefaultPageSize, Max.PageSize));
+    return Page;
+  }
+
+  const Limits &Max;
   Database &Db;
   Workers &Pool;
   Scheduler &Jobs;
+  Gate Entrance;
 };
 
 } // namespace
 
-std::unique_ptr<grpc::Service> createService(Database &Db, Workers &Pool,
+std::unique_ptr<grpc::Service> createService(const Settings &Config,
+                                             Database &Db, Workers &Pool,
                                              Scheduler &Jobs) {
-  return std::make_unique<Service>(Db, Pool, Jobs);
+  return std::make_unique<Service>(Config, Db, Pool, Jobs);
 }
 
 } // namespace passblame

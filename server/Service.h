@@ -12,9 +12,11 @@ namespace passblame {
 class Database;
 class Scheduler;
 class Workers;
+struct Settings;
 
 /// The handlers of passblame.v1.Passblame.
-std::unique_ptr<grpc::Service> createService(Database &Db, Workers &Pool,
+std::unique_ptr<grpc::Service> createService(const Settings &Config,
+                                             Database &Db, Workers &Pool,
                                              Scheduler &Jobs);
 
 } // namespace passblame

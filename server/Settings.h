@@ -1,11 +1,32 @@
 #ifndef PASSBLAME_SERVER_SETTINGS_H
 #define PASSBLAME_SERVER_SETTINGS_H
 
+#include "server/Access.h"
+
 #include <filesystem>
 #include <string>
 #include <vector>
 
 namespace passblame {
+
+/// Each has an option of passblamed, which a refusal names.
+struct Limits {
+  uint32_t FileMib = 512;
+  uint32_t OutputMib = 2048;
+  uint32_t PipelineKib = 1024;
+  uint32_t Nesting = 64;
+  uint32_t TimeoutSeconds = 7 * 24 * 3600;
+  uint32_t MemoryMib = 1 << 24;
+  uint32_t Queue = 100'000;
+  uint32_t Calls = 1024;
+  uint32_t PageSize = 1000;
+  uint32_t StallSeconds = 600;
+};
+
+/// In PEM files.
+struct TlsFiles {
+  std::string Certificate, Key;
+};
 
 struct Settings {
   /// Empty for the user's own, under the XDG data folder.
@@ -18,6 +39,10 @@ struct Settings {
   std::vector<std::filesystem::path> WorkerFolders;
   /// An embedded service loads whatever its user names.
   std::vector<std::filesystem::path> AllowedPlugins;
+  bool NoSandbox = false;
+  Limits Max;
+  TlsFiles Tls;
+  Access Tokens;
 
   bool isEmbedded() const { return Listen.empty(); }
 };

@@ -11,23 +11,33 @@
 namespace passblame {
 
 /// A fixed number of threads that take tasks in order, those of sweeps only
-/// when no other waits. When it is destroyed, running tasks are asked to stop
-/// and waiting ones are dropped.
+/// when no other waits. Thread-safe.
 class Slots {
 public:
+  /// Each is called exactly once. One that is not to run gets a token that is
+  /// already stopped.
   using Task = std::function<void(const std::stop_token &)>;
 
   explicit Slots(unsigned Count);
+  /// Asks the running tasks to stop, and waits for them.
   ~Slots();
   void add(Task New, bool IsOfSweep = false);
   size_t size() const { return Threads.size(); }
+  /// Not counting those of sweeps.
+  size_t waiting();
+
+  /// Starts no more tasks. Returns whether none is running.
+  bool close();
 
 private:
-  void serve(const std::stop_token &Stop);
+  void serve();
+  void publish() const;
 
   std::mutex Mutex;
-  std::condition_variable_any Added;
+  std::condition_variable Added;
   std::deque<Task> Waiting, WaitingOfSweeps;
+  size_t Running = 0;
+  std::stop_source Closing, Stopping;
   std::vector<std::jthread> Threads;
 };
 

@@ -20,12 +20,12 @@ struct Mailbox {
 class SweepRun {
 public:
   SweepRun(Database &Db, Scheduler &Jobs, const v1::SweepStart &Start,
-           const Attempt &Try)
-      : Db(Db), Jobs(Jobs), Start(Start), Try(Try),
+           const Attempt &Try, const SweepLink &Client)
+      : Db(Db), Jobs(Jobs), Start(Start), Try(Try), Client(Client),
         IsReceived(Start.sweep().inputs()) {}
 
   /// Whether the shard has accounted for all its inputs.
-  absl::StatusOr<bool> run(const SweepLink &Client) {
+  absl::StatusOr<bool> run() {
     using namespace std::chrono_literals;
     // Twice the slots, so that each has its next job ready.
     size_t Window = Start.max_inputs() ? Start.max_inputs() : 2 * Jobs.slots();
@@ -63,12 +63,16 @@ private:
   };
 
   absl::Status accept(const v1::EntryList &Input) {
-    RETURN_IF_ERROR(checkInput(Db, Input, Start));
+    RETURN_IF_ERROR(checkInput(Input, Start));
     uint32_t Position = Input.entries(0).position();
     if (IsReceived[Position])
       return absl::InvalidArgumentError("an input was sent twice");
     IsReceived[Position] = true;
     Work &New = AtWork[Position] = {Input};
+    for (v1::Entry &Entry : *New.Now.mutable_entries())
+      if (Entry.has_job())
+        RETURN_IF_ERROR(
+            Jobs.admitImported(*Entry.mutable_job(), Client.Submitter));
     if (Try.Resumes) {
       v1::Page One;
       One.set_size(1);
@@ -125,8 +129,10 @@ private:
     *Submission.mutable_request() = Entry.request();
     *Submission.mutable_labels() = Start.sweep().labels();
     Submission.set_no_cache(Start.no_cache());
-    absl::StatusOr<Scheduler::Ticket> Ticket = Jobs.admit(Submission);
-    if (absl::IsResourceExhausted(Ticket.status())) {
+    absl::StatusOr<Scheduler::Ticket> Ticket =
+        Jobs.admit(Submission, Client.Submitter);
+    if (absl::IsResourceExhausted(Ticket.status()) &&
+        !isBusy(Ticket.status())) {
       Entry.set_verdict(v1::VERDICT_INVALID_INPUT);
       Entry.set_reason(std::string(Ticket.status().message()));
       return absl::OkStatus();
@@ -155,6 +161,7 @@ private:
   Scheduler &Jobs;
   const v1::SweepStart &Start;
   const Attempt &Try;
+  const SweepLink &Client;
   std::vector<bool> IsReceived;
   std::map<uint32_t, Work> AtWork;
   std::shared_ptr<Mailbox> Ended = std::make_shared<Mailbox>();
@@ -168,6 +175,7 @@ absl::Status runSweep(Database &Db, Scheduler &Jobs, const SweepLink &Client) {
   Client.Read(First);
   const v1::SweepStart &Start = First.start();
   RETURN_IF_ERROR(checkStart(Start));
+  RETURN_IF_ERROR(Jobs.checkOpen());
   ASSIGN_OR_RETURN(Attempt Try, beginShard(Db, Start.sweep(), Start.shard()));
   if (Try.Shard.state() == v1::SWEEP_STATE_COMPLETE) {
     v1::SweepProgress Only;
@@ -177,8 +185,8 @@ absl::Status runSweep(Database &Db, Scheduler &Jobs, const SweepLink &Client) {
     return absl::OkStatus();
   }
 
-  SweepRun Run(Db, Jobs, Start, Try);
-  absl::StatusOr<bool> IsComplete = Run.run(Client);
+  SweepRun Run(Db, Jobs, Start, Try, Client);
+  absl::StatusOr<bool> IsComplete = Run.run();
   Run.cancelJobs();
   absl::Status Ended = endShard(Db, Try, IsComplete.value_or(false));
   return IsComplete.ok() ? Ended : IsComplete.status();

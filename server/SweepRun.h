@@ -8,6 +8,7 @@ namespace passblame {
 
 /// The client's end of a sweep. Each returns false once it is closed.
 struct SweepLink {
+  std::string Submitter;
   std::function<bool(v1::SweepStep &)> Read;
   std::function<bool(const v1::SweepProgress &)> Write;
 };

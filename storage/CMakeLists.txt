@@ -1,11 +1,13 @@
 add_library(passblame-storage STATIC
-  Database.cpp Files.cpp Groups.cpp Jobs.cpp Queries.cpp Reproducers.cpp Rows.cpp
-  Schema.cpp Selection.cpp Signature.cpp SweepQueries.cpp SweepRows.cpp Sweeps.cpp)
+  Database.cpp Files.cpp Groups.cpp Jobs.cpp Queries.cpp Reproducers.cpp
+  Retention.cpp Rows.cpp Schema.cpp Selection.cpp Signature.cpp SweepQueries.cpp
+  SweepRows.cpp Sweeps.cpp)
 target_precompile_headers(passblame-storage PRIVATE
   <SQLiteCpp/SQLiteCpp.h> <absl/status/statusor.h> <fmt/format.h>
   <google/protobuf/generated_message_reflection.h>
   <google/protobuf/map_field_inl.h> <google/protobuf/message.h>)
 target_link_libraries(passblame-storage
   PUBLIC passblame-proto absl::statusor absl::strings fmt::fmt OpenSSL::Crypto
+         sanitizers
   PRIVATE "${SQLITECPP_LIBRARY}" SQLite::SQLite3 PkgConfig::zstd)
 forbid_includes(passblame-storage "llvm/|grpc|pipelines/|server/|client/")

@@ -1,13 +1,17 @@
 #include "storage/Database.h"
 
+#include "proto/Socket.h"
 #include "storage/Schema.h"
+#include "storage/Sql.h"
 
 #include <SQLiteCpp/SQLiteCpp.h>
 #include <cstring>
 #include <fcntl.h>
 #include <filesystem>
 #include <fmt/format.h>
+#include <fstream>
 #include <random>
+#include <sqlite3.h>
 #include <unistd.h>
 
 namespace passblame {
@@ -15,6 +19,9 @@ namespace passblame {
 /// Held while a process sets the database up. SQLite does not wait for a busy
 /// database when it switches to WAL.
 static constexpr OwnerId SetupLock = 1;
+/// Held while the copy for a backup has a name.
+static constexpr OwnerId BackupLock = 2;
+static constexpr int BusyMilliseconds = 60'000;
 
 static struct flock byteLock(OwnerId Byte, short Type) {
   return {.l_type = Type, .l_whence = SEEK_SET, .l_start = Byte, .l_len = 1};
@@ -53,7 +60,6 @@ absl::Status Database::start(bool AsDaemon) {
   if (Locks < 0 || !lock(Locks, F_OFD_SETLKW, SetupLock))
     throw std::runtime_error(Real + "-locks: " + std::strerror(errno));
 
-  constexpr int BusyMilliseconds = 60'000;
   Connection = std::make_unique<SQLite::Database>(Real, SQLite::OPEN_READWRITE,
                                                   BusyMilliseconds);
   migrate(*Connection);
@@ -62,7 +68,7 @@ absl::Status Database::start(bool AsDaemon) {
   lock(Locks, F_OFD_SETLK, SetupLock, F_UNLCK);
 
   if (std::random_device Random; !AsDaemon)
-    Self = std::uniform_int_distribution<OwnerId>(SetupLock + 1,
+    Self = std::uniform_int_distribution<OwnerId>(BackupLock + 1,
                                                   OwnerId{1} << 62)(Random);
   if (!lock(Locks, F_OFD_SETLK, Self))
     throw std::runtime_error("another passblamed is serving it");
@@ -79,9 +85,41 @@ absl::Status Database::guard(const std::function<absl::Status()> &Work) const {
   try {
     return Work();
   } catch (const std::runtime_error &Failure) {
-    return absl::InternalError(
-        fmt::format("cannot use the database {}: {}", Path, Failure.what()));
+    std::string Text =
+        fmt::format("cannot use the database {}: {}", Path, Failure.what());
+    const auto *Sqlite = dynamic_cast<const SQLite::Exception *>(&Failure);
+    return Sqlite && Sqlite->getErrorCode() == SQLITE_FULL
+               ? busyError(Text)
+               : absl::InternalError(Text);
   }
+}
+
+absl::Status
+Database::backUp(const std::function<bool(std::string_view)> &Take) {
+  std::string Name = Connection->getFilename() + "-backup";
+  std::unique_lock Alone(BackupMutex);
+  lock(Locks, F_OFD_SETLKW, BackupLock);
+  // A process that was killed may have left one.
+  unlink(Name.c_str());
+  absl::Status Copied = guard([&] {
+    SQLite::Database Reader(Connection->getFilename(), SQLite::OPEN_READONLY,
+                            BusyMilliseconds);
+    Query(Reader, "VACUUM INTO ?", Name).exec();
+    return absl::OkStatus();
+  });
+  std::ifstream Copy(Name, std::ios::binary);
+  unlink(Name.c_str());
+  lock(Locks, F_OFD_SETLK, BackupLock, F_UNLCK);
+  Alone.unlock();
+
+  RETURN_IF_ERROR(Copied);
+  for (std::string Bytes(ChunkSize, '\0'); Copy;) {
+    Copy.read(Bytes.data(), ChunkSize);
+    if (!Take(std::string_view(Bytes).substr(0, Copy.gcount())))
+      return absl::CancelledError("the backup was cut off");
+  }
+  return Copy.eof() ? absl::OkStatus()
+                    : absl::InternalError("cannot read " + Name);
 }
 
 absl::Status Database::transact(const Body &Work, bool Writes) {

@@ -19,6 +19,9 @@ using OwnerId = int64_t;
 /// Whichever passblamed serves the database; there is at most one at a time.
 inline constexpr OwnerId DaemonOwner = 0;
 
+/// Of a list, when the page names none.
+inline constexpr uint32_t DefaultPageSize = 50;
+
 /// One connection to a database of the current schema. Thread-safe.
 class Database {
 public:
@@ -43,6 +46,10 @@ public:
     return Read.ok() ? std::move(Result) : Read;
   }
 
+  /// Passes a consistent copy of the file to \p Take, in chunks, until that
+  /// returns false. Others can write meanwhile.
+  absl::Status backUp(const std::function<bool(std::string_view)> &Take);
+
 private:
   explicit Database(std::string Path);
   absl::Status start(bool AsDaemon);
@@ -50,7 +57,7 @@ private:
   absl::Status guard(const std::function<absl::Status()> &Work) const;
 
   const std::string Path;
-  std::mutex Mutex;
+  std::mutex Mutex, BackupMutex;
   std::unique_ptr<SQLite::Database> Connection;
   /// Each owner locks the byte with its ID in this file, for as long as it
   /// lives.

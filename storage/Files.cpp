@@ -51,8 +51,9 @@ absl::Status FileWriter::flush(const std::optional<std::string> &FinalHash) {
   Pending.clear();
   std::optional<int64_t> Id = Row;
   RETURN_IF_ERROR(Db.write([&](SQLite::Database &Sql) {
-    if (Query(Sql, "SELECT 1 FROM files WHERE sha256 = ?", FinalHash)
-            .executeStep()) {
+    if (Query(Sql, "UPDATE files SET created_at = ? WHERE sha256 = ?",
+              nowInMicroseconds(), FinalHash)
+            .exec()) {
       Query(Sql, "DELETE FROM files WHERE id = ?", Id).exec();
       return absl::OkStatus();
     }
@@ -95,6 +96,26 @@ absl::StatusOr<uint64_t> fileSize(Database &Db, const std::string &Hash) {
   return Size;
 }
 
+absl::Status claimFile(Database &Db, const std::string &Hash) {
+  // A sweep asks for every file, and most of that should be no write.
+  int64_t Now = nowInMicroseconds();
+  ASSIGN_OR_RETURN(
+      bool IsStale,
+      Db.fetch([&](SQLite::Database &Sql) -> absl::StatusOr<bool> {
+        return Query(Sql,
+                     "SELECT 1 FROM files WHERE sha256 = ? AND created_at < ?",
+                     Hash, Now - FileGrace.count() / 2)
+            .executeStep();
+      }));
+  if (IsStale)
+    RETURN_IF_ERROR(Db.write([&](SQLite::Database &Sql) {
+      Query(Sql, "UPDATE files SET created_at = ? WHERE sha256 = ?", Now, Hash)
+          .exec();
+      return absl::OkStatus();
+    }));
+  return fileSize(Db, Hash).status();
+}
+
 absl::Status readFile(Database &Db, const std::string &Hash,
                       const std::function<bool(std::string_view)> &Take) {
   ASSIGN_OR_RETURN(uint64_t Size, fileSize(Db, Hash));
@@ -116,12 +137,12 @@ absl::Status readFile(Database &Db, const std::string &Hash,
   return absl::OkStatus();
 }
 
-absl::Status removeAbandonedFiles(Database &Db) {
+absl::Status removeAbandonedFiles(Database &Db, bool IsStarting) {
   return Db.write([&](SQLite::Database &Sql) {
     Query Partial(Sql, "SELECT id, owner FROM files WHERE sha256 IS NULL");
     while (Partial.executeStep())
       if (OwnerId Owner = Partial.getColumn(1).getInt64();
-          Owner == Db.self() || !Db.isAlive(Owner))
+          (IsStarting && Owner == Db.self()) || !Db.isAlive(Owner))
         Query(Sql, "DELETE FROM files WHERE id = ?",
               Partial.getColumn(0).getInt64())
             .exec();

@@ -8,6 +8,7 @@
 #include "proto/request.pb.h"
 #include "storage/Database.h"
 
+#include <chrono>
 #include <optional>
 
 namespace passblame {
@@ -38,12 +39,20 @@ private:
 /// NotFound unless the store has the file.
 absl::StatusOr<uint64_t> fileSize(Database &Db, const std::string &Hash);
 
+/// Garbage collection leaves a file alone for this long after it was last
+/// uploaded or claimed, so that the job for it can follow.
+inline constexpr std::chrono::microseconds FileGrace = std::chrono::hours(1);
+
+/// For a client that is about to rely on it. NotFound as above.
+absl::Status claimFile(Database &Db, const std::string &Hash);
+
 /// Passes each chunk to \p Take, until that returns false.
 absl::Status readFile(Database &Db, const std::string &Hash,
                       const std::function<bool(std::string_view)> &Take);
 
-/// Removes what writers left behind when their process was killed.
-absl::Status removeAbandonedFiles(Database &Db);
+/// Removes what writers left behind when their process was killed. With \p
+/// IsStarting, this owner's are those of an earlier daemon.
+absl::Status removeAbandonedFiles(Database &Db, bool IsStarting = true);
 
 } // namespace passblame
 

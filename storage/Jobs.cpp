@@ -46,9 +46,11 @@ static void insert(SQLite::Database &Sql, const v1::Job &Job, OwnerId Owner) {
   const v1::Request &Request = Job.request();
   Query(Sql,
         "INSERT INTO jobs (id, state, owner, path, module, llvm, request, "
-        "no_cache, created_at) VALUES (?, 'queued', ?, ?, ?, ?, ?, ?, ?)",
+        "no_cache, created_at, submitter) VALUES (?, 'queued', ?, ?, ?, ?, ?, "
+        "?, ?, ?)",
         Job.id(), Owner, Request.module().name(), Request.module().sha256(),
-        Request.llvm(), Request, Job.no_cache(), microseconds(Job.created_at()))
+        Request.llvm(), Request, Job.no_cache(), microseconds(Job.created_at()),
+        Job.submitter())
       .exec();
   int64_t Number = Sql.getLastInsertRowid();
   for (const auto &[Name, Value] : Job.labels())
@@ -56,8 +58,12 @@ static void insert(SQLite::Database &Sql, const v1::Job &Job, OwnerId Owner) {
         .exec();
 }
 
+static bool exists(SQLite::Database &Sql, const std::string &Id) {
+  return Query(Sql, "SELECT 1 FROM jobs WHERE id = ?", Id).executeStep();
+}
+
 void addFinishedJob(SQLite::Database &Sql, const v1::Job &Job) {
-  if (Query(Sql, "SELECT 1 FROM jobs WHERE id = ?", Job.id()).executeStep())
+  if (exists(Sql, Job.id()))
     return;
   insert(Sql, Job, DaemonOwner);
   close(Sql, Job.id(), Job.state(), addResult(Sql, Job.report(), std::nullopt),
@@ -65,11 +71,14 @@ void addFinishedJob(SQLite::Database &Sql, const v1::Job &Job) {
 }
 
 absl::StatusOr<std::string> addJob(Database &Db, v1::Job New) {
-  New.set_id(randomId());
+  if (New.id().empty())
+    New.set_id(randomId());
   New.set_state(v1::JOB_STATE_DONE);
   *New.mutable_created_at() = *New.mutable_finished_at() =
       timestamp(nowInMicroseconds());
   RETURN_IF_ERROR(Db.write([&](SQLite::Database &Sql) {
+    if (exists(Sql, New.id()))
+      return absl::AlreadyExistsError(New.id());
     if (New.has_report())
       addFinishedJob(Sql, New);
     else
@@ -84,7 +93,7 @@ absl::StatusOr<bool> startJob(Database &Db, const std::string &Id) {
   RETURN_IF_ERROR(Db.write([&](SQLite::Database &Sql) {
     Started = Query(Sql,
                     "UPDATE jobs SET state = 'running' "
-                    "WHERE id = ? AND state = 'queued'",
+                    "WHERE id = ? AND result IS NULL",
                     Id)
                   .exec() > 0;
     return absl::OkStatus();

@@ -12,9 +12,9 @@
 
 namespace passblame {
 
-/// Stores a job with the request, the labels and no_cache of \p New, and
-/// returns its ID. It is done if \p New has a report, which is then never
-/// reused, and else is queued and belongs to this process.
+/// Stores \p New, and returns its ID, which is random unless it has one. It is
+/// done if it has a report, which is then never reused, and else is queued and
+/// belongs to this process. AlreadyExists if the ID is taken.
 absl::StatusOr<std::string> addJob(Database &Db, v1::Job New);
 
 /// False if the job was cancelled while it waited.

@@ -1,6 +1,7 @@
 #include "storage/Rows.h"
 
 #include "proto/Names.h"
+#include "storage/Database.h"
 #include "storage/Signature.h"
 
 #include <absl/strings/numbers.h>
@@ -13,6 +14,7 @@ v1::Job readJob(Query &Row) {
   v1::Job Job;
   Job.set_id(Row.text("job_id"));
   Job.set_state(named<v1::JobState>(Row.text("state")));
+  Job.set_submitter(Row.text("submitter"));
   Job.set_no_cache(Row.number("no_cache"));
   Row.parse("request", *Job.mutable_request());
   *Job.mutable_created_at() = Row.time("created_at");
@@ -127,8 +129,7 @@ absl::StatusOr<int64_t> pageStart(const v1::Page &Page, int64_t First) {
 }
 
 uint32_t pageSize(const v1::Page &Page) {
-  constexpr uint32_t DefaultSize = 50, MaxSize = 1000;
-  return Page.size() ? std::min(Page.size(), MaxSize) : DefaultSize;
+  return Page.size() ? Page.size() : DefaultPageSize;
 }
 
 } // namespace passblame

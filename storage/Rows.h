@@ -11,7 +11,7 @@ namespace passblame {
 
 /// What readJob needs, of jobs joined with results.
 inline constexpr const char *JobColumns =
-    "jobs.id AS job_id, jobs.state, request, no_cache, cached, "
+    "jobs.id AS job_id, jobs.state, request, no_cache, cached, submitter, "
     "jobs.created_at, finished_at, report, "
     "(SELECT group_concat(name || '=' || value, char(10)) FROM labels "
     "WHERE labels.job = jobs.number) AS labels";

@@ -68,6 +68,11 @@ static constexpr std::array Migrations{R"sql(
   );
 )sql",
                                        R"sql(
+  ALTER TABLE jobs ADD COLUMN submitter TEXT NOT NULL DEFAULT '';
+  CREATE INDEX jobs_by_module ON jobs (module);
+  CREATE INDEX jobs_by_result ON jobs (result) WHERE result IS NOT NULL;
+  CREATE INDEX findings_by_job ON findings (job);
+  CREATE INDEX reproducers_by_input ON reproducers (input);
   CREATE TABLE labels (
     job INTEGER NOT NULL REFERENCES jobs,
     name TEXT NOT NULL,
@@ -126,6 +131,7 @@ static constexpr std::array Migrations{R"sql(
     PRIMARY KEY (sweep, position, variant)
   );
   CREATE INDEX entries_by_subject ON entries (sweep, subject);
+  CREATE INDEX entries_by_job ON entries (job);
 )sql"};
 
 /// "pblm"

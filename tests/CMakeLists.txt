@@ -38,8 +38,24 @@ add_unit_tests(unit-pipelines passblame-pipelines-22
 add_unit_tests(unit-storage "passblame-storage;${SQLITECPP_LIBRARY}"
   unit/SignatureTest.cpp unit/StorageTest.cpp)
 add_unit_tests(unit-client passblame-client unit/PastedCommandTest.cpp)
+add_unit_tests(unit-queue "passblame-server;passblame-storage" unit/QueueTest.cpp)
+target_compile_definitions(unit-queue PRIVATE WORKERS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+add_dependencies(unit-queue passblame-worker-22)
+add_subdirectory(fuzz)
+
+# The tests and the benchmark have a Python client of their own.
+find_program(GRPC_PYTHON_PLUGIN grpc_python_plugin REQUIRED)
+file(GLOB protos CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/proto/*.proto")
+set(python "${PROJECT_BINARY_DIR}/generated")
+add_custom_command(OUTPUT "${python}/proto/service_pb2_grpc.py"
+  COMMAND protobuf::protoc -I "${PROJECT_SOURCE_DIR}" --python_out "${python}"
+          --grpc_out "${python}" "--plugin=protoc-gen-grpc=${GRPC_PYTHON_PLUGIN}" ${protos}
+  DEPENDS ${protos}
+  VERBATIM)
+add_custom_target(python-client ALL DEPENDS "${python}/proto/service_pb2_grpc.py")
 
 set(environment
+  "PYTHONPATH=${python}"
   "PATH=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}:${LLVM_22_BINDIR}:$ENV{PATH}"
   "FAULTS=$<TARGET_FILE:faults>"
   "PYTHONDONTWRITEBYTECODE=1")

@@ -48,13 +48,14 @@ static Ending compile(const Compilation &Run, const std::string &More,
                       const fs::path &Folder, const RequestOptions &Options) {
   constexpr uint64_t UsualMib = 8192;
   return runToEnd(
-      fmt::format(
-          "ulimit -c 0; ulimit -t {}; ulimit -v {}; "
-          "LLVM_DISABLE_SYMBOLIZATION=1 exec {} {}",
-          std::ceil(Options.Timeout) +
-              (More.find("-disable-llvm-passes") == std::string::npos ? 0
-                                                                      : 600),
-          (UsualMib + Options.MemoryLimit) * 1024, shellJoin(Run.Words), More),
+      fmt::format("ulimit -c 0; ulimit -t {}; ulimit -v {}; "
+                  "{} LLVM_DISABLE_SYMBOLIZATION=1 exec {} {}",
+                  std::ceil(Options.Timeout) +
+                      (More.find("-disable-llvm-passes") == std::string::npos
+                           ? 0
+                           : 600),
+                  (UsualMib + Options.MemoryLimit) * 1024, FixedClock,
+                  shellJoin(Run.Words), More),
       Folder);
 }
 
@@ -85,7 +86,7 @@ captureCompilation(std::span<const std::string> Given, const fs::path &Folder,
                    const RequestOptions &Options, Connection &To) {
   Scratch Own;
   ASSIGN_OR_RETURN(Compilation Run, askDriver(Given, Folder, Own.path()));
-  // Objects can be compared without their debug info, and assembly cannot.
+  // Objects can be compared more closely than assembly.
   if (Run.Action == "-S" && !Options.KeepsOutput)
     Run.Action = "-emit-obj";
   PastedCommand Command = translate(Run);
@@ -112,7 +113,7 @@ captureCompilation(std::span<const std::string> Given, const fs::path &Folder,
           "the source does not compile:\n{}", firstLines(Parsed.Log)));
     ASSIGN_OR_RETURN(Command.Captured[Command.Input], readContent(Output));
   }
-  if (Run.Action == "-S" || !Options.ComparesReplay)
+  if (!Options.ComparesReplay)
     return Command;
 
   Ending Whole = compile(Run, Run.Action + " -w -o " + shellQuote(Output),

@@ -9,6 +9,7 @@
 #include <absl/strings/str_split.h>
 #include <algorithm>
 #include <regex>
+#include <unistd.h>
 
 namespace passblame {
 
@@ -81,6 +82,15 @@ static void keepFromWriting(Compilation &Run, const fs::path &Scratch) {
        "-serialize-diagnostic-file -diagnostic-log-file -header-include-file "
        "-opt-record-file -opt-record-format -opt-record-passes "
        "-stack-usage-file -module-dependency-dir");
+  static const std::regex Dump("--?(info-output-file|ir-dump-directory|dot-cfg-"
+                               "dir|print-on-crash-path)=");
+  for (size_t I = Run.Words.size(); I-- > 1;)
+    if (Run.Words[I - 1] == "-mllvm" &&
+        std::regex_search(Run.Words[I], Dump,
+                          std::regex_constants::match_continuous)) {
+      Run.Words.erase(Run.Words.begin() + static_cast<long>(I));
+      Run.Words.erase(Run.Words.begin() + static_cast<long>(--I));
+    }
   for (std::string &Word : Run.Words)
     for (std::string Needed :
          {"-coverage-notes-file=", "-fmodules-cache-path="})
@@ -101,6 +111,9 @@ absl::StatusOr<Compilation> askDriver(std::span<const std::string> Command,
       "the compiler, " + withoutLauncher(Command)[0] + ", is not clang");
   if (!mayBeClang(Command))
     return NotClang;
+  if (!Folder.empty() && access((Folder / ".").c_str(), X_OK) != 0)
+    return absl::FailedPreconditionError("cannot enter its directory, " +
+                                         Folder.string());
   Words Given;
   RETURN_IF_ERROR(
       expandResponseFiles(withoutLauncher(Command), Folder, 0, Given));
@@ -109,15 +122,17 @@ absl::StatusOr<Compilation> askDriver(std::span<const std::string> Command,
   // The driver acts on these itself.
   drop(Question, "-MJ -save-temps --save-temps", "-MJ -gen-cdb-fragment-path");
   Question.insert(Question.begin() + 1, IsDirect ? "--version" : "-###");
-  Ending Answer = runToEnd("CCACHE_DISABLE=1 TMPDIR=" + shellQuote(Scratch) +
-                               " " + shellJoin(Question),
-                           Folder);
+  Ending Answer =
+      runToEnd(std::string(FixedClock) + " CCACHE_DISABLE=1 TMPDIR=" +
+                   shellQuote(Scratch) + " " + shellJoin(Question),
+               Folder);
   if (Answer.Status == 126 || Answer.Status == 127)
     return absl::FailedPreconditionError("cannot run " + Given[0]);
 
   Compilation Run;
   std::vector<Words> Runs(IsDirect, Given);
   std::string Errors;
+  bool RunsMore = false;
   for (absl::string_view Line : absl::StrSplit(Answer.Log, '\n')) {
     constexpr absl::string_view Marker = "clang version ";
     if (size_t At = Line.find(Marker); At != Line.npos && Run.Version.empty())
@@ -125,6 +140,8 @@ absl::StatusOr<Compilation> askDriver(std::span<const std::string> Command,
     else if (absl::StartsWith(Line, " \"") &&
              absl::StrContains(Line, "\" \"-cc1\" "))
       Runs.push_back(splitWords(std::string(Line)).value_or(Words()));
+    else if (absl::StartsWith(Line, " \""))
+      RunsMore = true;
     else if (absl::StrContains(Line, "error: "))
       Errors += "\n" + std::string(Line);
   }
@@ -141,7 +158,14 @@ absl::StatusOr<Compilation> askDriver(std::span<const std::string> Command,
   keepFromWriting(Run, Scratch);
   if (Run.Action.empty())
     return absl::UnimplementedError(
-        "the command compiles no code; for a link, use --lto with its objects");
+        "the command compiles no code with LLVM's passes; if it is a link, use "
+        "--lto with its objects");
+  if (RunsMore && std::ranges::any_of(Run.Words, [](const std::string &Word) {
+        return Word.starts_with("-flto=");
+      }))
+    return absl::UnimplementedError(
+        "the command also optimises as it links; check it with -c, and then "
+        "its objects with --lto");
   return Run;
 }
 

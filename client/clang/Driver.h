@@ -16,6 +16,10 @@ namespace passblame {
 /// ccache.
 bool mayBeClang(std::span<const std::string> Words);
 
+/// For a shell. Without it, __TIME__ would differ from one run to the next.
+inline constexpr std::string_view FixedClock =
+    "SOURCE_DATE_EPOCH=${SOURCE_DATE_EPOCH:-0}";
+
 /// One run of the compiler proper.
 struct Compilation {
   /// From the program and -cc1 on, without the options that write files.

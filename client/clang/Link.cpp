@@ -40,6 +40,15 @@ std::optional<PastedCommand> commandForTemporary(const std::string &Path) {
   return std::nullopt;
 }
 
+/// Whether llvm-nm, given \p Words, lists a symbol that matches \p Pattern.
+static bool defines(const v1::Toolchain &Llvm, const std::string &Words,
+                    const char *Pattern) {
+  return runToEnd(fmt::format("{} --defined-only -j {} | grep -qx '{}'",
+                              shellQuote(fs::path(Llvm.bin_dir()) / "llvm-nm"),
+                              Words, Pattern))
+             .Status == 0;
+}
+
 /// Stops before any ThinLTO backend, and returns the objects that have one.
 /// Their indexes, and the merged module of the others, are then in \p Own.
 static absl::StatusOr<std::vector<std::string>>
@@ -53,15 +62,11 @@ resolve(const std::vector<std::string> &Objects, const v1::Toolchain &Llvm,
   std::string List = Own / "objects";
   RETURN_IF_ERROR(writeContent(List, shellJoin(Objects)));
   // A program exports nothing, which lets its link drop and inline far more.
-  bool IsProgram =
-      runToEnd(
-          fmt::format("{} --defined-only --extern-only -j @{} | grep -qx main",
-                      shellQuote(Tools / "llvm-nm"), shellQuote(List)))
-          .Status == 0;
+  bool IsProgram = defines(Llvm, "--extern-only @" + shellQuote(List), "main");
   Ending Linked = runToEnd(shellJoin(
       {Tools / "ld.lld", "@" + List, IsProgram ? "-pie" : "-shared",
        "--undefined=main", "--unresolved-symbols=ignore-all",
-       IsThin ? "--lto-O2" : "--lto-O0", "--lto-emit-llvm",
+       "--fat-lto-objects", IsThin ? "--lto-O2" : "--lto-O0", "--lto-emit-llvm",
        "--save-temps=internalize",
        "--thinlto-index-only=" + (Own / "thin").string(),
        "--thinlto-prefix-replace=;" + Own.string() + "/", "-o", Own / "link"}));
@@ -103,16 +108,21 @@ captureLink(const RequestOptions &Options, Connection &To) {
   std::string Pipeline =
       Options.Pipeline.value_or(IsThin ? "thinlto<O2>" : "lto<O2>");
   std::vector<PastedCommand> Backends;
-  if (absl::StatusOr<std::string> Merged =
-          readContent(Own.path() / "link.0.2.internalize.bc");
-      Merged.ok() && !IsThin) {
-    PastedCommand &Only = Backends.emplace_back(backend("ld-temp.o", Pipeline));
-    Only.Captured[Only.Input] = *Merged;
+  // In a thin link, it holds what archives and split units have for full LTO.
+  if (fs::path Merged = Own.path() / "link.0.2.internalize.bc";
+      fs::exists(Merged) &&
+      (!IsThin || defines(Llvm, shellQuote(Merged), ".*"))) {
+    PastedCommand &Next = Backends.emplace_back(
+        backend("ld-temp.o", IsThin ? "lto<O2>" : Pipeline));
+    ASSIGN_OR_RETURN(Next.Captured[Next.Input], readContent(Merged));
   }
   for (const std::string &Object : Thin) {
     if (!fs::exists(Object))
       return absl::FailedPreconditionError(
           Object + " is in an archive; extract it, and name the object");
+    if (!isBitcode(readContent(Object).value_or("")))
+      return absl::FailedPreconditionError(
+          Object + " is a fat object; compile it without -ffat-lto-objects");
     PastedCommand &Next = Backends.emplace_back(backend(Object, Pipeline));
     Next.Llvm = Llvm.name();
     Next.ThinIndex = Object + ".thinlto.bc";
@@ -122,8 +132,8 @@ captureLink(const RequestOptions &Options, Connection &To) {
   }
   if (Backends.empty())
     return absl::FailedPreconditionError(
-        "none of the objects is bitcode; compile them with -flto=" +
-        Options.Lto);
+        "the link has no bitcode; compile with -flto=" + Options.Lto +
+        ", and with an archive, name the objects that need its members");
   return Backends;
 }
 

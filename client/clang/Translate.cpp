@@ -67,6 +67,8 @@ static std::string pipelineOf(const Options &Given, bool IsBackend) {
   char Level = Given.level();
   if (IsBackend)
     return std::string("thinlto<O") + (std::isdigit(Level) ? Level : '2') + ">";
+  if (Given.has("-disable-llvm-passes") || Given.has("-disable-llvm-optzns"))
+    return "";
   std::string Lto = Given.has("-flto") ? "full" : Given.last("-flto=");
   bool TracksAssignments =
       !Given.last("-debug-info-kind=").empty() && Level != '0' &&
@@ -128,6 +130,7 @@ static void addTarget(const Options &Given, bool Codegen,
         {"-fno-unique-section-names", "-unique-section-names=false"},
         {"-faddrsig", "-addrsig"},
         {"-femulated-tls", "-emulated-tls"},
+        {"-fno-zero-initialized-in-bss", "-nozero-initialized-in-bss"},
         {"-fno-use-init-array", "-use-ctors"},
         {"-mrelax-all", "-mc-relax-all"},
         {"-mrelax-relocations=no", "-x86-relax-relocations=false"},
@@ -143,6 +146,8 @@ static void addTarget(const Options &Given, bool Codegen,
   for (auto [Theirs, Ours] :
        {std::pair{"-target-abi", "-target-abi="},
         {"-mcmodel=", "-code-model="},
+        {"-mlarge-data-threshold=", "-large-data-threshold="},
+        {"-falign-loops=", "-align-loops="},
         {"-meabi", "-meabi="},
         {"-exception-model=", "-exception-model="},
         {"-debugger-tuning=", "-debugger-tune="},

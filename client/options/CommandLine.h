@@ -23,6 +23,7 @@ private:
   void addReproCommand();
   void addSweepCommands();
   void addLookupCommands();
+  void addUpkeepCommands();
 
   CLI::App &add(const char *Name, const char *Purpose, const char *Example,
                 const std::function<Exit()> &Run,
@@ -37,6 +38,10 @@ private:
   void addFilterOptions(CLI::App &Command);
   void addPageOptions(CLI::App &Command);
   void takeId(CLI::App &Command, const char *Name = "ID");
+
+  /// A day stands for its end if \p IsEnd. Throws for \p Option.
+  static google::protobuf::Timestamp
+  parseDate(const char *Option, const std::string &Text, bool IsEnd);
 
   /// One word for each use of the option, so that it cannot swallow the file.
   static CLI::Option *addList(CLI::App &Command, const char *Name,
@@ -59,9 +64,10 @@ private:
   RequestOptions &Request = Sweep.Request;
   CheckOptions Manner;
   ReproOptions Repro;
-  std::string Test, Id, Url;
+  std::string Test, Id, Url, Path;
   std::vector<std::string> Databases;
   v1::ListFindingsRequest Listing;
+  v1::Retention Policy;
 };
 
 } // namespace passblame

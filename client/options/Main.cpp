@@ -2,11 +2,13 @@
 
 #include "client/Files.h"
 #include "client/options/CommandLine.h"
+#include "server/Server.h"
 
 namespace passblame {
 
 CommandLine::CommandLine() {
-  App.set_version_flag("--version", "passblame " PASSBLAME_VERSION);
+  App.set_version_flag("--version",
+                       [] { return describeVersion("passblame"); });
   App.require_subcommand(0, 1);
   App.footer("Exit status: 0 clean, 1 finding, 2 wrong usage, 125 no pass can "
              "be judged.\n\nExample:\n  passblame check -- opt -O2 in.ll");
@@ -15,6 +17,7 @@ CommandLine::CommandLine() {
   addReproCommand();
   addSweepCommands();
   addLookupCommands();
+  addUpkeepCommands();
 }
 
 ExitCode CommandLine::run(std::vector<std::string> Words) {
@@ -41,16 +44,32 @@ ExitCode CommandLine::run(std::vector<std::string> Words) {
 }
 
 void CommandLine::addCommonOptions(CLI::App &Command, Formats Kinds) {
+  constexpr const char *Group = "The service";
+  Location &Where = User.Where;
+  for (auto [Name, Value, Type, Help] :
+       {std::tuple{"--server", &Where.Server, "ADDRESS",
+                   "Use passblamed at HOST:PORT, grpcs://HOST:PORT or "
+                   "unix:PATH (default: $PASSBLAME_SERVER)"},
+        {"--db", &Where.Database, "FILE",
+         "Use no daemon, and this database (default: under $XDG_DATA_HOME)"},
+        {"--token-file", &Where.TokenFile, "FILE",
+         "Holds your token (default: $PASSBLAME_TOKEN is the token)"},
+        {"--ca-cert", &Where.CaFile, "FILE",
+         "Use TLS, and trust this authority (for grpcs://, default: "
+         "$PASSBLAME_CA_CERT)"}})
+    Command.add_option(Name, *Value, Help)->type_name(Type)->group(Group);
   Command
-      .add_option("--server", User.Where.Server,
-                  "Use passblamed at HOST:PORT or unix:PATH (default: "
-                  "$PASSBLAME_SERVER)")
-      ->type_name("ADDRESS");
-  Command
-      .add_option("--db", User.Where.Database,
-                  "Use no daemon, and this database (default: under "
-                  "$XDG_DATA_HOME)")
-      ->type_name("FILE");
+      .add_option("--retry", Where.RetrySeconds,
+                  "How long to try a daemon that is away or busy")
+      ->type_name("SECONDS")
+      ->capture_default_str()
+      ->group(Group);
+  for (auto [Name, Value, Help] :
+       {std::tuple{"--insecure", &Where.IsInsecure,
+                   "Send the token to another machine without TLS"},
+        {"--no-sandbox", &Where.NoSandbox,
+         "Without a daemon, run LLVM unconfined"}})
+    Command.add_flag(Name, *Value, Help)->group(Group);
   std::vector<std::string> Names{"text", "json"};
   if (Kinds == Formats::All)
     Names.insert(Names.end(), {"junit", "sarif", "markdown"});

@@ -15,8 +15,9 @@ static constexpr const char *SweepHelp =
 static std::vector<std::string> definitionOf(const CLI::App &Command,
                                              const RequestOptions &Request) {
   static const std::set<std::string> Own{
-      "--server", "--db",       "--format", "--baseline", "--known",
-      "--jobs",   "--executor", "--shards", "--work-dir", "--sbatch"};
+      "--server",   "--db",     "--token-file", "--ca-cert", "--retry",
+      "--insecure", "--format", "--baseline",   "--known",   "--jobs",
+      "--executor", "--shards", "--work-dir",   "--sbatch"};
   std::vector<std::string> Words;
   for (const CLI::Option *Option : Command.get_options())
     for (const std::string &Value : Option->results())
@@ -173,8 +174,7 @@ void CommandLine::addSweepCommands() {
                        [this] { return rankPasses(User, Listing); }));
 }
 
-/// A day includes its end if \p IsEnd.
-static absl::Time parseDate(const char *Option, const std::string &Text,
+static absl::Time parseTime(const char *Option, const std::string &Text,
                             bool IsEnd) {
   absl::TimeZone Here = absl::LocalTimeZone();
   absl::Time Time;
@@ -190,6 +190,16 @@ static absl::Time parseDate(const char *Option, const std::string &Text,
     return absl::Now() - absl::Hours(Text.ends_with('d') ? 24 : 1) * Count;
   throw CLI::ValidationError(Option, "takes 2026-01-31, 2026-01-31 18:00, or "
                                      "an age such as 7d or 12h");
+}
+
+google::protobuf::Timestamp CommandLine::parseDate(const char *Option,
+                                                   const std::string &Text,
+                                                   bool IsEnd) {
+  google::protobuf::Timestamp Time;
+  Time.set_seconds(
+      std::clamp<int64_t>(absl::ToUnixSeconds(parseTime(Option, Text, IsEnd)),
+                          0, int64_t{1} << 37));
+  return Time;
 }
 
 void CommandLine::addFilterOptions(CLI::App &Command) {
@@ -217,10 +227,8 @@ void CommandLine::addFilterOptions(CLI::App &Command) {
         .add_option_function<std::string>(
             Name,
             [&Wanted, Name, IsEnd](const std::string &Text) {
-              (IsEnd ? Wanted.mutable_until() : Wanted.mutable_since())
-                  ->set_seconds(std::clamp<int64_t>(
-                      absl::ToUnixSeconds(parseDate(Name, Text, IsEnd)), 0,
-                      int64_t{1} << 37));
+              *(IsEnd ? Wanted.mutable_until() : Wanted.mutable_since()) =
+                  parseDate(Name, Text, IsEnd);
             },
             "A day, a time, or an age such as 7d")
         ->type_name("DATE");

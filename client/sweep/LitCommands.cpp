@@ -47,6 +47,10 @@ public:
   std::vector<LitCommand> Found;
 
 private:
+  /// Any other program may change the temporary files that it is given.
+  static constexpr const char *Readers =
+      "FileCheck cat cmp count diff grep llvm-as llvm-bcanalyzer llvm-dis "
+      "llvm-dwarfdump llvm-nm llvm-objdump llvm-readelf llvm-readobj";
   static constexpr const char *SplitFile = "the test needs split-file";
 
   static std::string unknown(std::string_view Substitution) {
@@ -144,8 +148,18 @@ private:
     else if (Obstacle.empty() && (Words[0] == "llvm-as" ||
                                   Words[0] == "llvm-dis" || Words[0] == "cat"))
       passOn(Given, Pipe, Result);
+    else if (!isOneOf(Words[Words[0] == "not" && Words.size() > 1], Readers))
+      for (const std::string &Word : Words)
+        if (Written.contains(Word))
+          Written[Word] = Result;
     if (Tool != Words.end() && !Result.Source)
       Result.Obstacle = "the command that makes its input is skipped";
+
+    if (std::ranges::any_of(Words, [](const std::string &Word) {
+          return isOneOf(Word, "-disable-output --disable-output "
+                               "-filetype=null --filetype=null");
+        }))
+      Result = {.Obstacle = "the command that makes its input writes nothing"};
 
     if (Output == "-")
       return Result;

@@ -279,7 +279,8 @@ absl::StatusOr<v1::EntryList> Planner::plan(const CorpusInput &Input,
   if (isByName() && isLinkTemporary(Input.Path) &&
       !commandForTemporary(Input.Path)) {
     Made.add("", v1::VERDICT_SKIPPED,
-             "it is another stage of a link whose backend is checked");
+             "of the stages of a link, only *.3.import.bc and "
+             "*.0.2.internalize.bc are checked");
     return Made.List;
   }
   if (needsOwnStart(Input.Path))

@@ -2,20 +2,11 @@
 
 #include "pipelines/Text.h"
 #include "pipelines/compare/Outputs.h"
-
-#include "llvm/Support/MemoryBuffer.h"
+#include "pipelines/worker/Sandbox.h"
 
 using namespace llvm;
 
 namespace passblame {
-
-static Expected<std::string> difference(const std::string &SideFile,
-                                        StringRef Output) {
-  auto Theirs = MemoryBuffer::getFile(SideFile);
-  if (!Theirs)
-    return errorCodeToError(Theirs.getError());
-  return firstDifference((*Theirs)->getBuffer(), Output);
-}
 
 void compareReplay(const v1::Origin &Compiler, const v1::RunResult &AsGiven,
                    Outcome &Found, v1::Report &Report) {
@@ -26,9 +17,15 @@ void compareReplay(const v1::Origin &Compiler, const v1::RunResult &AsGiven,
         "the replay does not match clang, which fails with " +
         excerpt(Compiler.failure()));
   }
-  if (Compiler.output().empty() || !AsGiven.has_output())
+  if (Compiler.output().empty())
     return;
-  Expected<std::string> Place = difference(Compiler.output(), AsGiven.output());
+  if (!AsGiven.has_output())
+    return Report.add_notes(
+        "clang itself, which verifies less, gets through the command; the "
+        "replay has no output to compare with clang's");
+  Expected<std::string> Place = firstDifference(
+      sideFile(Compiler.output()).value_or(MemoryBufferRef()).getBuffer(),
+      AsGiven.output());
   if (!Place) {
     Found.Doubts.push_back(
         "the replay cannot be compared with what clang emits: " +

@@ -15,18 +15,39 @@ using namespace llvm;
 namespace passblame {
 namespace {
 
-/// The objects that an instruction reads and writes, where it has just one.
-std::array<Value *, 2> objectsOf(Instruction &I) {
-  std::array<Value *, 2> Objects{};
-  if (isa<LoadInst, StoreInst>(I))
-    Objects[isa<StoreInst>(I)] = getLoadStorePointerOperand(&I);
-  if (auto *Bulk = dyn_cast<AnyMemIntrinsic>(&I))
-    Objects[1] = Bulk->getRawDest();
+/// The pointers through which an instruction reads and writes.
+std::array<Value *, 2> pointersOf(Instruction &I) {
   if (auto *Copy = dyn_cast<AnyMemTransferInst>(&I))
-    Objects[0] = Copy->getRawSource();
-  for (Value *&Each : Objects)
-    Each = Each ? getUnderlyingObject(Each) : nullptr;
-  return Objects;
+    return {Copy->getRawSource(), Copy->getRawDest()};
+  if (auto *Bulk = dyn_cast<AnyMemIntrinsic>(&I))
+    return {nullptr, Bulk->getRawDest()};
+  auto *Call = dyn_cast<IntrinsicInst>(&I);
+  Intrinsic::ID Id = Call ? Call->getIntrinsicID() : Intrinsic::not_intrinsic;
+  if (isa<LoadInst>(I) || Id == Intrinsic::masked_load ||
+      Id == Intrinsic::masked_gather)
+    return {I.getOperand(0), nullptr};
+  if (isa<StoreInst>(I) || Id == Intrinsic::masked_store ||
+      Id == Intrinsic::masked_scatter)
+    return {nullptr, I.getOperand(1)};
+  if (isa<AtomicRMWInst, AtomicCmpXchgInst>(I))
+    return {I.getOperand(0), I.getOperand(0)};
+  return {};
+}
+
+/// The objects that it may read, and those that it may write, outside its stack
+/// frame.
+using Objects = std::array<SmallVector<WeakTrackingVH, 1>, 2>;
+Objects objectsOf(Instruction &I) {
+  Objects All;
+  for (auto [Side, Pointer] : zip(All, pointersOf(I))) {
+    SmallVector<const Value *> Found;
+    if (Pointer)
+      getUnderlyingObjects(Pointer, Found);
+    for (const Value *Each : Found)
+      if (!isa<AllocaInst>(Each))
+        Side.emplace_back(const_cast<Value *>(Each));
+  }
+  return All;
 }
 
 /// A type's name comes first in the struct-path format. In the one with sizes
@@ -46,7 +67,7 @@ struct Witness {
   WeakVH Self;
   WeakTrackingVH Successor;
   WeakVH Block, Pointer;
-  std::array<WeakTrackingVH, 2> Objects;
+  Objects Touched;
   unsigned Opcode;
   Type *Result;
   /// For each kind that is followed.
@@ -106,14 +127,8 @@ private:
       if (!I.mayReadOrWriteMemory() && !isa<CallBase, SelectInst>(I) &&
           !I.isTerminator())
         continue;
-      auto [Read, Written] = objectsOf(I);
-      All.push_back({&I,
-                     &I,
-                     I.getParent(),
-                     getLoadStorePointerOperand(&I),
-                     {Read, Written},
-                     I.getOpcode(),
-                     I.getType()});
+      All.push_back({&I, &I, I.getParent(), getLoadStorePointerOperand(&I),
+                     objectsOf(I), I.getOpcode(), I.getType()});
       for (unsigned Kind : Kinds)
         All.back().Tags.push_back(I.getMetadata(Kind));
       if (WithText && !all_of(All.back().Tags, std::logical_not()))
@@ -128,12 +143,13 @@ private:
                                                  LLVMContext::MD_alias_scope,
                                                  LLVMContext::MD_noalias},
                                                 Kinds[Kind]);
-    std::array<Value *, 2> Objects = objectsOf(I);
+    Objects Touched = objectsOf(I);
     Group Found;
     copy_if(Erased, std::back_inserter(Found), [&](const Witness *Old) {
       auto Shares = [&](int Side) {
-        return Objects[Side] && Objects[Side] == Old->Objects[Side] &&
-               !isa<AllocaInst>(Objects[Side]);
+        return any_of(Touched[Side], [&](const Value *Each) {
+          return is_contained(Old->Touched[Side], Each);
+        });
       };
       if (IsAboutMemory)
         return Shares(0) || Shares(1);

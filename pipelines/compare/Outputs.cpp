@@ -49,6 +49,16 @@ static Parts partsOf(const object::ObjectFile &Object) {
   return All;
 }
 
+/// Labels and comments differ from one printer to the next, so only the
+/// mnemonics count.
+static Parts partsOfAssembly(StringRef Text) {
+  std::string Mnemonics;
+  for (StringRef Line : split(Text, '\n'))
+    if (Line.consume_front("\t") && !Line.empty() && isAlpha(Line.front()))
+      Mnemonics += Line.take_until(isSpace).str() + " ";
+  return {{"instructions", Mnemonics}};
+}
+
 static Expected<Parts> partsOf(StringRef Output) {
   MemoryBufferRef File(Output, "output");
   if (auto Object =
@@ -60,8 +70,10 @@ static Expected<Parts> partsOf(StringRef Output) {
   LLVMContext &Context = Contexts.emplace_back();
   SMDiagnostic Problem;
   std::unique_ptr<Module> M = parseIR(File, Problem, Context);
+  if (!M && Output.contains("\t."))
+    return partsOfAssembly(Output);
   if (!M)
-    return createStringError("it is neither an object nor a module");
+    return createStringError("it is not an object, assembly or a module");
   Parts All;
   for (const Function &F : *M)
     if (!F.isDeclaration())
@@ -75,11 +87,15 @@ Expected<std::string> firstDifference(StringRef A, StringRef B) {
     return Failed;
   if (Error Failed = partsOf(B).moveInto(InB))
     return Failed;
+  // Other sections tend to differ because the code does.
+  std::string First;
   for (const Parts &Side : {InA, InB})
     for (const auto &[Name, Content] : Side)
-      if (InA[Name] != InB[Name])
-        return Name;
-  return "";
+      if (InA[Name] != InB[Name] &&
+          (First.empty() || (StringRef(Name).contains("text") &&
+                             !StringRef(First).contains("text"))))
+        First = Name;
+  return First;
 }
 
 } // namespace passblame

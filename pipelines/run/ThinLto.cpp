@@ -3,6 +3,7 @@
 #include "pipelines/Compat.h"
 #include "pipelines/run/Rejection.h"
 #include "pipelines/worker/Blackbox.h"
+#include "pipelines/worker/Sandbox.h"
 
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Verifier.h"
@@ -12,25 +13,11 @@ using namespace llvm;
 
 namespace passblame {
 
-/// Modules are read lazily, so a file stays in memory for good.
-static Expected<MemoryBufferRef> sideFile(const v1::Request &Request,
-                                          StringRef Name) {
-  static std::vector<std::unique_ptr<MemoryBuffer>> Kept;
-  if (none_of(Request.side_files(),
-              [&](const v1::File &File) { return File.name() == Name; }))
-    return invalidInput(Request.thin_index() + " imports from " + Name +
-                        ", which is missing");
-  auto File = MemoryBuffer::getFile(Name);
-  if (!File)
-    return errorCodeToError(File.getError());
-  return Kept.emplace_back(std::move(*File))->getMemBufferRef();
-}
-
 static Expected<std::unique_ptr<ModuleSummaryIndex>>
 readIndex(const v1::Request &Request) {
-  Expected<MemoryBufferRef> File = sideFile(Request, Request.thin_index());
+  std::optional<MemoryBufferRef> File = sideFile(Request.thin_index());
   if (!File)
-    return File.takeError();
+    return invalidInput(Request.thin_index() + " is missing");
   auto Index = getModuleSummaryIndex(*File);
   if (!Index)
     return invalidInput(Request.thin_index() + " is not a ThinLTO index: " +
@@ -78,11 +65,12 @@ Error importFunctions(const v1::Request &Request, StringRef Bytes, Input &In) {
 
   MapVector<StringRef, BitcodeModule> Modules;
   for (const auto &Entry : In.Index->modulePaths()) {
-    Expected<MemoryBufferRef> File = Entry.first() == Name
-                                         ? MemoryBufferRef(Bytes, Name)
-                                         : sideFile(Request, Entry.first());
+    std::optional<MemoryBufferRef> File = Entry.first() == Name
+                                              ? MemoryBufferRef(Bytes, Name)
+                                              : sideFile(Entry.first());
     if (!File)
-      return File.takeError();
+      return invalidInput(Request.thin_index() + " imports from " +
+                          Entry.first() + ", which is missing");
     auto Module = asIndexed(*File, Entry.second, Request.thin_index());
     if (!Module)
       return Module.takeError();

@@ -89,7 +89,7 @@ static Error prepare(const Assignment &Work) {
   InPhase Reading(Phase::ReadingOptions);
   if (Error Failed = loadPlugins(Request))
     return Failed;
-  if (Error Failed = enterSandbox(Request, Work.Files))
+  if (Error Failed = enterSandbox(Work.Task, Work.Files))
     return Failed;
   return parseFlags(Request);
 }
@@ -135,6 +135,8 @@ static Error answer(const Assignment &Work, const Socket &Worker,
     Worker.send(Piece);
   }
   Answer = std::move(Found.Answer);
+  // It may rest on files of this machine.
+  Answer.set_reusable(Answer.reusable() && !Work.Task.no_sandbox());
   return Error::success();
 }
 

@@ -1,8 +1,10 @@
 #include "pipelines/worker/Sandbox.h"
 
+#include "pipelines/run/Rejection.h"
 #include "pipelines/worker/Deaths.h"
 #include "pipelines/worker/Registers.h"
 #include "proto/Socket.h"
+#include "proto/Wording.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -166,7 +168,25 @@ static void limit(__rlimit_resource Resource, rlim_t Value) {
   setrlimit(Resource, &Limit);
 }
 
-Error enterSandbox(const v1::Request &Request, const SideFiles &Files) {
+std::optional<MemoryBufferRef> sideFile(StringRef Name) {
+  auto File = Readable->find(Name);
+  if (File == Readable->end())
+    return std::nullopt;
+  return MemoryBufferRef(File->second, File->first());
+}
+
+/// Without the filter, LLVM would open whatever has that name on this machine.
+static Error refuseNamedFiles(const v1::Request &Request) {
+  for (const v1::File &File : Request.side_files())
+    for (StringRef Word : Request.arguments())
+      if (Word.contains(File.name()))
+        return inconclusive("only the sandbox can hand " + File.name() +
+                            " to LLVM, and it is switched off");
+  return Error::success();
+}
+
+Error enterSandbox(const v1::Task &Task, const SideFiles &Files) {
+  const v1::Request &Request = Task.request();
   // LLVM's own code is mapped already, and is not the job's to pay for.
   rlim_t Pages = 0;
   std::ifstream("/proc/self/statm") >> Pages;
@@ -179,6 +199,8 @@ Error enterSandbox(const v1::Request &Request, const SideFiles &Files) {
   limit(RLIMIT_CPU, std::lround(2 * Request.timeout_seconds()) + 10);
 
   Readable = &Files;
+  if (Task.no_sandbox())
+    return refuseNamedFiles(Request);
   struct sigaction Trap = {};
   Trap.sa_flags = SA_SIGINFO | SA_NODEFER;
   Trap.sa_sigaction = [](int, siginfo_t *Info, void *Context) {
@@ -192,9 +214,9 @@ Error enterSandbox(const v1::Request &Request, const SideFiles &Files) {
       reinterpret_cast<sock_filter *>(Filter.data())};
   if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
       prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &Program))
-    return createStringError(errnoAsErrorCode(),
-                             "cannot set up the seccomp sandbox: %s",
-                             strerror(errno));
+    return inconclusive(
+        Twine(NoSandbox) + ": " + strerror(errno) +
+        "; --no-sandbox runs LLVM unconfined, for input that you trust");
   return Error::success();
 }
 

@@ -1,10 +1,11 @@
 #ifndef PASSBLAME_PIPELINES_WORKER_SANDBOX_H
 #define PASSBLAME_PIPELINES_WORKER_SANDBOX_H
 
-#include "proto/request.pb.h"
+#include "proto/worker.pb.h"
 
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Error.h"
+#include "llvm/Support/MemoryBufferRef.h"
 
 namespace passblame {
 
@@ -15,9 +16,12 @@ using SideFiles = llvm::StringMap<std::string>;
 void prepareSandbox();
 
 /// Confines this process and its children for good: they get the time and
-/// memory of \p Request, and cannot open, execute, connect or signal. A refusal
+/// memory of \p Task, and cannot open, execute, connect or signal. A refusal
 /// is noted in the black box. \p Files has to outlive them.
-llvm::Error enterSandbox(const v1::Request &Request, const SideFiles &Files);
+llvm::Error enterSandbox(const v1::Task &Task, const SideFiles &Files);
+
+/// One of those files, if the request has it.
+std::optional<llvm::MemoryBufferRef> sideFile(llvm::StringRef Name);
 
 } // namespace passblame
 

@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from compilers import clang
+from load import large, load, overtaking
 from measure import BIN, Cost, best_of, cost, reap, total
 from reduction import reduction
 from sweeps import growth, sweep
@@ -80,7 +81,8 @@ def fidelity(corpus: Path, scratch: Path, _rounds: int) -> None:
 
 PARTS: dict[str, Callable[[Path, Path, int], None]] = {
     "optimiser": optimiser, "code-generator": code_generator, "reduction": reduction,
-    "sweep": sweep, "growth": growth, "fidelity": fidelity, "clang": clang}
+    "sweep": sweep, "growth": growth, "fidelity": fidelity, "clang": clang, "load": load,
+    "overtaking": overtaking, "large": large}
 
 
 def main() -> None:

@@ -3,7 +3,8 @@
 import os
 import subprocess
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -45,3 +46,23 @@ def best_of(rounds: int, *trials: Callable[[], Cost]) -> list[Cost]:
     """Takes turns, so that a busy spell of the machine hits all alike."""
     results = [[trial() for trial in trials] for _ in range(rounds)]
     return [min(column) for column in zip(*results)]
+
+
+@contextmanager
+def daemon(folder: Path, *options: str | Path) -> Iterator[tuple[int, str]]:
+    """The process ID and the loopback address of a passblamed with a new database."""
+    log = folder / "log"
+    with log.open("w") as stream, subprocess.Popen(
+            [BIN / "passblamed", "--listen", "127.0.0.1:0", "--db", folder / "db", *options],
+            stderr=stream) as process:
+        try:
+            while process.poll() is None and "listening on" not in log.read_text():
+                time.sleep(0.01)
+            yield process.pid, log.read_text().split()[-1]
+        finally:
+            process.terminate()
+
+
+def memory_mib(pid: int, kind: str = "VmHWM") -> float:
+    """By default the peak, of that process alone."""
+    return int(Path(f"/proc/{pid}/status").read_text().split(f"{kind}:")[1].split()[0]) / 1024

@@ -1,11 +1,10 @@
 """What a sweep costs, and how that grows."""
 
 import shutil
-import subprocess
 from functools import partial
 from pathlib import Path
 
-from measure import BIN, Cost, best_of, cost, reap, total
+from measure import BIN, Cost, best_of, cost, daemon, memory_mib, total
 
 
 def sweep(corpus: Path, scratch: Path, rounds: int) -> None:
@@ -29,11 +28,6 @@ def sweep(corpus: Path, scratch: Path, rounds: int) -> None:
         print(f"| {work} | {ours:.2f} s | {theirs:.2f} s for {what} | {ours / theirs:.3f} |")
 
 
-def peak_mib(pid: int) -> float:
-    """Of that process alone, without its workers."""
-    return int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
-
-
 def growth(_corpus: Path, scratch: Path, _rounds: int) -> None:
     print("\n| Modules | Wall time of each | Client's memory | Daemon's memory |")
     print("|---|---|---|---|")
@@ -43,17 +37,10 @@ def growth(_corpus: Path, scratch: Path, _rounds: int) -> None:
         for number in range(count):
             (folder / f"corpus/{number}.ll").write_text(
                 f"define i32 @f(i32 %x) {{\n  %y = mul i32 %x, {number}\n  ret i32 %y\n}}\n")
-        address = f"unix:{folder}/socket"
-        with (folder / "log").open("w+") as log:
-            daemon = subprocess.Popen([BIN / "passblamed", "--listen", address,
-                                       "--db", folder / "db"], stderr=log)
-            while daemon.poll() is None and not (folder / "socket").exists():
-                pass
+        with daemon(folder) as (pid, address):
             client = cost(BIN / "passblame", "sweep", folder / "corpus", "--server", address,
                           "--format", "json")
-            served = peak_mib(daemon.pid)
-            daemon.terminate()
-            reap(daemon)
+            served = memory_mib(pid)
         print(f"| {count:,} | {client.wall_seconds / count * 1000:.1f} ms "
               f"| {client.peak_mib:.0f} MiB | {served:.0f} MiB |", flush=True)
         shutil.rmtree(folder)

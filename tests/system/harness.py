@@ -3,10 +3,13 @@
 import json
 import os
 import shutil
+import signal
+import sqlite3
 import subprocess
 import tempfile
 import time
 import unittest
+from contextlib import closing
 from pathlib import Path
 
 TESTS = Path(__file__).resolve().parent.parent
@@ -16,6 +19,7 @@ FAULTS = os.environ["FAULTS"]
 AMBUSH = Path(FAULTS).with_name("ambush.so")
 BIN = Path(shutil.which("passblame")).parent
 HAS_19 = (BIN / "passblame-worker-19").exists()
+HANG = [VICTIMS, "--load-pass-plugin", FAULTS, "-p", "fault-module<hang;leaf>"]
 
 
 def run(*command, **options):
@@ -87,14 +91,35 @@ class Test(unittest.TestCase):
     def inject(self, pipeline, *words, module=VICTIMS, **options):
         return self.check(module, "--load-pass-plugin", FAULTS, "-p", pipeline, *words, **options)
 
-    def start_daemon(self, *words, listen="127.0.0.1:0"):
+    def start_daemon(self, *words, listen="127.0.0.1:0", drain=0, launcher=(), **options):
         """Starts passblamed, and points later commands at it."""
-        log = self.folder / "daemon.log"
-        with log.open("w") as stream:
-            daemon = subprocess.Popen(
-                ["passblamed", "--listen", listen, "--db", self.db, *words], stderr=stream)
-        self.addCleanup(daemon.wait)
-        self.addCleanup(daemon.terminate)
-        address = eventually(lambda: log.read_text().partition("listening on ")[2].split())[0]
-        self.where = ["--server", address]
+        self.log = self.folder / "daemon.log"
+        with self.log.open("w") as stream:
+            daemon = subprocess.Popen([*launcher, "passblamed", "--listen", listen, "--db", self.db,
+                                       f"--drain={drain}", *words], stderr=stream, **options)
+        self.addCleanup(self.stop_daemon, daemon)
+        self.where = ["--server", self.logged("listening on ")]
         return daemon
+
+    def stop_daemon(self, daemon):
+        """A sanitizer's report shows in the status."""
+        daemon.terminate()
+        self.assertIn(daemon.wait(), (0, -signal.SIGKILL), self.log.read_text())
+
+    def logged(self, start):
+        """The word that follows `start` in the daemon's log."""
+        return eventually(lambda: self.log.read_text().partition(start)[2].split())[0]
+
+    def submit(self, *words):
+        return self.passblame("check", "--no-wait", *words, check=True).stdout.strip()
+
+    def state(self, job):
+        return self.json("show", job)["state"].removeprefix("JOB_STATE_")
+
+    def await_pass(self, job):
+        eventually(lambda: self.json("show", job).get("progress", {}).get("pass_label")
+                   == "FaultModulePass")
+
+    def sql(self, query):
+        with closing(sqlite3.connect(self.db, timeout=60)) as db, db:
+            return db.execute(query).fetchall()

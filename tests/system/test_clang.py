@@ -47,7 +47,9 @@ class Command(InBuild):
                       "-c --target=armv7-linux-gnueabihf", "-c --target=arm64-apple-macos",
                       "-c --target=x86_64-windows-msvc", "-c -fsanitize=undefined",
                       "-c -fsanitize=address", "-c -fsanitize=thread", "-c -fprofile-generate",
-                      "-c -fprofile-instr-generate", "-c -ffast-math -fveclib=libmvec"):
+                      "-c -fprofile-instr-generate", "-c -ffast-math -fveclib=libmvec",
+                      "-c -mcmodel=medium", "-c -falign-loops=64",
+                      "-c -fno-zero-initialized-in-bss"):
             with self.subTest(flags=flags):
                 self.assert_faithful("clang++", "-O2", *flags.split(), "shapes.cc")
 
@@ -77,7 +79,9 @@ class Command(InBuild):
         for flags in ("-MD -MF deps.d -MT checksum.o -MP", "-g -gsplit-dwarf", "-save-temps",
                       "-MJ entry.json", "-ftime-trace", "-fsave-optimization-record",
                       "-fstack-usage", "--serialize-diagnostics notes.dia", "--coverage",
-                      "-save-stats", "-fproc-stat-report=stats.csv"):
+                      "-save-stats", "-fproc-stat-report=stats.csv",
+                      "-ftime-report -mllvm -info-output-file=times.txt",
+                      "-mllvm -print-after=sroa -mllvm -ir-dump-directory=dumps"):
             with self.subTest(flags=flags):
                 report = self.check("--checks", "verify", "--", "clang", "-O1", *flags.split(),
                                     "-c", "checksum.c", "-o", "checksum.o")
@@ -95,10 +99,21 @@ class Command(InBuild):
                 self.assertEqual(self.assert_faithful(*command)["pipeline"], "default<O3>")
 
     def test_a_replay_that_differs_is_not_clean(self):
-        report = self.check("--", "clang", "-O1", "-fsanitize=memory", "-c", "checksum.c",
-                            status=125)
-        self.assertEqual((report["verdict"], report["replay"]),
-                         ("VERDICT_INCONCLUSIVE", "REPLAY_DIFFERENT"))
+        for action in ("-c", "-S"):
+            command = ["--output", self.folder / "out", "--", "clang", "-O1", action, "checksum.c"]
+            self.assertEqual(self.check(*command, status=0)["replay"], "REPLAY_FAITHFUL")
+            report = self.check(*command, "-fsanitize=memory", status=125)
+            self.assertEqual((report["verdict"], report["replay"]),
+                             ("VERDICT_INCONCLUSIVE", "REPLAY_DIFFERENT"))
+
+    def test_a_pass_that_clang_does_not_run_is_not_blamed(self):
+        self.assert_faithful("clang", "-O2", "-Xclang", "-disable-llvm-passes", PLUGIN, "-c",
+                             "broken.c")
+
+    def test_a_source_that_knows_the_time_is_the_same_each_time(self):
+        (self.build / "now.c").write_text("const char *now(void) { return __TIME__; }\n")
+        self.check("--output", self.folder / "out", "--", "clang", "-S", "now.c", status=0)
+        self.assertIn('"00:00:00"', (self.folder / "out").read_text())
 
     def test_what_cannot_be_checked_is_named(self):
         (self.build / "bad.c").write_text("int f(void) { return nothing; }\n")
@@ -107,6 +122,7 @@ class Command(InBuild):
                 ("-c missing.c", "INVALID_INPUT", "no such file or directory: 'missing.c'"),
                 ("-fnonsense -c checksum.c", "INVALID_INPUT", "unknown argument: '-fnonsense'"),
                 ("-E checksum.c", "USAGE_ERROR", "compiles no code"),
+                ("-flto -fuse-ld=lld checksum.c", "USAGE_ERROR", "optimises as it links"),
                 ("-c checksum.c broken.c", "USAGE_ERROR", "one source")):
             with self.subTest(words=words):
                 report = self.check("--", "clang", *words.split())
@@ -129,6 +145,7 @@ class Database(InBuild):
             {"file": "broken.c", "arguments": ["clang", "-O2", PLUGIN, "-c", "broken.c"]},
             {"file": "bad.c", "command": "clang -c bad.c"},
             {"file": "gone.c", "command": "clang -c gone.c"},
+            {"file": "moved.c", "command": "clang -c moved.c", "directory": "nowhere"},
             {"file": "start.asm", "command": "nasm -f elf64 start.asm"}]
         database = self.write("compile_commands.json", json.dumps(
             [{"directory": str(self.build), **entry} for entry in entries]))
@@ -139,7 +156,8 @@ class Database(InBuild):
             {result["path"].rsplit("/")[-1]: result["verdict"] for result in report["results"]},
             {"checksum.c": "VERDICT_CLEAN", "shapes.cc": "VERDICT_CLEAN",
              "broken.c": "VERDICT_FINDING", "bad.c": "VERDICT_INVALID_INPUT",
-             "gone.c": "VERDICT_INVALID_INPUT", "start.asm": "VERDICT_SKIPPED"})
+             "gone.c": "VERDICT_INVALID_INPUT", "moved.c": "VERDICT_INVALID_INPUT",
+             "start.asm": "VERDICT_SKIPPED"})
         self.assertEqual(sorted(self.build.iterdir()), before)
 
         again = self.json("sweep", database, "--include", "*.cc", status=0)

@@ -3,28 +3,14 @@
 import os
 import random
 import signal
-import sqlite3
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
-from harness import (BIN, BUG, FAULTS, VICTIMS, Test, blame, children, descendants, eventually,
-                     is_running, run)
-
-HANG = [VICTIMS, "--load-pass-plugin", FAULTS, "-p", "fault-module<hang;leaf>"]
+from harness import (BIN, BUG, FAULTS, HANG, VICTIMS, Test, blame, children, descendants,
+                     eventually, is_running, run)
 
 
 class Daemon(Test):
-    def submit(self, *words):
-        return self.passblame("check", "--no-wait", *words).stdout.strip()
-
-    def state(self, job):
-        return self.json("show", job)["state"].removeprefix("JOB_STATE_")
-
-    def await_pass(self, job):
-        eventually(lambda: self.json("show", job).get("progress", {}).get("pass_label")
-                   == "FaultModulePass")
-
     def test_it_gives_the_report_that_the_embedded_service_gives(self):
         embedded = self.check(BUG, status=1)
         for listen in ("127.0.0.1:0", f"unix:{self.folder}/socket"):
@@ -46,9 +32,7 @@ class Daemon(Test):
         self.start_daemon()
         for pipeline in ("globalopt", "globaldce"):
             self.check(module, "-p", pipeline, status=0)
-        with closing(sqlite3.connect(self.db)) as db:
-            self.assertEqual(db.execute("SELECT id, size FROM files").fetchall(),
-                             [(1, module.stat().st_size)])
+        self.assertEqual(self.sql("SELECT id, size FROM files"), [(1, module.stat().st_size)])
         self.check(module, "-p", "verify", "-S", "--output", self.folder / "out", status=0)
         self.assertEqual((self.folder / "out").read_text(), run("opt", "-S", module).stdout)
 
@@ -130,18 +114,17 @@ class Daemon(Test):
         self.start_daemon()
         self.assertIn("--allow-plugin", self.check(*HANG, status=2)["error"])
 
-    def test_it_refuses_an_open_address_and_a_second_daemon(self):
+    def test_it_refuses_a_second_daemon(self):
         socket = f"unix:{self.folder}/socket"
         self.start_daemon(listen=socket)
-        for listen, db, complaint in (("0.0.0.0:0", self.folder / "other", "--insecure"),
-                                      ("127.0.0.1:0", self.db, "another passblamed"),
+        for listen, db, complaint in (("127.0.0.1:0", self.db, "another passblamed"),
                                       (socket, self.folder / "other", "in use")):
             refused = run("passblamed", "--listen", listen, "--db", db)
             self.assertNotEqual(refused.returncode, 0)
             self.assertIn(complaint, refused.stderr)
 
     def test_an_unreachable_daemon(self):
-        self.where = ["--server", f"unix:{self.folder}/nobody"]
+        self.where = ["--server", f"unix:{self.folder}/nobody", "--retry", "0"]
         self.assertIn("cannot reach passblamed", self.check(BUG, status=125)["error"])
 
     def test_a_worker_that_is_added_or_rebuilt_is_served_at_once(self):

@@ -68,6 +68,14 @@ class RunLines(SweepTest):
                          [("SKIPPED", why) for why in reasons.values()])
         self.assertFalse((self.folder / "canary").exists())
 
+    def test_an_input_that_is_not_what_the_tool_wrote(self):
+        self.assertEqual(self.entries(
+            "RUN: opt -S %s -o %t && FileCheck %s --input-file %t && llc -O0 %t",
+            "RUN: sed -i s/a/b/ %t && llc %t", "RUN: opt -disable-output %s | opt -O2"), [
+            ("CLEAN", "opt -S"), ("CLEAN", "opt -S | llc -O0"),
+            ("SKIPPED", "its input is made by sed"), ("CLEAN", "opt -disable-output"),
+            ("SKIPPED", "the command that makes its input writes nothing")])
+
     def test_conditions(self):
         for condition, runs in (
                 ("REQUIRES: x86-registered-target, aarch64-registered-target", True),

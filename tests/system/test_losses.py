@@ -13,9 +13,9 @@ CASES = TESTS / "cases/metadata"
 
 
 class Metadata(Test):
-    def compile(self, flags):
+    def compile(self, flags, source=SOURCE):
         module = self.folder / "in.ll"
-        run("clang", "-O1", "-S", "-emit-llvm", *flags, self.write("in.c", SOURCE), "-o", module,
+        run("clang", "-O1", "-S", "-emit-llvm", *flags, self.write("in.c", source), "-o", module,
             check=True)
         return module
 
@@ -55,6 +55,14 @@ class Metadata(Test):
             report = self.check(CASES / case / "input.ll", "-p", pipeline,
                                 "--checks", "metadata-loss", status=1)
             self.assertIn(fate, report["findings"][0]["message"].splitlines()[0])
+
+    def test_an_access_to_one_of_two_objects(self):
+        module = self.compile(["-Xclang", "-disable-llvm-passes"],
+                              "int a, b; int f(int c) { return *(c ? &a : &b); }")
+        pipeline = "sroa,simplifycfg,instcombine"
+        self.assertNotRegex(run("opt", "-S", "-p", pipeline, module).stdout, "load.*tbaa")
+        report = self.check(module, "-p", pipeline, "--checks", "metadata-loss", status=1)
+        self.assertEqual(blame(report), [("METADATA_LOSS", "instcombine", "f")])
 
     def test_other_kinds(self):
         module = self.write("in.ll", """

@@ -64,6 +64,18 @@ class Lto(Test):
                 self.assertIn(f"use --lto {kind}",
                               self.check("--lto", other, "a.o", "b.o", status=125)["error"])
 
+    def test_no_bitcode_of_a_link_is_passed_over(self):
+        self.compile("thin", name="gets_broken")
+        self.clang("-flto=full", "-c", "b.c")
+        run("llvm-ar", "rc", "libb.a", "b.o", cwd=self.folder, check=True)
+        self.check("--lto", "thin", "a.o", "libb.a", "--load-pass-plugin", AMBUSH, status=1)
+        self.compile("full", "-ffat-lto-objects", name="gets_broken")
+        self.check("--lto", "full", "a.o", "b.o", "--load-pass-plugin", AMBUSH, status=1)
+        self.compile("thin")
+        self.clang("-flto=thin", "-ffat-lto-objects", "-c", "b.c")
+        self.assertIn("b.o is a fat object",
+                      self.check("--lto", "thin", "a.o", "b.o", status=125)["error"])
+
     def test_full_lto_equals_llds(self):
         self.compile("full")
         self.link("full", "--save-temps")
@@ -98,6 +110,7 @@ class Lto(Test):
                     old.unlink()
                 self.compile(kind, name="gets_broken")
                 self.link(kind, "--save-temps")
+                self.json("sweep", ".", status=0)
                 report = self.json("sweep", ".", "--load-pass-plugin", AMBUSH, status=1)
                 self.assertEqual(report["totals"]["entries"], len(list(self.folder.glob("*.bc"))))
                 self.assertEqual([result["path"].removeprefix("./") for result in report["results"]

@@ -1,6 +1,11 @@
 """A request reaches no file but its own, and gets a refusal, never a finding."""
 
-from harness import VICTIMS, Test, blame
+import ctypes
+import errno
+import struct
+
+from api import Api
+from harness import BUG, FAULTS, VICTIMS, Test, blame, run
 
 
 class Sandbox(Test):
@@ -64,3 +69,49 @@ class Sandbox(Test):
 
     def test_a_pass_cannot_signal_another_process(self):
         self.assert_refused(self.inject("fault-module<signal-parent;leaf>"), "signal")
+
+    def test_a_client_of_its_own_cannot_name_the_daemons_files(self):
+        """passblame would send these files along, or take the options out."""
+        canary, target = self.write("canary", "leaf:1:1\n 1: 1\n"), self.folder / "written"
+        api = Api(self)
+        for arguments, named in (
+                (["-passes=sample-profile", f"-sample-profile-file={canary}"], canary),
+                (["-O2", "-pgo-kind=pgo-instr-use-pipeline", f"-profile-file={canary}"], canary),
+                ([f"@{canary}"], canary),
+                (["-O1", "-time-passes", f"-info-output-file={target}"], target)):
+            with self.subTest(arguments=arguments):
+                self.assert_refused(api.report(arguments=arguments), named)
+        self.assertFalse(target.exists())
+
+        for option in ("-load", "-load-pass-plugin"):
+            report = api.report(arguments=[f"{option}={FAULTS}", "-p=fault-module<crash;leaf>"])
+            self.assertEqual((report["verdict"], blame(report)), ("VERDICT_USAGE_ERROR", []))
+        for plugin in (FAULTS, "/nowhere/faults.so"):
+            api.assert_refused("PERMISSION_DENIED", "--allow-plugin", api.submit, plugins=[plugin])
+
+
+def forbid_filters():
+    """As a kernel without seccomp would."""
+    allow, refuse, prctl_set_seccomp, equals = 0x7fff0000, 0x50000 | errno.EINVAL, 22, 4
+    library = ctypes.CDLL("libseccomp.so.2")
+    library.seccomp_init.restype = ctypes.c_void_p
+    rules = ctypes.c_void_p(library.seccomp_init(allow))
+    library.seccomp_rule_add_array(rules, refuse, library.seccomp_syscall_resolve_name(b"prctl"),
+                                   1, struct.pack("IIQQ", 0, equals, prctl_set_seccomp, 0))
+    library.seccomp_load(rules)
+
+
+class WithoutSeccomp(Test):
+    def test_the_daemon_starts_only_if_told_to(self):
+        refused = run("passblamed", "--listen", "127.0.0.1:0", "--db", self.db,
+                      preexec_fn=forbid_filters)
+        self.assertEqual(refused.returncode, 1)
+        self.assertIn("--no-sandbox", refused.stderr)
+        self.start_daemon("--no-sandbox", preexec_fn=forbid_filters)
+        self.check(BUG, status=1)
+        self.assertIn("there is no sandbox", self.log.read_text())
+
+    def test_so_does_the_embedded_service(self):
+        self.assertIn("--no-sandbox",
+                      self.check(BUG, status=125, preexec_fn=forbid_filters)["error"])
+        self.check(BUG, "--no-sandbox", status=1, preexec_fn=forbid_filters)

@@ -1,0 +1,21 @@
+# What is installed besides the programs, and the Debian package of it all.
+
+file(GLOB units CONFIGURE_DEPENDS deploy/*.service deploy/*.timer)
+install(FILES ${units} DESTINATION lib/systemd/system)
+install(DIRECTORY proto TYPE DOC FILES_MATCHING PATTERN *.proto)
+install(DIRECTORY deploy docs TYPE DOC)
+install(FILES LICENSE README.md TYPE DOC)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The passblame developers")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Names the LLVM pass that did it")
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+  "A command line and a daemon that rerun a pipeline, and name the first pass that
+breaks the verifier, crashes, or makes the code depend on debug info.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_STRIP_FILES bin/passblame bin/passblamed)
+# repro runs the stock tools, and --lto runs lld.
+string(REGEX REPLACE "([0-9]+)" "llvm-\\1,lld-\\1" tools "${PASSBLAME_LLVM}")
+string(REGEX REPLACE "[,;]" ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS "${tools}")
+include(CPack)

@@ -1,0 +1,30 @@
+# For .github/workflows. It passes actionlint, and is untested on GitHub.
+name: passblame
+on: [push]
+permissions:
+  contents: read
+  security-events: write
+
+jobs:
+  sweep:
+    runs-on: ubuntu-latest
+    container:
+      # Your build of the Dockerfile.
+      image: ${{ vars.PASSBLAME_IMAGE }}
+      options: --user root
+    env:
+      # Such as grpcs://passblame.example.com:50151. Without one, the job does the work.
+      PASSBLAME_SERVER: ${{ vars.PASSBLAME_SERVER }}
+      PASSBLAME_TOKEN: ${{ secrets.PASSBLAME_TOKEN }}
+      SWEEP: ci-${{ github.run_id }}
+    steps:
+      - uses: actions/checkout@v4
+      - run: passblame sweep corpus --name "$SWEEP" --known known.txt --label "commit=$GITHUB_SHA"
+      - if: ${{ !cancelled() }}
+        run: |
+          passblame report "$SWEEP" --known known.txt --format markdown >> "$GITHUB_STEP_SUMMARY" || true
+          passblame report "$SWEEP" --known known.txt --format sarif > passblame.sarif || true
+      - if: ${{ !cancelled() }}
+        uses: github/codeql-action/upload-sarif@v3
+        with:
+          sarif_file: passblame.sarif

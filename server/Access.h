@@ -1,0 +1,39 @@
+// Who may do what.
+
+#ifndef PASSBLAME_SERVER_ACCESS_H
+#define PASSBLAME_SERVER_ACCESS_H
+
+#include "proto/Status.h"
+
+#include <map>
+#include <string>
+
+namespace passblame {
+
+/// Each may do all that those before it may.
+enum class Role { Read, Submit, Admin };
+
+struct Caller {
+  std::string Name;
+  Role Rights = Role::Admin;
+};
+
+/// Bearer tokens. Without any, everybody is an admin. No error quotes one.
+class Access {
+public:
+  /// Takes lines of ROLE NAME TOKEN. \p Source is for errors.
+  absl::Status add(std::string_view Lines, const std::string &Source);
+  bool isOpen() const { return ByHash.empty(); }
+
+  /// \p Authorization is the header of that name.
+  absl::StatusOr<Caller> admit(std::string_view Authorization,
+                               Role Needed) const;
+
+private:
+  /// The time that a lookup takes says nothing about a token.
+  std::map<std::string, Caller> ByHash;
+};
+
+} // namespace passblame
+
+#endif

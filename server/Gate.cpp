@@ -1,0 +1,52 @@
+#include "server/Gate.h"
+
+#include "server/Metrics.h"
+
+#include <absl/cleanup/cleanup.h>
+#include <fmt/format.h>
+
+namespace passblame {
+
+grpc::Status
+Gate::pass(grpc::ServerContext &Call, Role Needed,
+           const std::function<absl::Status(const Caller &)> &Work) {
+  absl::Status Done = [&] {
+    auto Header = Call.client_metadata().find("authorization");
+    ASSIGN_OR_RETURN(
+        Caller Who,
+        Config.Tokens.admit(Header == Call.client_metadata().end()
+                                ? std::string_view()
+                                : std::string_view(Header->second.data(),
+                                                   Header->second.size()),
+                            Needed));
+    absl::Cleanup Leave = [&] { --Calls; };
+    if (++Calls > Config.Max.Calls)
+      return busyError(fmt::format(
+          "the daemon is at its limit of {} calls at once (--max-calls)",
+          Config.Max.Calls));
+    return Work(Who);
+  }();
+  if (!Done.ok())
+    metrics::countRefusal(Done);
+  // The two libraries share their codes. A message travels in a header, and
+  // may quote the request.
+  constexpr size_t MaxMessage = 2000;
+  return {static_cast<grpc::StatusCode>(Done.code()),
+          std::string(Done.message().substr(0, MaxMessage))};
+}
+
+StallGuard::StallGuard(grpc::ServerContext &Call, const Limits &Max)
+    : LastFed(std::chrono::steady_clock::now()),
+      Watcher([this, &Call, Patience = std::chrono::seconds(Max.StallSeconds)](
+                  const std::stop_token &Stop) {
+        std::mutex Mutex;
+        std::unique_lock Lock(Mutex);
+        std::condition_variable_any Never;
+        while (std::chrono::steady_clock::now() < LastFed.load() + Patience)
+          if (Never.wait_until(Lock, Stop, LastFed.load() + Patience,
+                               [&] { return Stop.stop_requested(); }))
+            return;
+        Call.TryCancel();
+      }) {}
+
+} // namespace passblame

@@ -1,0 +1,87 @@
+// passblamed
+
+#include "server/Server.h"
+#include "server/daemon/Http.h"
+#include "server/daemon/Options.h"
+
+#include <csignal>
+#include <grpcpp/ext/proto_server_reflection_plugin.h>
+#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/spdlog.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+using namespace passblame;
+
+/// gRPC would replace the socket of a daemon that is still running.
+static bool isTakenSocket(const std::string &Address) {
+  if (!Address.starts_with("unix:"))
+    return false;
+  sockaddr_un Peer = {.sun_family = AF_UNIX};
+  Address.copy(Peer.sun_path, sizeof Peer.sun_path - 1, Address.find(':') + 1);
+  int Probe = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  bool Answers =
+      connect(Probe, reinterpret_cast<sockaddr *>(&Peer), sizeof Peer) == 0;
+  close(Probe);
+  return Answers;
+}
+
+/// A second signal cuts it short.
+static void drain(Server &Running, unsigned Seconds, const sigset_t &Endings) {
+  auto End = std::chrono::steady_clock::now() + std::chrono::seconds(Seconds);
+  const timespec Pause = {.tv_nsec = 20'000'000};
+  Running.drain();
+  spdlog::info(
+      "stopping; running jobs have {} s, and the rest run after the next start",
+      Seconds);
+  while (!Running.drain() && std::chrono::steady_clock::now() < End &&
+         sigtimedwait(&Endings, nullptr, &Pause) < 0)
+    ;
+}
+
+static absl::Status serve(const DaemonOptions &Given) {
+  // Threads inherit the mask, so this comes before the first of them.
+  sigset_t Endings;
+  sigemptyset(&Endings);
+  sigaddset(&Endings, SIGINT);
+  sigaddset(&Endings, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &Endings, nullptr);
+  signal(SIGPIPE, SIG_IGN);
+
+  const Settings &Config = Given.Service;
+  if (isTakenSocket(Config.Listen))
+    return absl::UnavailableError(Config.Listen + " is in use");
+  if (Config.NoSandbox)
+    spdlog::warn(
+        "there is no sandbox: a request can do all that the daemon can");
+  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+  ASSIGN_OR_RETURN(std::unique_ptr<Server> Running, Server::start(Config));
+  Http Web;
+  if (!Given.Http.empty()) {
+    ASSIGN_OR_RETURN(std::string Address, Web.listen(Given.Http, Config));
+    spdlog::info("serving http{}://{}", Config.Tls.Key.empty() ? "" : "s",
+                 Address);
+  }
+  spdlog::info("listening on {}", Running->address());
+  int Signal = 0;
+  sigwait(&Endings, &Signal);
+  drain(*Running, Given.DrainSeconds, Endings);
+  return absl::OkStatus();
+}
+
+int main(int Count, char **Arguments) try {
+  spdlog::set_default_logger(spdlog::stderr_logger_mt("passblamed"));
+  spdlog::set_pattern("%Y-%m-%dT%T.%e %l: %v");
+  std::variant<DaemonOptions, int> Given = readOptions(Count, Arguments);
+  if (const int *Status = std::get_if<int>(&Given))
+    return *Status;
+  absl::Status Served = serve(std::get<DaemonOptions>(Given));
+  if (Served.ok())
+    return 0;
+  spdlog::error("{}", std::string(Served.message()));
+  return absl::IsInvalidArgument(Served) ? 2 : 1;
+} catch (const std::exception &Failure) {
+  std::fprintf(stderr, "error: %s\n", Failure.what());
+  return 1;
+}

@@ -1,0 +1,133 @@
+#include "server/daemon/Options.h"
+
+#include "proto/Address.h"
+#include "server/Server.h"
+
+#include <CLI/CLI.hpp>
+#include <cstring>
+#include <spdlog/spdlog.h>
+
+namespace passblame {
+
+static void addLimits(CLI::App &App, Limits &Max) {
+  for (auto [Name, Value, Help] :
+       {std::tuple{"--max-file-mib", &Max.FileMib,
+                   "A module, or the sum of a request's side files"},
+        {"--max-output-mib", &Max.OutputMib, "What --output gets"},
+        {"--max-pipeline-kib", &Max.PipelineKib,
+         "A pipeline with the other options"},
+        {"--max-nesting", &Max.Nesting, "A pipeline's depth"},
+        {"--max-timeout", &Max.TimeoutSeconds, "A request's --timeout"},
+        {"--max-memory-mib", &Max.MemoryMib, "A request's --memory-limit"},
+        {"--max-queue", &Max.Queue, "Waiting jobs, besides those of sweeps"},
+        {"--max-calls", &Max.Calls, "gRPC calls at once"},
+        {"--max-page", &Max.PageSize, "Entries on a page of a list"},
+        {"--max-stall", &Max.StallSeconds, "Seconds of silence in an upload"}})
+    App.add_option(Name, *Value, Help)
+        ->check(CLI::Range(1, INT32_MAX).description(""))
+        ->type_name("N")
+        ->capture_default_str()
+        ->group("Limits");
+}
+
+static absl::Status readTokens(const std::string &Path, Access &Tokens) {
+  constexpr const char *Variable = "PASSBLAMED_TOKENS";
+  if (const char *Lines = std::getenv(Variable))
+    RETURN_IF_ERROR(Tokens.add(Lines, Variable));
+  if (Path.empty())
+    return absl::OkStatus();
+  std::ostringstream Text;
+  std::ifstream File(Path);
+  // Someone may have typed a token in place of the file's name.
+  if (!File)
+    return absl::InvalidArgumentError(
+        std::string("cannot read the file of --token-file: ") +
+        std::strerror(errno));
+  Text << File.rdbuf();
+  return Tokens.add(Text.str(), Path);
+}
+
+static absl::Status checkExposure(const std::string &Address,
+                                  const Settings &Config) {
+  if (isLocal(Address) || (!Config.Tls.Key.empty() && !Config.Tokens.isOpen()))
+    return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      "'" + Address +
+      "' is not a loopback HOST:PORT or a Unix socket, so it needs both TLS "
+      "(--tls-cert, --tls-key) and tokens (--token-file), or else --insecure");
+}
+
+std::variant<DaemonOptions, int> readOptions(int Count, char **Arguments) {
+  DaemonOptions Given{{.Listen = DefaultAddress}};
+  Settings &Config = Given.Service;
+  bool IsInsecure = false;
+  std::string TokenFile;
+  CLI::App App("Serves passblame over gRPC.", "passblamed");
+  App.set_version_flag("--version",
+                       [] { return describeVersion("passblamed"); });
+  App.set_config("--config", "",
+                 "A TOML file of these options, as NAME = VALUE")
+      ->type_name("FILE");
+  App.allow_config_extras(CLI::config_extras_mode::error);
+  App.add_option("--listen", Config.Listen, "HOST:PORT, or unix:PATH")
+      ->type_name("ADDRESS")
+      ->capture_default_str();
+  App.add_option("--http", Given.Http, "Serve /metrics at HOST:PORT")
+      ->type_name("ADDRESS");
+  App.add_option("--db", Config.Database,
+                 "The database (default: under $XDG_DATA_HOME)")
+      ->type_name("FILE");
+  App.add_option("--jobs", Config.Slots, "Jobs at once (default: one per core)")
+      ->check(CLI::Range(1, 1024));
+  App.add_option("--drain", Given.DrainSeconds,
+                 "Time that running jobs get after SIGTERM")
+      ->type_name("SECONDS")
+      ->capture_default_str();
+  App.add_option("--worker-dir", Config.WorkerFolders,
+                 "A further folder of passblame-worker-NAME programs")
+      ->type_name("DIR")
+      ->envname("PASSBLAME_WORKER_DIR");
+
+  App.option_defaults()->group("Security");
+  CLI::Option *Certificate =
+      App.add_option("--tls-cert", Config.Tls.Certificate,
+                     "The certificate chain, in PEM")
+          ->check(CLI::ExistingFile);
+  Certificate->needs(App.add_option("--tls-key", Config.Tls.Key, "Its key")
+                         ->check(CLI::ExistingFile)
+                         ->needs(Certificate));
+  App.add_option("--token-file", TokenFile,
+                 "Lines of `read|submit|admin NAME TOKEN`, as "
+                 "$PASSBLAMED_TOKENS may have too")
+      ->type_name("FILE");
+  App.add_option("--allow-plugin", Config.AllowedPlugins,
+                 "A pass plugin that requests may load")
+      ->check(CLI::ExistingFile);
+  App.add_flag("--insecure", IsInsecure,
+               "Let other machines in without both TLS and tokens");
+  App.add_flag("--no-sandbox", Config.NoSandbox,
+               "Let requests read, write and run what the daemon can");
+  addLimits(App, Config.Max);
+  App.footer("Example:\n  passblamed --listen unix:/run/passblame.sock --db "
+             "results.db");
+  try {
+    App.parse(Count, Arguments);
+  } catch (const CLI::ParseError &Wrong) {
+    return App.exit(Wrong) ? 2 : 0;
+  }
+
+  Config.Listen = grpcAddress(Config.Listen);
+  absl::Status Valid = readTokens(TokenFile, Config.Tokens);
+  if (!IsInsecure)
+    Valid.Update(checkExposure(Config.Listen, Config));
+  if (Config.Listen.empty())
+    Valid.Update(absl::InvalidArgumentError("--listen is empty"));
+  if (!IsInsecure && !Given.Http.empty())
+    Valid.Update(checkExposure(Given.Http, Config));
+  if (Valid.ok())
+    return Given;
+  spdlog::error("{}", std::string(Valid.message()));
+  return 2;
+}
+
+} // namespace passblame

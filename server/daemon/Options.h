@@ -1,0 +1,23 @@
+#ifndef PASSBLAME_SERVER_DAEMON_OPTIONS_H
+#define PASSBLAME_SERVER_DAEMON_OPTIONS_H
+
+#include "server/Settings.h"
+
+#include <variant>
+
+namespace passblame {
+
+struct DaemonOptions {
+  Settings Service;
+  /// HOST:PORT, or empty.
+  std::string Http;
+  unsigned DrainSeconds = 20;
+};
+
+/// From the command line, its config file and the environment. Or else the exit
+/// status, once the help or an error is printed.
+std::variant<DaemonOptions, int> readOptions(int Count, char **Arguments);
+
+} // namespace passblame
+
+#endif

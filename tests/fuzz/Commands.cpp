@@ -1,0 +1,19 @@
+// Command lines: a shell's, opt's and llc's, and clang's own.
+
+#include "client/clang/Translate.h"
+#include "client/command/ShellLine.h"
+#include "client/render/Style.h"
+#include "tests/fuzz/Fuzz.h"
+
+using namespace passblame;
+
+void fuzz(std::string_view Text) {
+  for (const ShellCommand &Each :
+       parseShellLine(Text).value_or(std::vector<ShellCommand>())) {
+    require(splitWords(shellJoin(Each.Words)).value() == Each.Words);
+    parseCommand(Each.Words).IgnoreError();
+    require(translate({Each.Words, "-emit-obj", "22"})
+                .Arguments[0]
+                .starts_with("-passes="));
+  }
+}
