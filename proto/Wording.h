@@ -5,9 +5,10 @@
 
 namespace passblame {
 
-/// Ends the error for bitcode that a sweep skips.
+/// These end the errors for bitcode that a sweep skips.
 inline constexpr const char *OnlySummary =
     " holds only a ThinLTO summary, and no IR";
+inline constexpr const char *EmptyModule = " is the bitcode of an empty module";
 
 /// Starts the error of a job that could not be confined.
 inline constexpr const char *NoSandbox = "cannot set up the seccomp sandbox";

@@ -66,12 +66,13 @@ absl::StatusOr<Dispatched> dispatch(const Settings &Config, Workers &Pool,
       v1::Report &Report = *Done.Answer.mutable_report();
       Report.set_llvm(Request.llvm());
       Report.set_llvm_version(Worker.Toolchain.version());
-      if (!Request.has_inquiry())
+      if (!Request.has_inquiry()) {
         *Report.mutable_checks() = Request.checks();
-      Pool.giveBack(std::move(Worker));
-      metrics::timeRun(std::chrono::duration<double>(
+        metrics::timeRun(std::chrono::duration<double>(
                            std::chrono::steady_clock::now() - Start)
                            .count());
+      }
+      Pool.giveBack(std::move(Worker));
       return Done;
     }
     metrics::countWorkerDeath();

@@ -76,5 +76,5 @@ foreach(suite IN LISTS suites)
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/system")
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
 endforeach()
-# It takes as long as all the others together, so it starts first.
-set_tests_properties(system-repro PROPERTIES COST 1)
+# The longest starts first.
+set_tests_properties(system-repro PROPERTIES COST 1000)

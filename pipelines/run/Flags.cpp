@@ -147,6 +147,11 @@ Error parseFlags(const v1::Request &Request) {
       ->addOccurrence(0, "", "true");
   if (auto Names = All.Refused.given(); !Names.empty())
     return usageError("passblame does not support " + join(Names, ", "));
+  // LLVM opens this file only as it exits, too late for the sandbox to object.
+  for (StringRef Argument : Request.arguments())
+    if (Argument.ltrim('-').starts_with("info-output-file") &&
+        !Argument.ends_with("=-"))
+      return invalidInput("the sandbox lets no option write a file: " + Argument);
   if (auto Names = All.Noted.given(); !Names.empty())
     All.Tools.Notes.push_back("ignored " + join(Names, ", "));
   if (Request.has_codegen_level())

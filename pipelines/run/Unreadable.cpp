@@ -66,10 +66,11 @@ Error checkHasContent(MemoryBufferRef File, const Module &M) {
   StringRef Name = File.getBufferIdentifier();
   if (File.getBuffer().trim().empty())
     return invalidInput(Name + " is empty");
-  if (isBitcodeFile(File))
-    if (auto Info = expectedToOptional(getBitcodeLTOInfo(File)))
-      if (Info->HasSummary)
-        return invalidInput(Name + OnlySummary);
+  if (isBitcodeFile(File)) {
+    auto Info = expectedToOptional(getBitcodeLTOInfo(File));
+    return invalidInput(Name +
+                        (Info && Info->HasSummary ? OnlySummary : EmptyModule));
+  }
   return invalidInput(Name + " holds no functions, globals or metadata");
 }
 

@@ -9,6 +9,21 @@
 
 namespace passblame {
 
+namespace {
+
+/// Editors on Windows start a file with a byte order mark.
+struct TomlFile final : CLI::ConfigTOML {
+  std::vector<CLI::ConfigItem> from_config(std::istream &In) const override {
+    if (In.peek() == 0xFF || In.peek() == 0xFE)
+      throw CLI::ConfigError("the config file is UTF-16; save it as UTF-8");
+    if (In.peek() == 0xEF)
+      In.ignore(3);
+    return CLI::ConfigTOML::from_config(In);
+  }
+};
+
+} // namespace
+
 static void addLimits(CLI::App &App, Limits &Max) {
   for (auto [Name, Value, Help] :
        {std::tuple{"--max-file-mib", &Max.FileMib,
@@ -68,6 +83,7 @@ std::variant<DaemonOptions, int> readOptions(int Count, char **Arguments) {
   App.set_config("--config", "",
                  "A TOML file of these options, as NAME = VALUE")
       ->type_name("FILE");
+  App.config_formatter(std::make_shared<TomlFile>());
   App.allow_config_extras(CLI::config_extras_mode::error);
   App.add_option("--listen", Config.Listen, "HOST:PORT, or unix:PATH")
       ->type_name("ADDRESS")

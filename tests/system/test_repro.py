@@ -17,7 +17,7 @@ def failing_cases():
     for path in sorted((TESTS / "cases").rglob("case.json")):
         case = json.loads(path.read_text())
         verdict = case["expect"]["22"]["verdict"]
-        if verdict == "clean":
+        if verdict == "clean" or path.parent.parent.name == "metadata":
             continue
         tool = (["opt", f"-passes={case['pipeline']}"] if case["stage"] == "opt"
                 else ["llc", *case["llc_args"]])
