@@ -9,6 +9,7 @@ add_library(passblame-client STATIC
   Process.cpp
   RequestOptions.cpp
   Upkeep.cpp
+  Web.cpp
   bisect/Bisect.cpp
   bisect/Search.cpp
   clang/Capture.cpp
@@ -18,6 +19,7 @@ add_library(passblame-client STATIC
   command/PastedCommand.cpp
   command/ShellLine.cpp
   render/CiFormats.cpp
+  render/Html.cpp
   render/Junit.cpp
   render/Lists.cpp
   render/Markdown.cpp

@@ -85,8 +85,16 @@ absl::Status Channel::attempt(const Try &Call, bool &WasAnswered) const {
   if (!Token.empty())
     Context.AddMetadata("authorization", "Bearer " + Token);
   grpc::Status Ended = Call(*Service, Context, WasAnswered);
+  for (const auto &[Key, Value] : Context.GetServerTrailingMetadata())
+    if (std::scoped_lock Lock(PagesMutex); Key == PagesKey)
+      Pages.assign(Value.data(), Value.size());
   return {static_cast<absl::StatusCode>(Ended.error_code()),
           Ended.error_message()};
+}
+
+std::string Channel::pages() const {
+  std::scoped_lock Lock(PagesMutex);
+  return Pages;
 }
 
 absl::Status Channel::explain(const absl::Status &Failure) const {

@@ -17,6 +17,9 @@ public:
   absl::Status open(const Location &Given);
   const std::string &address() const { return Where.Server; }
 
+  /// Where the daemon has said that it serves pages, if it has.
+  std::string pages() const;
+
   /// One try of a call. It sets the flag once the daemon has answered, which
   /// renews the time for retries.
   using Try =
@@ -47,6 +50,8 @@ private:
 
   Location Where;
   std::string Token;
+  mutable std::mutex PagesMutex;
+  mutable std::string Pages;
   std::unique_ptr<Server> Embedded;
   std::unique_ptr<Stub> Service;
 };

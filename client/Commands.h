@@ -48,6 +48,7 @@ Exit listFindings(Console &User, const v1::ListFindingsRequest &Wanted);
 Exit listGroups(Console &User, const v1::ListFindingsRequest &Wanted);
 Exit rankPasses(Console &User, const v1::ListFindingsRequest &Wanted);
 Exit listToolchains(Console &User);
+Exit servePages(Console &User, const std::string &Address);
 
 Exit collectGarbage(Console &User, const v1::Retention &Policy);
 Exit backUp(Console &User, const std::string &Path);

@@ -17,6 +17,8 @@ Connection::Connection(std::unique_ptr<Channel> Opened)
 Connection::Connection(Connection &&) noexcept = default;
 Connection::~Connection() = default;
 
+std::string Connection::pages() const { return To->pages(); }
+
 absl::StatusOr<Connection> Connection::open(const Location &Where) {
   auto To = std::make_unique<Channel>();
   RETURN_IF_ERROR(To->open(Where));

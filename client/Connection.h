@@ -33,6 +33,9 @@ public:
   Connection(Connection &&) noexcept;
   ~Connection();
 
+  /// Where the daemon serves pages. Known after the first call.
+  std::string pages() const;
+
   /// Fills in the hash and size of \p File, and uploads \p Content unless the
   /// service has it.
   absl::Status provide(v1::File &File, const std::string &Content);

@@ -50,7 +50,8 @@ Style Console::style() const {
                                     {" --token-file ", Where.TokenFile}})
     if (!Value.empty())
       Options += Name + shellQuote(Value);
-  return Style(isForCi() ? nullptr : Out, Options);
+  return Style(isForCi() ? nullptr : Out, Options,
+               Service ? Service->pages() : "");
 }
 
 absl::StatusOr<Connection *> Console::service() {
@@ -145,6 +146,7 @@ absl::StatusOr<ExitCode> Console::conclude(const v1::SweepReport &Report,
     ASSIGN_OR_RETURN(std::string Text,
                      Format == "junit"      ? junit(Report, ForEach, style())
                      : Format == "sarif"    ? sarif(Report, ForEach)
+                     : Format == "html"     ? html(Report, ForEach)
                      : Format == "markdown" ? markdown(Report, style())
                                             : render(Report, style()));
     write(Text);

@@ -2,11 +2,13 @@ set(sources
   Text.cpp
   blame/Divergence.cpp
   blame/Failures.cpp
+  blame/History.cpp
   blame/Investigation.cpp
   blame/Loss.cpp
   blame/Replay.cpp
   blame/Variance.cpp
   checks/Checks.cpp
+  checks/Chronicle.cpp
   checks/Damage.cpp
   checks/ExtractModule.cpp
   checks/FollowDebugInfo.cpp

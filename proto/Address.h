@@ -8,6 +8,9 @@ namespace passblame {
 
 inline constexpr const char *DefaultAddress = "127.0.0.1:50151";
 
+/// In the trailing metadata of each call: where the daemon serves pages.
+inline constexpr const char *PagesKey = "passblame-pages";
+
 /// An address as gRPC spells it. A path stands for a Unix socket.
 inline std::string grpcAddress(const std::string &Typed) {
   return Typed.starts_with('/') || Typed.starts_with("./") ? "unix:" + Typed

@@ -1,18 +1,31 @@
+# The templates become pairs of a name and a raw string.
+file(GLOB templates CONFIGURE_DEPENDS web/templates/*)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${templates})
+set(pairs "")
+foreach(template IN LISTS templates)
+  get_filename_component(name "${template}" NAME)
+  file(READ "${template}" text)
+  string(APPEND pairs "{\"${name}\", R\"template(${text})template\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/server/web/templates.inc"
+  CONTENT "@pairs@" @ONLY)
+
 add_library(passblame-server STATIC
   Access.cpp Dispatch.cpp Entries.cpp Gate.cpp Metrics.cpp Requests.cpp
   Scheduler.cpp Server.cpp Service.cpp Slots.cpp SweepRun.cpp SweepVerdict.cpp
-  Transfers.cpp Workers.cpp)
+  Transfers.cpp Workers.cpp
+  web/Code.cpp web/Http.cpp web/Pages.cpp web/Template.cpp web/Views.cpp)
 target_link_libraries(passblame-server
-  PUBLIC passblame-grpc absl::statusor spdlog::spdlog Threads::Threads sanitizers
-  PRIVATE passblame-storage PkgConfig::prometheus)
+  PUBLIC passblame-grpc passblame-text spdlog::spdlog Threads::Threads
+  PRIVATE passblame-storage PkgConfig::httplib PkgConfig::prometheus)
 target_precompile_headers(passblame-server PRIVATE
   <absl/status/statusor.h> <filesystem> <fmt/format.h>
   <google/protobuf/generated_message_reflection.h>
   <google/protobuf/map_field_inl.h> <google/protobuf/message.h>
   <grpcpp/grpcpp.h>)
-forbid_includes(passblame-server "llvm/|SQLiteCpp/|sqlite|storage/(Sql|Rows|Selection|SweepRows)|pipelines/|client/")
+forbid_includes(passblame-server "llvm/|SQLiteCpp/|sqlite|storage/(Sql|Rows|Selection|SweepRows|Tallies)|pipelines/|client/")
 
-add_executable(passblamed daemon/Http.cpp daemon/Main.cpp daemon/Options.cpp)
+add_executable(passblamed daemon/Main.cpp daemon/Options.cpp)
 target_link_libraries(passblamed PRIVATE
-  passblame-server CLI11::CLI11 PkgConfig::httplib "${GRPC_REFLECTION_LIBRARY}")
+  passblame-server CLI11::CLI11 "${GRPC_REFLECTION_LIBRARY}")
 install(TARGETS passblamed)

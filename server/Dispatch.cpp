@@ -69,8 +69,8 @@ absl::StatusOr<Dispatched> dispatch(const Settings &Config, Workers &Pool,
       if (!Request.has_inquiry()) {
         *Report.mutable_checks() = Request.checks();
         metrics::timeRun(std::chrono::duration<double>(
-                           std::chrono::steady_clock::now() - Start)
-                           .count());
+                             std::chrono::steady_clock::now() - Start)
+                             .count());
       }
       Pool.giveBack(std::move(Worker));
       return Done;

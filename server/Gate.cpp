@@ -1,5 +1,6 @@
 #include "server/Gate.h"
 
+#include "proto/Address.h"
 #include "server/Metrics.h"
 
 #include <absl/cleanup/cleanup.h>
@@ -19,6 +20,8 @@ Gate::pass(grpc::ServerContext &Call, Role Needed,
                                 : std::string_view(Header->second.data(),
                                                    Header->second.size()),
                             Needed));
+    if (!Config.Pages.empty())
+      Call.AddTrailingMetadata(PagesKey, Config.Pages);
     absl::Cleanup Leave = [&] { --Calls; };
     if (++Calls > Config.Max.Calls)
       return busyError(fmt::format(

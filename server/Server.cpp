@@ -2,6 +2,7 @@
 
 #include "server/Scheduler.h"
 #include "server/Service.h"
+#include "server/web/Http.h"
 
 #include <fstream>
 #include <grpcpp/grpcpp.h>
@@ -15,6 +16,8 @@ namespace fs = std::filesystem;
 struct Server::Parts {
   Settings Config;
   std::unique_ptr<Database> Db;
+  web::Http Web;
+  std::string Served;
   std::unique_ptr<Workers> Pool;
   std::unique_ptr<Scheduler> Jobs;
   std::unique_ptr<grpc::Service> Handlers;
@@ -94,6 +97,11 @@ absl::StatusOr<std::unique_ptr<Server>> Server::start(Settings Given) {
 
   ASSIGN_OR_RETURN(Own.Db,
                    Database::open(Config.Database, !Config.isEmbedded()));
+  if (!Config.Http.empty()) {
+    ASSIGN_OR_RETURN(Own.Served, Own.Web.listen(Config, *Own.Db));
+    if (Config.Pages.empty())
+      Config.Pages = Own.Served;
+  }
   Own.Pool = std::make_unique<Workers>(Config.WorkerFolders);
   Own.Jobs = std::make_unique<Scheduler>(Config, *Own.Db, *Own.Pool);
   Own.Handlers = createService(Config, *Own.Db, *Own.Pool, *Own.Jobs);
@@ -131,6 +139,8 @@ absl::StatusOr<std::unique_ptr<Server>> Server::start(Settings Given) {
 }
 
 const std::string &Server::address() const { return Own->Config.Listen; }
+
+const std::string &Server::pages() const { return Own->Served; }
 
 std::shared_ptr<grpc::Channel> Server::inProcessChannel() {
   grpc::ChannelArguments Arguments;

@@ -24,6 +24,8 @@ public:
 
   /// With the port that was chosen, if the settings asked for port 0.
   const std::string &address() const;
+  /// The URL at which it serves pages, if the settings ask for them.
+  const std::string &pages() const;
   std::shared_ptr<grpc::Channel> inProcessChannel();
 
 private:

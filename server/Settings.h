@@ -33,6 +33,10 @@ struct Settings {
   std::string Database;
   /// Empty for a service that is embedded in a client.
   std::string Listen;
+  /// Where to serve the pages and the metrics, if at all.
+  std::string Http;
+  /// The URL of the pages, for links. The service fills in a default.
+  std::string Pages;
   /// How many jobs run at once. Zero for one per core.
   unsigned Slots = 0;
   /// Searched before the folder of this program.

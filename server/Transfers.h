@@ -5,8 +5,8 @@
 
 #include "server/Scheduler.h"
 
-#include <grpcpp/server_context.h>
 #include <grpcpp/impl/codegen/proto_utils.h>
+#include <grpcpp/server_context.h>
 #include <grpcpp/support/sync_stream.h>
 
 namespace passblame {

@@ -54,7 +54,8 @@ static void insert(SQLite::Database &Sql, const v1::Job &Job, OwnerId Owner) {
       .exec();
   int64_t Number = Sql.getLastInsertRowid();
   for (const auto &[Name, Value] : Job.labels())
-    Query(Sql, "INSERT INTO labels VALUES (?, ?, ?)", Number, Name, Value)
+    Query(Sql, "INSERT INTO labels VALUES (?, ?, ?, FALSE)", Number, Name,
+          Value)
         .exec();
 }
 

@@ -83,6 +83,27 @@ absl::StatusOr<v1::JobList> listJobs(Database &Db, const v1::Page &Page) {
   });
 }
 
+absl::StatusOr<Queue> readQueue(Database &Db) {
+  return Db.fetch([&](SQLite::Database &Sql) -> absl::StatusOr<Queue> {
+    Queue Now;
+    for (Query Open(Sql,
+                    "SELECT owner, count(*) AS count FROM jobs WHERE result "
+                    "IS NULL AND state = 'queued' GROUP BY owner");
+         Open.executeStep();)
+      Now.Waiting +=
+          Db.isAlive(Open.number("owner")) ? Open.number("count") : 0;
+    for (Query Open(Sql,
+                    fmt::format("SELECT owner, {} FROM jobs INDEXED BY "
+                                "unfinished_jobs LEFT JOIN results ON FALSE "
+                                "WHERE result IS NULL AND state = 'running'",
+                                JobColumns));
+         Open.executeStep();)
+      if (Db.isAlive(Open.number("owner")))
+        *Now.Running.add_jobs() = readJob(Open);
+    return Now;
+  });
+}
+
 absl::StatusOr<v1::FindingList> listFindings(Database &Db, const v1::Page &Page,
                                              const v1::Filter &Wanted) {
   ASSIGN_OR_RETURN(int64_t Below, pageStart(Page, INT64_MAX));
@@ -90,10 +111,11 @@ absl::StatusOr<v1::FindingList> listFindings(Database &Db, const v1::Page &Page,
       [&](SQLite::Database &Sql) -> absl::StatusOr<v1::FindingList> {
         ASSIGN_OR_RETURN(Selection Chosen, Selection::of(Sql, Wanted));
         Query Rows = Chosen.query(
-            Sql, fmt::format("{} WHERE findings.number < {} AND EXISTS (SELECT "
-                             "1 FROM seen WHERE seen.number = findings.number) "
-                             "ORDER BY findings.number DESC",
-                             selectFindings(), Below));
+            Sql,
+            fmt::format("{} WHERE findings.number IN (SELECT DISTINCT finding "
+                        "FROM seen WHERE finding < {} ORDER BY finding DESC "
+                        "LIMIT {}) ORDER BY findings.number DESC",
+                        selectFindings(), Below, pageSize(Page) + 1));
         v1::FindingList List;
         List.set_next_page_token(takePage(
             Rows, Page, [&] { *List.add_findings() = readSighting(Rows); }));

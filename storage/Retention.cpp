@@ -3,6 +3,7 @@
 #include "storage/Files.h"
 #include "storage/Jobs.h"
 #include "storage/SweepRows.h"
+#include "storage/Tallies.h"
 
 #include <map>
 
@@ -23,8 +24,8 @@ static uint32_t removeSweeps(const Database &Db, SQLite::Database &Sql,
       Old.push_back(All.number("number"));
   }
   for (int64_t Number : Old)
-    for (const char *Rows :
-         {"entries WHERE sweep", "shards WHERE sweep", "sweeps WHERE number"})
+    for (const char *Rows : {"entries WHERE sweep", "tallies WHERE sweep",
+                             "shards WHERE sweep", "sweeps WHERE number"})
       Query(Sql, fmt::format("DELETE FROM {} = ?", Rows), Number).exec();
   return Old.size();
 }
@@ -43,8 +44,7 @@ static void chooseJobs(SQLite::Database &Sql, const v1::Retention &Policy,
   Removed.set_examples_kept(Sql.exec(R"sql(
     DELETE FROM doomed WHERE job IN (SELECT job FROM (
       SELECT sightings.job, min(printf('%012d%012d', size, 999999999999 - jobs.number))
-      FROM sightings JOIN findings ON finding = findings.number
-      JOIN jobs ON sightings.job = jobs.number JOIN files ON module = sha256
+      FROM sightings JOIN jobs ON job = jobs.number JOIN files ON module = sha256
       WHERE NOT EXISTS (
         SELECT 1 FROM jobs AS later JOIN results ON later.result = results.id
         WHERE later.module = jobs.module AND later.number > jobs.number
@@ -54,11 +54,12 @@ static void chooseJobs(SQLite::Database &Sql, const v1::Retention &Policy,
 }
 
 static void removeJobs(SQLite::Database &Sql, v1::Garbage &Removed) {
+  if (Sql.exec("DELETE FROM sightings WHERE job IN doomed"))
+    retally(Sql);
   Sql.exec(R"sql(
-    DELETE FROM sightings WHERE job IN doomed;
     DELETE FROM labels WHERE job IN doomed;
     UPDATE findings SET job = coalesce(
-      (SELECT min(job) FROM sightings WHERE finding = number), job)
+      (SELECT min(job) FROM sightings WHERE finding = findings.number), job)
       WHERE job IN doomed;
     DELETE FROM reproducers WHERE finding IN
       (SELECT id FROM findings WHERE job IN doomed))sql");
@@ -69,7 +70,7 @@ static void removeJobs(SQLite::Database &Sql, v1::Garbage &Removed) {
     DELETE FROM results WHERE NOT EXISTS
       (SELECT 1 FROM jobs WHERE result = results.id);
     DELETE FROM groups WHERE url = '' AND NOT EXISTS
-      (SELECT 1 FROM findings WHERE grp = groups.number))sql");
+      (SELECT 1 FROM sightings WHERE grp = groups.id))sql");
 }
 
 static uint32_t removeFiles(SQLite::Database &Sql, int64_t Before) {

@@ -3,6 +3,7 @@
 #include "proto/Names.h"
 #include "storage/Database.h"
 #include "storage/Signature.h"
+#include "storage/Tallies.h"
 
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
@@ -54,24 +55,32 @@ void indexFindings(SQLite::Database &Sql, const std::string &JobId) {
           Group, groupSymptom(Finding), Job.number("created_at"))
         .exec();
     auto Readable = Finding.demangled().find(Finding.function());
-    Query(
-        Sql,
-        "INSERT INTO findings (id, job, kind, pass, pass_label, function, "
-        "target, losses, demangled, grp) SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, "
-        "number "
-        "FROM groups WHERE id = ? ON CONFLICT DO UPDATE SET "
-        "demangled = excluded.demangled, grp = excluded.grp WHERE grp IS NULL",
-        Finding.id(), Job.number("number"), spell(Finding.kind()),
-        Finding.pass(), Finding.pass_label(), Finding.function(),
-        Report.target(), Finding.losses(),
-        Readable == Finding.demangled().end() ? "" : Readable->second, Group)
-        .exec();
     Query(Sql,
-          "INSERT OR IGNORE INTO sightings "
-          "SELECT ?, number FROM findings WHERE id = ?",
-          Job.number("number"), Finding.id())
+          "INSERT INTO findings (id, job, kind, pass, pass_label, function, "
+          "target, demangled) VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO "
+          "UPDATE SET demangled = excluded.demangled WHERE demangled = ''",
+          Finding.id(), Job.number("number"), spell(Finding.kind()),
+          Finding.pass(), Finding.pass_label(), Finding.function(),
+          Report.target(),
+          Readable == Finding.demangled().end() ? "" : Readable->second)
         .exec();
+    if (Query(Sql, R"sql(
+          INSERT OR IGNORE INTO sightings
+          SELECT NULL, jobs.number, findings.number, ?,
+            iif(pass = '', pass_label, pass),
+            iif(pass IN ('', pass_label) OR pass_label = '', NULL, pass_label),
+            kind, target, llvm, path, jobs.created_at, ?,
+            printf('%012d%s %s %d', size, path, findings.id, jobs.number)
+          FROM findings, jobs JOIN files ON module = sha256
+          WHERE findings.id = ? AND jobs.id = ?)sql",
+              Group, Finding.losses(), Finding.id(), JobId)
+            .exec())
+      tallySighting(Sql, Sql.getLastInsertRowid());
   }
+  if (!Report.findings().empty())
+    Query(Sql, "UPDATE labels SET has_findings = TRUE WHERE job = ?",
+          Job.number("number"))
+        .exec();
 }
 
 absl::StatusOr<int64_t> findRow(SQLite::Database &Sql, const std::string &Noun,

@@ -77,8 +77,10 @@ static constexpr std::array Migrations{R"sql(
     job INTEGER NOT NULL REFERENCES jobs,
     name TEXT NOT NULL,
     value TEXT NOT NULL,
+    has_findings INTEGER NOT NULL DEFAULT FALSE,
     PRIMARY KEY (job, name)
   ) WITHOUT ROWID;
+  CREATE INDEX labels_of_findings ON labels (name, value) WHERE has_findings;
 
   CREATE TABLE groups (
     number INTEGER PRIMARY KEY,
@@ -88,16 +90,52 @@ static constexpr std::array Migrations{R"sql(
     last_seen INTEGER NOT NULL,
     url TEXT NOT NULL DEFAULT ''    -- where it is reported
   );
-  ALTER TABLE findings ADD COLUMN grp INTEGER REFERENCES groups;
   ALTER TABLE findings ADD COLUMN demangled TEXT NOT NULL DEFAULT '';
-  ALTER TABLE findings ADD COLUMN losses INTEGER NOT NULL DEFAULT 0;
-  CREATE INDEX findings_by_group ON findings (grp);
-  CREATE TABLE sightings (
+  CREATE INDEX findings_by_function ON findings (function);
+  CREATE INDEX findings_by_demangled ON findings (demangled);
+
+  CREATE TABLE sightings (          -- a job has a finding
+    number INTEGER PRIMARY KEY,
     job INTEGER NOT NULL REFERENCES jobs,
     finding INTEGER NOT NULL REFERENCES findings,
-    PRIMARY KEY (job, finding)
-  ) WITHOUT ROWID;
+    grp TEXT NOT NULL REFERENCES groups (id),
+    name TEXT NOT NULL,             -- the pass's, or else its label
+    label TEXT,                     -- NULL unless it has both
+    kind TEXT NOT NULL,
+    target TEXT NOT NULL,
+    llvm TEXT NOT NULL,
+    path TEXT NOT NULL,
+    time INTEGER NOT NULL,
+    losses INTEGER NOT NULL,
+    example TEXT NOT NULL,          -- sorts by size; ends in " FINDING-ID JOB"
+    UNIQUE (job, finding)
+  );
   CREATE INDEX sightings_by_finding ON sightings (finding);
+  CREATE INDEX sightings_by_group ON sightings (grp, finding);
+  CREATE INDEX sightings_by_name ON sightings (name, finding);
+  CREATE INDEX sightings_by_label ON sightings (label);
+  CREATE INDEX sightings_by_kind ON sightings (kind, finding);
+  CREATE INDEX sightings_by_target ON sightings (target, finding);
+  CREATE INDEX sightings_by_llvm ON sightings (llvm, finding);
+  CREATE INDEX sightings_by_path ON sightings (path);
+  CREATE INDEX sightings_by_time ON sightings (time);
+  CREATE TABLE tallies (            -- see Tallies.h
+    sweep INTEGER NOT NULL,         -- 0 for all sightings
+    scope TEXT NOT NULL,
+    subject TEXT NOT NULL,          -- a group's ID, or a pass's name
+    count INTEGER NOT NULL,
+    modules INTEGER NOT NULL,
+    groups INTEGER NOT NULL,
+    losses INTEGER NOT NULL,
+    weight INTEGER NOT NULL,        -- what it is ranked by
+    latest INTEGER NOT NULL,
+    example TEXT NOT NULL,
+    targets TEXT NOT NULL,
+    llvms TEXT NOT NULL,
+    kinds TEXT NOT NULL,
+    PRIMARY KEY (sweep, scope, subject)
+  ) WITHOUT ROWID;
+  CREATE INDEX tallies_by_weight ON tallies (sweep, scope, weight DESC);
 
   CREATE TABLE sweeps (
     number INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -116,6 +154,7 @@ static constexpr std::array Migrations{R"sql(
     state TEXT NOT NULL,
     owner INTEGER NOT NULL
   );
+  CREATE INDEX sweeps_by_name ON sweeps (name);
   CREATE INDEX shards_by_sweep ON shards (sweep);
   CREATE TABLE entries (
     sweep INTEGER NOT NULL REFERENCES sweeps,
@@ -132,6 +171,8 @@ static constexpr std::array Migrations{R"sql(
   );
   CREATE INDEX entries_by_subject ON entries (sweep, subject);
   CREATE INDEX entries_by_job ON entries (job);
+  CREATE INDEX entries_by_verdict ON entries (sweep, verdict, job)
+    WHERE verdict != 'clean';
 )sql"};
 
 /// "pblm"

@@ -2,7 +2,6 @@
 
 #include "proto/Names.h"
 
-#include <absl/strings/str_replace.h>
 #include <algorithm>
 #include <fmt/format.h>
 
@@ -17,19 +16,60 @@ std::string inScope(int64_t Sweep, std::optional<uint32_t> Shard) {
   return Condition;
 }
 
-void Selection::require(const std::string &Condition, std::string Value) {
-  if (Condition.find('$') != std::string::npos)
-    Values.push_back(std::move(Value));
-  Conditions += fmt::format(
-      " AND ({})", absl::StrReplaceAll(
-                       Condition, {{"$", fmt::format("?{}", Values.size())}}));
+std::string Selection::bind(std::string Value) {
+  Values.push_back(std::move(Value));
+  return fmt::format("?{}", Values.size());
 }
 
-Selection Selection::ofSweep(int64_t Sweep, std::optional<uint32_t> Shard) {
+void Selection::require(const std::string &Condition) {
+  Conditions += " AND (" + Condition + ")";
+  IsTallied = false;
+}
+
+std::string Selection::pin(const char *Column, const std::string &Value) {
+  if (Value.empty())
+    return Any;
+  std::string Parameter = bind(Value);
+  Conditions += fmt::format(" AND {} = {}", Column, Parameter);
+  return Parameter;
+}
+
+Selection Selection::ofSweep(SQLite::Database &Sql, int64_t Sweep,
+                             std::optional<uint32_t> Shard) {
   Selection Made;
-  Made.require("sightings.job IN (SELECT job FROM entries WHERE " +
-               inScope(Sweep, Shard) + ")");
+  Made.require(ofEntries(inScope(Sweep, Shard)));
+  Made.Sweep = Sweep;
+  Made.IsTallied =
+      !Shard &&
+      Query(Sql, "SELECT 1 FROM sweeps WHERE number = ? AND totals IS NOT NULL",
+            Sweep)
+          .executeStep();
   return Made;
+}
+
+void Selection::choosePass(SQLite::Database &Sql, const std::string &Name) {
+  if (Query(Sql, "SELECT 1 FROM sightings WHERE label = ?", Name).executeStep())
+    require(fmt::format("name = {0} OR label = {0}", bind(Name)));
+  else
+    Pass = pin("name", Name);
+}
+
+void Selection::chooseTarget(SQLite::Database &Sql, const std::string &Start) {
+  if (Start.empty())
+    return;
+  // No UTF-8 text has this byte.
+  std::string End = Start + "\xFF";
+  Query Range(Sql,
+              fmt::format("SELECT (SELECT min(target) {0}) AS least, "
+                          "(SELECT max(target) {0}) AS most",
+                          "FROM sightings WHERE target >= ?1 AND target < ?2"),
+              Start, End);
+  Range.executeStep();
+  if (Range.text("least") == Range.text("most"))
+    Target = pin("target", std::max(Start, Range.text("least")));
+  else
+    require(
+        fmt::format("target >= {} AND target < {}", bind(Start), bind(End)));
 }
 
 absl::StatusOr<Selection> Selection::of(SQLite::Database &Sql,
@@ -37,71 +77,72 @@ absl::StatusOr<Selection> Selection::of(SQLite::Database &Sql,
   Selection Made;
   if (!Wanted.sweep().empty()) {
     ASSIGN_OR_RETURN(int64_t Sweep, findSweep(Sql, Wanted.sweep()));
-    Made = ofSweep(Sweep, std::nullopt);
+    Made = ofSweep(Sql, Sweep);
   }
   if (!Wanted.group().empty()) {
-    ASSIGN_OR_RETURN(int64_t Group, findRow(Sql, "group", Wanted.group()));
-    Made.require(fmt::format("findings.grp = {}", Group));
+    ASSIGN_OR_RETURN(int64_t Number, findRow(Sql, "group", Wanted.group()));
+    Query Row(Sql, "SELECT id FROM groups WHERE number = ?", Number);
+    Row.executeStep();
+    Made.Group = Made.pin("grp", Row.text("id"));
   }
-  for (const auto &[Condition, Value] :
-       {std::pair{"pass = $ OR pass_label = $", Wanted.pass()},
-        {"kind = $", Wanted.kind() ? spell(Wanted.kind()) : ""},
-        {"substr(target, 1, length($)) = $", Wanted.target()},
-        {"llvm = $", Wanted.llvm()},
-        {"$ IN (function, demangled) OR function GLOB $ OR demangled GLOB $ "
-         "OR demangled GLOB $ || '(*'",
-         Wanted.function()}})
-    if (!Value.empty())
-      Made.require(Condition, Value);
+  Made.choosePass(Sql, Wanted.pass());
+  Made.chooseTarget(Sql, Wanted.target());
+  Made.Kind = Made.pin("kind", Wanted.kind() ? spell(Wanted.kind()) : "");
+  Made.Llvm = Made.pin("llvm", Wanted.llvm());
+  if (const std::string &Glob = Wanted.function(); !Glob.empty())
+    Made.require(fmt::format(
+        "finding IN (SELECT number FROM findings WHERE function = {0} OR "
+        "demangled = {0} OR function GLOB {0} OR demangled GLOB {0} OR "
+        "demangled GLOB {1})",
+        Made.bind(Glob), Made.bind(Glob + "(*")));
   for (const auto &[Name, Value] : Wanted.labels())
-    Made.require("EXISTS (SELECT 1 FROM labels WHERE labels.job = jobs.number "
-                 "AND name || '=' || value = $)",
-                 fmt::format("{}={}", Name, Value));
+    Made.require(
+        fmt::format("job IN (SELECT job FROM labels WHERE has_findings "
+                    "AND labels.name = {} AND value = {})",
+                    Made.bind(Name), Made.bind(Value)));
   if (Wanted.has_since())
-    Made.require(
-        fmt::format("jobs.created_at >= {}", microseconds(Wanted.since())));
+    Made.require(fmt::format("time >= {}", microseconds(Wanted.since())));
   if (Wanted.has_until())
-    Made.require(
-        fmt::format("jobs.created_at < {}", microseconds(Wanted.until())));
+    Made.require(fmt::format("time < {}", microseconds(Wanted.until())));
   return Made;
 }
 
-Query Selection::query(SQLite::Database &Sql, const std::string &Text) const {
-  Query Made(
-      Sql,
-      fmt::format(
-          "WITH seen AS (SELECT findings.number, findings.id, grp, kind, pass, "
-          "pass_label, target, losses, sightings.job, path, llvm, size, "
-          "jobs.created_at AS time FROM sightings "
-          "JOIN findings ON finding = findings.number "
-          "JOIN jobs ON sightings.job = jobs.number "
-          "JOIN files ON module = sha256 WHERE {}) {}",
-          Conditions, Text));
+Query Selection::prepare(SQLite::Database &Sql, const std::string &Text) const {
+  Query Made(Sql, Text);
   for (int Index = 0; const std::string &Value : Values)
     Made.bind(++Index, Value);
   return Made;
 }
 
+Query Selection::query(SQLite::Database &Sql, const std::string &Text) const {
+  return prepare(Sql, "WITH seen AS (SELECT * FROM sightings WHERE " +
+                          Conditions + ") " + Text);
+}
+
+Query Selection::tallies(SQLite::Database &Sql, Per Subject, int64_t Offset,
+                         int64_t Limit) const {
+  bool IsPerPass = Subject == Per::Pass;
+  std::string From = sumUp(Subject, Conditions);
+  if (IsTallied && (Sweep ? Values.empty() : !IsPerPass || Group == Any)) {
+    const std::string &Only = IsPerPass ? Pass : Group;
+    From = fmt::format(
+        "SELECT * FROM tallies WHERE sweep = {} AND scope = {}{}", Sweep,
+        scopeOf(IsPerPass ? "1" : "0", Target, Llvm, Kind,
+                IsPerPass ? Any : Pass),
+        Only == Any ? "" : " AND subject = " + Only);
+  }
+  return prepare(Sql, fmt::format("SELECT * FROM ({}) ORDER BY weight DESC, "
+                                  "subject LIMIT {} OFFSET {}",
+                                  From, Limit, Offset));
+}
+
 absl::StatusOr<std::vector<v1::Group>>
 Selection::groups(SQLite::Database &Sql, int64_t Offset, int64_t Limit) const {
-  // Beside a lone min(), SQLite takes a bare column from the row that has it.
-  Query Rows = query(
-      Sql, fmt::format(
-               "SELECT groups.id, symptom, first_seen, last_seen, url, "
-               "count(DISTINCT seen.id || path) AS count, "
-               "count(DISTINCT path) AS modules, "
-               "group_concat(DISTINCT target) AS targets, "
-               "group_concat(DISTINCT llvm) AS llvms, "
-               "min(printf('%012d', size) || path || ' ' || seen.id), "
-               "seen.id AS example, job FROM seen JOIN groups ON grp = "
-               "groups.number "
-               "GROUP BY grp ORDER BY count DESC, groups.id LIMIT {} OFFSET {}",
-               Limit, Offset));
   std::vector<v1::Group> All;
-  while (Rows.executeStep()) {
+  for (Query Rows = tallies(Sql, Per::Group, Offset, Limit);
+       Rows.executeStep();) {
     v1::Group &Group = All.emplace_back();
-    Group.set_id(Rows.text("id"));
-    Group.set_symptom(Rows.text("symptom"));
+    Group.set_id(Rows.text("subject"));
     Group.set_count(Rows.number("count"));
     Group.set_modules(Rows.number("modules"));
     for (auto [Column, List] : {std::pair{"targets", Group.mutable_targets()},
@@ -109,15 +150,20 @@ Selection::groups(SQLite::Database &Sql, int64_t Offset, int64_t Limit) const {
       std::vector<std::string> Names = Rows.list(Column);
       List->Assign(Names.begin(), Names.end());
     }
-    *Group.mutable_first_seen() = Rows.time("first_seen");
-    *Group.mutable_last_seen() = Rows.time("last_seen");
-    Group.set_url(Rows.text("url"));
+    Query Own(Sql, "SELECT * FROM groups WHERE id = ?", Group.id());
+    Own.executeStep();
+    Group.set_symptom(Own.text("symptom"));
+    *Group.mutable_first_seen() = Own.time("first_seen");
+    *Group.mutable_last_seen() = Own.time("last_seen");
+    Group.set_url(Own.text("url"));
     Group.set_known(!Group.url().empty());
-    ASSIGN_OR_RETURN(
-        *Group.mutable_example(),
-        readFinding(Sql, Rows.text("example"), Rows.number("job")));
-    Group.mutable_example()->mutable_finding()->clear_diff();
-    Group.mutable_example()->mutable_finding()->clear_output_diff();
+    std::vector<std::string> Key = absl::StrSplit(Rows.text("example"), ' ');
+    ASSIGN_OR_RETURN(*Group.mutable_example(),
+                     readFinding(Sql, Key.end()[-2], std::stoll(Key.back())));
+    v1::Finding &Example = *Group.mutable_example()->mutable_finding();
+    Example.clear_diff();
+    Example.clear_output_diff();
+    Example.clear_history();
   }
   return All;
 }

@@ -3,6 +3,7 @@
 
 #include "proto/sweep.pb.h"
 #include "storage/Rows.h"
+#include "storage/Tallies.h"
 
 namespace passblame {
 
@@ -12,22 +13,37 @@ public:
   static absl::StatusOr<Selection> of(SQLite::Database &Sql,
                                       const v1::Filter &Wanted);
   /// Those of a sweep, or of one of its shards.
-  static Selection ofSweep(int64_t Sweep, std::optional<uint32_t> Shard);
+  static Selection ofSweep(SQLite::Database &Sql, int64_t Sweep,
+                           std::optional<uint32_t> Shard = std::nullopt);
 
-  /// Prepares \p Text, in which the table `seen` has a row for each sighting,
-  /// with the columns of findings, `job`, `path`, `llvm`, `size` and `time`.
+  /// Prepares \p Text, in which the table `seen` has these sightings.
   Query query(SQLite::Database &Sql, const std::string &Text) const;
 
-  /// The largest first, from \p Offset on.
+  /// Their sums, as rows of `tallies`: the heaviest first, from \p Offset on.
+  Query tallies(SQLite::Database &Sql, Per Subject, int64_t Offset,
+                int64_t Limit) const;
   absl::StatusOr<std::vector<v1::Group>>
   groups(SQLite::Database &Sql, int64_t Offset = 0, int64_t Limit = -1) const;
 
 private:
-  /// In \p Condition, each $ stands for \p Value.
-  void require(const std::string &Condition, std::string Value = "");
+  /// Returns the SQL parameter that stands for \p Value.
+  std::string bind(std::string Value);
+  void require(const std::string &Condition);
+  /// Requires that \p Column is \p Value, and returns the parameter for that.
+  std::string pin(const char *Column, const std::string &Value);
+  void choosePass(SQLite::Database &Sql, const std::string &Name);
+  void chooseTarget(SQLite::Database &Sql, const std::string &Start);
+  Query prepare(SQLite::Database &Sql, const std::string &Text) const;
 
   std::string Conditions = "TRUE";
   std::vector<std::string> Values;
+
+  /// Whether the conditions say no more than the members below, for which sums
+  /// may be stored.
+  bool IsTallied = true;
+  int64_t Sweep = 0;
+  static constexpr const char *Any = "NULL";
+  std::string Target = Any, Llvm = Any, Kind = Any, Pass = Any, Group = Any;
 };
 
 /// A condition on entries: they are of this sweep, and of this shard if any.

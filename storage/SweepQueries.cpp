@@ -14,7 +14,8 @@ static void addOmissions(SQLite::Database &Sql, const std::string &Scope,
   Query Rows(
       Sql, "SELECT verdict, rtrim(substr(reason, 1, instr(reason || char(10), "
            "char(10)) - 1), ':') AS why, count(*) AS count, min(path) AS path "
-           "FROM entries WHERE verdict NOT IN ('clean', 'finding') AND " +
+           "FROM entries WHERE verdict != 'clean' AND verdict IN "
+           "('invalid-input', 'inconclusive', 'usage-error', 'skipped') AND " +
                Scope +
                " GROUP BY verdict, why "
                "ORDER BY count DESC, verdict, why LIMIT 100");
@@ -35,10 +36,9 @@ static bool isFixed(SQLite::Database &Sql, const std::string &Group,
     WITH runs AS NOT MATERIALIZED (
       SELECT sweep, subject, verdict, job, llvm
       FROM entries JOIN jobs ON job = number)
-    SELECT 1 FROM runs AS was WHERE sweep = ?2 AND job IN (
-      SELECT sightings.job FROM sightings
-      JOIN findings ON finding = findings.number
-      JOIN groups ON grp = groups.number WHERE groups.id = ?1)
+    SELECT 1 FROM runs AS was
+    WHERE sweep = ?2 AND verdict != 'clean' AND verdict = 'finding'
+    AND EXISTS (SELECT 1 FROM sightings WHERE job = was.job AND +grp = ?1)
     AND NOT EXISTS (
       SELECT 1 FROM runs AS now
       WHERE sweep = ?3 AND subject = was.subject AND verdict = 'clean'
@@ -53,7 +53,7 @@ static bool isFixed(SQLite::Database &Sql, const std::string &Group,
 static absl::Status compareGroups(SQLite::Database &Sql, int64_t Old,
                                   int64_t New, v1::SweepReport &Report) {
   ASSIGN_OR_RETURN(std::vector<v1::Group> Before,
-                   Selection::ofSweep(Old, std::nullopt).groups(Sql));
+                   Selection::ofSweep(Sql, Old).groups(Sql));
   for (v1::Group &Group : *Report.mutable_groups())
     Group.set_change(std::erase_if(Before,
                                    [&](const v1::Group &Was) {
@@ -72,6 +72,13 @@ static absl::Status compareGroups(SQLite::Database &Sql, int64_t Old,
   return absl::OkStatus();
 }
 
+absl::StatusOr<v1::Sweep> getSweep(Database &Db, const std::string &Name) {
+  return Db.fetch([&](SQLite::Database &Sql) -> absl::StatusOr<v1::Sweep> {
+    ASSIGN_OR_RETURN(int64_t Number, findSweep(Sql, Name));
+    return readSweep(Db, Sql, Number);
+  });
+}
+
 absl::StatusOr<v1::SweepReport> describeSweep(Database &Db,
                                               const v1::SweepQuery &Asked) {
   return Db.fetch(
@@ -86,7 +93,7 @@ absl::StatusOr<v1::SweepReport> describeSweep(Database &Db,
             Shard ? countEntries(Sql, Number, Shard) : Report.sweep().totals();
         addOmissions(Sql, inScope(Number, Shard), Report);
         ASSIGN_OR_RETURN(std::vector<v1::Group> Groups,
-                         Selection::ofSweep(Number, Shard).groups(Sql));
+                         Selection::ofSweep(Sql, Number, Shard).groups(Sql));
         Report.mutable_groups()->Assign(Groups.begin(), Groups.end());
         if (Asked.baseline().empty())
           return Report;
@@ -103,14 +110,15 @@ absl::StatusOr<v1::SweepReport> describeSweep(Database &Db,
       });
 }
 
-absl::StatusOr<v1::SweepList> listSweeps(Database &Db, const v1::Page &Page,
-                                         const std::string &Plan) {
+absl::StatusOr<v1::SweepList>
+listSweeps(Database &Db, const v1::Page &Page, const std::string &Plan,
+           const std::optional<std::string> &Name) {
   ASSIGN_OR_RETURN(int64_t Below, pageStart(Page, INT64_MAX));
   return Db.fetch([&](SQLite::Database &Sql) -> absl::StatusOr<v1::SweepList> {
     Query Rows(Sql,
                "SELECT number FROM sweeps WHERE number < ?1 AND ?2 IN "
-               "('', plan) ORDER BY number DESC",
-               Below, Plan);
+               "('', plan) AND (?3 IS NULL OR name = ?3) ORDER BY number DESC",
+               Below, Plan, Name);
     v1::SweepList List;
     for (uint32_t Left = pageSize(Page); Rows.executeStep(); --Left) {
       if (Left == 0) {

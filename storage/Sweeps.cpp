@@ -2,6 +2,7 @@
 
 #include "proto/Names.h"
 #include "storage/SweepRows.h"
+#include "storage/Tallies.h"
 
 #include <algorithm>
 
@@ -96,10 +97,12 @@ absl::Status endShard(Database &Db, const Attempt &Try, bool IsComplete) {
           IsComplete ? "complete" : "incomplete", Try.Shard.id())
         .exec();
     v1::Sweep Sweep = readSweep(Db, Sql, Try.Sweep);
-    if (Sweep.state() == v1::SWEEP_STATE_COMPLETE)
-      Query(Sql, "UPDATE sweeps SET totals = ? WHERE number = ?",
-            Sweep.totals(), Try.Sweep)
-          .exec();
+    if (Sweep.state() != v1::SWEEP_STATE_COMPLETE)
+      return absl::OkStatus();
+    Query(Sql, "UPDATE sweeps SET totals = ? WHERE number = ?", Sweep.totals(),
+          Try.Sweep)
+        .exec();
+    tallySweep(Sql, Try.Sweep);
     return absl::OkStatus();
   });
 }

@@ -64,7 +64,7 @@ private:
   RequestOptions &Request = Sweep.Request;
   CheckOptions Manner;
   ReproOptions Repro;
-  std::string Test, Id, Url, Path;
+  std::string Test, Id, Url, Path, Http = "127.0.0.1:50152";
   std::vector<std::string> Databases;
   v1::ListFindingsRequest Listing;
   v1::Retention Policy;

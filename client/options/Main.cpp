@@ -72,7 +72,7 @@ void CommandLine::addCommonOptions(CLI::App &Command, Formats Kinds) {
     Command.add_flag(Name, *Value, Help)->group(Group);
   std::vector<std::string> Names{"text", "json"};
   if (Kinds == Formats::All)
-    Names.insert(Names.end(), {"junit", "sarif", "markdown"});
+    Names.insert(Names.end(), {"junit", "sarif", "markdown", "html"});
   Command.add_option("--format", User.Format, "The form of the output")
       ->check(CLI::IsMember(Names));
 }
@@ -279,6 +279,11 @@ void CommandLine::addLookupCommands() {
              [this] { return cancelJob(User, Id); }));
   add("toolchains", "List the LLVMs that --llvm can name", "toolchains",
       [this] { return listToolchains(User); });
+  add("web", "Serve the database's pages to your browser",
+      "web --db results.db", [this] { return servePages(User, Http); })
+      .add_option("--http", Http, "A loopback HOST:PORT")
+      ->type_name("ADDRESS")
+      ->capture_default_str();
 }
 
 } // namespace passblame

@@ -2,9 +2,9 @@
 
 #include "client/Files.h"
 #include "client/options/CommandLine.h"
+#include "proto/text/Dates.h"
 
 #include <absl/strings/numbers.h>
-#include <absl/time/clock.h>
 
 namespace passblame {
 
@@ -174,32 +174,13 @@ void CommandLine::addSweepCommands() {
                        [this] { return rankPasses(User, Listing); }));
 }
 
-static absl::Time parseTime(const char *Option, const std::string &Text,
-                            bool IsEnd) {
-  absl::TimeZone Here = absl::LocalTimeZone();
-  absl::Time Time;
-  if (absl::CivilDay Day; Text.size() == 10 && absl::ParseCivilTime(Text, &Day))
-    return absl::FromCivil(Day + IsEnd, Here);
-  for (const char *Form : {absl::RFC3339_full, "%Y-%m-%d%ET%H:%M:%S",
-                           "%Y-%m-%d %H:%M:%S", "%Y-%m-%d %H:%M"})
-    if (absl::ParseTime(Form, Text, Here, &Time, nullptr))
-      return Time;
-  if (uint32_t Count = 0;
-      (Text.ends_with('d') || Text.ends_with('h')) &&
-      absl::SimpleAtoi(Text.substr(0, Text.size() - 1), &Count))
-    return absl::Now() - absl::Hours(Text.ends_with('d') ? 24 : 1) * Count;
-  throw CLI::ValidationError(Option, "takes 2026-01-31, 2026-01-31 18:00, or "
-                                     "an age such as 7d or 12h");
-}
-
 google::protobuf::Timestamp CommandLine::parseDate(const char *Option,
                                                    const std::string &Text,
                                                    bool IsEnd) {
-  google::protobuf::Timestamp Time;
-  Time.set_seconds(
-      std::clamp<int64_t>(absl::ToUnixSeconds(parseTime(Option, Text, IsEnd)),
-                          0, int64_t{1} << 37));
-  return Time;
+  absl::StatusOr<google::protobuf::Timestamp> Time = readDate(Text, IsEnd);
+  if (!Time.ok())
+    throw CLI::ValidationError(Option, std::string(Time.status().message()));
+  return *Time;
 }
 
 void CommandLine::addFilterOptions(CLI::App &Command) {

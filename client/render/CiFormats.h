@@ -21,6 +21,8 @@ absl::StatusOr<std::string> junit(const v1::SweepReport &Report,
                                   const Results &ForEach, const Style &Ink);
 absl::StatusOr<std::string> sarif(const v1::SweepReport &Report,
                                   const Results &ForEach);
+absl::StatusOr<std::string> html(const v1::SweepReport &Report,
+                                 const Results &ForEach);
 std::string markdown(const v1::SweepReport &Report, const Style &Ink);
 
 v1::SweepReport asSweep(std::span<const v1::Report> Reports,

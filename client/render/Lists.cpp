@@ -3,45 +3,9 @@
 #include "client/render/Report.h"
 #include "proto/Names.h"
 
-#include <fmt/chrono.h>
 #include <fmt/format.h>
 
 namespace passblame {
-
-std::string when(const google::protobuf::Timestamp &Time) {
-  return fmt::format("{:%F %T}", fmt::localtime(Time.seconds()));
-}
-
-std::string commandLine(const v1::Request &Request, bool WithInput) {
-  if (Request.has_origin())
-    return Request.origin().command();
-  std::string Line = spell(Request.tool());
-  for (const std::string &Plugin : Request.plugins())
-    Line += " " + shellQuote("-load-pass-plugin=" + Plugin);
-  for (const std::string &Argument : Request.arguments())
-    Line += " " + shellQuote(Argument);
-  if (WithInput && Request.module().name() != "<stdin>")
-    Line += " " + shellQuote(Request.module().name());
-  if (Request.codegen())
-    Line += " | llc";
-  return Request.has_codegen_level()
-             ? fmt::format("{} -O{}", Line, Request.codegen_level())
-             : Line;
-}
-
-std::string describeProgress(const v1::Job &Job) {
-  const v1::Progress &Now = Job.progress();
-  if (Now.execution() == 0)
-    return spell(Job.state());
-  return fmt::format("run {} ({}), pass {}: {}{}{}", Now.run(),
-                     spell(Now.twin()), Now.execution(), Now.pass_label(),
-                     Now.function().empty() ? "" : " on ", Now.function());
-}
-
-static std::string outcome(const v1::Job &Job) {
-  return Job.state() == v1::JOB_STATE_DONE ? spell(Job.report().verdict())
-                                           : spell(Job.state());
-}
 
 static std::string origin(const v1::Job &Job, const Style &Ink) {
   return Ink.faint(fmt::format("job {}, {}, LLVM {}: {}", Job.id(),

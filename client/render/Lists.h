@@ -5,21 +5,13 @@
 
 #include "client/render/Style.h"
 #include "proto/service.pb.h"
+#include "proto/text/Phrases.h"
 
 namespace passblame {
-
-/// The stock command that \p Request stands for.
-std::string commandLine(const v1::Request &Request, bool WithInput = true);
-
-/// In local time.
-std::string when(const google::protobuf::Timestamp &Time);
 
 /// A table of \p Noun, and how to get the page with the token \p Next.
 std::string page(const Style::Table &Rows, const char *Noun,
                  const std::string &Next, const Style &Ink);
-
-/// One line on an unfinished job.
-std::string describeProgress(const v1::Job &Job);
 
 std::string render(const v1::Job &Job, const Style &Ink);
 std::string render(const v1::Sighting &Seen, const Style &Ink);

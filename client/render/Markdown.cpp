@@ -77,6 +77,9 @@ std::string markdown(const v1::SweepReport &Report, const Style &Ink) {
 
   Text += "\n" + describe(Report.totals()) + ".\n" + table(Groups, Ink) +
           table(Omissions, Ink) + Details;
+  if (Report.has_sweep() && !Ink.Pages.empty())
+    Text += fmt::format("\n[The sweep's page](<{}>)\n",
+                        Ink.plain(Ink.Pages + pageOf(Report)));
   if (Report.has_sweep())
     Text += "\nSweep " + text(describe(Report.sweep()), Ink) + ".\n";
   if (Report.has_baseline())

@@ -1,103 +1,11 @@
 #include "client/render/Report.h"
 
-#include "proto/Names.h"
-
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
 
 namespace passblame {
 
 using Words = std::vector<std::string>;
-
-static const std::string &demangled(const v1::Finding &Finding,
-                                    const std::string &Name) {
-  auto Found = Finding.demangled().find(Name);
-  return Found == Finding.demangled().end() ? Name : Found->second;
-}
-
-const std::string &passName(const v1::Finding &Finding) {
-  return Finding.pass().empty() ? Finding.pass_label() : Finding.pass();
-}
-
-const std::string &functionName(const v1::Finding &Finding) {
-  return demangled(Finding, Finding.function());
-}
-
-const char *offence(v1::FindingKind Kind) {
-  switch (Kind) {
-  case v1::FINDING_KIND_VERIFIER:
-    return "breaks the verifier";
-  case v1::FINDING_KIND_MACHINE_VERIFIER:
-    return "breaks the machine verifier";
-  case v1::FINDING_KIND_CRASH:
-    return "crashes";
-  case v1::FINDING_KIND_HANG:
-    return "hangs";
-  case v1::FINDING_KIND_OUT_OF_MEMORY:
-    return "runs out of memory";
-  case v1::FINDING_KIND_DEBUG_VARIANCE:
-    return "makes the code depend on debug info";
-  case v1::FINDING_KIND_NONDETERMINISM:
-    return "gives different results from run to run";
-  case v1::FINDING_KIND_MISCOMPILE:
-    return "makes the test fail";
-  case v1::FINDING_KIND_DEBUG_LOSS:
-    return "loses debug info";
-  case v1::FINDING_KIND_METADATA_LOSS:
-    return "loses metadata";
-  default:
-    return "fails";
-  }
-}
-
-std::string headline(const v1::Finding &Finding) {
-  return fmt::format("{} {}{}{}", passName(Finding), offence(Finding.kind()),
-                     Finding.function().empty() ? "" : " in ",
-                     functionName(Finding));
-}
-
-static std::string debugInfoName(const v1::Report &Report) {
-  return Report.debug_info() == v1::DEBUG_INFO_ORIGINAL
-             ? "its own debug info"
-             : "synthetic debug info";
-}
-
-static std::string twinName(const v1::Finding &Finding,
-                            const v1::Report &Report) {
-  switch (Finding.twin()) {
-  case v1::TWIN_PLAIN:
-    return "in the plain twin (no debug info)";
-  case v1::TWIN_DEBUG:
-    return "in the debug twin (" + debugInfoName(Report) + ")";
-  case v1::TWIN_BOTH:
-    return Finding.kind() == v1::FINDING_KIND_DEBUG_VARIANCE
-               ? "plain twin against " + debugInfoName(Report)
-               : "in both twins";
-  default:
-    return "in the module as given";
-  }
-}
-
-static std::string place(const v1::Finding &Finding) {
-  Words Parts{Finding.pass().empty() ? "" : Finding.pass_label(),
-              fmt::format("pass {} of the run", Finding.execution())};
-  if (Finding.occurrence() > 1)
-    Parts.back() += fmt::format(" (its turn {}{})", Finding.occurrence(),
-                                Finding.function().empty() ? "" : " here");
-  if (Finding.has_opt_bisect_limit())
-    Parts.push_back(fmt::format("{} -opt-bisect-limit={}",
-                                spell(Finding.stage()),
-                                Finding.opt_bisect_limit()));
-  return join(Parts);
-}
-
-static std::string setting(const v1::Report &Report) {
-  constexpr size_t MaxPipeline = 60;
-  std::string Pipeline = Report.pipeline();
-  if (Pipeline.size() > MaxPipeline)
-    Pipeline.replace(MaxPipeline - 3, std::string::npos, "...");
-  return join({"LLVM " + Report.llvm_version(), Pipeline, Report.target()});
-}
 
 /// Indents \p Lines under \p Title, and keeps at most \p Max of them.
 static std::string section(std::string_view Title, const Words &Lines,
@@ -158,14 +66,18 @@ std::string render(const v1::Finding &Finding, const v1::Report &Report,
                         Affected, Max, Ink);
 }
 
-std::string nextStep(const v1::Finding &Finding, const Style &Ink) {
+std::string nextStep(const v1::Finding &Finding, const Style &Ink,
+                     const std::string &Indent) {
+  std::string Link = Ink.link("/findings/" + Finding.id());
+  std::string Start = Link.empty() ? Indent : Indent + Link + Indent;
   if (Finding.losses())
-    return fmt::format("In full: passblame show {}{}\n", Finding.id(),
-                       Ink.plain(Ink.Location));
-  return fmt::format(
-      "Reproduce: passblame repro {}{} -o bug{}\n", Finding.id(),
-      Ink.plain(Ink.Location),
-      Finding.kind() == v1::FINDING_KIND_MISCOMPILE ? "" : " --reduce");
+    return Start + fmt::format("In full: passblame show {}{}\n", Finding.id(),
+                               Ink.plain(Ink.Location));
+  return Start + fmt::format("Reproduce: passblame repro {}{} -o bug{}\n",
+                             Finding.id(), Ink.plain(Ink.Location),
+                             Finding.kind() == v1::FINDING_KIND_MISCOMPILE
+                                 ? ""
+                                 : " --reduce");
 }
 
 static std::string renderFindings(const v1::Report &Report, const Style &Ink) {
@@ -185,17 +97,9 @@ static std::string renderFindings(const v1::Report &Report, const Style &Ink) {
 }
 
 static std::string renderClean(const v1::Report &Report, const Style &Ink) {
-  Words Checks;
-  for (int Check : Report.checks())
-    Checks.push_back(spell(static_cast<v1::Check>(Check)));
   return Ink.green(Report.path() + " is clean") + "\n  " +
-         Ink.faint(fmt::format(
-             "{} over {}",
-             join(Checks, " and ") + (Report.debug_info()
-                                          ? " (" + debugInfoName(Report) + ")"
-                                          : ""),
-             count(Report.executions(), "pass execution", "pass executions"))) +
-         "\n  " + Ink.faint(setting(Report)) + "\n";
+         Ink.faint(coverage(Report)) + "\n  " + Ink.faint(setting(Report)) +
+         "\n";
 }
 
 std::string render(const v1::Report &Report, const Style &Ink) {
@@ -212,6 +116,8 @@ std::string render(const v1::Report &Report, const Style &Ink) {
     Text +=
         Ink.faint("note: answered from the store; --no-cache runs it again") +
         "\n";
+  if (!Report.job_id().empty() && Report.findings_size() != 1)
+    Text += Ink.link("/jobs/" + Report.job_id());
   return Text;
 }
 

@@ -14,22 +14,21 @@ static bool isTerminal(FILE *Stream) {
          (!Kind || std::string_view(Kind) != "dumb");
 }
 
-Style::Style(FILE *Stream, std::string Location)
-    : Location(std::move(Location)) {
+Style::Style(FILE *Stream, std::string Location, std::string Pages)
+    : Location(std::move(Location)), Pages(std::move(Pages)) {
   const char *Refusal = std::getenv("NO_COLOR");
   IsColoured = isTerminal(Stream) && (!Refusal || !*Refusal);
 }
 
 std::string Style::paint(std::string_view Code, std::string_view Text) const {
-  std::string Safe;
-  for (unsigned char C : Text)
-    if (std::iscntrl(C) && C != '\n' && C != '\t')
-      Safe += fmt::format("\\{:02X}", C);
-    else
-      Safe += static_cast<char>(C);
+  std::string Safe = visible(Text);
   if (!IsColoured || Code.empty())
     return Safe;
   return fmt::format("\x1b[{}m{}\x1b[0m", Code, Safe);
+}
+
+std::string Style::link(const std::string &Path) const {
+  return Pages.empty() ? "" : "Page: " + plain(Pages + Path) + "\n";
 }
 
 std::string Style::table(const Table &Rows) const {
@@ -79,48 +78,6 @@ void StatusLine::say(const std::string &Line) {
   fmt::print(stderr, "{}{}\n",
              std::exchange(IsOnScreen, false) ? "\r\x1b[K" : "",
              Style(stderr).plain(Line));
-}
-
-std::string shellQuote(const std::string &Word) {
-  auto IsPlain = [](unsigned char C) {
-    return std::isalnum(C) ||
-           std::string_view("_-+=/.,:@%").find(static_cast<char>(C)) !=
-               std::string::npos;
-  };
-  if (!Word.empty() && std::ranges::all_of(Word, IsPlain))
-    return Word;
-  // The name of an option reads better outside the quotes.
-  size_t Bare = Word.starts_with('-') ? Word.find('=') + 1 : 0;
-  if (!std::ranges::all_of(Word.substr(0, Bare), IsPlain))
-    Bare = 0;
-  return Word.substr(0, Bare) + "'" +
-         absl::StrReplaceAll(Word.substr(Bare), {{"'", R"('\'')"}}) + "'";
-}
-
-std::string shellJoin(const std::vector<std::string> &Words) {
-  std::string Line;
-  for (const std::string &Word : Words)
-    Line += (Line.empty() ? "" : " ") + shellQuote(Word);
-  return Line;
-}
-
-std::string join(std::vector<std::string> Parts, std::string_view Glue) {
-  std::erase(Parts, "");
-  return fmt::format("{}", fmt::join(Parts, Glue));
-}
-
-std::string shortened(std::string Text, size_t Max) {
-  if (Text.size() <= Max)
-    return Text;
-  // Cut between characters, not inside one.
-  size_t End = Max - 3;
-  while (End > 0 && (Text[End] & 0xC0) == 0x80)
-    --End;
-  return Text.replace(End, std::string::npos, "...");
-}
-
-std::string count(size_t Number, std::string_view One, std::string_view Many) {
-  return fmt::format("{} {}", Number, Number == 1 ? One : Many);
 }
 
 } // namespace passblame

@@ -1,6 +1,8 @@
 #ifndef PASSBLAME_CLIENT_RENDER_STYLE_H
 #define PASSBLAME_CLIENT_RENDER_STYLE_H
 
+#include "proto/text/Strings.h"
+
 #include <chrono>
 #include <cstdio>
 #include <optional>
@@ -14,10 +16,16 @@ namespace passblame {
 class Style {
 public:
   /// Coloured on a terminal, unless NO_COLOR is set. \p Stream may be null.
-  explicit Style(FILE *Stream, std::string Location = "");
+  explicit Style(FILE *Stream, std::string Location = "",
+                 std::string Pages = "");
 
   /// The options that a suggested command needs to reach the same store.
   const std::string Location;
+  /// Where the daemon serves pages, if it does.
+  const std::string Pages;
+
+  /// A line with the address of a page, or else nothing.
+  std::string link(const std::string &Path) const;
 
   std::string plain(std::string_view Text) const { return paint("", Text); }
   std::string bold(std::string_view Text) const { return paint("1", Text); }
@@ -56,20 +64,6 @@ private:
       std::chrono::steady_clock::now();
   bool IsOnScreen = false;
 };
-
-/// \p Word as a POSIX shell reads it back.
-std::string shellQuote(const std::string &Word);
-
-std::string shellJoin(const std::vector<std::string> &Words);
-
-/// Leaves out the empty parts.
-std::string join(std::vector<std::string> Parts, std::string_view Glue = ", ");
-
-/// At most \p Max bytes, with dots for what is cut.
-std::string shortened(std::string Text, size_t Max);
-
-/// "1 pass" or "2 passes".
-std::string count(size_t Number, std::string_view One, std::string_view Many);
 
 } // namespace passblame
 

@@ -11,81 +11,9 @@ namespace passblame {
 
 using Words = std::vector<std::string>;
 
-std::string standing(const v1::Group &Group) {
-  bool IsGone = Group.change() == v1::CHANGE_FIXED ||
-                Group.change() == v1::CHANGE_UNCONFIRMED;
-  return Group.known() && !IsGone ? "known"
-         : Group.change()         ? spell(Group.change())
-                                  : "";
-}
-
-std::string headline(const v1::Group &Group) {
-  const v1::Finding &Example = Group.example().finding();
-  return passName(Example) + " " + offence(Example.kind());
-}
-
-std::string extent(const v1::Group &Group) {
-  return count(Group.count(), "finding", "findings") + " in " +
-         count(Group.modules(), "module", "modules");
-}
-
-std::string headline(const v1::SweepReport &Report) {
-  std::map<std::string, size_t> Counts;
-  for (const v1::Group &Group : Report.groups())
-    ++Counts[standing(Group)];
-  Words Parts;
-  bool IsGated = Report.has_baseline() || Counts.contains("new") ||
-                 Report.gate() != Report.verdict();
-  if (IsGated) {
-    Parts.push_back(Counts["new"]
-                        ? count(Counts["new"], "new group", "new groups")
-                        : "nothing new");
-    for (const char *Other : {"unchanged", "known", "fixed", "unconfirmed"})
-      if (Counts[Other])
-        Parts.push_back(fmt::format("{} {}", Counts[Other], Other));
-  } else {
-    Parts.push_back(Report.verdict() == v1::VERDICT_CLEAN ? "clean"
-                    : Report.groups().empty()
-                        ? "no findings"
-                        : count(Report.groups_size(), "group", "groups") +
-                              " of findings");
-  }
-  const v1::Totals &Sums = Report.totals();
-  if (size_t Open =
-          Sums.invalid_input() + Sums.inconclusive() + Sums.usage_error())
-    Parts.push_back(count(Open, "entry", "entries") + " not checked");
-  return fmt::format(
-      "{}{}", Report.error().empty() ? "" : "so far: ", fmt::join(Parts, ", "));
-}
-
-std::string describe(const v1::Totals &Sums) {
-  Words Parts;
-  for (auto [Number, What] : {std::pair{Sums.clean(), "clean"},
-                              {Sums.finding(), "with findings"},
-                              {Sums.invalid_input(), "invalid"},
-                              {Sums.inconclusive(), "inconclusive"},
-                              {Sums.usage_error(), "with wrong usage"},
-                              {Sums.skipped(), "skipped"}})
-    if (Number)
-      Parts.push_back(fmt::format("{} {}", Number, What));
-  return fmt::format(
-      "{}, {}{}{}{}", count(Sums.inputs(), "input", "inputs"),
-      count(Sums.entries(), "entry", "entries"), Parts.empty() ? "" : ": ",
-      fmt::join(Parts, ", "),
-      Sums.cached() ? fmt::format("; {} from the store", Sums.cached()) : "");
-}
-
-static std::string labelsOf(const v1::Sweep &Sweep) {
-  Words All;
-  for (const auto &[Name, Value] : Sweep.labels())
-    All.push_back(fmt::format("{}={}", Name, Value));
-  std::ranges::sort(All);
-  return fmt::format("{}", fmt::join(All, " "));
-}
-
-std::string describe(const v1::Sweep &Sweep) {
-  return join(
-      {Sweep.id(), Sweep.name(), labelsOf(Sweep), when(Sweep.created_at())});
+std::string pageOf(const v1::SweepReport &Report) {
+  return "/sweeps/" + Report.sweep().id() +
+         (Report.has_baseline() ? "?baseline=" + Report.baseline().id() : "");
 }
 
 static std::string title(const v1::Group &Group) {
@@ -110,7 +38,7 @@ std::string render(const v1::Group &Group, const Style &Ink) {
                     shortened(functionName(Example), 80))})
     if (!Line.empty())
       Text += "  " + Ink.plain(Line) + "\n";
-  return Text + "  " + nextStep(Example, Ink);
+  return Text + nextStep(Example, Ink, "  ");
 }
 
 static std::string renderGroups(const v1::SweepReport &Report,
@@ -166,7 +94,7 @@ std::string render(const v1::SweepReport &Report, const Style &Ink) {
     Text += Ink.faint("baseline " + describe(Report.baseline())) + "\n";
   for (const std::string &Note : Report.notes())
     Text += Ink.faint("note: " + Note) + "\n";
-  return Text;
+  return Text + Ink.link(pageOf(Report));
 }
 
 std::string render(const v1::SweepList &List, const Style &Ink) {

@@ -45,7 +45,7 @@ static std::string block(std::string_view Title, std::string_view Language,
                      fence(Text, 3));
 }
 
-static std::string commands(const Setting &Given, const Case &Found) {
+std::string commands(const Setting &Given, const Case &Found) {
   std::string Run = toolCommand(Given, Found) + (Given.isInOpt() ? " -S" : "");
   switch (Given.Finding.kind()) {
   case v1::FINDING_KIND_DEBUG_VARIANCE:

@@ -10,6 +10,9 @@ namespace passblame {
 /// Such as "runs instcombine alone".
 std::string describeForm(const Setting &Given, const Case &Found);
 
+/// What to type to see the failure.
+std::string commands(const Setting &Given, const Case &Found);
+
 /// report.md, to be pasted into an LLVM issue.
 std::string bugReport(const Setting &Given, const Case &Found);
 

@@ -6,6 +6,7 @@
 #include "client/repro/BugReport.h"
 #include "client/repro/Narrow.h"
 #include "client/repro/Reduce.h"
+#include "client/repro/Script.h"
 
 #include <absl/strings/match.h>
 #include <absl/strings/str_split.h>
@@ -135,9 +136,13 @@ static absl::StatusOr<std::optional<Case>> fetch(Workshop &Shop, Connection &To,
   return Shop.replays(Found) ? std::optional(Found) : std::nullopt;
 }
 
-static absl::Status store(Connection &To, Case &Found,
-                          const std::string &FindingId) {
-  Found.Shape.set_finding_id(FindingId);
+static absl::Status store(Connection &To, Case &Found, const Setting &Given) {
+  Found.Shape.set_finding_id(Given.Finding.id());
+  std::string MakeTwin =
+      fmt::format("cat {} | {} > {}\n", Found.inputName(),
+                  stripCommand(Given, Found), Found.plainName());
+  Found.Shape.set_commands(escapeIfBinary((Given.isVariance() ? MakeTwin : "") +
+                                          commands(Given, Found)));
   RETURN_IF_ERROR(To.provide(*Found.Shape.mutable_input(), Found.Input));
   return To.putReproducer(Found.Shape).status();
 }
@@ -160,8 +165,7 @@ static absl::StatusOr<Case> obtain(Workshop &Shop, Connection &To,
   }
   // Half a reduction would keep the next person from getting a whole one.
   if (Found.Shape.reduced() == Options.Reduces)
-    if (absl::Status Stored = store(To, Found, Shop.Given.Finding.id());
-        !Stored.ok())
+    if (absl::Status Stored = store(To, Found, Shop.Given); !Stored.ok())
       Summary.add_notes("it could not be stored: " +
                         std::string(Stored.message()));
   return Found;

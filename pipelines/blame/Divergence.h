@@ -34,6 +34,11 @@ class TracePair {
 public:
   TracePair(const v1::RunResult &Left, const v1::RunResult &Right);
 
+  /// In order. \p Function has to be in one of the traces.
+  const std::vector<Divergence> &stretches(const std::string &Function) const {
+    return Divergences.at(Function);
+  }
+
   /// Returns the stretch after whose start the runs never agree again. They
   /// often part and meet again before that.
   std::optional<Divergence>

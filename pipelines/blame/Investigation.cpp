@@ -2,6 +2,7 @@
 
 #include "pipelines/Text.h"
 #include "pipelines/blame/Failures.h"
+#include "pipelines/blame/History.h"
 #include "pipelines/blame/Loss.h"
 #include "pipelines/blame/Replay.h"
 #include "pipelines/blame/Variance.h"
@@ -161,7 +162,11 @@ static Error examine(const v1::Request &Request, const Input &In, Runner &Runs,
     takeOutput(AsGiven.Result, Result);
   if (Request.keep_output() && !Report.has_output())
     Report.add_notes("there is no output, as the stock tool would have failed");
-  return blameLosses(Request, In, Runs, Found, Report);
+  if (Error Failed = blameLosses(Request, In, Runs, Found, Report))
+    return Failed;
+  if (!Request.hasty())
+    addHistories(Found.Findings, Twins->front().Spec.twin(), Runs);
+  return Error::success();
 }
 
 static void demangleNames(v1::Finding &Finding) {

@@ -85,6 +85,8 @@ public:
 private:
   struct Origin {
     Divergence At;
+    /// All of its function's, which may have ended again.
+    std::vector<Divergence> Stretches;
     Names Affected;
   };
 
@@ -142,7 +144,10 @@ private:
         continue;
       }
       Origin &Known =
-          Origins.try_emplace(At->Function, Origin{*At}).first->second;
+          Origins
+              .try_emplace(At->Function,
+                           Origin{*At, Traces.stretches(At->Function)})
+              .first->second;
       if (Function != At->Function && !Function.empty())
         Known.Affected.insert(Function);
     }
@@ -216,8 +221,21 @@ private:
             }));
       }
       nameKind(Finding);
+      if (areTwins())
+        markPartings(Known, *Finding.mutable_history());
       Found.Findings.push_back(std::move(Finding));
     }
+  }
+
+  void markPartings(const Origin &Known, v1::History &Marks) const {
+    int Side = Known.At.HasStart[1];
+    Marks.set_twin(Sides[Side].Spec.twin());
+    for (const Divergence &Stretch : Known.Stretches)
+      for (bool Parts : {true, false}) {
+        v1::History::Step &Mark = *Marks.add_steps();
+        Mark.set_execution(Parts ? Stretch.Start[Side] : Stretch.End[Side]);
+        Mark.set_twins_apart(Parts);
+      }
   }
 
   void nameKind(v1::Finding &Finding) const {

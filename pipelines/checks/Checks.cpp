@@ -15,6 +15,7 @@ void addChecks(Timeline &Events) {
            {Spec.summarize(), &summarizeOutput},
            {Spec.trace(), &traceFunctions},
            {!Spec.snapshots().empty(), &takeSnapshots},
+           {!Spec.chronicle().empty(), &chronicle},
            {Spec.inquiry().list_changes() ||
                 Spec.inquiry().has_explain_change(),
             &listChanges},

@@ -25,6 +25,8 @@ std::unique_ptr<Listener> traceFunctions(Timeline &Events);
 std::unique_ptr<Listener> takeSnapshots(Timeline &Events);
 /// Notes the executions that change something.
 std::unique_ptr<Listener> listChanges(Timeline &Events);
+/// Notes each execution on chosen functions, and whether it changes them.
+std::unique_ptr<Listener> chronicle(Timeline &Events);
 /// Prints the module before a chosen execution, and ends the run.
 std::unique_ptr<Listener> extractModule(Timeline &Events);
 

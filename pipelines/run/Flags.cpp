@@ -151,7 +151,8 @@ Error parseFlags(const v1::Request &Request) {
   for (StringRef Argument : Request.arguments())
     if (Argument.ltrim('-').starts_with("info-output-file") &&
         !Argument.ends_with("=-"))
-      return invalidInput("the sandbox lets no option write a file: " + Argument);
+      return invalidInput("the sandbox lets no option write a file: " +
+                          Argument);
   if (auto Names = All.Noted.given(); !Names.empty())
     All.Tools.Notes.push_back("ignored " + join(Names, ", "));
   if (Request.has_codegen_level())

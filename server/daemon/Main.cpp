@@ -1,7 +1,6 @@
 // passblamed
 
 #include "server/Server.h"
-#include "server/daemon/Http.h"
 #include "server/daemon/Options.h"
 
 #include <csignal>
@@ -57,12 +56,8 @@ static absl::Status serve(const DaemonOptions &Given) {
         "there is no sandbox: a request can do all that the daemon can");
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   ASSIGN_OR_RETURN(std::unique_ptr<Server> Running, Server::start(Config));
-  Http Web;
-  if (!Given.Http.empty()) {
-    ASSIGN_OR_RETURN(std::string Address, Web.listen(Given.Http, Config));
-    spdlog::info("serving http{}://{}", Config.Tls.Key.empty() ? "" : "s",
-                 Address);
-  }
+  if (!Config.Http.empty())
+    spdlog::info("serving {}", Running->pages());
   spdlog::info("listening on {}", Running->address());
   int Signal = 0;
   sigwait(&Endings, &Signal);

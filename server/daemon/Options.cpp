@@ -62,6 +62,15 @@ static absl::Status readTokens(const std::string &Path, Access &Tokens) {
   return Tokens.add(Text.str(), Path);
 }
 
+static std::string checkOrigin(const std::string &Url) {
+  std::smatch Parts;
+  if (!std::regex_match(Url, Parts,
+                        std::regex(R"((https?://[a-z0-9.:_\[\]-]+)/?)")))
+    throw CLI::ValidationError(
+        "takes https://HOST[:PORT], in lower case and without a path");
+  return Parts[1];
+}
+
 static absl::Status checkExposure(const std::string &Address,
                                   const Settings &Config) {
   if (isLocal(Address) || (!Config.Tls.Key.empty() && !Config.Tokens.isOpen()))
@@ -88,8 +97,15 @@ std::variant<DaemonOptions, int> readOptions(int Count, char **Arguments) {
   App.add_option("--listen", Config.Listen, "HOST:PORT, or unix:PATH")
       ->type_name("ADDRESS")
       ->capture_default_str();
-  App.add_option("--http", Given.Http, "Serve /metrics at HOST:PORT")
-      ->type_name("ADDRESS");
+  CLI::Option *Http =
+      App.add_option("--http", Config.Http,
+                     "Serve the pages and /metrics at HOST:PORT")
+          ->type_name("ADDRESS");
+  App.add_option("--http-url", Config.Pages,
+                 "Where people reach those pages, for links")
+      ->type_name("URL")
+      ->transform(checkOrigin)
+      ->needs(Http);
   App.add_option("--db", Config.Database,
                  "The database (default: under $XDG_DATA_HOME)")
       ->type_name("FILE");
@@ -138,8 +154,8 @@ std::variant<DaemonOptions, int> readOptions(int Count, char **Arguments) {
     Valid.Update(checkExposure(Config.Listen, Config));
   if (Config.Listen.empty())
     Valid.Update(absl::InvalidArgumentError("--listen is empty"));
-  if (!IsInsecure && !Given.Http.empty())
-    Valid.Update(checkExposure(Given.Http, Config));
+  if (!IsInsecure && !Config.Http.empty())
+    Valid.Update(checkExposure(Config.Http, Config));
   if (Valid.ok())
     return Given;
   spdlog::error("{}", std::string(Valid.message()));

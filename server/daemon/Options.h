@@ -9,8 +9,6 @@ namespace passblame {
 
 struct DaemonOptions {
   Settings Service;
-  /// HOST:PORT, or empty.
-  std::string Http;
   unsigned DrainSeconds = 20;
 };
 

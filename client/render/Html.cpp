@@ -1,0 +1,23 @@
+#include "client/render/CiFormats.h"
+#include "server/web/Views.h"
+
+namespace passblame {
+
+absl::StatusOr<std::string> html(const v1::SweepReport &Report,
+                                 const Results &ForEach) {
+  // A group's example comes without its diffs, which the results have.
+  v1::SweepReport Whole = Report;
+  std::map<std::string, v1::Sighting *> Examples;
+  for (v1::Group &Group : *Whole.mutable_groups())
+    Examples[Group.example().finding().id()] = Group.mutable_example();
+  RETURN_IF_ERROR(ForEach([&](const v1::Report &Result) {
+    for (const v1::Finding &Finding : Result.findings())
+      if (auto Example = Examples.extract(Finding.id())) {
+        *Example.mapped()->mutable_finding() = Finding;
+        *Example.mapped()->mutable_job()->mutable_report() = Result;
+      }
+  }));
+  return web::selfContained(Whole);
+}
+
+} // namespace passblame

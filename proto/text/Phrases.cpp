@@ -1,0 +1,219 @@
+#include "proto/text/Phrases.h"
+
+#include "proto/Names.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace passblame {
+
+using Words = std::vector<std::string>;
+
+const std::string &demangled(const v1::Finding &Finding,
+                             const std::string &Name) {
+  auto Found = Finding.demangled().find(Name);
+  return Found == Finding.demangled().end() ? Name : Found->second;
+}
+
+const std::string &passName(const v1::Finding &Finding) {
+  return Finding.pass().empty() ? Finding.pass_label() : Finding.pass();
+}
+
+const std::string &functionName(const v1::Finding &Finding) {
+  return demangled(Finding, Finding.function());
+}
+
+const char *offence(v1::FindingKind Kind) {
+  switch (Kind) {
+  case v1::FINDING_KIND_VERIFIER:
+    return "breaks the verifier";
+  case v1::FINDING_KIND_MACHINE_VERIFIER:
+    return "breaks the machine verifier";
+  case v1::FINDING_KIND_CRASH:
+    return "crashes";
+  case v1::FINDING_KIND_HANG:
+    return "hangs";
+  case v1::FINDING_KIND_OUT_OF_MEMORY:
+    return "runs out of memory";
+  case v1::FINDING_KIND_DEBUG_VARIANCE:
+    return "makes the code depend on debug info";
+  case v1::FINDING_KIND_NONDETERMINISM:
+    return "gives different results from run to run";
+  case v1::FINDING_KIND_MISCOMPILE:
+    return "makes the test fail";
+  case v1::FINDING_KIND_DEBUG_LOSS:
+    return "loses debug info";
+  case v1::FINDING_KIND_METADATA_LOSS:
+    return "loses metadata";
+  default:
+    return "fails";
+  }
+}
+
+std::string headline(const v1::Finding &Finding) {
+  return fmt::format("{} {}{}{}", passName(Finding), offence(Finding.kind()),
+                     Finding.function().empty() ? "" : " in ",
+                     functionName(Finding));
+}
+
+static std::string debugInfoName(const v1::Report &Report) {
+  return Report.debug_info() == v1::DEBUG_INFO_ORIGINAL
+             ? "its own debug info"
+             : "synthetic debug info";
+}
+
+std::string twinName(const v1::Finding &Finding, const v1::Report &Report) {
+  switch (Finding.twin()) {
+  case v1::TWIN_PLAIN:
+    return "in the plain twin (no debug info)";
+  case v1::TWIN_DEBUG:
+    return "in the debug twin (" + debugInfoName(Report) + ")";
+  case v1::TWIN_BOTH:
+    return Finding.kind() == v1::FINDING_KIND_DEBUG_VARIANCE
+               ? "plain twin against " + debugInfoName(Report)
+               : "in both twins";
+  default:
+    return "in the module as given";
+  }
+}
+
+std::string place(const v1::Finding &Finding) {
+  Words Parts{Finding.pass().empty() ? "" : Finding.pass_label(),
+              fmt::format("pass {} of the run", Finding.execution())};
+  if (Finding.occurrence() > 1)
+    Parts.back() += fmt::format(" (its turn {}{})", Finding.occurrence(),
+                                Finding.function().empty() ? "" : " here");
+  if (Finding.has_opt_bisect_limit())
+    Parts.push_back(fmt::format("{} -opt-bisect-limit={}",
+                                spell(Finding.stage()),
+                                Finding.opt_bisect_limit()));
+  return join(Parts);
+}
+
+std::string setting(const v1::Report &Report) {
+  constexpr size_t MaxPipeline = 60;
+  std::string Pipeline = Report.pipeline();
+  if (Pipeline.size() > MaxPipeline)
+    Pipeline.replace(MaxPipeline - 3, std::string::npos, "...");
+  return join({"LLVM " + Report.llvm_version(), Pipeline, Report.target()});
+}
+
+std::string coverage(const v1::Report &Report) {
+  Words Checks;
+  for (int Check : Report.checks())
+    Checks.push_back(spell(static_cast<v1::Check>(Check)));
+  return fmt::format(
+      "{}{} over {}", join(Checks, " and "),
+      Report.debug_info() ? " (" + debugInfoName(Report) + ")" : "",
+      count(Report.executions(), "pass execution", "pass executions"));
+}
+
+std::string commandLine(const v1::Request &Request, bool WithInput) {
+  if (Request.has_origin())
+    return Request.origin().command();
+  std::string Line = spell(Request.tool());
+  for (const std::string &Plugin : Request.plugins())
+    Line += " " + shellQuote("-load-pass-plugin=" + Plugin);
+  for (const std::string &Argument : Request.arguments())
+    Line += " " + shellQuote(Argument);
+  if (WithInput && Request.module().name() != "<stdin>")
+    Line += " " + shellQuote(Request.module().name());
+  if (Request.codegen())
+    Line += " | llc";
+  return Request.has_codegen_level()
+             ? fmt::format("{} -O{}", Line, Request.codegen_level())
+             : Line;
+}
+
+std::string describeProgress(const v1::Job &Job) {
+  const v1::Progress &Now = Job.progress();
+  if (Now.execution() == 0)
+    return spell(Job.state());
+  return fmt::format("run {} ({}), pass {}: {}{}{}", Now.run(),
+                     spell(Now.twin()), Now.execution(), Now.pass_label(),
+                     Now.function().empty() ? "" : " on ", Now.function());
+}
+
+std::string outcome(const v1::Job &Job) {
+  return Job.state() == v1::JOB_STATE_DONE ? spell(Job.report().verdict())
+                                           : spell(Job.state());
+}
+
+std::string standing(const v1::Group &Group) {
+  bool IsGone = Group.change() == v1::CHANGE_FIXED ||
+                Group.change() == v1::CHANGE_UNCONFIRMED;
+  return Group.known() && !IsGone ? "known"
+         : Group.change()         ? spell(Group.change())
+                                  : "";
+}
+
+std::string headline(const v1::Group &Group) {
+  const v1::Finding &Example = Group.example().finding();
+  return passName(Example) + " " + offence(Example.kind());
+}
+
+std::string extent(const v1::Group &Group) {
+  return count(Group.count(), "finding", "findings") + " in " +
+         count(Group.modules(), "module", "modules");
+}
+
+std::string headline(const v1::SweepReport &Report) {
+  std::map<std::string, size_t> Counts;
+  for (const v1::Group &Group : Report.groups())
+    ++Counts[standing(Group)];
+  Words Parts;
+  bool IsGated = Report.has_baseline() || Counts.contains("new") ||
+                 Report.gate() != Report.verdict();
+  if (IsGated) {
+    Parts.push_back(Counts["new"]
+                        ? count(Counts["new"], "new group", "new groups")
+                        : "nothing new");
+    for (const char *Other : {"unchanged", "known", "fixed", "unconfirmed"})
+      if (Counts[Other])
+        Parts.push_back(fmt::format("{} {}", Counts[Other], Other));
+  } else {
+    Parts.push_back(Report.verdict() == v1::VERDICT_CLEAN ? "clean"
+                    : Report.groups().empty()
+                        ? "no findings"
+                        : count(Report.groups_size(), "group", "groups") +
+                              " of findings");
+  }
+  const v1::Totals &Sums = Report.totals();
+  if (size_t Open =
+          Sums.invalid_input() + Sums.inconclusive() + Sums.usage_error())
+    Parts.push_back(count(Open, "entry", "entries") + " not checked");
+  return fmt::format(
+      "{}{}", Report.error().empty() ? "" : "so far: ", fmt::join(Parts, ", "));
+}
+
+std::string describe(const v1::Totals &Sums) {
+  Words Parts;
+  for (auto [Number, What] : {std::pair{Sums.clean(), "clean"},
+                              {Sums.finding(), "with findings"},
+                              {Sums.invalid_input(), "invalid"},
+                              {Sums.inconclusive(), "inconclusive"},
+                              {Sums.usage_error(), "with wrong usage"},
+                              {Sums.skipped(), "skipped"}})
+    if (Number)
+      Parts.push_back(fmt::format("{} {}", Number, What));
+  return fmt::format(
+      "{}, {}{}{}{}", count(Sums.inputs(), "input", "inputs"),
+      count(Sums.entries(), "entry", "entries"), Parts.empty() ? "" : ": ",
+      fmt::join(Parts, ", "),
+      Sums.cached() ? fmt::format("; {} from the store", Sums.cached()) : "");
+}
+
+std::string labelsOf(const v1::Sweep &Sweep) {
+  Words All;
+  for (const auto &[Name, Value] : Sweep.labels())
+    All.push_back(fmt::format("{}={}", Name, Value));
+  std::ranges::sort(All);
+  return fmt::format("{}", fmt::join(All, " "));
+}
+
+std::string describe(const v1::Sweep &Sweep) {
+  return join(
+      {Sweep.id(), Sweep.name(), labelsOf(Sweep), when(Sweep.created_at())});
+}
+
+} // namespace passblame

@@ -1,0 +1,63 @@
+// What the terminal and the pages both say of the messages.
+
+#ifndef PASSBLAME_PROTO_TEXT_PHRASES_H
+#define PASSBLAME_PROTO_TEXT_PHRASES_H
+
+#include "proto/sweep.pb.h"
+#include "proto/text/Dates.h"
+#include "proto/text/Strings.h"
+
+namespace passblame {
+
+/// The command-line name, or the label of a pass that has none.
+const std::string &passName(const v1::Finding &Finding);
+
+/// Demangled.
+const std::string &functionName(const v1::Finding &Finding);
+
+/// Such as "breaks the verifier".
+const char *offence(v1::FindingKind Kind);
+
+/// Such as "instcombine breaks the verifier in scale(float)".
+std::string headline(const v1::Finding &Finding);
+
+/// \p Name is one of the finding's functions.
+const std::string &demangled(const v1::Finding &Finding,
+                             const std::string &Name);
+/// Such as "pass 60 of the run, opt -opt-bisect-limit=56".
+std::string place(const v1::Finding &Finding);
+/// Such as "in both twins".
+std::string twinName(const v1::Finding &Finding, const v1::Report &Report);
+/// The LLVM, the pipeline and the target.
+std::string setting(const v1::Report &Report);
+/// Such as "verify over 3 pass executions".
+std::string coverage(const v1::Report &Report);
+
+/// The stock command that \p Request stands for.
+std::string commandLine(const v1::Request &Request, bool WithInput = true);
+
+/// One line on an unfinished job.
+std::string describeProgress(const v1::Job &Job);
+
+/// Its verdict once it is done, and else its state.
+std::string outcome(const v1::Job &Job);
+
+/// Such as "2 new groups, 1 fixed".
+std::string headline(const v1::SweepReport &Report);
+/// Such as "instcombine breaks the verifier".
+std::string headline(const v1::Group &Group);
+/// Such as "new" or "known". Empty when there is nothing to compare with.
+std::string standing(const v1::Group &Group);
+/// Such as "3 findings in 2 modules".
+std::string extent(const v1::Group &Group);
+/// Such as "4 inputs, 8 entries: 7 clean, 1 skipped".
+std::string describe(const v1::Totals &Sums);
+/// Its ID, its name and its labels.
+std::string describe(const v1::Sweep &Sweep);
+
+/// Such as "commit=5be2 os=linux".
+std::string labelsOf(const v1::Sweep &Sweep);
+
+} // namespace passblame
+
+#endif

@@ -1,0 +1,28 @@
+#ifndef PASSBLAME_PROTO_TEXT_STRINGS_H
+#define PASSBLAME_PROTO_TEXT_STRINGS_H
+
+#include <string>
+#include <vector>
+
+namespace passblame {
+
+/// With escapes for control characters, but for line breaks and tabs.
+std::string visible(std::string_view Text);
+
+/// \p Word as a POSIX shell reads it back.
+std::string shellQuote(const std::string &Word);
+
+std::string shellJoin(const std::vector<std::string> &Words);
+
+/// Leaves out the empty parts.
+std::string join(std::vector<std::string> Parts, std::string_view Glue = ", ");
+
+/// At most \p Max bytes, with dots for what is cut.
+std::string shortened(std::string Text, size_t Max);
+
+/// "1 pass" or "2 passes".
+std::string count(size_t Number, std::string_view One, std::string_view Many);
+
+} // namespace passblame
+
+#endif

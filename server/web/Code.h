@@ -1,0 +1,13 @@
+#ifndef PASSBLAME_SERVER_WEB_CODE_H
+#define PASSBLAME_SERVER_WEB_CODE_H
+
+#include "server/web/Template.h"
+
+namespace passblame::web {
+
+/// The rows of diff.html for a unified diff of IR, machine IR or assembly.
+Value sideBySide(const std::string &Unified);
+
+} // namespace passblame::web
+
+#endif

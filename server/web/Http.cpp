@@ -1,0 +1,156 @@
+#include "server/web/Http.h"
+
+#include "proto/Address.h"
+#include "server/Metrics.h"
+#include "server/web/Pages.h"
+#include "server/web/Template.h"
+#include "storage/Files.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
+#include <fmt/format.h>
+#include <httplib.h>
+
+namespace passblame::web {
+
+using httplib::Request;
+using httplib::Response;
+
+static constexpr const char *HtmlType = "text/html; charset=utf-8";
+
+static void refuse(Response &Out, const absl::Status &Why) {
+  Out.status = absl::IsNotFound(Why)           ? 404
+               : absl::IsInvalidArgument(Why)  ? 400
+               : absl::IsUnauthenticated(Why)  ? 401
+               : absl::IsPermissionDenied(Why) ? 403
+                                               : 500;
+  if (absl::IsUnauthenticated(Why))
+    Out.set_header("WWW-Authenticate", "Basic realm=\"passblame\"");
+  Out.set_content(errorPage(Why), HtmlType);
+}
+
+/// Another site can point a name of its own at loopback, and so read the pages
+/// through a visitor's browser.
+static bool isOwnHost(const std::string &Host, const Settings &Config) {
+  std::string Name = absl::AsciiStrToLower(Host);
+  return !isLocal(Config.Http) || Config.Pages.ends_with("//" + Name) ||
+         (!Name.starts_with("unix") &&
+          (isLocal(Name) || isLocal(Name + ":80")));
+}
+
+static absl::Status admit(const Request &In, const Settings &Config) {
+  constexpr size_t MaxHost = 300;
+  if (!isOwnHost(In.get_header_value("Host").substr(0, MaxHost), Config))
+    return absl::PermissionDeniedError(
+        "this server answers to localhost, or to the name in --http-url");
+  // A browser sends the token as a password.
+  std::string Authorization = In.get_header_value("Authorization"), Login;
+  if (Authorization.starts_with("Basic ") &&
+      absl::Base64Unescape(Authorization.substr(6), &Login))
+    Authorization = "Bearer " + Login.substr(Login.find(':') + 1);
+  if (!Config.Tokens.admit(Authorization, Role::Read).ok())
+    return absl::UnauthenticatedError(
+        "sign in with any name, and your token as the password");
+  return absl::OkStatus();
+}
+
+static void download(Database &Db, const std::string &Hash, Response &Out) {
+  if (absl::Status Found = fileSize(Db, Hash).status(); !Found.ok())
+    return refuse(Out, Found);
+  Out.set_header("Content-Disposition", "attachment");
+  Out.set_chunked_content_provider(
+      "application/octet-stream", [&Db, Hash](size_t, httplib::DataSink &Sink) {
+        absl::Status Sent = readFile(Db, Hash, [&](std::string_view Bytes) {
+          return Sink.write(Bytes.data(), Bytes.size());
+        });
+        if (Sent.ok())
+          Sink.done();
+        return Sent.ok();
+      });
+}
+
+static void answer(const Request &In, Response &Out, Database &Db) {
+  constexpr std::string_view Files = "/files/";
+  constexpr size_t HashSize = 64;
+  if (In.method != "GET" && In.method != "HEAD") {
+    Out.status = 405;
+    return Out.set_header("Allow", "GET, HEAD");
+  }
+  if (In.path == "/metrics")
+    return Out.set_content(metrics::expose(), "text/plain; version=0.0.4");
+  if (In.path.starts_with(Files))
+    return download(Db, In.path.substr(Files.size(), HashSize), Out);
+  absl::StatusOr<std::string> Html =
+      servePage(Db, In.path.empty() ? "/" : In.path, In.params);
+  if (!Html.ok())
+    return refuse(Out, Html.status());
+  Out.set_content(*Html, HtmlType);
+}
+
+Http::Http() = default;
+
+Http::~Http() {
+  if (Listener)
+    Listener->stop();
+}
+
+absl::StatusOr<std::string> Http::listen(const Settings &Config, Database &Db) {
+  std::smatch Parts;
+  if (!std::regex_match(Config.Http, Parts,
+                        std::regex(R"((\[(.+)\]|[^:]+):(\d{1,5}))")) ||
+      std::stoi(Parts[3]) > UINT16_MAX)
+    return absl::InvalidArgumentError("--http takes HOST:PORT");
+  bool HasTls = !Config.Tls.Key.empty();
+  Listener = HasTls
+                 ? std::make_unique<httplib::SSLServer>(
+                       Config.Tls.Certificate.c_str(), Config.Tls.Key.c_str())
+                 : std::make_unique<httplib::Server>();
+  if (!Listener->is_valid())
+    return absl::UnavailableError(
+        "the TLS certificate and key are not a pair of PEM files");
+  // The default would share the port with a second daemon.
+  Listener->set_socket_options([](int Fd) {
+    int Yes = 1;
+    setsockopt(Fd, SOL_SOCKET, SO_REUSEADDR, &Yes, sizeof Yes);
+  });
+  Listener->set_tcp_nodelay(true);
+  Listener->set_keep_alive_timeout(1);
+  Listener->set_default_headers(
+      {{"Content-Security-Policy",
+        contentSecurityPolicy() + "; frame-ancestors 'none'"},
+       {"X-Content-Type-Options", "nosniff"},
+       {"Referrer-Policy", "no-referrer"},
+       {"Cache-Control", "no-store"}});
+  // Routes would be regular expressions, and would have a body read first.
+  Listener->set_pre_routing_handler(
+      [Config, &Db](const Request &In, Response &Out) {
+        // The library's brotli takes longer than any page, and it trusts
+        // ranges.
+        auto &Plain = const_cast<Request &>(In);
+        Plain.headers.erase("Accept-Encoding");
+        Plain.ranges.clear();
+        if (absl::Status Admitted = admit(In, Config); Admitted.ok())
+          answer(In, Out, Db);
+        else
+          refuse(Out, Admitted);
+        return httplib::Server::HandlerResponse::Handled;
+      });
+
+  std::string Host = Parts[Parts[2].matched ? 2 : 1];
+  int Port = std::stoi(Parts[3]);
+  if (Port ? !Listener->bind_to_port(Host, Port)
+           : (Port = Listener->bind_to_any_port(Host)) < 0)
+    return absl::UnavailableError("cannot listen on " + Config.Http);
+  Thread = std::jthread([this] { Listener->listen_after_bind(); });
+  // Until then, stop() would do nothing.
+  while (!Listener->is_running())
+    std::this_thread::yield();
+
+  std::array<char, 256> Machine{};
+  gethostname(Machine.data(), Machine.size() - 1);
+  return fmt::format(
+      "http{}://{}:{}", HasTls ? "s" : "",
+      Host == "0.0.0.0" || Host == "::" ? Machine.data() : Parts.str(1), Port);
+}
+
+} // namespace passblame::web

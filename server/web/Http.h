@@ -1,0 +1,32 @@
+#ifndef PASSBLAME_SERVER_WEB_HTTP_H
+#define PASSBLAME_SERVER_WEB_HTTP_H
+
+#include "server/Settings.h"
+#include "storage/Database.h"
+
+#include <thread>
+
+namespace httplib {
+class Server;
+} // namespace httplib
+
+namespace passblame::web {
+
+/// Serves the pages, the files and the metrics, with the TLS and the tokens of
+/// the gRPC service, until it is destroyed.
+class Http {
+public:
+  Http();
+  ~Http();
+
+  /// Returns its URL.
+  absl::StatusOr<std::string> listen(const Settings &Config, Database &Db);
+
+private:
+  std::unique_ptr<httplib::Server> Listener;
+  std::jthread Thread;
+};
+
+} // namespace passblame::web
+
+#endif

@@ -1,0 +1,23 @@
+// What the web server answers, apart from HTTP.
+
+#ifndef PASSBLAME_SERVER_WEB_PAGES_H
+#define PASSBLAME_SERVER_WEB_PAGES_H
+
+#include "storage/Database.h"
+
+#include <map>
+
+namespace passblame::web {
+
+/// The query of a URL.
+using Parameters = std::multimap<std::string, std::string>;
+
+/// The HTML for \p Path.
+absl::StatusOr<std::string> servePage(Database &Db, const std::string &Path,
+                                      const Parameters &Asked);
+
+std::string errorPage(const absl::Status &Failure);
+
+} // namespace passblame::web
+
+#endif

@@ -1,0 +1,113 @@
+#include "storage/Tallies.h"
+
+namespace passblame {
+
+// A facet is a number whose bits say what a tally is restricted to: 1 a target,
+// 2 an LLVM, 4 a kind, 8 a pass. With 16 it is of a pass, and else of a group.
+static constexpr int PerPass = 16, Facets = 24;
+
+std::string scopeOf(const std::string &IsPerPass, const std::string &Target,
+                    const std::string &Llvm, const std::string &Kind,
+                    const std::string &Pass) {
+  return fmt::format("json_array({}, {}, {}, {}, {})", IsPerPass, Target, Llvm,
+                     Kind, Pass);
+}
+
+static std::string scopeOf(const std::string &Facet) {
+  auto If = [&](int Bit, const char *Column) {
+    return fmt::format("iif(({}) & {}, {}, NULL)", Facet, Bit, Column);
+  };
+  return scopeOf("(" + Facet + ") >= 16", If(1, "target"), If(2, "llvm"),
+                 If(4, "kind"), If(8, "name"));
+}
+
+/// A finding counts once for a path, however many nights have seen it.
+static std::string distinct(const std::string &Condition) {
+  // The + keeps SQLite to the index that serves the condition.
+  return "SELECT grp, name, kind, target, llvm, path, losses, max(time) AS "
+         "time, min(example) AS example FROM sightings WHERE " +
+         Condition + " GROUP BY +finding, path, llvm";
+}
+
+static std::string sumUp(int Facet, const std::string &From) {
+  return fmt::format(
+      "SELECT {} AS scope, {} AS subject, count(*) AS count, "
+      "count(DISTINCT path) AS modules, count(DISTINCT grp) AS groups, "
+      "sum(losses) AS losses, sum({}) AS weight, max(time) AS latest, "
+      "min(example) AS example, group_concat(DISTINCT target) AS targets, "
+      "group_concat(DISTINCT llvm) AS llvms, "
+      "group_concat(DISTINCT kind) AS kinds FROM ({}) GROUP BY scope, subject",
+      scopeOf(std::to_string(Facet)), Facet & PerPass ? "name" : "grp",
+      Facet & PerPass ? "max(losses, 1)" : "1", From);
+}
+
+std::string sumUp(Per Subject, const std::string &Condition) {
+  return sumUp(Subject == Per::Pass ? PerPass : 0, distinct(Condition));
+}
+
+void tallySighting(SQLite::Database &Sql, int64_t Number) {
+  auto Unite = [](const char *List) {
+    return fmt::format(
+        "{0} = iif(instr(',' || {0} || ',', ',' || excluded.{0} || ','), {0}, "
+        "{0} || ',' || excluded.{0})",
+        List);
+  };
+  static const std::string Text = fmt::format(
+      R"sql(
+    WITH facets (facet) AS (VALUES (0) UNION ALL
+      SELECT facet + 1 FROM facets WHERE facet + 1 < {}),
+    this AS MATERIALIZED (SELECT *, NOT EXISTS (
+      SELECT 1 FROM sightings AS old WHERE old.number < ?1 AND
+        (old.finding, +old.path, +old.llvm) = (new.finding, new.path, new.llvm)
+      ) AS is_new FROM sightings AS new WHERE number = ?1)
+    INSERT INTO tallies SELECT 0, {}, iif(facet & 16, name, grp), is_new,
+      is_new AND NOT EXISTS (
+        SELECT 1 FROM sightings AS old WHERE old.number < ?1
+        AND old.path = this.path
+        AND iif(facet & 16, old.name = this.name, old.grp = this.grp)
+        AND (NOT facet & 1 OR old.target = this.target)
+        AND (NOT facet & 2 OR old.llvm = this.llvm)
+        AND (NOT facet & 4 OR old.kind = this.kind)
+        AND (NOT facet & 8 OR old.name = this.name)),
+      NOT EXISTS (SELECT 1 FROM tallies WHERE sweep = 0 AND subject = grp
+                  AND scope = {}),
+      is_new * losses, is_new * iif(facet & 16, max(losses, 1), 1),
+      time, example, target, llvm, kind FROM this, facets WHERE TRUE
+    ON CONFLICT DO UPDATE SET count = count + excluded.count,
+      modules = modules + excluded.modules, groups = groups + excluded.groups,
+      losses = losses + excluded.losses, weight = weight + excluded.weight,
+      latest = max(latest, excluded.latest),
+      example = min(example, excluded.example), {}, {}, {})sql",
+      Facets, scopeOf("facet"), scopeOf("iif(facet & 16, facet - 8, facet)"),
+      Unite("targets"), Unite("llvms"), Unite("kinds"));
+  Query(Sql, Text, Number).exec();
+}
+
+static void keep(SQLite::Database &Sql, int64_t Sweep,
+                 const std::string &Sums) {
+  Query(Sql, "REPLACE INTO tallies SELECT ?, * FROM (" + Sums + ")", Sweep)
+      .exec();
+}
+
+std::string ofEntries(const std::string &Condition) {
+  // The first two terms pick the index.
+  return "job IN (SELECT job FROM entries WHERE verdict != 'clean' AND "
+         "verdict = 'finding' AND " +
+         Condition + ")";
+}
+
+void tallySweep(SQLite::Database &Sql, int64_t Sweep) {
+  for (Per Subject : {Per::Group, Per::Pass})
+    keep(Sql, Sweep,
+         sumUp(Subject, ofEntries(fmt::format("sweep = {}", Sweep))));
+}
+
+void retally(SQLite::Database &Sql) {
+  Sql.exec("DELETE FROM tallies WHERE sweep = 0; CREATE TEMP TABLE once AS " +
+           distinct("TRUE"));
+  for (int Facet = 0; Facet < Facets; ++Facet)
+    keep(Sql, 0, sumUp(Facet, "SELECT * FROM once"));
+  Sql.exec("DROP TABLE once");
+}
+
+} // namespace passblame
