@@ -36,12 +36,17 @@ endfunction()
 add_unit_tests(unit-pipelines passblame-pipelines-22
   unit/DivergenceTest.cpp unit/MutationTest.cpp)
 add_unit_tests(unit-storage "passblame-storage;${SQLITECPP_LIBRARY}"
-  unit/SignatureTest.cpp unit/StorageTest.cpp)
+  unit/SignatureTest.cpp unit/StorageTest.cpp unit/TalliesTest.cpp)
 add_unit_tests(unit-client passblame-client unit/PastedCommandTest.cpp)
 add_unit_tests(unit-queue "passblame-server;passblame-storage" unit/QueueTest.cpp)
 target_compile_definitions(unit-queue PRIVATE WORKERS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 add_dependencies(unit-queue passblame-worker-22)
 add_subdirectory(fuzz)
+
+add_executable(fill-store bench/FillStore.cpp)
+target_link_libraries(fill-store PRIVATE passblame-storage)
+set_target_properties(fill-store PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
 # The tests and the benchmark have a Python client of their own.
 find_program(GRPC_PYTHON_PLUGIN grpc_python_plugin REQUIRED)

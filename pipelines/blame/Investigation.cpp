@@ -14,6 +14,7 @@
 
 #include "llvm/CodeGen/CommandFlags.h"
 #include "llvm/Demangle/Demangle.h"
+#include "llvm/TargetParser/Host.h"
 
 using namespace llvm;
 
@@ -33,6 +34,8 @@ static void describeInput(const v1::Request &Request, const Input &In,
   Report.set_target(toUtf8(In.Target
                                ? In.Target->getTargetTriple().str()
                                : Triple(In.Module->getTargetTriple()).str()));
+  if (Report.target().empty() && Request.codegen())
+    Report.set_target(sys::getDefaultTargetTriple());
   if ((comparesTwins(Request) ||
        is_contained(Request.checks(), v1::CHECK_DEBUG_LOSS)) &&
       !Request.has_inquiry())

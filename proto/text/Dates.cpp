@@ -4,6 +4,7 @@
 #include <absl/time/clock.h>
 #include <algorithm>
 #include <fmt/chrono.h>
+#include <google/protobuf/util/time_util.h>
 #include <optional>
 
 namespace passblame {
@@ -35,10 +36,8 @@ absl::StatusOr<google::protobuf::Timestamp> readDate(const std::string &Text,
   if (!Parsed)
     return absl::InvalidArgumentError(
         "takes 2026-01-31, 2026-01-31 18:00, or an age such as 7d or 12h");
-  google::protobuf::Timestamp Time;
-  Time.set_seconds(
-      std::clamp<int64_t>(absl::ToUnixSeconds(*Parsed), 0, int64_t{1} << 37));
-  return Time;
+  return google::protobuf::util::TimeUtil::MicrosecondsToTimestamp(
+      std::clamp<int64_t>(absl::ToUnixMicros(*Parsed), 0, int64_t{1} << 57));
 }
 
 } // namespace passblame

@@ -39,7 +39,7 @@ static size_t tokenSize(std::string_view Rest) {
 /// The three languages have enough in common for one set of rules.
 static std::string_view kindOf(const std::string &Word, bool ExpectsOperation) {
   static const std::regex Number(R"([$#]?-?\d[\w.]*)"),
-      Type(R"([is]\d+|ptr|p\d|void|half|bfloat|float|double|fp128|label)"),
+      Type(R"(i\d+|ptr|void|half|bfloat|float|double|fp128|label)"),
       Flag("renamable|dead|undef|early-clobber|frame-(setup|destroy)|n[su]w|"
            "exact|disjoint|nofpexcept|(must|no)?tail");
   if (Word.starts_with(';') || Word.starts_with("# ") || Word.starts_with("//"))

@@ -229,6 +229,7 @@ private:
       if (auto Found = getReproducer(Db, Id, IsReduced); Found.ok())
         Stored.push_back(reproducerView(*Found));
     Model.set("reproducers", Stored);
+    Model.set("is-findings", true);
     Model.set("title", Value(headline(Seen.finding())));
     return show("finding", std::move(Model));
   }
@@ -238,7 +239,7 @@ private:
     Value Model = sweepView(Report);
     Model.set("title", Value(headline(Report)));
     Model.set("reloads", Report.sweep().state() == v1::SWEEP_STATE_RUNNING);
-    Model.set("query", Value("?sweep=" + Report.sweep().id()));
+    Model.set("is-sweeps", true);
     return show("sweep", std::move(Model));
   }
 
@@ -247,6 +248,7 @@ private:
     Value Model = jobView(Job);
     Model.set("title", Value(Job.request().module().name()));
     Model.set("reloads", !Job.has_report());
+    Model.set("is-jobs", true);
     return show("job", std::move(Model));
   }
 

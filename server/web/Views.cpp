@@ -33,8 +33,14 @@ static Value linked(const std::string &Name) {
   return object({{"name", Name}, {"key", encoded(Name)}});
 }
 
+static std::string savedName(const v1::File &File) {
+  return File.name() == "<stdin>"
+             ? "stdin.ll"
+             : std::filesystem::path(File.name()).filename().string();
+}
+
 static Value fileView(const v1::File &File) {
-  std::string Name = std::filesystem::path(File.name()).filename();
+  std::string Name = savedName(File);
   return object(
       {{"name", Name},
        {"path", "/files/" + encoded(File.sha256()) + "/" + encoded(Name)},
@@ -160,7 +166,8 @@ Value findingView(const v1::Sighting &Seen) {
   const v1::Finding &Finding = Seen.finding();
   const v1::Job &Job = Seen.job();
   const v1::Report &Report = Job.report();
-  Value Files = list(Job.request().side_files(), fileView);
+  v1::Request Downloaded = Job.request();
+  Downloaded.mutable_module()->set_name(savedName(Downloaded.module()));
   return object(
       {{"id", Finding.id()},
        {"pass", linked(passName(Finding))},
@@ -189,7 +196,9 @@ Value findingView(const v1::Sighting &Seen) {
        {"command", Job.request().tool() ? commandLine(Job.request()) : ""},
        {"reduces", Finding.kind() != v1::FINDING_KIND_MISCOMPILE},
        {"input", fileView(Job.request().module())},
-       {"side-files", Files},
+       {"side-files", list(Job.request().side_files(), fileView)},
+       {"on-download", commandLine(Downloaded)},
+       {"module", Job.request().module().name()},
        {"group", Finding.group()},
        {"job", Job.id()},
        {"time", minute(Job.created_at())}});

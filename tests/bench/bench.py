@@ -13,6 +13,7 @@ from compilers import clang
 from load import large, load, overtaking
 from measure import BIN, Cost, best_of, cost, reap, total
 from reduction import reduction
+from store import store
 from sweeps import growth, sweep
 
 
@@ -82,7 +83,7 @@ def fidelity(corpus: Path, scratch: Path, _rounds: int) -> None:
 PARTS: dict[str, Callable[[Path, Path, int], None]] = {
     "optimiser": optimiser, "code-generator": code_generator, "reduction": reduction,
     "sweep": sweep, "growth": growth, "fidelity": fidelity, "clang": clang, "load": load,
-    "overtaking": overtaking, "large": large}
+    "overtaking": overtaking, "large": large, "store": store}
 
 
 def main() -> None:

@@ -1,10 +1,15 @@
 """A client generated from the protos, for what passblame itself would never send."""
 
+import os
+
 import grpc
 from google.protobuf.json_format import MessageToDict
 from harness import VICTIMS
 from proto import service_pb2 as messages
 from proto.service_pb2_grpc import PassblameStub
+
+# Else a channel whose calls fail at once looks for its server only every five seconds.
+os.environ["GRPC_CLIENT_CHANNEL_BACKUP_POLL_INTERVAL_MS"] = "20"
 
 
 class Api:

@@ -1,6 +1,6 @@
 """The rules of blame, one situation each."""
 
-from harness import FAULTS, VICTIMS, Test, blame, run
+from harness import BUG, FAULTS, VICTIMS, Test, blame, run
 
 TWO_LOADS = """
 define {linkage} i32 @pair(ptr %p, ptr %q) {{
@@ -106,6 +106,20 @@ class Variance(Test):
         report = self.inject("fault-module<debug-only;top>,fault-module<debug-only-undo;top>,"
                              "cgscc(fault-cgscc<debug-only;top>),default<O2>")
         self.assertEqual(blame(report), [("DEBUG_VARIANCE", "fault-cgscc", "top")])
+
+    def test_a_module_without_a_triple_is_compiled_for_the_host(self):
+        self.assertEqual(self.check(BUG, "-p", "dce", "--codegen", status=0)["target"],
+                         self.check("--", "llc", BUG, status=0)["target"])
+
+    def test_the_history_has_what_changed_the_function(self):
+        """As `opt -print-changed` has it, which says "invalidated" of the unrolling."""
+        [finding] = self.check(BUG)["findings"]
+        steps = self.check(BUG, "--checks", "verify")["findings"][0]["history"]["steps"]
+        self.assertEqual([step["pass"] for step in steps],
+                         ["ipsccp", "globalopt", "instcombine", "function-attrs",
+                          "loop-unroll-full", "sroa", "gvn", "instcombine"])
+        self.assertEqual(sum(step["quiet_before"] + 1 for step in steps), finding["execution"])
+        self.assertEqual(finding["history"]["steps"], steps)
 
     def test_an_inlined_difference_is_reported_once_at_its_origin(self):
         internal = VICTIMS.read_text().replace("define void @leaf", "define internal void @leaf")
