@@ -14,7 +14,8 @@ add_library(passblame-server STATIC
   Access.cpp Dispatch.cpp Entries.cpp Gate.cpp Metrics.cpp Requests.cpp
   Scheduler.cpp Server.cpp Service.cpp Slots.cpp SweepRun.cpp SweepVerdict.cpp
   Transfers.cpp Workers.cpp
-  web/Code.cpp web/Http.cpp web/Pages.cpp web/Template.cpp web/Views.cpp)
+  web/Code.cpp web/FindingView.cpp web/Http.cpp web/Pages.cpp web/Template.cpp
+  web/Views.cpp)
 target_link_libraries(passblame-server
   PUBLIC passblame-grpc passblame-text spdlog::spdlog Threads::Threads
   PRIVATE passblame-storage PkgConfig::httplib PkgConfig::prometheus)

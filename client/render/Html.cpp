@@ -1,4 +1,5 @@
 #include "client/render/CiFormats.h"
+#include "proto/text/Phrases.h"
 #include "server/web/Views.h"
 
 namespace passblame {
@@ -11,6 +12,9 @@ absl::StatusOr<std::string> html(const v1::SweepReport &Report,
   for (v1::Group &Group : *Whole.mutable_groups())
     Examples[Group.example().finding().id()] = Group.mutable_example();
   RETURN_IF_ERROR(ForEach([&](const v1::Report &Result) {
+    if (!Report.has_sweep() && Result.verdict() == v1::VERDICT_CLEAN)
+      Whole.add_notes(Result.path() + " is clean: " +
+                      join({coverage(Result), setting(Result)}, "; "));
     for (const v1::Finding &Finding : Result.findings())
       if (auto Example = Examples.extract(Finding.id())) {
         *Example.mapped()->mutable_finding() = Finding;

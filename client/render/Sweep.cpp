@@ -12,8 +12,19 @@ namespace passblame {
 using Words = std::vector<std::string>;
 
 std::string pageOf(const v1::SweepReport &Report) {
-  return "/sweeps/" + Report.sweep().id() +
-         (Report.has_baseline() ? "?baseline=" + Report.baseline().id() : "");
+  // The page has to judge as this report has.
+  Words Listed;
+  bool OnlyNew = Report.gate() != Report.verdict();
+  for (const v1::Group &Group : Report.groups()) {
+    OnlyNew |= Group.change() || !Group.fails();
+    if (Group.known() && Group.url().empty())
+      Listed.push_back(Group.id());
+  }
+  return fmt::format("/sweeps/{}?{}baseline={}", Report.sweep().id(),
+                     !Listed.empty() || (OnlyNew && !Report.has_baseline())
+                         ? "known=" + join(Listed, ",") + "&"
+                         : "",
+                     Report.has_baseline() ? Report.baseline().id() : "none");
 }
 
 static std::string title(const v1::Group &Group) {

@@ -138,11 +138,10 @@ static absl::StatusOr<std::optional<Case>> fetch(Workshop &Shop, Connection &To,
 
 static absl::Status store(Connection &To, Case &Found, const Setting &Given) {
   Found.Shape.set_finding_id(Given.Finding.id());
-  std::string MakeTwin =
-      fmt::format("cat {} | {} > {}\n", Found.inputName(),
-                  stripCommand(Given, Found), Found.plainName());
-  Found.Shape.set_commands(escapeIfBinary((Given.isVariance() ? MakeTwin : "") +
-                                          commands(Given, Found)));
+  Found.Shape.set_commands(escapeIfBinary(
+      Given.isVariance()
+          ? join(comparison(Given, Found, Found.inputName(), "code"), "\n")
+          : commands(Given, Found)));
   RETURN_IF_ERROR(To.provide(*Found.Shape.mutable_input(), Found.Input));
   return To.putReproducer(Found.Shape).status();
 }

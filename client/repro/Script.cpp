@@ -236,21 +236,24 @@ trap 'rm -r "$work"' EXIT
   }
 }
 
+std::vector<std::string> comparison(const Setting &Given, const Case &Tried,
+                                    const std::string &Source,
+                                    const std::string &Stem) {
+  std::string After = codeAfter(Given, Tried);
+  std::string Strip =
+      Given.isVariance() ? stripCommand(Given, Tried) + " | " : "";
+  return {fmt::format("cat {} | {}{} > {}.a", Source, Strip, After, Stem),
+          fmt::format("cat {} | {} > {}.b", Source, After, Stem),
+          fmt::format("diff {0}.a {0}.b", Stem)};
+}
+
 std::vector<std::string> runLines(const Setting &Given, const Case &Tried) {
   // Stand-ins for lit's own substitutions, which no command can contain.
   const std::string Source(1, '\0'), Temporary(2, '\0');
-  std::string After = codeAfter(Given, Tried);
-  auto Compare = [&](const std::string &Feed) -> std::vector<std::string> {
-    return {fmt::format("cat {} | {}{} > {}.a", Source, Feed, After, Temporary),
-            fmt::format("cat {} | {} > {}.b", Source, After, Temporary),
-            fmt::format("diff {0}.a {0}.b", Temporary)};
-  };
-
   std::vector<std::string> Lines{failingCommand(Given, Tried, Source)};
-  if (Given.isVariance())
-    Lines = Compare(stripCommand(Given, Tried) + " | ");
-  else if (Given.Finding.kind() == v1::FINDING_KIND_NONDETERMINISM)
-    Lines = Compare("");
+  if (Given.isVariance() ||
+      Given.Finding.kind() == v1::FINDING_KIND_NONDETERMINISM)
+    Lines = comparison(Given, Tried, Source, Temporary);
   else if (Given.Finding.kind() == v1::FINDING_KIND_MISCOMPILE)
     Lines = {fmt::format("{}{} -o - {} | FileCheck {}",
                          toolCommand(Given, Tried),

@@ -20,6 +20,12 @@ std::string failingCommand(const Setting &Given, const Case &Tried,
 /// repro.sh, which exits with 0 exactly when the case shows the finding.
 std::string script(const Setting &Given, const Case &Tried);
 
+/// Commands that run the case twice, for a variance once with each twin, and
+/// compare the code. They write files whose names start with \p Stem.
+std::vector<std::string> comparison(const Setting &Given, const Case &Tried,
+                                    const std::string &Source,
+                                    const std::string &Stem);
+
 /// The RUN lines of a test that fails until the bug is fixed.
 std::vector<std::string> runLines(const Setting &Given, const Case &Tried);
 

@@ -15,10 +15,12 @@ public:
   }
 
   void before(const Execution &Next) override {
-    Stamps.clear();
+    InReach.clear();
     auto Note = [&](const std::string &Name) {
-      if (Histories.contains(Name))
-        Stamps.emplace_back(Name, Subject(Events, Name).stamp());
+      if (!Histories.contains(Name))
+        return;
+      InReach.push_back(Name);
+      look(Name);
     };
     Events.forEachInReach([&](Function &F) { Note(nameOf(F)); });
     if (Next.Reach == v1::REACH_MODULE)
@@ -26,12 +28,12 @@ public:
   }
 
   void after(const Execution &Last) override {
-    for (const auto &[Name, Stamp] : Stamps) {
+    for (const std::string &Name : InReach) {
       v1::History::Step &Step = *Histories[Name].add_steps();
       Step.set_pass(
           toUtf8(Last.Name.Pass.empty() ? Last.Name.Label : Last.Name.Pass));
       Step.set_execution(Last.Ordinal);
-      Step.set_changed(Subject(Events, Name).stamp() != Stamp);
+      Step.set_changed(look(Name));
     }
   }
 
@@ -40,8 +42,20 @@ public:
   }
 
 private:
+  /// Whether it has changed since the last look. A stamp also moves with what
+  /// only surrounds the code, so a fingerprint has the last word.
+  bool look(const std::string &Name) {
+    Subject Now(Events, Name);
+    auto &[Stamp, Fingerprint] = Seen[Name];
+    if (uint64_t New = Now.stamp(); std::exchange(Stamp, New) == New)
+      return false;
+    uint64_t New = Now.fingerprint();
+    return std::exchange(Fingerprint, New) != New;
+  }
+
   Timeline &Events;
-  std::vector<std::pair<std::string, uint64_t>> Stamps;
+  std::vector<std::string> InReach;
+  std::map<std::string, std::pair<uint64_t, uint64_t>> Seen;
   std::map<std::string, v1::History> Histories;
 };
 

@@ -139,12 +139,15 @@ std::string outcome(const v1::Job &Job) {
                                            : spell(Job.state());
 }
 
+bool isGone(const v1::Group &Group) {
+  return Group.change() == v1::CHANGE_FIXED ||
+         Group.change() == v1::CHANGE_UNCONFIRMED;
+}
+
 std::string standing(const v1::Group &Group) {
-  bool IsGone = Group.change() == v1::CHANGE_FIXED ||
-                Group.change() == v1::CHANGE_UNCONFIRMED;
-  return Group.known() && !IsGone ? "known"
-         : Group.change()         ? spell(Group.change())
-                                  : "";
+  return Group.known() && !isGone(Group) ? "known"
+         : Group.change()                ? spell(Group.change())
+                                         : "";
 }
 
 std::string headline(const v1::Group &Group) {
@@ -186,14 +189,18 @@ std::string headline(const v1::SweepReport &Report) {
       "{}{}", Report.error().empty() ? "" : "so far: ", fmt::join(Parts, ", "));
 }
 
+std::vector<std::pair<uint32_t, const char *>> tally(const v1::Totals &Sums) {
+  return {{Sums.clean(), "clean"},
+          {Sums.finding(), "with findings"},
+          {Sums.invalid_input(), "invalid"},
+          {Sums.inconclusive(), "inconclusive"},
+          {Sums.usage_error(), "with wrong usage"},
+          {Sums.skipped(), "skipped"}};
+}
+
 std::string describe(const v1::Totals &Sums) {
   Words Parts;
-  for (auto [Number, What] : {std::pair{Sums.clean(), "clean"},
-                              {Sums.finding(), "with findings"},
-                              {Sums.invalid_input(), "invalid"},
-                              {Sums.inconclusive(), "inconclusive"},
-                              {Sums.usage_error(), "with wrong usage"},
-                              {Sums.skipped(), "skipped"}})
+  for (auto [Number, What] : tally(Sums))
     if (Number)
       Parts.push_back(fmt::format("{} {}", Number, What));
   return fmt::format(

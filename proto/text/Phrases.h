@@ -46,10 +46,14 @@ std::string outcome(const v1::Job &Job);
 std::string headline(const v1::SweepReport &Report);
 /// Such as "instcombine breaks the verifier".
 std::string headline(const v1::Group &Group);
+/// Only the baseline has it.
+bool isGone(const v1::Group &Group);
 /// Such as "new" or "known". Empty when there is nothing to compare with.
 std::string standing(const v1::Group &Group);
 /// Such as "3 findings in 2 modules".
 std::string extent(const v1::Group &Group);
+/// The entries of each verdict, with the words for them.
+std::vector<std::pair<uint32_t, const char *>> tally(const v1::Totals &Sums);
 /// Such as "4 inputs, 8 entries: 7 clean, 1 skipped".
 std::string describe(const v1::Totals &Sums);
 /// Its ID, its name and its labels.

@@ -8,6 +8,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
+#include <absl/strings/str_split.h>
 #include <fmt/format.h>
 #include <httplib.h>
 
@@ -69,6 +70,18 @@ static void download(Database &Db, const std::string &Hash, Response &Out) {
       });
 }
 
+/// The library's own would cut `label=a=b` short.
+static Parameters parameters(const Request &In) {
+  using Pair = std::pair<std::string, std::string>;
+  Parameters All;
+  Pair Target = absl::StrSplit(In.target, absl::MaxSplits('?', 1));
+  for (absl::string_view Each : absl::StrSplit(Target.second, '&')) {
+    Pair Parts = absl::StrSplit(Each, absl::MaxSplits('=', 1));
+    All.emplace(Parts.first, httplib::detail::decode_url(Parts.second, true));
+  }
+  return All;
+}
+
 static void answer(const Request &In, Response &Out, Database &Db) {
   constexpr std::string_view Files = "/files/";
   constexpr size_t HashSize = 64;
@@ -81,7 +94,7 @@ static void answer(const Request &In, Response &Out, Database &Db) {
   if (In.path.starts_with(Files))
     return download(Db, In.path.substr(Files.size(), HashSize), Out);
   absl::StatusOr<std::string> Html =
-      servePage(Db, In.path.empty() ? "/" : In.path, In.params);
+      servePage(Db, In.path.empty() ? "/" : In.path, parameters(In));
   if (!Html.ok())
     return refuse(Out, Html.status());
   Out.set_content(*Html, HtmlType);

@@ -17,13 +17,18 @@ namespace {
 
 using Html = absl::StatusOr<std::string>;
 
+constexpr std::array FilterNames{"pass",     "kind",  "target", "llvm",
+                                 "function", "sweep", "group",  "label",
+                                 "since",    "until"};
+
 class Pages {
 public:
-  Pages(Database &Db, const Parameters &Asked) : Db(Db), Asked(Asked) {
+  Pages(Database &Db, std::string Section, const Parameters &Asked)
+      : Db(Db), Section(std::move(Section)), Asked(Asked) {
     Page.set_token(get("page"));
   }
 
-  Html serve(const std::string &Section, const std::string &Id) {
+  Html serve(const std::string &Id) {
     RETURN_IF_ERROR(readFilter());
     if (Section.empty())
       return overview();
@@ -80,18 +85,21 @@ private:
     return absl::OkStatus();
   }
 
+  /// Those that are given, as the query of a URL.
+  std::string filters() const {
+    std::vector<std::string> Given;
+    for (const char *Name : FilterNames)
+      if (!get(Name).empty())
+        Given.push_back(Name + ("=" + encoded(get(Name))));
+    return join(Given, "&");
+  }
+
   /// A list, with its filters and the link to its next page.
   Html listing(const char *Noun, const std::string &Title, const Value &Rows,
                const std::string &Next, Value::Fields More = {}) const {
     Value Model = object(More), Given = object({});
-    std::string Query;
-    for (const char *Name : {"pass", "kind", "target", "llvm", "function",
-                             "sweep", "group", "label", "since", "until"}) {
+    for (const char *Name : FilterNames)
       Given.set(Name, Value(get(Name)));
-      if (!get(Name).empty())
-        Query +=
-            (Query.empty() ? "?" : "&") + (Name + ("=" + encoded(get(Name))));
-    }
     Value Kinds = list(spellings<v1::FindingKind>(), [&](const auto &Kind) {
       return object(
           {{"name", Kind.first}, {"chosen", Kind.second == Wanted.kind()}});
@@ -103,17 +111,18 @@ private:
              {"has-rows", !Rows.is_empty_list()},
              {"given", Given},
              {"all-kinds", Kinds},
-             {"query", Query},
+             {"filters", filters()},
              {"is-later", !Page.token().empty()},
-             {"next", Next.empty() ? ""
-                                   : (Query.empty() ? "?" : Query + "&") +
-                                         "page=" + encoded(Next)}})
+             {"next", Next.empty()
+                          ? ""
+                          : join({filters(), "page=" + encoded(Next)}, "&")}})
       Model.set(Name, Field);
     Model.set(std::string("is-") + Noun, true);
     return show("list", std::move(Model));
   }
 
-  static Html show(const char *Name, Value Model) {
+  Html show(const char *Name, Value Model) const {
+    Model.set("at-" + Section, true);
     Model.set("served", true);
     return page(Name, std::move(Model));
   }
@@ -122,8 +131,14 @@ private:
   absl::StatusOr<v1::SweepReport> judge(const std::string &Id) {
     v1::SweepQuery Query;
     Query.set_sweep(Id);
+    Query.set_only_new(Asked.contains("known"));
+    for (absl::string_view Group :
+         absl::StrSplit(get("known"), ',', absl::SkipEmpty()))
+      Query.add_known(std::string(Group));
     Query.set_baseline(get("baseline"));
-    if (Query.baseline().empty()) {
+    if (Query.baseline() == "none") {
+      Query.clear_baseline();
+    } else if (Query.baseline().empty()) {
       ASSIGN_OR_RETURN(v1::Sweep Own, getSweep(Db, Id));
       Query.set_baseline(Own.name());
     }
@@ -131,7 +146,7 @@ private:
   }
 
   Html overview() {
-    constexpr uint32_t Passes = 15, Nights = 30, Groups = 10;
+    constexpr int Passes = 15, Nights = 30, Groups = 10;
     v1::Page Few;
     Few.set_size(Passes);
     ASSIGN_OR_RETURN(v1::PassRanking Ranking, rankPasses(Db, Few, {}));
@@ -141,7 +156,7 @@ private:
     ASSIGN_OR_RETURN(v1::SweepList Newest, listSweeps(Db, Few, ""));
     Value Model =
         object({{"title", "Overview"},
-                {"is-overview", true},
+
                 {"is-empty", Jobs.jobs().empty() && Newest.sweeps().empty()},
                 {"has-passes", !Ranking.passes().empty()},
                 {"passes", list(Ranking.passes(), passRow)},
@@ -157,14 +172,14 @@ private:
     Few.set_size(Nights);
     ASSIGN_OR_RETURN(v1::SweepList Series,
                      listSweeps(Db, Few, "", Last.sweep().name()));
-    Value New;
-    for (uint32_t Taken = 0; const v1::Group &Group : Last.groups())
-      if (Group.fails() && Taken++ < Groups)
-        New.push_back(groupRow(Group));
+    Value New = groupRows(Last, Groups, /*OnlyFailing=*/true);
     Model.set("latest", object({{"about", sweepRow(Last.sweep())},
                                 {"headline", headline(Last)},
                                 {"has-groups", !New.is_empty_list()},
                                 {"groups", New},
+                                {"is-compared", Last.has_baseline()},
+                                {"has-more", Last.groups_size() > Groups &&
+                                                 Last.groups(Groups).fails()},
                                 {"nights", trendView(Series)}}));
     return show("overview", std::move(Model));
   }
@@ -184,7 +199,11 @@ private:
       ASSIGN_OR_RETURN(Own, rankPasses(Db, {}, Wanted));
     }
     return listing("groups", OfPass.empty() ? "Groups" : OfPass,
-                   list(List.groups(), groupRow), List.next_page_token(),
+                   list(List.groups(),
+                        [&](const v1::Group &Group) {
+                          return groupRow(Group, filters());
+                        }),
+                   List.next_page_token(),
                    {{"has-filters", true},
                     {"is-of-one", !OfPass.empty()},
                     {"of-pass", list(Own.passes(), passRow)}});
@@ -196,7 +215,7 @@ private:
     if (!OfGroup.empty()) {
       ASSIGN_OR_RETURN(v1::Group Group, getGroup(Db, OfGroup));
       Wanted.set_group(Group.id());
-      Own.push_back(groupRow(Group));
+      Own.push_back(groupRow(Group, ""));
       Title = headline(Group);
     }
     ASSIGN_OR_RETURN(v1::FindingList List, listFindings(Db, Page, Wanted));
@@ -224,12 +243,10 @@ private:
 
   Html finding(const std::string &Id) {
     ASSIGN_OR_RETURN(v1::Sighting Seen, getFinding(Db, Id));
-    Value Model = findingView(Seen), Stored;
-    for (bool IsReduced : {true, false})
+    Value Model = findingView(Seen);
+    for (bool IsReduced : {false, true})
       if (auto Found = getReproducer(Db, Id, IsReduced); Found.ok())
-        Stored.push_back(reproducerView(*Found));
-    Model.set("reproducers", Stored);
-    Model.set("is-findings", true);
+        Model.set("reproducer", reproducerView(*Found));
     Model.set("title", Value(headline(Seen.finding())));
     return show("finding", std::move(Model));
   }
@@ -239,7 +256,6 @@ private:
     Value Model = sweepView(Report);
     Model.set("title", Value(headline(Report)));
     Model.set("reloads", Report.sweep().state() == v1::SWEEP_STATE_RUNNING);
-    Model.set("is-sweeps", true);
     return show("sweep", std::move(Model));
   }
 
@@ -248,11 +264,11 @@ private:
     Value Model = jobView(Job);
     Model.set("title", Value(Job.request().module().name()));
     Model.set("reloads", !Job.has_report());
-    Model.set("is-jobs", true);
     return show("job", std::move(Model));
   }
 
   Database &Db;
+  const std::string Section;
   const Parameters &Asked;
   v1::Page Page;
   v1::Filter Wanted;
@@ -264,7 +280,7 @@ absl::StatusOr<std::string> servePage(Database &Db, const std::string &Path,
                                       const Parameters &Asked) {
   std::pair<std::string, std::string> Parts =
       absl::StrSplit(Path.substr(1), absl::MaxSplits('/', 1));
-  return Pages(Db, Asked).serve(Parts.first, Parts.second);
+  return Pages(Db, Parts.first, Asked).serve(Parts.second);
 }
 
 std::string errorPage(const absl::Status &Failure) {

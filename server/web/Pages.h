@@ -10,7 +10,7 @@
 namespace passblame::web {
 
 /// The query of a URL.
-using Parameters = std::multimap<std::string, std::string>;
+using Parameters = std::map<std::string, std::string>;
 
 /// The HTML for \p Path.
 absl::StatusOr<std::string> servePage(Database &Db, const std::string &Path,

@@ -2,11 +2,9 @@
 
 #include "proto/Names.h"
 #include "proto/text/Phrases.h"
-#include "server/web/Code.h"
 
 #include <absl/strings/ascii.h>
 #include <algorithm>
-#include <filesystem>
 #include <fmt/format.h>
 #include <ranges>
 
@@ -24,29 +22,12 @@ std::string encoded(const std::string &Text) {
   return Safe;
 }
 
-static std::string minute(const google::protobuf::Timestamp &Time) {
+std::string minute(const google::protobuf::Timestamp &Time) {
   return Time.seconds() ? when(Time).substr(0, 16) : "";
 }
 
-/// A name that is also a part of a link.
-static Value linked(const std::string &Name) {
+Value linked(const std::string &Name) {
   return object({{"name", Name}, {"key", encoded(Name)}});
-}
-
-static std::string savedName(const v1::File &File) {
-  return File.name() == "<stdin>"
-             ? "stdin.ll"
-             : std::filesystem::path(File.name()).filename().string();
-}
-
-static Value fileView(const v1::File &File) {
-  std::string Name = savedName(File);
-  return object(
-      {{"name", Name},
-       {"path", "/files/" + encoded(File.sha256()) + "/" + encoded(Name)},
-       {"size", File.size() < 10'000
-                    ? count(File.size(), "byte", "bytes")
-                    : fmt::format("{} KiB", File.size() >> 10)}});
 }
 
 Value passRow(const v1::PassRanking::Row &Pass) {
@@ -63,12 +44,13 @@ Value passRow(const v1::PassRanking::Row &Pass) {
        {"last", minute(Pass.last_seen())}});
 }
 
-Value groupRow(const v1::Group &Group) {
+Value groupRow(const v1::Group &Group, const std::string &Filters) {
   const v1::Finding &Example = Group.example().finding();
   const std::string &Url = Group.url();
   return object(
       {{"id", Group.id()},
        {"standing", standing(Group)},
+       {"filters", Filters},
        {"pass", linked(passName(Example))},
        {"offence", offence(Example.kind())},
        {"symptom", Group.symptom()},
@@ -112,142 +94,29 @@ Value jobRow(const v1::Job &Job) {
                  {"time", minute(Job.created_at())}});
 }
 
-static Value strip(const v1::Finding &Finding) {
-  constexpr uint32_t MaxTicks = 12;
-  Value Steps;
-  bool WereApart = false;
-  const auto &All = Finding.history().steps();
-  for (const v1::History::Step &Step : All) {
-    bool IsGuilty = &Step == &*All.rbegin();
-    Steps.push_back(object(
-        {{"name", Step.pass()},
-         {"execution", Step.execution()},
-         {"quiet",
-          Step.quiet_before()
-              ? count(Step.quiet_before(), "pass changes", "passes change") +
-                    " nothing"
-              : ""},
-         {"ticks", std::string(std::min(Step.quiet_before(), MaxTicks), '.')},
-         {"changed", Step.changed()},
-         {"guilty", IsGuilty},
-         {"were-apart", WereApart},
-         {"apart", Step.twins_apart()},
-         {"turn", Step.twins_apart() == WereApart ? ""
-                  : WereApart                     ? "twins meet"
-                  : IsGuilty                      ? "twins part for good"
-                                                  : "twins part"}}));
-    WereApart = Step.twins_apart();
-  }
-  return Steps;
-}
-
-static Value diffs(const v1::Finding &Finding) {
-  Value All;
-  auto Add = [&](const std::string &Unified, const char *Title) {
-    bool IsVariance = Finding.kind() == v1::FINDING_KIND_DEBUG_VARIANCE;
-    bool IsChance = Finding.kind() == v1::FINDING_KIND_NONDETERMINISM;
-    if (!Unified.empty())
-      All.push_back(object(
-          {{"caption", IsVariance || IsChance ? Title : "What the pass did"},
-           {"left", IsVariance ? "Without debug info"
-                    : IsChance ? "In one run"
-                               : "Before"},
-           {"right", IsVariance ? "With debug info"
-                     : IsChance ? "In another"
-                                : "After"},
-           {"rows", sideBySide(Unified)}}));
-  };
-  Add(Finding.diff(), "After the pass");
-  Add(Finding.output_diff(), "In the final assembly");
-  return All;
-}
-
-Value findingView(const v1::Sighting &Seen) {
-  const v1::Finding &Finding = Seen.finding();
-  const v1::Job &Job = Seen.job();
-  const v1::Report &Report = Job.report();
-  v1::Request Downloaded = Job.request();
-  Downloaded.mutable_module()->set_name(savedName(Downloaded.module()));
-  return object(
-      {{"id", Finding.id()},
-       {"pass", linked(passName(Finding))},
-       {"offence", offence(Finding.kind())},
-       {"function", functionName(Finding)},
-       {"place", place(Finding)},
-       {"setting", join({setting(Report), twinName(Finding, Report)})},
-       {"message", Finding.message()},
-       {"stack", list(Finding.stack())},
-       {"has-stack", !Finding.stack().empty()},
-       {"steps", strip(Finding)},
-       {"has-steps", Finding.has_history()},
-       {"omitted", Finding.history().omitted()
-                       ? count(Finding.history().omitted(), "earlier pass",
-                               "earlier passes")
-                       : ""},
-       {"diffs", diffs(Finding)},
-       {"losses",
-        Finding.losses() ? count(Finding.losses(), "time", "times") : ""},
-       {"affected", list(Finding.affected_functions(),
-                         [&](const std::string &Name) {
-                           return demangled(Finding, Name);
-                         })},
-       {"has-affected", !Finding.affected_functions().empty()},
-       {"notes", list(Report.notes())},
-       {"command", Job.request().tool() ? commandLine(Job.request()) : ""},
-       {"reduces", Finding.kind() != v1::FINDING_KIND_MISCOMPILE},
-       {"input", fileView(Job.request().module())},
-       {"side-files", list(Job.request().side_files(), fileView)},
-       {"on-download", commandLine(Downloaded)},
-       {"module", Job.request().module().name()},
-       {"group", Finding.group()},
-       {"job", Job.id()},
-       {"time", minute(Job.created_at())}});
-}
-
-Value reproducerView(const v1::Reproducer &Stored) {
-  return object({{"reduced", Stored.reduced()},
-                 {"file", fileView(Stored.input())},
-                 {"commands", Stored.commands()}});
-}
-
-Value jobView(const v1::Job &Job) {
-  const v1::Report &Report = Job.report();
-  bool IsClean = Report.verdict() == v1::VERDICT_CLEAN;
-  return object(
-      {{"id", Job.id()},
-       {"module", Job.request().module().name()},
-       {"outcome", outcome(Job)},
-       {"time", minute(Job.created_at())},
-       {"setting", Report.llvm_version().empty() ? "" : setting(Report)},
-       {"coverage", IsClean ? coverage(Report) : ""},
-       {"error", Report.error()},
-       {"notes", list(Report.notes())},
-       {"command", commandLine(Job.request())},
-       {"input", fileView(Job.request().module())},
-       {"has-findings", !Report.findings().empty()},
-       {"findings", list(Report.findings(), [&](const v1::Finding &Finding) {
-          return findingRow(Finding, Job);
-        })}});
+Value groupRows(const v1::SweepReport &Report, size_t Max, bool OnlyFailing) {
+  Value Rows;
+  for (const v1::Group &Group : Report.groups() | std::views::take(Max))
+    if (Group.fails() || !OnlyFailing)
+      Rows.push_back(groupRow(
+          Group,
+          "sweep=" +
+              (isGone(Group) ? Report.baseline() : Report.sweep()).id()));
+  return Rows;
 }
 
 Value sweepView(const v1::SweepReport &Report) {
   const v1::Totals &Sums = Report.totals();
   Value Totals;
-  for (auto [Number, Verdict] :
-       {std::pair{Sums.clean(), v1::VERDICT_CLEAN},
-        {Sums.finding(), v1::VERDICT_FINDING},
-        {Sums.invalid_input(), v1::VERDICT_INVALID_INPUT},
-        {Sums.inconclusive(), v1::VERDICT_INCONCLUSIVE},
-        {Sums.usage_error(), v1::VERDICT_USAGE_ERROR},
-        {Sums.skipped(), v1::VERDICT_SKIPPED}})
-    if (Number || Verdict <= v1::VERDICT_FINDING)
-      Totals.push_back(
-          object({{"count", Number}, {"verdict", spell(Verdict)}}));
+  for (auto [Number, Name] : tally(Sums))
+    if (Number)
+      Totals.push_back(object({{"count", Number}, {"name", Name}}));
   return object(
       {{"about", Report.has_sweep() ? sweepRow(Report.sweep()) : false},
        {"baseline",
         Report.has_baseline() ? sweepRow(Report.baseline()) : false},
        {"headline", headline(Report)},
+       {"undated", !Report.has_sweep()},
        {"error", Report.error()},
        {"notes", list(Report.notes())},
        {"running", Report.sweep().state() == v1::SWEEP_STATE_RUNNING},
@@ -256,8 +125,7 @@ Value sweepView(const v1::SweepReport &Report) {
        {"entries", Sums.entries()},
        {"sums", Totals},
        {"has-groups", !Report.groups().empty()},
-       {"groups",
-        list(Report.groups() | std::views::take(MaxGroups), groupRow)},
+       {"groups", groupRows(Report, MaxGroups, /*OnlyFailing=*/false)},
        {"has-more", Report.groups_size() > MaxGroups},
        {"has-omissions", !Report.omissions().empty()},
        {"omissions", list(Report.omissions(), [](const v1::Omission &Left) {
@@ -289,8 +157,11 @@ Value trendView(const v1::SweepList &Nights) {
 
 std::string selfContained(const v1::SweepReport &Report) {
   Value Examples;
-  for (const v1::Group &Group : Report.groups() | std::views::take(MaxGroups))
-    Examples.push_back(findingView(Group.example()));
+  for (const v1::Group &Group : Report.groups() | std::views::take(MaxGroups)) {
+    Value Example = findingView(Group.example());
+    Example.set("is-gone", isGone(Group));
+    Examples.push_back(Example);
+  }
   return page("file", object({{"title", headline(Report)},
                               {"sweep", sweepView(Report)},
                               {"examples", Examples}}));

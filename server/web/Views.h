@@ -10,7 +10,10 @@ namespace passblame::web {
 
 /// Rows of the lists.
 Value passRow(const v1::PassRanking::Row &Pass);
-Value groupRow(const v1::Group &Group);
+/// \p Filters, the query of a URL, is kept in its links.
+Value groupRow(const v1::Group &Group, const std::string &Filters);
+/// Of the first \p Max groups.
+Value groupRows(const v1::SweepReport &Report, size_t Max, bool OnlyFailing);
 Value findingRow(const v1::Finding &Finding, const v1::Job &Job);
 Value sweepRow(const v1::Sweep &Sweep);
 Value jobRow(const v1::Job &Job);
@@ -25,6 +28,10 @@ Value trendView(const v1::SweepList &Nights);
 /// A page of the sweep and of each group's example, which needs no server.
 std::string selfContained(const v1::SweepReport &Report);
 
+/// A name that is also a part of a link.
+Value linked(const std::string &Name);
+/// Empty for no time.
+std::string minute(const google::protobuf::Timestamp &Time);
 /// \p Text as a part of a URL.
 std::string encoded(const std::string &Text);
 

@@ -79,7 +79,7 @@ class Access(Test):
         for words, name, cause in ((trusting, "reader", "takes the submit role"),
                                    (trusting, "a-token-of-nobody", "does not know this token"),
                                    (trusting, "", "PASSBLAME_TOKEN"),
-                                   (["--ca-cert", self.certify("theirs")[1]], "ci", "cannot reach")):
+                                   (["--ca-cert", self.certify("other")[1]], "ci", "cannot reach")):
             refused = self.check(BUG, *words, **as_(name))
             self.assertIn(cause, refused["error"])
             self.assertNotEqual(refused["verdict"], "VERDICT_CLEAN")
@@ -90,7 +90,8 @@ class Access(Test):
                            HTTPSHandler(context=ssl.create_default_context(cafile=tls[1])))
         url = self.logged("serving ") + "/metrics"
         self.assertRaises(HTTPError, web.open, url)
-        with web.open(Request(url, headers={"Authorization": "Bearer " + TOKENS["reader"]})) as page:
+        bearer = {"Authorization": "Bearer " + TOKENS["reader"]}
+        with web.open(Request(url, headers=bearer)) as page:
             self.assertIn(b'status="UNAUTHENTICATED"', page.read())
 
         self.assertIn('by="ci"', self.log.read_text())
@@ -127,7 +128,8 @@ class Access(Test):
             list(api.rpc.RunSweep(iter([
                 messages.SweepStep(start={"sweep": {"plan": shard, "inputs": 1, "shard_count": 1,
                                                     "created_at": now}, "shard": {"id": shard}}),
-                messages.SweepStep(input={"entries": [{"verdict": "VERDICT_CLEAN", "job": job}]})])))
+                messages.SweepStep(
+                    input={"entries": [{"verdict": "VERDICT_CLEAN", "job": job}]})])))
 
         for number, (status, cause, changes) in enumerate((
                 ("INVALID_ARGUMENT", "contradicts", {"verdict": "VERDICT_FINDING"}),

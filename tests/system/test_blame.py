@@ -107,6 +107,13 @@ class Variance(Test):
                              "cgscc(fault-cgscc<debug-only;top>),default<O2>")
         self.assertEqual(blame(report), [("DEBUG_VARIANCE", "fault-cgscc", "top")])
 
+    def test_a_change_to_a_callee_is_not_in_the_history(self):
+        module = self.write("in.ll", VICTIMS.read_text().replace(
+            "  ret void", "  call i64 @strlen(ptr %p)\n  ret void", 1) + "declare i64 @strlen(ptr)")
+        [found] = self.inject("inferattrs,function(fault-function<crash;leaf>)",
+                              module=module)["findings"]
+        self.assertEqual([step["pass"] for step in found["history"]["steps"]], ["fault-function"])
+
     def test_a_module_without_a_triple_is_compiled_for_the_host(self):
         self.assertEqual(self.check(BUG, "-p", "dce", "--codegen", status=0)["target"],
                          self.check("--", "llc", BUG, status=0)["target"])

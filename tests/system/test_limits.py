@@ -18,7 +18,8 @@ class Limits(Test):
                       self.check(self.write("large.ll", ";" * (3 << 20)), status=125)["error"])
         self.assertEqual(self.sql("SELECT * FROM files"), [])
         for status, limit, request in (
-                ("RESOURCE_EXHAUSTED", "--max-pipeline-kib", {"arguments": ["-p=" + "gvn," * 1100]}),
+                ("RESOURCE_EXHAUSTED", "--max-pipeline-kib",
+                 {"arguments": ["-p=" + "gvn," * 1100]}),
                 ("RESOURCE_EXHAUSTED", "--max-nesting", {"arguments": ["-p=" + "module(" * 65]}),
                 ("INVALID_ARGUMENT", "--max-timeout", {"timeout_seconds": 61}),
                 ("INVALID_ARGUMENT", "timeout", {"timeout_seconds": float("nan")}),

@@ -90,8 +90,24 @@ class InBrowser(WebTest):
         self.all(".command button")[0].send_keys(Keys.ENTER)
         copied = self.browser.execute_script("return getSelection().toString()")
         self.assertIn("fpmath requires", run("sh", "-c", copied, cwd=saved).stderr)
-        self.assertEqual(fetch(self.all("a[download]")[1].get_attribute("href")).read(),
-                         BUG.read_bytes())
+
+    def test_the_command_shows_the_finding_on_the_download(self):
+        cases, source = TESTS / "cases", TESTS / "inputs/checksum.c"
+        for words, shown in (
+                ([cases / "verify/inline-mixes-convergence-control-hidden/input.ll", "--codegen"],
+                 "Cannot mix controlled"),
+                (["--", "llc", "-mtriple=lanai",
+                  cases / "verify/lanai-branch-folder-barrier/input.ll"], "Bad machine code"),
+                ([cases / "debug/wasm-reg-coloring/input.ll", "--codegen"], "wasm-reg-coloring"),
+                (["--checks", "debug-loss", "--", "clang", "-O2", "-g", "-c", source],
+                 "loses debug info")):
+            self.open_finding(self.check(*words, status=1))
+            [link] = self.all("a[download]")
+            self.assertIn(link.text[-3:], (".ll", ".bc"))
+            (self.folder / link.text).write_bytes(fetch(link.get_attribute("href")).read())
+            again = run("sh", "-c", self.texts(".command pre")[0], cwd=self.folder,
+                        env={**os.environ, "PASSBLAME_SERVER": self.where[1]})
+            self.assertIn(shown, again.stdout + again.stderr)
 
     def test_hostile_text_stays_text_on_every_page_and_fits_a_phone(self):
         name = HOSTILE.replace("/", "") + ".ll"
@@ -197,6 +213,17 @@ class OverHttp(WebTest):
             self.assertIn(shown, fetch(link).read().decode())
         self.where = ["--db", self.db]
         self.assertNotIn("Page:", self.passblame("check", BUG).stdout)
+
+    def test_a_sweeps_link_judges_as_its_report_does(self):
+        self.serve()
+        self.fill()
+        [group] = self.sweep("corpus", "--name", "n", "--label", "a=b")["groups"]
+        for words in ([], ["--baseline", "n"], ["--known", self.write("none", "")],
+                      ["--known", self.write("known", group["id"])]):
+            first, *_, link = self.passblame("sweep", "corpus", "--name", "n",
+                                             *words).stdout.splitlines()
+            self.assertIn(f"<h1>{first}</h1>", fetch(link.split()[1]).read().decode())
+        self.assertIn(b"count_quiet", fetch(self.url + "/findings?label=a=b").read())
 
     def test_tokens(self):
         token = "9f86d081884c7d659a2f"

@@ -1,0 +1,223 @@
+// The views of one finding and of one job.
+
+#include "proto/Names.h"
+#include "proto/text/Phrases.h"
+#include "server/web/Code.h"
+#include "server/web/Views.h"
+
+#include <filesystem>
+#include <fmt/format.h>
+
+namespace passblame::web {
+
+static Value fileView(const v1::File &File) {
+  std::string Name = std::filesystem::path(File.name()).filename();
+  return object(
+      {{"name", Name},
+       {"path", "/files/" + encoded(File.sha256()) + "/" + encoded(Name)},
+       {"size", File.size() < 10'000
+                    ? count(File.size(), "byte", "bytes")
+                    : fmt::format("{} KiB", File.size() >> 10)}});
+}
+
+/// The job's request, on its module as a browser saves it. That name is neither
+/// a reproducer's nor, for a compilation, the source file's.
+static v1::Request onDownload(const v1::Job &Job) {
+  v1::Request Request = Job.request();
+  std::filesystem::path Name = Request.module().name() == "<stdin>"
+                                   ? "stdin.ll"
+                                   : Request.module().name();
+  if (Request.has_origin())
+    Name.replace_extension(".bc");
+  Request.mutable_module()->set_name(Job.id().substr(0, 6) + "-" +
+                                     Name.filename().string());
+  Request.clear_side_files();
+  for (const v1::File &File : Job.request().side_files())
+    if (File.name() != Request.origin().output())
+      *Request.add_side_files() = File;
+  Request.clear_origin();
+  return Request;
+}
+
+/// Empty if it takes a twin, a comparison or a check of passblame's.
+static std::string stockCommand(v1::Request Request,
+                                const v1::Finding &Finding) {
+  bool IsInOpt = Finding.stage() == v1::TOOL_OPT;
+  if (Finding.twin() == v1::TWIN_PLAIN || Finding.twin() == v1::TWIN_DEBUG ||
+      !Request.thin_index().empty())
+    return "";
+  const char *Flag = "";
+  switch (Finding.kind()) {
+  case v1::FINDING_KIND_VERIFIER:
+    // llc does not verify between its IR passes.
+    if (!IsInOpt)
+      return "";
+    Flag = " -verify-each";
+    break;
+  case v1::FINDING_KIND_MACHINE_VERIFIER:
+    Flag = " -verify-machineinstrs";
+    break;
+  case v1::FINDING_KIND_CRASH:
+  case v1::FINDING_KIND_HANG:
+  case v1::FINDING_KIND_OUT_OF_MEMORY:
+    break;
+  default:
+    return "";
+  }
+  if (IsInOpt) {
+    Request.clear_codegen();
+    Request.clear_codegen_level();
+  }
+  return commandLine(Request) + Flag +
+         (IsInOpt ? " -disable-output" : " -o /dev/null");
+}
+
+static std::string checkCommand(v1::Request Request) {
+  std::vector<std::string> Words{"passblame", "check", "--llvm",
+                                 Request.llvm()},
+      Checks;
+  for (int Check : Request.checks())
+    Checks.push_back(spell(static_cast<v1::Check>(Check)));
+  Words.insert(Words.end(), {"--checks", join(Checks, ",")});
+  for (const std::string &Kind : Request.metadata())
+    Words.insert(Words.end(), {"--metadata", Kind});
+  if (Request.debug_info() && Request.debug_info() != v1::DEBUG_INFO_AUTO)
+    Words.insert(Words.end(), {"--debug-info", spell(Request.debug_info())});
+  if (Request.codegen() && !Request.has_origin())
+    Words.emplace_back("--codegen");
+  Request.clear_codegen();
+  Request.clear_codegen_level();
+  return shellJoin(Words) + " -- " + commandLine(Request);
+}
+
+static Value strip(const v1::Finding &Finding) {
+  constexpr uint32_t MaxTicks = 12;
+  Value Steps;
+  bool WereApart = false;
+  const auto &All = Finding.history().steps();
+  for (const v1::History::Step &Step : All) {
+    bool IsGuilty = &Step == &*All.rbegin();
+    Steps.push_back(object(
+        {{"name", Step.pass()},
+         {"execution", Step.execution()},
+         {"quiet",
+          Step.quiet_before()
+              ? count(Step.quiet_before(), "pass changes", "passes change") +
+                    " nothing"
+              : ""},
+         {"ticks", std::string(std::min(Step.quiet_before(), MaxTicks), '.')},
+         {"changed", Step.changed()},
+         {"guilty", IsGuilty},
+         {"were-apart", WereApart},
+         {"apart", Step.twins_apart()},
+         {"turn", Step.twins_apart() == WereApart ? ""
+                  : WereApart                     ? "twins meet"
+                  : IsGuilty                      ? "twins part for good"
+                                                  : "twins part"}}));
+    WereApart = Step.twins_apart();
+  }
+  return Steps;
+}
+
+static Value diffs(const v1::Finding &Finding) {
+  Value All;
+  auto Add = [&](const std::string &Unified, const char *Title) {
+    bool IsVariance = Finding.kind() == v1::FINDING_KIND_DEBUG_VARIANCE;
+    bool IsChance = Finding.kind() == v1::FINDING_KIND_NONDETERMINISM;
+    if (!Unified.empty())
+      All.push_back(object(
+          {{"caption", IsVariance || IsChance ? Title : "What the pass did"},
+           {"left", IsVariance ? "Without debug info"
+                    : IsChance ? "In one run"
+                               : "Before"},
+           {"right", IsVariance ? "With debug info"
+                     : IsChance ? "In another"
+                                : "After"},
+           {"rows", sideBySide(Unified)}}));
+  };
+  Add(Finding.diff(), "After the pass");
+  Add(Finding.output_diff(), "In the final assembly");
+  return All;
+}
+
+Value findingView(const v1::Sighting &Seen) {
+  constexpr size_t MaxHeading = 80;
+  const v1::Finding &Finding = Seen.finding();
+  const v1::Job &Job = Seen.job();
+  const v1::Report &Report = Job.report();
+  const std::string &Function = functionName(Finding);
+  v1::Request Saved = onDownload(Job);
+  bool HasRequest = Saved.tool(),
+       IsMiscompile = Finding.kind() == v1::FINDING_KIND_MISCOMPILE;
+  uint32_t Omitted = Finding.history().omitted();
+  return object(
+      {{"id", Finding.id()},
+       {"pass", linked(passName(Finding))},
+       {"offence", offence(Finding.kind())},
+       {"function", shortened(Function, MaxHeading)},
+       {"in-full", Function.size() > MaxHeading ? Function : ""},
+       {"mangled", Function == Finding.function() ? "" : Finding.function()},
+       {"place", place(Finding)},
+       {"module", Job.request().module().name()},
+       {"setting", join({setting(Report), twinName(Finding, Report)})},
+       {"version", Report.llvm_version()},
+       {"message", Finding.message()},
+       {"stack", list(Finding.stack())},
+       {"has-stack", !Finding.stack().empty()},
+       {"steps", strip(Finding)},
+       {"has-steps", Finding.has_history()},
+       {"is-variance", Finding.kind() == v1::FINDING_KIND_DEBUG_VARIANCE},
+       {"omitted",
+        Omitted ? count(Omitted, "earlier pass", "earlier passes") : ""},
+       {"diffs", diffs(Finding)},
+       {"losses", Finding.losses()
+                      ? count(Finding.losses(), "such loss", "such losses")
+                      : ""},
+       {"affected", list(Finding.affected_functions(),
+                         [&](const std::string &Name) {
+                           return demangled(Finding, Name);
+                         })},
+       {"has-affected", !Finding.affected_functions().empty()},
+       {"notes", list(Report.notes())},
+       {"command", HasRequest ? commandLine(Job.request()) : ""},
+       {"stock", stockCommand(Saved, Finding)},
+       {"check",
+        IsMiscompile
+            ? ""
+            : checkCommand(Job.request().has_origin() ? Job.request() : Saved)},
+       {"has-origin", Job.request().has_origin()},
+       {"reduces", !IsMiscompile},
+       {"input", fileView(Saved.module())},
+       {"side-files", list(Saved.side_files(), fileView)},
+       {"group", Finding.group()},
+       {"job", Job.id()},
+       {"time", minute(Job.created_at())}});
+}
+
+Value reproducerView(const v1::Reproducer &Stored) {
+  return object({{"reduced", Stored.reduced()},
+                 {"file", fileView(Stored.input())},
+                 {"commands", Stored.commands()}});
+}
+
+Value jobView(const v1::Job &Job) {
+  const v1::Report &Report = Job.report();
+  bool IsClean = Report.verdict() == v1::VERDICT_CLEAN;
+  return object(
+      {{"id", Job.id()},
+       {"module", Job.request().module().name()},
+       {"outcome", outcome(Job)},
+       {"time", minute(Job.created_at())},
+       {"setting", Report.llvm_version().empty() ? "" : setting(Report)},
+       {"coverage", IsClean ? coverage(Report) : ""},
+       {"error", Report.error()},
+       {"notes", list(Report.notes())},
+       {"command", commandLine(Job.request())},
+       {"input", fileView(onDownload(Job).module())},
+       {"has-findings", !Report.findings().empty()},
+       {"findings", list(Report.findings(), [&](const v1::Finding &Finding) {
+          return findingRow(Finding, Job);
+        })}});
+}
+
+} // namespace passblame::web
