@@ -39,6 +39,9 @@ absl::Status Channel::connect() {
   bool HasTls = HasScheme || !Where.CaFile.empty();
   std::string Address =
       grpcAddress(Where.Server.substr(HasScheme ? Secure.size() : 0));
+  if (Address.starts_with("http://") || Address.starts_with("https://"))
+    return absl::InvalidArgumentError("the server is HOST:PORT or, with TLS, "
+                                      "grpcs://HOST:PORT, and not its pages");
   ASSIGN_OR_RETURN(Token, readToken(Where.TokenFile));
   if (!Token.empty() && !HasTls && !isLocal(Address) && !Where.IsInsecure)
     return absl::InvalidArgumentError(
@@ -58,6 +61,8 @@ absl::Status Channel::connect() {
   Arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   Arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
   Arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);
+  // This notices a daemon whose machine has vanished. More pings are refused.
+  Arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 360'000);
   Arguments.SetMaxReceiveMessageSize(-1);
   Service = v1::Passblame::NewStub(grpc::CreateCustomChannel(
       Address,
@@ -72,7 +77,8 @@ absl::Status Channel::open(const Location &Given) {
     return connect();
   Settings Config{.Database = Where.Database,
                   .Slots = Where.Jobs,
-                  .NoSandbox = Where.NoSandbox};
+                  .NoSandbox = Where.NoSandbox,
+                  .NeedsDatabase = Where.NeedsDatabase};
   if (const char *Folder = std::getenv("PASSBLAME_WORKER_DIR"))
     Config.WorkerFolders.emplace_back(Folder);
   ASSIGN_OR_RETURN(Embedded, Server::start(Config));
@@ -98,11 +104,14 @@ std::string Channel::pages() const {
 }
 
 absl::Status Channel::explain(const absl::Status &Failure) const {
+  bool HasTls = Where.Server.starts_with("grpcs:") || !Where.CaFile.empty();
   if (absl::IsUnavailable(Failure))
-    return absl::UnavailableError(fmt::format(
-        "cannot reach passblamed at {}; start it, write grpcs:// if it has "
-        "TLS, or check without --server and PASSBLAME_SERVER ({})",
-        Where.Server, std::string(Failure.message())));
+    return absl::UnavailableError(
+        fmt::format("cannot reach passblamed at {} ({}); start it, {}, or "
+                    "check without --server and PASSBLAME_SERVER",
+                    Where.Server, std::string(Failure.message()),
+                    HasTls ? "name its certificate's authority with --ca-cert"
+                           : "write grpcs:// if it has TLS"));
   if (absl::IsUnimplemented(Failure))
     return absl::UnavailableError(
         Where.Server + " is not a passblamed that knows this command");

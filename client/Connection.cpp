@@ -62,15 +62,19 @@ absl::StatusOr<std::string> Connection::download(const v1::File &File) {
 
 absl::Status
 Connection::backUp(const std::function<bool(const std::string &)> &Take) {
-  return To->once([&](Stub &Service, ClientContext &Call, bool &) {
+  return To->persist([&](Stub &Service, ClientContext &Call, bool &HasBegun) {
     auto Stream = Service.Backup(&Call, {});
-    for (v1::Chunk Next; Stream->Read(&Next);)
-      if (!Take(Next.data())) {
-        Call.TryCancel();
-        std::ignore = Stream->Finish();
-        return grpc::Status::CANCELLED;
-      }
-    return Stream->Finish();
+    bool IsTaken = true;
+    for (v1::Chunk Next; IsTaken && Stream->Read(&Next); HasBegun = true)
+      IsTaken = Take(Next.data());
+    if (!IsTaken)
+      Call.TryCancel();
+    grpc::Status Ended = Stream->Finish();
+    // A second try would be added to the first.
+    return HasBegun && !(IsTaken && Ended.ok())
+               ? grpc::Status(grpc::StatusCode::ABORTED,
+                              "the backup was cut off")
+               : Ended;
   });
 }
 

@@ -15,7 +15,7 @@ struct Location {
   std::string Database;
   /// How many jobs an embedded service runs at once. Zero for one per core.
   unsigned Jobs = 0;
-  bool NoSandbox = false;
+  bool NoSandbox = false, NeedsDatabase = false;
 
   /// For a daemon. The environment stands in for those that are empty.
   std::string TokenFile, CaFile;

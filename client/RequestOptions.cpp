@@ -74,9 +74,10 @@ v1::Request draftRequest(const RequestOptions &Options,
     Request.add_arguments(escapeIfBinary(Argument));
   if (Options.WritesText)
     Request.add_arguments("-S");
-  std::vector<std::filesystem::path> Plugins;
-  for (const std::string &Plugin : Command.Plugins)
-    Plugins.push_back(Command.Folder / Plugin);
+  std::vector<std::filesystem::path> Plugins(Command.Plugins.begin(),
+                                             Command.Plugins.end());
+  for (std::filesystem::path &Plugin : Plugins)
+    Plugin = Command.Folder / Plugin;
   Plugins.insert(Plugins.end(), Options.Plugins.begin(), Options.Plugins.end());
   for (const std::filesystem::path &Plugin : Plugins)
     Request.add_plugins(escapeIfBinary(std::filesystem::absolute(Plugin)));

@@ -26,6 +26,7 @@ static std::string describe(const v1::Garbage &Removed, const Style &) {
 }
 
 Exit collectGarbage(Console &User, const v1::Retention &Policy) {
+  User.Where.NeedsDatabase = true;
   ASSIGN_OR_RETURN(Connection * To, User.service());
   ASSIGN_OR_RETURN(v1::Garbage Removed, To->collectGarbage(Policy));
   User.print(Removed, describe);
@@ -41,9 +42,7 @@ Exit backUp(Console &User, const std::string &Path) {
   if (std::error_code Missing; fs::exists(fs::symlink_status(Path, Missing)))
     return absl::InvalidArgumentError(Path + " exists; name a new file");
   // A backup of a new, empty database would pass for a good one.
-  if (std::error_code Missing;
-      !User.Where.Database.empty() && !fs::exists(User.Where.Database, Missing))
-    return absl::NotFoundError("there is no database " + User.Where.Database);
+  User.Where.NeedsDatabase = true;
   ASSIGN_OR_RETURN(Connection * To, User.service());
 
   // It gets its name once it is whole.

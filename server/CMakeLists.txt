@@ -26,7 +26,14 @@ target_precompile_headers(passblame-server PRIVATE
   <grpcpp/grpcpp.h>)
 forbid_includes(passblame-server "llvm/|SQLiteCpp/|sqlite|storage/(Sql|Rows|Selection|SweepRows|Tallies)|pipelines/|client/")
 
-add_executable(passblamed daemon/Main.cpp daemon/Options.cpp)
+# gRPC serves health checks, but reflection can describe them only with this.
+set(health "${PROJECT_BINARY_DIR}/generated/grpc/health/v1/health.pb.cc")
+add_custom_command(OUTPUT "${health}"
+  COMMAND protobuf::protoc -I "${GRPC_PROTO_DIR}" --cpp_out "${PROJECT_BINARY_DIR}/generated"
+          grpc/health/v1/health.proto
+  VERBATIM)
+
+add_executable(passblamed daemon/Main.cpp daemon/Options.cpp "${health}")
 target_link_libraries(passblamed PRIVATE
   passblame-server CLI11::CLI11 "${GRPC_REFLECTION_LIBRARY}")
 install(TARGETS passblamed)

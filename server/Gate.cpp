@@ -8,9 +8,9 @@
 
 namespace passblame {
 
-grpc::Status
-Gate::pass(grpc::ServerContext &Call, Role Needed,
-           const std::function<absl::Status(const Caller &)> &Work) {
+grpc::Status Gate::pass(grpc::ServerContext &Call, Role Needed,
+                        const std::function<absl::Status(const Caller &)> &Work,
+                        bool MakesRoom) {
   absl::Status Done = [&] {
     auto Header = Call.client_metadata().find("authorization");
     ASSIGN_OR_RETURN(
@@ -23,7 +23,7 @@ Gate::pass(grpc::ServerContext &Call, Role Needed,
     if (!Config.Pages.empty())
       Call.AddTrailingMetadata(PagesKey, Config.Pages);
     absl::Cleanup Leave = [&] { --Calls; };
-    if (++Calls > Config.Max.Calls)
+    if (++Calls > Config.Max.Calls && !MakesRoom)
       return busyError(fmt::format(
           "the daemon is at its limit of {} calls at once (--max-calls)",
           Config.Max.Calls));

@@ -15,8 +15,10 @@ class Gate {
 public:
   explicit Gate(const Settings &Config) : Config(Config) {}
 
+  /// A call that \p MakesRoom is let in even at the limit.
   grpc::Status pass(grpc::ServerContext &Call, Role Needed,
-                    const std::function<absl::Status(const Caller &)> &Work);
+                    const std::function<absl::Status(const Caller &)> &Work,
+                    bool MakesRoom = false);
 
 private:
   const Settings &Config;

@@ -20,12 +20,27 @@ Scheduler::Scheduler(const Settings &Config, Database &Db, Workers &Pool)
     : Config(Config), Db(Db), Pool(Pool),
       Threads(Config.Slots ? Config.Slots : cores()) {}
 
+static absl::Status giveUp(Database &Db, const std::string &Id,
+                           const absl::Status &Why) {
+  v1::Report Report;
+  Report.set_verdict(v1::VERDICT_INCONCLUSIVE);
+  Report.set_error(std::string(Why.message()));
+  return finishJob(Db, Id, Report, std::nullopt);
+}
+
 absl::Status Scheduler::recover() {
   RETURN_IF_ERROR(removeAbandonedFiles(Db));
   RETURN_IF_ERROR(recoverSweeps(Db));
   ASSIGN_OR_RETURN(std::vector<std::string> Ids, recoverJobs(Db));
-  for (const std::string &Id : Ids)
-    enqueue(Id);
+  for (const std::string &Id : Ids) {
+    ASSIGN_OR_RETURN(v1::Job Job, getJob(Db, Id));
+    absl::StatusOr<ResultKeys> Keys =
+        prepare(*Job.mutable_request(), /*HasStoredModule=*/true);
+    // Its plugin is no longer allowed. Any other failure shows in its turn.
+    if (absl::IsPermissionDenied(Keys.status()))
+      RETURN_IF_ERROR(giveUp(Db, Id, Keys.status()));
+    enqueue(Id, Keys.ok() ? reusable({Job, *Keys}) : KeyList());
+  }
   return absl::OkStatus();
 }
 
@@ -105,13 +120,17 @@ Scheduler::admit(const v1::SubmitRequest &Submission,
   return Made;
 }
 
-absl::StatusOr<v1::Job> Scheduler::submit(const Ticket &Admitted) {
+Scheduler::KeyList Scheduler::reusable(const Ticket &Admitted) {
   // A person who asks for the output gets a run, but a pipe in a sweep need
   // not.
-  KeyList Reusable;
-  if (!Admitted.Job.no_cache() &&
-      (!Admitted.Job.request().keep_output() || Admitted.OnSweepJobEnd))
-    Reusable = {Admitted.Keys.ForAnyName, Admitted.Keys.ForThisName};
+  if (Admitted.Job.no_cache() ||
+      (Admitted.Job.request().keep_output() && !Admitted.OnSweepJobEnd))
+    return {};
+  return {Admitted.Keys.ForAnyName, Admitted.Keys.ForThisName};
+}
+
+absl::StatusOr<v1::Job> Scheduler::submit(const Ticket &Admitted) {
+  KeyList Reusable = reusable(Admitted);
   // A sweep has a window of its own, and a retry needs no room.
   if (absl::Status Room = checkRoom(); !Room.ok() && !Admitted.OnSweepJobEnd) {
     absl::StatusOr<v1::Job> Earlier = get(Admitted.Job.id());
@@ -167,13 +186,13 @@ void Scheduler::enqueue(const std::string &Id, const KeyList &Reusable,
     if (OnSweepJobEnd)
       OnSweepJobEnd();
   };
-  Threads.add(Turn, OnSweepJobEnd != nullptr);
+  Threads.add(Turn, OnSweepJobEnd != nullptr, Id);
 }
 
 void Scheduler::runToVerdict(const std::string &Id, const KeyList &Reusable,
                              const std::stop_token &Stop) {
   absl::Status Ran = run(Id, Reusable, Stop);
-  // The job was promised, so it outwaits a full disk.
+  // The job was promised, so it outwaits a full disk or another's long write.
   while (isBusy(Ran) && !Config.isEmbedded()) {
     std::unique_lock Lock(Mutex);
     if (Unrecorded.try_emplace(Id, Ran).second)
@@ -185,11 +204,8 @@ void Scheduler::runToVerdict(const std::string &Id, const KeyList &Reusable,
     Lock.unlock();
     Ran = run(Id, Reusable, Stop);
   }
-  v1::Report Report;
-  Report.set_verdict(v1::VERDICT_INCONCLUSIVE);
-  Report.set_error(std::string(Ran.message()));
-  bool IsSettled = Ran.ok() || absl::IsCancelled(Ran) ||
-                   finishJob(Db, Id, Report, std::nullopt).ok();
+  bool IsSettled =
+      Ran.ok() || absl::IsCancelled(Ran) || giveUp(Db, Id, Ran).ok();
   std::scoped_lock Lock(Mutex);
   if (IsSettled)
     Unrecorded.erase(Id);
@@ -277,6 +293,9 @@ absl::StatusOr<v1::Job> Scheduler::get(const std::string &Id) {
 absl::StatusOr<v1::Job> Scheduler::cancel(const std::string &Id) {
   ASSIGN_OR_RETURN(v1::Job Job, getJob(Db, Id));
   RETURN_IF_ERROR(cancelJob(Db, Job.id()));
+  // Its turn finds it finished, and only says so.
+  if (Slots::Task Turn = Threads.withdraw(Job.id()))
+    Turn({});
   return get(Job.id());
 }
 

@@ -58,9 +58,10 @@ private:
   using KeyList = std::vector<std::string>;
   absl::Status vet(v1::Request &Request, bool HasStoredModule);
   absl::Status checkRoom();
+  static KeyList reusable(const Ticket &Admitted);
   absl::StatusOr<ResultKeys> prepare(v1::Request &Request,
                                      bool HasStoredModule);
-  void enqueue(const std::string &Id, const KeyList &Reusable = {},
+  void enqueue(const std::string &Id, const KeyList &Reusable,
                const std::function<void()> &OnSweepJobEnd = nullptr);
   absl::Status run(const std::string &Id, const KeyList &Reusable,
                    const std::stop_token &Stop);

@@ -93,6 +93,11 @@ absl::StatusOr<std::unique_ptr<Server>> Server::start(Settings Given) {
   if (Config.Database.empty()) {
     ASSIGN_OR_RETURN(Config.Database, defaultDatabase());
   }
+  if (std::error_code Missing;
+      Config.NeedsDatabase && !fs::exists(Config.Database, Missing))
+    return absl::NotFoundError(
+        "there is no database " + Config.Database +
+        "; name one with --db, or a daemon with --server");
   Config.WorkerFolders.push_back(ownFolder());
 
   ASSIGN_OR_RETURN(Own.Db,

@@ -75,14 +75,15 @@ public:
 
   grpc::Status Cancel(ServerContext *Call, const v1::Id *In,
                       v1::Job *Out) override {
-    return reply(Call, Role::Submit, Out,
-                 [&](const Caller &Who) -> absl::StatusOr<v1::Job> {
-                   ASSIGN_OR_RETURN(v1::Job Job, Jobs.get(In->id()));
-                   if (Who.Rights != Admin && Job.submitter() != Who.Name)
-                     return absl::PermissionDeniedError(
-                         "it takes the admin role to cancel another's job");
-                   return Jobs.cancel(Job.id());
-                 });
+    auto Work = [&](const Caller &Who) {
+      ASSIGN_OR_RETURN(v1::Job Job, Jobs.get(In->id()));
+      if (Who.Rights != Admin && Job.submitter() != Who.Name)
+        return absl::PermissionDeniedError(
+            "it takes the admin role to cancel another's job");
+      ASSIGN_OR_RETURN(*Out, Jobs.cancel(Job.id()));
+      return absl::OkStatus();
+    };
+    return Entrance.pass(*Call, Role::Submit, Work, /*MakesRoom=*/true);
   }
 
   grpc::Status ListJobs(ServerContext *Call, const v1::ListJobsRequest *In,

@@ -44,6 +44,8 @@ struct Settings {
   /// An embedded service loads whatever its user names.
   std::vector<std::filesystem::path> AllowedPlugins;
   bool NoSandbox = false;
+  /// A missing database is an error, and is not made.
+  bool NeedsDatabase = false;
   Limits Max;
   TlsFiles Tls;
   Access Tokens;

@@ -2,6 +2,7 @@
 
 #include "server/Metrics.h"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -17,15 +18,29 @@ void Slots::publish() const {
   metrics::setQueue(Waiting.size(), WaitingOfSweeps.size(), Running);
 }
 
-void Slots::add(Task New, bool IsOfSweep) {
+void Slots::add(Task New, bool IsOfSweep, std::string Name) {
   std::unique_lock Lock(Mutex);
   if (Closing.stop_requested()) {
     Lock.unlock();
     return New(Closing.get_token());
   }
-  (IsOfSweep ? WaitingOfSweeps : Waiting).push_back(std::move(New));
+  (IsOfSweep ? WaitingOfSweeps : Waiting)
+      .emplace_back(std::move(Name), std::move(New));
   publish();
   Added.notify_one();
+}
+
+Slots::Task Slots::withdraw(const std::string &Name) {
+  std::scoped_lock Lock(Mutex);
+  for (Line *Queue : {&Waiting, &WaitingOfSweeps})
+    if (auto Found = std::ranges::find(*Queue, Name, &Line::value_type::first);
+        Found != Queue->end()) {
+      Task Taken = std::move(Found->second);
+      Queue->erase(Found);
+      publish();
+      return Taken;
+    }
+  return nullptr;
 }
 
 size_t Slots::waiting() {
@@ -42,8 +57,8 @@ bool Slots::close() {
   bool IsIdle = Running == 0;
   publish();
   Lock.unlock();
-  for (const std::deque<Task> &Queue : Left)
-    for (const Task &Each : Queue)
+  for (const Line &Queue : Left)
+    for (const auto &[Name, Each] : Queue)
       Each(Closing.get_token());
   return IsIdle;
 }
@@ -61,8 +76,8 @@ void Slots::serve() {
     });
     if (Closing.stop_requested())
       return;
-    std::deque<Task> &Queue = Waiting.empty() ? WaitingOfSweeps : Waiting;
-    Task Next = std::move(Queue.front());
+    Line &Queue = Waiting.empty() ? WaitingOfSweeps : Waiting;
+    Task Next = std::move(Queue.front().second);
     Queue.pop_front();
     ++Running;
     publish();

@@ -5,6 +5,7 @@
 #include <deque>
 #include <functional>
 #include <mutex>
+#include <string>
 #include <thread>
 #include <vector>
 
@@ -21,7 +22,9 @@ public:
   explicit Slots(unsigned Count);
   /// Asks the running tasks to stop, and waits for them.
   ~Slots();
-  void add(Task New, bool IsOfSweep = false);
+  void add(Task New, bool IsOfSweep = false, std::string Name = "");
+  /// Leaves it to the caller to call that task. Null unless it still waits.
+  Task withdraw(const std::string &Name);
   size_t size() const { return Threads.size(); }
   /// Not counting those of sweeps.
   size_t waiting();
@@ -35,7 +38,8 @@ private:
 
   std::mutex Mutex;
   std::condition_variable Added;
-  std::deque<Task> Waiting, WaitingOfSweeps;
+  using Line = std::deque<std::pair<std::string, Task>>;
+  Line Waiting, WaitingOfSweeps;
   size_t Running = 0;
   std::stop_source Closing, Stopping;
   std::vector<std::jthread> Threads;

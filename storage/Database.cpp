@@ -88,7 +88,8 @@ absl::Status Database::guard(const std::function<absl::Status()> &Work) const {
     std::string Text =
         fmt::format("cannot use the database {}: {}", Path, Failure.what());
     const auto *Sqlite = dynamic_cast<const SQLite::Exception *>(&Failure);
-    return Sqlite && Sqlite->getErrorCode() == SQLITE_FULL
+    return Sqlite && (Sqlite->getErrorCode() == SQLITE_FULL ||
+                      Sqlite->getErrorCode() == SQLITE_BUSY)
                ? busyError(Text)
                : absl::InternalError(Text);
   }

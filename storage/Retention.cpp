@@ -39,17 +39,20 @@ static void chooseJobs(SQLite::Database &Sql, const v1::Retention &Policy,
         "NOT EXISTS (SELECT 1 FROM entries WHERE job = number)",
         microseconds(Policy.since()))
       .exec();
-  // A sighting stands until the same request has run clean. The bare column
-  // comes from the row of the min().
+  // A sighting stands until the same request has run clean. Of those, a group
+  // keeps its smallest, and the newest of each that has a reproducer. The bare
+  // column comes from the row of the min().
   Removed.set_examples_kept(Sql.exec(R"sql(
     DELETE FROM doomed WHERE job IN (SELECT job FROM (
-      SELECT sightings.job, min(printf('%012d%012d', size, 999999999999 - jobs.number))
+      SELECT job, min(printf('%012d%019d', size, (1 << 62) - finished_at))
       FROM sightings JOIN jobs ON job = jobs.number JOIN files ON module = sha256
       WHERE NOT EXISTS (
         SELECT 1 FROM jobs AS later JOIN results ON later.result = results.id
-        WHERE later.module = jobs.module AND later.number > jobs.number
+        WHERE later.module = jobs.module AND later.finished_at > jobs.finished_at
         AND later.request = jobs.request AND verdict = 'clean')
-      GROUP BY grp))
+      GROUP BY grp, iif(finding IN (
+        SELECT number FROM findings JOIN reproducers ON id = reproducers.finding
+      ), finding, NULL)))
     )sql"));
 }
 
@@ -126,8 +129,7 @@ absl::StatusOr<v1::Garbage> collectGarbage(Database &Db,
     chooseJobs(Sql, Policy, Removed);
     removeJobs(Sql, Removed);
     Removed.set_files(
-        removeFiles(Sql, std::max(microseconds(Policy.since()),
-                                  nowInMicroseconds() - FileGrace.count())));
+        removeFiles(Sql, nowInMicroseconds() - FileGrace.count()));
     Removed.set_bytes(std::max<int64_t>(freeBytes(Sql) - WasFree, 0));
     return Policy.dry_run() ? absl::AbortedError("") : absl::OkStatus();
   });

@@ -89,9 +89,9 @@ captureLink(const RequestOptions &Options, Connection &To) {
       v1::Toolchain Llvm,
       To.findToolchain(Options.Llvms.empty() ? "" : Options.Llvms[0]));
   // With these, an index cannot land outside the scratch folder.
-  std::vector<std::string> Objects;
-  for (const std::string &File : Options.Files)
-    Objects.push_back(fs::weakly_canonical(fs::absolute(File)));
+  std::vector<std::string> Objects = Options.Files;
+  for (std::string &File : Objects)
+    File = fs::weakly_canonical(fs::absolute(File));
   bool IsThin = Options.Lto == "thin";
   Scratch Own;
   ASSIGN_OR_RETURN(std::vector<std::string> Thin,

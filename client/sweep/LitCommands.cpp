@@ -81,13 +81,12 @@ private:
       // %/s is %s with forward slashes.
       At += Word[At] == '/';
       char Letter = Word[At];
+      bool IsAlone = Letter && !absl::ascii_isalpha(Word[At + 1]);
       if (Letter == '%' || Letter == 't' || Letter == 'T')
         Done += Letter == '%' ? "%" : std::string{'%', Letter};
-      else if (Letter == '\0' || absl::ascii_isalpha(Word[At + 1]))
-        return unknown(Word.substr(Start));
-      else if (Letter == 's')
+      else if (IsAlone && Letter == 's')
         Done += TestPath.starts_with('-') ? "./" + TestPath : TestPath;
-      else if (Letter == 'S' || Letter == 'p')
+      else if (IsAlone && (Letter == 'S' || Letter == 'p'))
         Done += Folder.empty() ? "." : Folder;
       else
         return unknown(Word.substr(Start));

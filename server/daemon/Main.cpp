@@ -58,7 +58,8 @@ static absl::Status serve(const DaemonOptions &Given) {
   ASSIGN_OR_RETURN(std::unique_ptr<Server> Running, Server::start(Config));
   if (!Config.Http.empty())
     spdlog::info("serving {}", Running->pages());
-  spdlog::info("listening on {}", Running->address());
+  spdlog::info("listening on {} tls={} tokens={}", Running->address(),
+               !Config.Tls.Key.empty(), !Config.Tokens.isOpen());
   int Signal = 0;
   sigwait(&Endings, &Signal);
   drain(*Running, Given.DrainSeconds, Endings);
@@ -67,7 +68,7 @@ static absl::Status serve(const DaemonOptions &Given) {
 
 int main(int Count, char **Arguments) try {
   spdlog::set_default_logger(spdlog::stderr_logger_mt("passblamed"));
-  spdlog::set_pattern("%Y-%m-%dT%T.%e %l: %v");
+  spdlog::set_pattern("%Y-%m-%dT%T.%e%z %l: %v");
   std::variant<DaemonOptions, int> Given = readOptions(Count, Arguments);
   if (const int *Status = std::get_if<int>(&Given))
     return *Status;

@@ -5,20 +5,30 @@
 
 #include <CLI/CLI.hpp>
 #include <cstring>
+#include <optional>
 #include <spdlog/spdlog.h>
 
 namespace passblame {
 
 namespace {
 
-/// Editors on Windows start a file with a byte order mark.
+/// CLI11 reads only a part of TOML, and quotes the rest, which may be tokens.
 struct TomlFile final : CLI::ConfigTOML {
   std::vector<CLI::ConfigItem> from_config(std::istream &In) const override {
-    if (In.peek() == 0xFF || In.peek() == 0xFE)
-      throw CLI::ConfigError("the config file is UTF-16; save it as UTF-8");
-    if (In.peek() == 0xEF)
-      In.ignore(3);
-    return CLI::ConfigTOML::from_config(In);
+    const std::regex Form(
+        R"((\xEF\xBB\xBF)?[ \t]*((#|[\w-]+[ \t]*=[ \t]*[^\[\s]|[\w-]+[ \t]*=[ \t]*\[.+\]).*)?\r?)");
+    std::stringstream Checked;
+    unsigned Number = 1;
+    for (std::string Line; std::getline(In, Line); ++Number) {
+      std::smatch Parts;
+      if (!std::regex_match(Line, Parts, Form))
+        throw CLI::ConfigError(
+            fmt::format("line {} of the config file is not a whole NAME = "
+                        "VALUE, in UTF-8 and ended by LF or CRLF",
+                        Number));
+      Checked << Parts[2] << '\n';
+    }
+    return CLI::ConfigTOML::from_config(Checked);
   }
 };
 
@@ -45,21 +55,22 @@ static void addLimits(CLI::App &App, Limits &Max) {
         ->group("Limits");
 }
 
-static absl::Status readTokens(const std::string &Path, Access &Tokens) {
+static absl::Status readTokens(const std::optional<std::string> &Path,
+                               Access &Tokens) {
   constexpr const char *Variable = "PASSBLAMED_TOKENS";
   if (const char *Lines = std::getenv(Variable))
     RETURN_IF_ERROR(Tokens.add(Lines, Variable));
-  if (Path.empty())
+  if (!Path)
     return absl::OkStatus();
   std::ostringstream Text;
-  std::ifstream File(Path);
+  std::ifstream File(*Path);
   // Someone may have typed a token in place of the file's name.
   if (!File)
     return absl::InvalidArgumentError(
         std::string("cannot read the file of --token-file: ") +
         std::strerror(errno));
   Text << File.rdbuf();
-  return Tokens.add(Text.str(), Path);
+  return Tokens.add(Text.str(), *Path);
 }
 
 static std::string checkOrigin(const std::string &Url) {
@@ -149,7 +160,9 @@ std::variant<DaemonOptions, int> readOptions(int Count, char **Arguments) {
   }
 
   Config.Listen = grpcAddress(Config.Listen);
-  absl::Status Valid = readTokens(TokenFile, Config.Tokens);
+  absl::Status Valid = readTokens(
+      App.count("--token-file") ? std::optional(TokenFile) : std::nullopt,
+      Config.Tokens);
   if (!IsInsecure)
     Valid.Update(checkExposure(Config.Listen, Config));
   if (Config.Listen.empty())

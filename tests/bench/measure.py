@@ -58,7 +58,7 @@ def daemon(folder: Path, *options: str | Path) -> Iterator[tuple[int, str]]:
         try:
             while process.poll() is None and "listening on" not in log.read_text():
                 time.sleep(0.01)
-            yield process.pid, log.read_text().split()[-1]
+            yield process.pid, log.read_text().partition("listening on")[2].split()[0]
         finally:
             process.terminate()
 

@@ -74,6 +74,17 @@ class Durability(Test):
         self.assertEqual(first, again)
         self.assertCountEqual(self.sql("SELECT id FROM jobs"), [(first,), (other,)])
 
+    def test_recovered_jobs_share_results_and_follow_the_new_rules(self):
+        daemon = self.start_daemon("--jobs", "1", "--allow-plugin", FAULTS)
+        hanging = self.submit(*HANG)
+        jobs = [self.submit(BUG) for _ in range(2)]
+        daemon.kill()
+        daemon.wait()
+        self.start_daemon("--jobs", "1")
+        self.assertIn("--allow-plugin", self.json("wait", hanging, status=125)["error"])
+        self.assertEqual([self.json("wait", job, status=1)["cached"] for job in jobs],
+                         [False, True])
+
     def test_a_client_outwaits_a_restart(self):
         options = ["--allow-plugin", FAULTS]
         with subprocess.Popen(["passblame", "check", "--server", self.socket, *HANG,

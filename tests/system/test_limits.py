@@ -73,3 +73,14 @@ class Limits(Test):
         self.assertEqual(self.sql("SELECT 1 FROM files"), [])
         self.assertIsNotNone(self.start_upload(api).exception(30))
         eventually(lambda: not self.sql("SELECT 1 FROM files UNION SELECT 1 FROM chunks"))
+
+    def test_cancelling_makes_room(self):
+        api = Api(self, "--jobs", "1", "--max-queue", "1", "--max-calls", "2",
+                  "--allow-plugin", FAULTS)
+        self.await_pass(running := self.submit(*HANG))
+        self.json("cancel", queued := self.submit(*HANG), status=0)
+        self.logged(f"job={queued}")
+        streams = [api.rpc.Wait(messages.Id(id=job)) for job in (running, self.submit(*HANG))]
+        for stream in streams:
+            next(stream)
+        self.json("cancel", running, "--retry", "0", status=0)

@@ -21,8 +21,11 @@ class Operations(Test):
         channel = Api(self).channel
         serving, list_services = b"\x08\x01", b"\x3a\x00"
         self.assertEqual(channel.unary_unary("/grpc.health.v1.Health/Check")(b""), serving)
-        [listed] = channel.stream_stream(
-            "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo")(iter([list_services]))
+        describe_health = b"\x22\x15grpc.health.v1.Health"
+        listed, described = channel.stream_stream(
+            "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo")(
+                iter([list_services, describe_health]))
+        self.assertIn(b"HealthCheckResponse", described)
         self.assertIn(b"passblame.v1.Passblame", listed)
 
     def test_metrics(self):
@@ -61,11 +64,14 @@ class Operations(Test):
             self.inject("fault-module<crash;leaf>", status=1)
             self.assertIn("--max-nesting", self.check(BUG, "-p", "module(function(gvn))")["error"])
             self.stop_daemon(daemon)
-        for text, cause in (("max-nestin = 1", "max-nestin"), ("jobs = 0", "jobs")):
+        for text, cause in (("max-nestin = 1", "max-nestin"), ("jobs = 0", "jobs"),
+                            ('token-file = ""', "token-file"), ("#\rjobs = 1\r", "line 1"),
+                            ("\nadmin root secret", "line 2"), ("allow-plugin = [\n]", "line 1")):
             refused = run("passblamed", "--db", self.db, "--listen", "127.0.0.1:0",
                           "--config", self.write("wrong.toml", text))
             self.assertEqual(refused.returncode, 2)
             self.assertIn(cause, refused.stderr)
+            self.assertNotIn("secret", refused.stderr)
 
     def test_version_and_help(self):
         listed = run("passblame", "--help").stdout.partition("Subcommands:")[2].partition("\n\n")[0]

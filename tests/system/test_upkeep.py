@@ -1,5 +1,8 @@
 """gc and backup."""
 
+import os
+
+from api import Api
 from harness import BUG, FAULTS, HANG, VICTIMS
 from sweeping import SweepTest, clean_module, groups
 
@@ -40,6 +43,28 @@ class Upkeep(SweepTest):
         self.age()
         self.json("gc", "--keep", "30d", status=0)
         self.assertEqual((self.counts(), self.json("groups")["groups"]), ([0, 0, 0, 0], []))
+
+    def test_a_reproducer_stays_and_an_old_clean_run_proves_nothing(self):
+        self.fill()
+        larger = self.check("corpus/deep/same-bug.ll")["findings"][0]["id"]
+        self.json("repro", larger, "-o", "bug", status=0)
+        for _ in range(2):
+            self.check("corpus/bug.ll", "--no-cache")
+        self.sql("UPDATE results SET verdict = 'clean' WHERE id = 3")
+        self.sql("DELETE FROM sightings WHERE job = 3")
+        self.sql("UPDATE jobs SET finished_at = 0 WHERE number = 3")
+        self.assertEqual(self.json("gc", "--keep", "0h", status=0)["examples_kept"], 2)
+        self.assertTrue(self.json("repro", larger, "-o", "again", status=0)["cached"])
+
+    def test_a_fresh_upload_stays(self):
+        Api(self).upload(b"its job is about to follow")
+        self.assertEqual(self.json("gc", "--keep", "0h", status=0)["files"], 0)
+
+    def test_a_missing_database_is_not_made(self):
+        self.where = []
+        for words in (["gc", "--keep", "1d"], ["backup", "copy.db"]):
+            refused = self.json(*words, status=2, env={**os.environ, "XDG_DATA_HOME": self.folder})
+            self.assertIn("there is no database", refused["error"])
 
     def test_baselines_and_unfinished_jobs_stay(self):
         self.fill()
