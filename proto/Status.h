@@ -22,8 +22,8 @@ inline bool isBusy(const absl::Status &Status) {
 
 #define RETURN_IF_ERROR(Expression)                                            \
   do {                                                                         \
-    if (absl::Status Failed_ = (Expression); !Failed_.ok())                    \
-      return Failed_;                                                          \
+    if (absl::Status StatusOfIt = (Expression); !StatusOfIt.ok())              \
+      return StatusOfIt;                                                       \
   } while (false)
 
 #define PASSBLAME_PASTE_(A, B) A##B

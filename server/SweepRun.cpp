@@ -37,8 +37,11 @@ public:
       if (!Client.Write(Progress))
         return absl::CancelledError("the sweep was interrupted");
       Progress.clear_finished();
-      if (v1::SweepStep Step;
-          Progress.wants_input() && (IsOpen = Client.Read(Step)))
+      if (!Progress.wants_input())
+        continue;
+      v1::SweepStep Step;
+      IsOpen = Client.Read(Step);
+      if (IsOpen)
         RETURN_IF_ERROR(accept(Step.input()));
     }
     for (size_t At = Try.Shard.index(); At < IsReceived.size();

@@ -151,8 +151,11 @@ absl::StatusOr<std::string> Http::listen(const Settings &Config, Database &Db) {
 
   std::string Host = Parts[Parts[2].matched ? 2 : 1];
   int Port = std::stoi(Parts[3]);
-  if (Port ? !Listener->bind_to_port(Host, Port)
-           : (Port = Listener->bind_to_any_port(Host)) < 0)
+  if (Port == 0)
+    Port = Listener->bind_to_any_port(Host);
+  else if (!Listener->bind_to_port(Host, Port))
+    Port = -1;
+  if (Port < 0)
     return absl::UnavailableError("cannot listen on " + Config.Http);
   Thread = std::jthread([this] { Listener->listen_after_bind(); });
   // Until then, stop() would do nothing.
