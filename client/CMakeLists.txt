@@ -50,7 +50,7 @@ add_library(passblame-client STATIC
   sweep/Sweep.cpp)
 target_link_libraries(passblame-client
   PUBLIC passblame-server absl::strings absl::time fmt::fmt OpenSSL::Crypto
-  PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml)
+  PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml PkgConfig::re2)
 target_precompile_headers(passblame-client PRIVATE
   <absl/status/statusor.h> <filesystem> <fmt/format.h>
   <google/protobuf/generated_message_reflection.h>

@@ -5,7 +5,7 @@
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 #include <algorithm>
-#include <regex>
+#include <re2/re2.h>
 
 namespace passblame {
 
@@ -25,15 +25,11 @@ static bool hasTarget(const v1::Toolchain &Llvm, absl::string_view Family) {
 static bool hasFeature(const v1::Toolchain &Llvm, absl::string_view Name) {
   if (absl::ConsumeSuffix(&Name, "-registered-target"))
     return hasTarget(Llvm, Name);
-  if (absl::ConsumePrefix(&Name, "target=")) {
-    try {
-      return std::regex_match(
-          Llvm.default_triple(),
-          std::regex(absl::StrReplaceAll(Name, {{"{{", "("}, {"}}", ")"}})));
-    } catch (const std::regex_error &) {
-      return false;
-    }
-  }
+  // std::regex can take exponential time.
+  if (absl::ConsumePrefix(&Name, "target="))
+    return RE2::FullMatch(
+        Llvm.default_triple(),
+        RE2(absl::StrReplaceAll(Name, {{"{{", "("}, {"}}", ")"}}), RE2::Quiet));
   if (Name == "asserts")
     return Llvm.assertions();
   if (Name == "x86_64-linux" || Name == "target-x86_64")

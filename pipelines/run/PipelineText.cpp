@@ -46,7 +46,7 @@ withParameters(std::vector<PipelineElement> Printed, StringRef Typed) {
   for (const auto &[Name, Texts] : Spellings) {
     SmallVector<PipelineElement *> Bare;
     for (PipelineElement &Element : Printed)
-      if (Element.Text == Name)
+      if (!Element.IsAdaptor && Element.Text == Name)
         Bare.push_back(&Element);
     if (Bare.size() == Texts.size())
       for (auto [Element, Text] : zip(Bare, Texts))

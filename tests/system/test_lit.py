@@ -83,7 +83,7 @@ class RunLines(SweepTest):
                 ("REQUIRES: !asserts && (nothing || target={{.*}}-linux{{(-gnu)?}})", True),
                 ("UNSUPPORTED: system-windows, target={{.*}}-aix{{.*}}", True),
                 ("UNSUPPORTED: system-linux", False), ("XFAIL: *", False),
-                ("XFAIL: system-darwin", True)):
+                ("XFAIL: system-darwin", True), ("XFAIL: target={{(.*)*(.*)*}}x", True)):
             self.assertEqual(self.entries("RUN: opt %s", condition),
                              [("CLEAN", "opt") if runs
                               else ("SKIPPED", f"the test has {condition}")])
