@@ -25,7 +25,9 @@ include_directories(SYSTEM "${PROJECT_BINARY_DIR}/generated")
 add_library(sanitizers INTERFACE)
 if(PASSBLAME_SANITIZE)
   target_compile_options(sanitizers INTERFACE
-    -fsanitize=${PASSBLAME_SANITIZE} -fno-sanitize-recover=all -gline-tables-only)
+    -fsanitize=${PASSBLAME_SANITIZE} -fno-sanitize-recover=all -gline-tables-only
+    # With it, protobuf's maps get a member that its library does not know of.
+    -U__SANITIZE_THREAD__)
   target_link_options(sanitizers INTERFACE -fsanitize=${PASSBLAME_SANITIZE})
 endif()
 
