@@ -49,6 +49,9 @@ TEST(Scheduler, RacingRetriesCancelsAndCollectionsLoseNoJob) {
   Workers Pool({WORKERS});
   Scheduler Jobs(Config, *Db, Pool);
 
+  // TSan cannot see the guard under which protobuf's library makes this.
+  google::protobuf::UnknownFieldSet::default_instance();
+
   constexpr int Count = 20;
   std::mutex Mutex;
   std::set<std::string> Ids;
