@@ -32,11 +32,16 @@ static absl::StatusOr<std::string> readToken(const std::string &File) {
   return Token;
 }
 
+static constexpr std::string_view Secure = "grpcs://";
+
+static bool usesTls(const Location &Where) {
+  return Where.Server.starts_with(Secure) || !Where.CaFile.empty();
+}
+
 absl::Status Channel::connect() {
-  constexpr std::string_view Secure = "grpcs://";
   std::string Authority = orVariable(Where.CaFile, "PASSBLAME_CA_CERT");
   bool HasScheme = Where.Server.starts_with(Secure);
-  bool HasTls = HasScheme || !Where.CaFile.empty();
+  bool HasTls = usesTls(Where);
   std::string Address =
       grpcAddress(Where.Server.substr(HasScheme ? Secure.size() : 0));
   if (Address.starts_with("http://") || Address.starts_with("https://"))
@@ -104,14 +109,13 @@ std::string Channel::pages() const {
 }
 
 absl::Status Channel::explain(const absl::Status &Failure) const {
-  bool HasTls = Where.Server.starts_with("grpcs:") || !Where.CaFile.empty();
   if (absl::IsUnavailable(Failure))
-    return absl::UnavailableError(
-        fmt::format("cannot reach passblamed at {} ({}); start it, {}, or "
-                    "check without --server and PASSBLAME_SERVER",
-                    Where.Server, std::string(Failure.message()),
-                    HasTls ? "name its certificate's authority with --ca-cert"
-                           : "write grpcs:// if it has TLS"));
+    return absl::UnavailableError(fmt::format(
+        "cannot reach passblamed at {} ({}); start it, {}, or "
+        "check without --server and PASSBLAME_SERVER",
+        Where.Server, std::string(Failure.message()),
+        usesTls(Where) ? "name its certificate's authority with --ca-cert"
+                       : "write grpcs:// if it has TLS"));
   if (absl::IsUnimplemented(Failure))
     return absl::UnavailableError(
         Where.Server + " is not a passblamed that knows this command");

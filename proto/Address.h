@@ -19,10 +19,9 @@ inline std::string grpcAddress(const std::string &Typed) {
 
 /// Whether no other machine can reach, or listen in on, a gRPC address.
 inline bool isLocal(const std::string &Address) {
-  return std::regex_match(
-      Address,
-      std::regex(
-          R"(unix(-abstract)?:.+|(localhost|127(\.\d+){3}|\[::1\]):\d+)"));
+  static const std::regex Local(
+      R"(unix(-abstract)?:.+|(localhost|127(\.\d+){3}|\[::1\]):\d+)");
+  return std::regex_match(Address, Local);
 }
 
 } // namespace passblame

@@ -92,10 +92,8 @@ std::string place(const v1::Finding &Finding) {
 
 std::string setting(const v1::Report &Report) {
   constexpr size_t MaxPipeline = 60;
-  std::string Pipeline = Report.pipeline();
-  if (Pipeline.size() > MaxPipeline)
-    Pipeline.replace(MaxPipeline - 3, std::string::npos, "...");
-  return join({"LLVM " + Report.llvm_version(), Pipeline, Report.target()});
+  return join({"LLVM " + Report.llvm_version(),
+               shortened(Report.pipeline(), MaxPipeline), Report.target()});
 }
 
 std::string coverage(const v1::Report &Report) {

@@ -27,8 +27,13 @@ static bool isInWord(char C) {
          std::string_view("_.-$%@!#").find(C) != std::string::npos;
 }
 
+static bool startsComment(std::string_view Text) {
+  return Text.starts_with(';') || Text.starts_with("# ") ||
+         Text.starts_with("//");
+}
+
 static size_t tokenSize(std::string_view Rest) {
-  if (Rest.starts_with(';') || Rest.starts_with("# ") || Rest.starts_with("//"))
+  if (startsComment(Rest))
     return Rest.size();
   size_t Size = std::ranges::find_if_not(Rest, isInWord) - Rest.begin();
   if (Size <= 1 && Rest.substr(Size).starts_with('"'))
@@ -42,7 +47,7 @@ static std::string_view kindOf(const std::string &Word, bool ExpectsOperation) {
       Type(R"(i\d+|ptr|void|half|bfloat|float|double|fp128|label)"),
       Flag("renamable|dead|undef|early-clobber|frame-(setup|destroy)|n[su]w|"
            "exact|disjoint|nofpexcept|(must|no)?tail");
-  if (Word.starts_with(';') || Word.starts_with("# ") || Word.starts_with("//"))
+  if (startsComment(Word))
     return "note";
   if (std::regex_match(Word, Number))
     return "number";

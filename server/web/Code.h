@@ -5,7 +5,8 @@
 
 namespace passblame::web {
 
-/// The rows of diff.html for a unified diff of IR, machine IR or assembly.
+/// The rows that finding.html shows for a unified diff of IR, machine IR or
+/// assembly.
 Value sideBySide(const std::string &Unified);
 
 } // namespace passblame::web

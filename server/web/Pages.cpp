@@ -156,7 +156,6 @@ private:
     ASSIGN_OR_RETURN(v1::SweepList Newest, listSweeps(Db, Few, ""));
     Value Model =
         object({{"title", "Overview"},
-
                 {"is-empty", Jobs.jobs().empty() && Newest.sweeps().empty()},
                 {"has-passes", !Ranking.passes().empty()},
                 {"passes", list(Ranking.passes(), passRow)},
