@@ -58,8 +58,13 @@ target_precompile_headers(passblame-client PRIVATE
 forbid_includes(passblame-client "llvm/|SQLiteCpp/|sqlite|storage/|pipelines/")
 
 add_executable(passblame
-  options/Main.cpp options/SweepCommands.cpp options/UpkeepCommands.cpp)
+  options/LookupCommands.cpp
+  options/Main.cpp
+  options/RequestCommands.cpp
+  options/SweepCommands.cpp
+  options/UpkeepCommands.cpp)
 target_link_libraries(passblame PRIVATE passblame-client CLI11::CLI11)
+target_precompile_headers(passblame PRIVATE <CLI/CLI.hpp>)
 
 # It starts once for each candidate of a reduction, so it links next to nothing.
 add_executable(passblame-reduce-test repro/ReduceTest.cpp)

@@ -44,9 +44,16 @@ static absl::StatusOr<PastedCommand> commandOf(const RequestOptions &Options,
 
 absl::StatusOr<std::vector<PastedCommand>>
 commandsOf(const RequestOptions &Options, Connection &To) {
+  if (!Options.Target.empty() &&
+      (!Options.Lto.empty() ||
+       (Options.Command && mayBeClang(*Options.Command))))
+    return absl::InvalidArgumentError("a compilation or a link has its own "
+                                      "target, so it cannot go with --target");
   if (!Options.Lto.empty())
     return captureLink(Options, To);
   ASSIGN_OR_RETURN(PastedCommand Only, commandOf(Options, To));
+  if (!Options.Target.empty())
+    Only.Arguments.push_back("-mtriple=" + Options.Target);
   return std::vector{std::move(Only)};
 }
 

@@ -16,6 +16,8 @@ struct RequestOptions {
   /// Several only for a link.
   std::vector<std::string> Files;
   std::optional<std::string> Pipeline;
+  /// Empty for the module's own.
+  std::string Target;
   /// The words after "--".
   std::optional<std::vector<std::string>> Command;
   /// "thin" or "full", for a link.

@@ -32,6 +32,7 @@ set(sources
   run/Codegen.cpp
   run/CodegenEvents.cpp
   run/DiscardedTbaa.cpp
+  run/Execution.cpp
   run/Flags.cpp
   run/Input.cpp
   run/Optimizer.cpp
@@ -49,6 +50,8 @@ set(sources
   worker/Blackbox.cpp
   worker/Child.cpp
   worker/Deaths.cpp
+  worker/ForkingRunner.cpp
+  worker/HugePages.cpp
   worker/Identity.cpp
   worker/Job.cpp
   worker/Sandbox.cpp
@@ -82,6 +85,8 @@ foreach(name IN LISTS PASSBLAME_TOOLCHAINS)
 
   add_executable(passblame-worker-${name} worker/Main.cpp)
   target_link_libraries(passblame-worker-${name} PRIVATE ${library})
+  # Or each fork would look the same symbols up again.
+  target_link_options(passblame-worker-${name} PRIVATE LINKER:-z,now)
   # Plugins and stack traces look for a static LLVM's symbols in the worker.
   set_target_properties(passblame-worker-${name} PROPERTIES
     ENABLE_EXPORTS ON INSTALL_RPATH "${LLVM_${name}_LIBDIR}")

@@ -14,9 +14,13 @@
 namespace passblame {
 
 /// Jobs can read their own memory, so the worker gets none of the daemon's
-/// secrets: only what the dynamic loader needs.
+/// secrets: only what the dynamic loader needs, and settings that suit malloc
+/// to LLVM's many small objects. Another allocator would gain little more, and
+/// lose the checks that make the stock tools abort on a corrupt heap.
 static std::vector<char *> workerEnvironment() {
-  std::vector<char *> Kept;
+  static std::string Tuning = "GLIBC_TUNABLES=glibc.malloc.tcache_count=200:"
+                              "glibc.malloc.mxfast=0:glibc.malloc.hugetlb=1";
+  std::vector<char *> Kept{Tuning.data()};
   for (char **Entry = environ; *Entry; ++Entry)
     if (std::string_view(*Entry).starts_with("LD_LIBRARY_PATH="))
       Kept.push_back(*Entry);

@@ -39,11 +39,12 @@ static bool receive(const Socket &Worker, v1::Reply &Reply) {
 
 absl::StatusOr<Dispatched> dispatch(const Settings &Config, Workers &Pool,
                                     Database &Db, const v1::Request &Request,
-                                    const Exchange &With) {
+                                    const Exchange &With, bool HasSpareCore) {
   constexpr int MaxDeaths = 3;
   v1::Task Task;
   *Task.mutable_request() = Request;
   Task.set_no_sandbox(Config.NoSandbox);
+  Task.set_has_spare_core(HasSpareCore);
   uint64_t Output = 0;
   for (int Deaths = 0; Deaths < MaxDeaths && !Output; ++Deaths) {
     auto Start = std::chrono::steady_clock::now();

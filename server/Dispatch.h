@@ -26,7 +26,7 @@ struct Dispatched {
 /// it was given up.
 absl::StatusOr<Dispatched> dispatch(const Settings &Config, Workers &Pool,
                                     Database &Db, const v1::Request &Request,
-                                    const Exchange &With);
+                                    const Exchange &With, bool HasSpareCore);
 
 } // namespace passblame
 

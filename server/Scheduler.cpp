@@ -56,14 +56,11 @@ absl::Status Scheduler::checkSandbox() {
   return absl::OkStatus();
 }
 
-bool Scheduler::drain() {
-  IsDraining = true;
-  return Threads.close();
-}
+bool Scheduler::drain() { return Threads.close(); }
 
 absl::Status Scheduler::checkOpen() const {
-  return IsDraining ? absl::UnavailableError("it is stopping")
-                    : absl::OkStatus();
+  return Threads.isClosed() ? absl::UnavailableError("it is stopping")
+                            : absl::OkStatus();
 }
 
 absl::Status Scheduler::checkRoom() {
@@ -129,6 +126,17 @@ Scheduler::KeyList Scheduler::reusable(const Ticket &Admitted) {
   return {Admitted.Keys.ForAnyName, Admitted.Keys.ForThisName};
 }
 
+absl::StatusOr<v1::Job>
+Scheduler::add(const v1::Job &New,
+               const std::function<void(const std::string &)> &IfNew) {
+  absl::StatusOr<std::string> Id = addJob(Db, New);
+  if (absl::IsAlreadyExists(Id.status()))
+    return get(New.id());
+  RETURN_IF_ERROR(Id.status());
+  IfNew(*Id);
+  return get(*Id);
+}
+
 absl::StatusOr<v1::Job> Scheduler::submit(const Ticket &Admitted) {
   KeyList Reusable = reusable(Admitted);
   // A sweep has a window of its own, and a retry needs no room.
@@ -136,16 +144,13 @@ absl::StatusOr<v1::Job> Scheduler::submit(const Ticket &Admitted) {
     absl::StatusOr<v1::Job> Earlier = get(Admitted.Job.id());
     return Earlier.ok() ? Earlier : Room;
   }
-  absl::StatusOr<std::string> Id = addJob(Db, Admitted.Job);
-  if (absl::IsAlreadyExists(Id.status()))
-    return get(Admitted.Job.id());
-  RETURN_IF_ERROR(Id.status());
-  // Whatever fails here fails again in the job's turn, and is recorded then.
-  if (!Reusable.empty() && reuseResult(Db, *Id, Reusable).value_or(false))
-    announce(*Id);
-  else
-    enqueue(*Id, Reusable, Admitted.OnSweepJobEnd);
-  return get(*Id);
+  return add(Admitted.Job, [&](const std::string &Id) {
+    // Whatever fails here fails again in the job's turn, and is recorded then.
+    if (!Reusable.empty() && reuseResult(Db, Id, Reusable).value_or(false))
+      announce(Id);
+    else
+      enqueue(Id, Reusable, Admitted.OnSweepJobEnd);
+  });
 }
 
 absl::StatusOr<v1::Job> Scheduler::record(const v1::RecordRequest &Found,
@@ -163,12 +168,7 @@ absl::StatusOr<v1::Job> Scheduler::record(const v1::RecordRequest &Found,
   nameFindings(Report, Made.Keys.ForThisName + Report.findings(0).message());
   Report.set_verdict(v1::VERDICT_FINDING);
   *Made.Job.mutable_report() = std::move(Report);
-  absl::StatusOr<std::string> Id = addJob(Db, Made.Job);
-  if (absl::IsAlreadyExists(Id.status()))
-    return get(Made.Job.id());
-  RETURN_IF_ERROR(Id.status());
-  announce(*Id);
-  return get(*Id);
+  return add(Made.Job, [&](const std::string &Id) { announce(Id); });
 }
 
 void Scheduler::enqueue(const std::string &Id, const KeyList &Reusable,
@@ -233,8 +233,8 @@ absl::Status Scheduler::run(const std::string &Id, const KeyList &Reusable,
     Open[Id] = Now;
     return !Stop.stop_requested() && !(Stored.ok() && Stored->has_report());
   };
-  ASSIGN_OR_RETURN(Dispatched Done,
-                   dispatch(Config, Pool, Db, Job.request(), With));
+  ASSIGN_OR_RETURN(Dispatched Done, dispatch(Config, Pool, Db, Job.request(),
+                                             With, Threads.isHalfIdle()));
 
   v1::Report &Report = *Done.Answer.mutable_report();
   if (Report.has_output()) {
@@ -329,9 +329,10 @@ absl::StatusOr<v1::Report> Scheduler::tryOut(v1::Request Request,
   auto Promise = std::make_shared<std::promise<absl::StatusOr<Dispatched>>>();
   auto Result = Promise->get_future();
   Threads.add([&, Promise](const std::stop_token &Stop) {
-    Promise->set_value(Stop.stop_requested()
-                           ? absl::UnavailableError("it is stopping")
-                           : dispatch(Config, Pool, Db, Request, With));
+    Promise->set_value(
+        Stop.stop_requested()
+            ? absl::UnavailableError("it is stopping")
+            : dispatch(Config, Pool, Db, Request, With, Threads.isHalfIdle()));
   });
   ASSIGN_OR_RETURN(Dispatched Done, Result.get());
   Done.Answer.mutable_report()->set_path(Request.module().name());

@@ -6,7 +6,6 @@
 #include "server/Requests.h"
 #include "server/Slots.h"
 
-#include <atomic>
 #include <optional>
 
 namespace passblame {
@@ -61,6 +60,10 @@ private:
   static KeyList reusable(const Ticket &Admitted);
   absl::StatusOr<ResultKeys> prepare(v1::Request &Request,
                                      bool HasStoredModule);
+  /// A retry gets the job that its first try made.
+  absl::StatusOr<v1::Job>
+  add(const v1::Job &New,
+      const std::function<void(const std::string &Id)> &IfNew);
   void enqueue(const std::string &Id, const KeyList &Reusable,
                const std::function<void()> &OnSweepJobEnd = nullptr);
   absl::Status run(const std::string &Id, const KeyList &Reusable,
@@ -79,7 +82,6 @@ private:
   std::map<std::string, std::optional<v1::Progress>> Open;
   /// Jobs whose result the database refused.
   std::map<std::string, absl::Status> Unrecorded;
-  std::atomic<bool> IsDraining = false;
   Slots Threads;
 };
 

@@ -48,6 +48,12 @@ size_t Slots::waiting() {
   return Waiting.size();
 }
 
+bool Slots::isHalfIdle() {
+  std::scoped_lock Lock(Mutex);
+  return 2 * (Running + Waiting.size() + WaitingOfSweeps.size()) <=
+         Threads.size();
+}
+
 bool Slots::close() {
   std::unique_lock Lock(Mutex);
   Closing.request_stop();

@@ -28,9 +28,12 @@ public:
   size_t size() const { return Threads.size(); }
   /// Not counting those of sweeps.
   size_t waiting();
+  /// Whether each running task could have a second slot.
+  bool isHalfIdle();
 
   /// Starts no more tasks. Returns whether none is running.
   bool close();
+  bool isClosed() const { return Closing.stop_requested(); }
 
 private:
   void serve();

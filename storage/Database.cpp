@@ -60,8 +60,8 @@ absl::Status Database::start(bool AsDaemon) {
   if (Locks < 0 || !lock(Locks, F_OFD_SETLKW, SetupLock))
     throw std::runtime_error(Real + "-locks: " + std::strerror(errno));
 
-  Connection = std::make_unique<SQLite::Database>(Real, SQLite::OPEN_READWRITE,
-                                                  BusyMilliseconds);
+  Connection =
+      std::make_unique<Session>(Real, SQLite::OPEN_READWRITE, BusyMilliseconds);
   migrate(*Connection);
   // An answered request survives the death of the process, without a sync each.
   Connection->exec("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON");
@@ -103,8 +103,8 @@ Database::backUp(const std::function<bool(std::string_view)> &Take) {
   // A process that was killed may have left one.
   unlink(Name.c_str());
   absl::Status Copied = guard([&] {
-    SQLite::Database Reader(Connection->getFilename(), SQLite::OPEN_READONLY,
-                            BusyMilliseconds);
+    Session Reader(Connection->getFilename(), SQLite::OPEN_READONLY,
+                   BusyMilliseconds);
     Query(Reader, "VACUUM INTO ?", Name).exec();
     return absl::OkStatus();
   });

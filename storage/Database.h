@@ -8,11 +8,9 @@
 #include <mutex>
 #include <string>
 
-namespace SQLite {
-class Database;
-} // namespace SQLite
-
 namespace passblame {
+
+class Session;
 
 /// The process that runs a job. Many may share one database.
 using OwnerId = int64_t;
@@ -35,14 +33,14 @@ public:
   bool isAlive(OwnerId Owner) const;
 
   /// Runs \p Body in a transaction, which is rolled back if it fails.
-  using Body = std::function<absl::Status(SQLite::Database &)>;
+  using Body = std::function<absl::Status(Session &)>;
   absl::Status read(const Body &Work) { return transact(Work, false); }
   absl::Status write(const Body &Work) { return transact(Work, true); }
   /// Reads, with a \p Work that returns an absl::StatusOr.
   template <typename Function> auto fetch(Function Work) {
-    std::invoke_result_t<Function, SQLite::Database &> Result;
-    absl::Status Read = read(
-        [&](SQLite::Database &Sql) { return (Result = Work(Sql)).status(); });
+    std::invoke_result_t<Function, Session &> Result;
+    absl::Status Read =
+        read([&](Session &Sql) { return (Result = Work(Sql)).status(); });
     return Read.ok() ? std::move(Result) : Read;
   }
 
@@ -58,7 +56,7 @@ private:
 
   const std::string Path;
   std::mutex Mutex, BackupMutex;
-  std::unique_ptr<SQLite::Database> Connection;
+  std::unique_ptr<Session> Connection;
   /// Each owner locks the byte with its ID in this file, for as long as it
   /// lives.
   int Locks = -1;

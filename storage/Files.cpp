@@ -27,7 +27,7 @@ static std::string decompress(const SQLite::Column &Packed) {
 
 FileWriter::~FileWriter() {
   if (Row)
-    Db.write([&](SQLite::Database &Sql) {
+    Db.write([&](Session &Sql) {
         Query(Sql, "DELETE FROM files WHERE id = ?", Row).exec();
         return absl::OkStatus();
       }).IgnoreError();
@@ -50,7 +50,7 @@ absl::Status FileWriter::flush(const std::optional<std::string> &FinalHash) {
   std::string Packed = compress(Pending);
   Pending.clear();
   std::optional<int64_t> Id = Row;
-  RETURN_IF_ERROR(Db.write([&](SQLite::Database &Sql) {
+  RETURN_IF_ERROR(Db.write([&](Session &Sql) {
     if (Query(Sql, "UPDATE files SET created_at = ? WHERE sha256 = ?",
               nowInMicroseconds(), FinalHash)
             .exec()) {
@@ -83,37 +83,39 @@ absl::StatusOr<v1::File> FileWriter::finish() {
   return Stored;
 }
 
-absl::StatusOr<uint64_t> fileSize(Database &Db, const std::string &Hash) {
-  uint64_t Size = 0;
-  RETURN_IF_ERROR(Db.read([&](SQLite::Database &Sql) {
-    Query File(Sql, "SELECT size FROM files WHERE sha256 = ?", Hash);
+static absl::Status missing(const std::string &Hash) {
+  return absl::NotFoundError("no file with the hash '" + Hash +
+                             "' has been uploaded");
+}
+
+static absl::StatusOr<int64_t> lookUp(Database &Db, const std::string &Hash,
+                                      const char *Column) {
+  return Db.fetch([&](Session &Sql) -> absl::StatusOr<int64_t> {
+    Query File(Sql, "SELECT size, created_at FROM files WHERE sha256 = ?",
+               Hash);
     if (!File.executeStep())
-      return absl::NotFoundError("no file with the hash '" + Hash +
-                                 "' has been uploaded");
-    Size = File.getColumn(0).getInt64();
-    return absl::OkStatus();
-  }));
-  return Size;
+      return missing(Hash);
+    return File.number(Column);
+  });
+}
+
+absl::StatusOr<uint64_t> fileSize(Database &Db, const std::string &Hash) {
+  return lookUp(Db, Hash, "size");
 }
 
 absl::Status claimFile(Database &Db, const std::string &Hash) {
   // A sweep asks for every file, and most of that should be no write.
   int64_t Now = nowInMicroseconds();
-  ASSIGN_OR_RETURN(
-      bool IsStale,
-      Db.fetch([&](SQLite::Database &Sql) -> absl::StatusOr<bool> {
-        return Query(Sql,
-                     "SELECT 1 FROM files WHERE sha256 = ? AND created_at < ?",
-                     Hash, Now - FileGrace.count() / 2)
-            .executeStep();
-      }));
-  if (IsStale)
-    RETURN_IF_ERROR(Db.write([&](SQLite::Database &Sql) {
-      Query(Sql, "UPDATE files SET created_at = ? WHERE sha256 = ?", Now, Hash)
-          .exec();
-      return absl::OkStatus();
-    }));
-  return fileSize(Db, Hash).status();
+  ASSIGN_OR_RETURN(int64_t Created, lookUp(Db, Hash, "created_at"));
+  if (Created >= Now - FileGrace.count() / 2)
+    return absl::OkStatus();
+  return Db.write([&](Session &Sql) {
+    return Query(Sql, "UPDATE files SET created_at = ? WHERE sha256 = ?", Now,
+                 Hash)
+                   .exec()
+               ? absl::OkStatus()
+               : missing(Hash);
+  });
 }
 
 absl::Status readFile(Database &Db, const std::string &Hash,
@@ -122,7 +124,7 @@ absl::Status readFile(Database &Db, const std::string &Hash,
   // The database is free while the taker works.
   for (uint64_t Position = 0; Position * ChunkSize < Size; ++Position) {
     std::string Plain;
-    RETURN_IF_ERROR(Db.read([&](SQLite::Database &Sql) {
+    RETURN_IF_ERROR(Db.read([&](Session &Sql) {
       Query Chunk(Sql,
                   "SELECT zstd FROM chunks JOIN files ON file = id "
                   "WHERE sha256 = ? AND position = ?",
@@ -138,7 +140,7 @@ absl::Status readFile(Database &Db, const std::string &Hash,
 }
 
 absl::Status removeAbandonedFiles(Database &Db, bool IsStarting) {
-  return Db.write([&](SQLite::Database &Sql) {
+  return Db.write([&](Session &Sql) {
     Query Partial(Sql, "SELECT id, owner FROM files WHERE sha256 IS NULL");
     while (Partial.executeStep())
       if (OwnerId Owner = Partial.getColumn(1).getInt64();

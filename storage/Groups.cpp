@@ -10,7 +10,7 @@ namespace passblame {
 absl::StatusOr<v1::GroupList> listGroups(Database &Db, const v1::Page &Page,
                                          const v1::Filter &Wanted) {
   ASSIGN_OR_RETURN(int64_t Offset, pageStart(Page, 0));
-  return Db.fetch([&](SQLite::Database &Sql) -> absl::StatusOr<v1::GroupList> {
+  return Db.fetch([&](Session &Sql) -> absl::StatusOr<v1::GroupList> {
     ASSIGN_OR_RETURN(Selection Chosen, Selection::of(Sql, Wanted));
     ASSIGN_OR_RETURN(std::vector<v1::Group> Found,
                      Chosen.groups(Sql, Offset, pageSize(Page) + 1));
@@ -39,33 +39,32 @@ absl::StatusOr<v1::Group> getGroup(Database &Db, const std::string &Id) {
 absl::StatusOr<v1::PassRanking> rankPasses(Database &Db, const v1::Page &Page,
                                            const v1::Filter &Wanted) {
   ASSIGN_OR_RETURN(int64_t Offset, pageStart(Page, 0));
-  return Db.fetch(
-      [&](SQLite::Database &Sql) -> absl::StatusOr<v1::PassRanking> {
-        ASSIGN_OR_RETURN(Selection Chosen, Selection::of(Sql, Wanted));
-        Query Rows = Chosen.tallies(Sql, Per::Pass, Offset, pageSize(Page) + 1);
-        v1::PassRanking Ranking;
-        for (uint32_t Taken = 0; Rows.executeStep(); ++Taken) {
-          if (Taken == pageSize(Page)) {
-            Ranking.set_next_page_token(std::to_string(Offset + Taken));
-            break;
-          }
-          v1::PassRanking::Row &Row = *Ranking.add_passes();
-          Row.set_pass(Rows.text("subject"));
-          Row.set_count(Rows.number("count"));
-          Row.set_modules(Rows.number("modules"));
-          Row.set_groups(Rows.number("groups"));
-          *Row.mutable_last_seen() = Rows.time("latest");
-          Row.set_losses(Rows.number("losses"));
-          for (const std::string &Kind : Rows.list("kinds"))
-            Row.add_kinds(named<v1::FindingKind>(Kind));
-        }
-        return Ranking;
-      });
+  return Db.fetch([&](Session &Sql) -> absl::StatusOr<v1::PassRanking> {
+    ASSIGN_OR_RETURN(Selection Chosen, Selection::of(Sql, Wanted));
+    Query Rows = Chosen.tallies(Sql, Per::Pass, Offset, pageSize(Page) + 1);
+    v1::PassRanking Ranking;
+    for (uint32_t Taken = 0; Rows.executeStep(); ++Taken) {
+      if (Taken == pageSize(Page)) {
+        Ranking.set_next_page_token(std::to_string(Offset + Taken));
+        break;
+      }
+      v1::PassRanking::Row &Row = *Ranking.add_passes();
+      Row.set_pass(Rows.text("subject"));
+      Row.set_count(Rows.number("count"));
+      Row.set_modules(Rows.number("modules"));
+      Row.set_groups(Rows.number("groups"));
+      *Row.mutable_last_seen() = Rows.time("latest");
+      Row.set_losses(Rows.number("losses"));
+      for (const std::string &Kind : Rows.list("kinds"))
+        Row.add_kinds(named<v1::FindingKind>(Kind));
+    }
+    return Ranking;
+  });
 }
 
 absl::StatusOr<v1::Group> triage(Database &Db, const std::string &Id,
                                  const std::string &Url) {
-  RETURN_IF_ERROR(Db.write([&](SQLite::Database &Sql) {
+  RETURN_IF_ERROR(Db.write([&](Session &Sql) {
     ASSIGN_OR_RETURN(int64_t Number, findRow(Sql, "group", Id));
     Query(Sql, "UPDATE groups SET url = ? WHERE number = ?", Url, Number)
         .exec();

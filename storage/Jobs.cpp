@@ -5,13 +5,13 @@
 
 namespace passblame {
 
-static bool isUnfinished(SQLite::Database &Sql, const std::string &Id) {
+static bool isUnfinished(Session &Sql, const std::string &Id) {
   return Query(Sql, "SELECT 1 FROM jobs WHERE id = ? AND result IS NULL", Id)
       .executeStep();
 }
 
-static void close(SQLite::Database &Sql, const std::string &Id,
-                  v1::JobState State, int64_t Result, bool IsCached,
+static void close(Session &Sql, const std::string &Id, v1::JobState State,
+                  int64_t Result, bool IsCached,
                   int64_t Time = nowInMicroseconds()) {
   Query(Sql,
         "UPDATE jobs SET state = ?, result = ?, cached = ?, finished_at = ? "
@@ -21,7 +21,7 @@ static void close(SQLite::Database &Sql, const std::string &Id,
   indexFindings(Sql, Id);
 }
 
-static int64_t addResult(SQLite::Database &Sql, const v1::Report &Report,
+static int64_t addResult(Session &Sql, const v1::Report &Report,
                          const std::optional<std::string> &Key) {
   // The newest answer is the one to reuse.
   Query(Sql, "UPDATE results SET key = NULL WHERE key = ?", Key).exec();
@@ -31,8 +31,7 @@ static int64_t addResult(SQLite::Database &Sql, const v1::Report &Report,
   return Sql.getLastInsertRowid();
 }
 
-static void cancel(SQLite::Database &Sql, const std::string &Id,
-                   const char *Reason) {
+static void cancel(Session &Sql, const std::string &Id, const char *Reason) {
   v1::Report Report;
   Report.set_verdict(v1::VERDICT_INCONCLUSIVE);
   Report.set_error(Reason);
@@ -42,7 +41,7 @@ static void cancel(SQLite::Database &Sql, const std::string &Id,
           /*IsCached=*/false);
 }
 
-static void insert(SQLite::Database &Sql, const v1::Job &Job, OwnerId Owner) {
+static void insert(Session &Sql, const v1::Job &Job, OwnerId Owner) {
   const v1::Request &Request = Job.request();
   Query(Sql,
         "INSERT INTO jobs (id, state, owner, path, module, llvm, request, "
@@ -59,11 +58,11 @@ static void insert(SQLite::Database &Sql, const v1::Job &Job, OwnerId Owner) {
         .exec();
 }
 
-static bool exists(SQLite::Database &Sql, const std::string &Id) {
+static bool exists(Session &Sql, const std::string &Id) {
   return Query(Sql, "SELECT 1 FROM jobs WHERE id = ?", Id).executeStep();
 }
 
-void addFinishedJob(SQLite::Database &Sql, const v1::Job &Job) {
+void addFinishedJob(Session &Sql, const v1::Job &Job) {
   if (exists(Sql, Job.id()))
     return;
   insert(Sql, Job, DaemonOwner);
@@ -77,7 +76,7 @@ absl::StatusOr<std::string> addJob(Database &Db, v1::Job New) {
   New.set_state(v1::JOB_STATE_DONE);
   *New.mutable_created_at() = *New.mutable_finished_at() =
       timestamp(nowInMicroseconds());
-  RETURN_IF_ERROR(Db.write([&](SQLite::Database &Sql) {
+  RETURN_IF_ERROR(Db.write([&](Session &Sql) {
     if (exists(Sql, New.id()))
       return absl::AlreadyExistsError(New.id());
     if (New.has_report())
@@ -91,7 +90,7 @@ absl::StatusOr<std::string> addJob(Database &Db, v1::Job New) {
 
 absl::StatusOr<bool> startJob(Database &Db, const std::string &Id) {
   bool Started = false;
-  RETURN_IF_ERROR(Db.write([&](SQLite::Database &Sql) {
+  RETURN_IF_ERROR(Db.write([&](Session &Sql) {
     Started = Query(Sql,
                     "UPDATE jobs SET state = 'running' "
                     "WHERE id = ? AND result IS NULL",
@@ -105,7 +104,7 @@ absl::StatusOr<bool> startJob(Database &Db, const std::string &Id) {
 absl::StatusOr<bool> reuseResult(Database &Db, const std::string &Id,
                                  const std::vector<std::string> &Keys) {
   bool Reused = false;
-  RETURN_IF_ERROR(Db.write([&](SQLite::Database &Sql) {
+  RETURN_IF_ERROR(Db.write([&](Session &Sql) {
     for (const std::string &Key : Keys) {
       Query Result(Sql, "SELECT id FROM results WHERE key = ?", Key);
       if (Reused || !Result.executeStep())
@@ -122,7 +121,7 @@ absl::StatusOr<bool> reuseResult(Database &Db, const std::string &Id,
 absl::Status finishJob(Database &Db, const std::string &Id,
                        const v1::Report &Report,
                        const std::optional<std::string> &Key) {
-  return Db.write([&](SQLite::Database &Sql) {
+  return Db.write([&](Session &Sql) {
     if (!isUnfinished(Sql, Id))
       return absl::OkStatus();
     close(Sql, Id, v1::JOB_STATE_DONE, addResult(Sql, Report, Key),
@@ -132,7 +131,7 @@ absl::Status finishJob(Database &Db, const std::string &Id,
 }
 
 absl::Status cancelJob(Database &Db, const std::string &Id) {
-  return Db.write([&](SQLite::Database &Sql) {
+  return Db.write([&](Session &Sql) {
     cancel(Sql, Id, "the job was cancelled");
     return absl::OkStatus();
   });
@@ -140,7 +139,7 @@ absl::Status cancelJob(Database &Db, const std::string &Id) {
 
 absl::StatusOr<bool> isOrphaned(Database &Db, const std::string &Id) {
   bool Orphaned = false;
-  RETURN_IF_ERROR(Db.read([&](SQLite::Database &Sql) {
+  RETURN_IF_ERROR(Db.read([&](Session &Sql) {
     Query Open(Sql, "SELECT owner FROM jobs WHERE id = ? AND result IS NULL",
                Id);
     Orphaned = Open.executeStep() && !Db.isAlive(Open.getColumn(0).getInt64());
@@ -151,7 +150,7 @@ absl::StatusOr<bool> isOrphaned(Database &Db, const std::string &Id) {
 
 absl::Status cancelAbandonedJobs(Database &Db) {
   std::vector<std::string> Abandoned;
-  RETURN_IF_ERROR(Db.read([&](SQLite::Database &Sql) {
+  RETURN_IF_ERROR(Db.read([&](Session &Sql) {
     Query Open(Sql,
                "SELECT id, owner FROM jobs WHERE result IS NULL AND owner > ?",
                DaemonOwner);
@@ -162,7 +161,7 @@ absl::Status cancelAbandonedJobs(Database &Db) {
   }));
   if (Abandoned.empty())
     return absl::OkStatus();
-  return Db.write([&](SQLite::Database &Sql) {
+  return Db.write([&](Session &Sql) {
     for (const std::string &Id : Abandoned)
       cancel(Sql, Id, "the passblame that ran the job ended before it did");
     return absl::OkStatus();
@@ -171,7 +170,7 @@ absl::Status cancelAbandonedJobs(Database &Db) {
 
 absl::StatusOr<std::vector<std::string>> recoverJobs(Database &Db) {
   std::vector<std::string> Ids;
-  RETURN_IF_ERROR(Db.write([&](SQLite::Database &Sql) {
+  RETURN_IF_ERROR(Db.write([&](Session &Sql) {
     Query(Sql,
           "UPDATE jobs SET state = 'queued' WHERE result IS NULL AND owner = ?",
           Db.self())

@@ -30,8 +30,7 @@ static v1::Sighting readSighting(Query &Row) {
   return Seen;
 }
 
-absl::StatusOr<v1::Sighting> readFinding(SQLite::Database &Sql,
-                                         const std::string &Id,
+absl::StatusOr<v1::Sighting> readFinding(Session &Sql, const std::string &Id,
                                          std::optional<int64_t> Job) {
   ASSIGN_OR_RETURN(int64_t Number, findRow(Sql, "finding", Id));
   Query Row(Sql,
@@ -58,7 +57,7 @@ static std::string takePage(Query &Rows, const v1::Page &Page,
 }
 
 absl::StatusOr<v1::Job> getJob(Database &Db, const std::string &Id) {
-  return Db.fetch([&](SQLite::Database &Sql) -> absl::StatusOr<v1::Job> {
+  return Db.fetch([&](Session &Sql) -> absl::StatusOr<v1::Job> {
     ASSIGN_OR_RETURN(int64_t Number, findRow(Sql, "job", Id));
     Query Row(Sql, selectJobs() + "WHERE jobs.number = ?", Number);
     Row.executeStep();
@@ -67,12 +66,12 @@ absl::StatusOr<v1::Job> getJob(Database &Db, const std::string &Id) {
 }
 
 absl::StatusOr<v1::Sighting> getFinding(Database &Db, const std::string &Id) {
-  return Db.fetch([&](SQLite::Database &Sql) { return readFinding(Sql, Id); });
+  return Db.fetch([&](Session &Sql) { return readFinding(Sql, Id); });
 }
 
 absl::StatusOr<v1::JobList> listJobs(Database &Db, const v1::Page &Page) {
   ASSIGN_OR_RETURN(int64_t Below, pageStart(Page, INT64_MAX));
-  return Db.fetch([&](SQLite::Database &Sql) -> absl::StatusOr<v1::JobList> {
+  return Db.fetch([&](Session &Sql) -> absl::StatusOr<v1::JobList> {
     Query Rows(Sql,
                selectJobs() + "WHERE jobs.number < ? ORDER BY jobs.number DESC",
                Below);
@@ -84,7 +83,7 @@ absl::StatusOr<v1::JobList> listJobs(Database &Db, const v1::Page &Page) {
 }
 
 absl::StatusOr<Queue> readQueue(Database &Db) {
-  return Db.fetch([&](SQLite::Database &Sql) -> absl::StatusOr<Queue> {
+  return Db.fetch([&](Session &Sql) -> absl::StatusOr<Queue> {
     Queue Now;
     for (Query Open(Sql,
                     "SELECT owner, count(*) AS count FROM jobs WHERE result "
@@ -107,20 +106,18 @@ absl::StatusOr<Queue> readQueue(Database &Db) {
 absl::StatusOr<v1::FindingList> listFindings(Database &Db, const v1::Page &Page,
                                              const v1::Filter &Wanted) {
   ASSIGN_OR_RETURN(int64_t Below, pageStart(Page, INT64_MAX));
-  return Db.fetch(
-      [&](SQLite::Database &Sql) -> absl::StatusOr<v1::FindingList> {
-        ASSIGN_OR_RETURN(Selection Chosen, Selection::of(Sql, Wanted));
-        Query Rows = Chosen.query(
-            Sql,
-            fmt::format("{} WHERE findings.number IN (SELECT DISTINCT finding "
-                        "FROM seen WHERE finding < {} ORDER BY finding DESC "
-                        "LIMIT {}) ORDER BY findings.number DESC",
-                        selectFindings(), Below, pageSize(Page) + 1));
-        v1::FindingList List;
-        List.set_next_page_token(takePage(
-            Rows, Page, [&] { *List.add_findings() = readSighting(Rows); }));
-        return List;
-      });
+  return Db.fetch([&](Session &Sql) -> absl::StatusOr<v1::FindingList> {
+    ASSIGN_OR_RETURN(Selection Chosen, Selection::of(Sql, Wanted));
+    Query Rows = Chosen.query(
+        Sql, fmt::format("{} WHERE findings.number IN (SELECT DISTINCT finding "
+                         "FROM seen WHERE finding < {} ORDER BY finding DESC "
+                         "LIMIT {}) ORDER BY findings.number DESC",
+                         selectFindings(), Below, pageSize(Page) + 1));
+    v1::FindingList List;
+    List.set_next_page_token(takePage(
+        Rows, Page, [&] { *List.add_findings() = readSighting(Rows); }));
+    return List;
+  });
 }
 
 } // namespace passblame

@@ -10,7 +10,7 @@ absl::StatusOr<v1::Reproducer> putReproducer(Database &Db, v1::Reproducer New) {
   ASSIGN_OR_RETURN(v1::Sighting Seen, getFinding(Db, New.finding_id()));
   New.set_finding_id(Seen.finding().id());
   RETURN_IF_ERROR(fileSize(Db, New.input().sha256()).status());
-  RETURN_IF_ERROR(Db.write([&](SQLite::Database &Sql) {
+  RETURN_IF_ERROR(Db.write([&](Session &Sql) {
     Query(Sql, "REPLACE INTO reproducers VALUES (?, ?, ?, ?)", New.finding_id(),
           New.reduced(), New.input().sha256(), New)
         .exec();
@@ -23,7 +23,7 @@ absl::StatusOr<v1::Reproducer>
 getReproducer(Database &Db, const std::string &FindingId, bool IsReduced) {
   ASSIGN_OR_RETURN(v1::Sighting Seen, getFinding(Db, FindingId));
   v1::Reproducer Found;
-  RETURN_IF_ERROR(Db.read([&](SQLite::Database &Sql) {
+  RETURN_IF_ERROR(Db.read([&](Session &Sql) {
     Query Row(
         Sql,
         "SELECT reproducer FROM reproducers WHERE finding = ? AND reduced = ?",

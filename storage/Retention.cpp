@@ -9,7 +9,7 @@
 
 namespace passblame {
 
-static uint32_t removeSweeps(const Database &Db, SQLite::Database &Sql,
+static uint32_t removeSweeps(const Database &Db, Session &Sql,
                              const v1::Retention &Policy) {
   std::vector<int64_t> Old;
   std::map<std::string, uint32_t> Complete;
@@ -31,7 +31,7 @@ static uint32_t removeSweeps(const Database &Db, SQLite::Database &Sql,
 }
 
 /// Fills the table `doomed` with the jobs to remove.
-static void chooseJobs(SQLite::Database &Sql, const v1::Retention &Policy,
+static void chooseJobs(Session &Sql, const v1::Retention &Policy,
                        v1::Garbage &Removed) {
   Sql.exec("CREATE TEMP TABLE doomed (job INTEGER PRIMARY KEY)");
   Query(Sql,
@@ -56,7 +56,7 @@ static void chooseJobs(SQLite::Database &Sql, const v1::Retention &Policy,
     )sql"));
 }
 
-static void removeJobs(SQLite::Database &Sql, v1::Garbage &Removed) {
+static void removeJobs(Session &Sql, v1::Garbage &Removed) {
   if (Sql.exec("DELETE FROM sightings WHERE job IN doomed"))
     retally(Sql);
   Sql.exec(R"sql(
@@ -76,7 +76,7 @@ static void removeJobs(SQLite::Database &Sql, v1::Garbage &Removed) {
       (SELECT 1 FROM sightings WHERE grp = groups.id))sql");
 }
 
-static uint32_t removeFiles(SQLite::Database &Sql, int64_t Before) {
+static uint32_t removeFiles(Session &Sql, int64_t Before) {
   // Side files and outputs are named only inside the messages.
   Sql.exec("CREATE TEMP TABLE named (sha256 TEXT PRIMARY KEY)");
   auto Keep = [&](const v1::File &File) {
@@ -104,7 +104,7 @@ static uint32_t removeFiles(SQLite::Database &Sql, int64_t Before) {
   return Count;
 }
 
-static int64_t freeBytes(SQLite::Database &Sql) {
+static int64_t freeBytes(Session &Sql) {
   return Sql
       .execAndGet("SELECT freelist_count * page_size "
                   "FROM pragma_freelist_count, pragma_page_size")
@@ -123,7 +123,7 @@ absl::StatusOr<v1::Garbage> collectGarbage(Database &Db,
   }
   v1::Garbage Removed;
   Removed.set_dry_run(Policy.dry_run());
-  absl::Status Done = Db.write([&](SQLite::Database &Sql) {
+  absl::Status Done = Db.write([&](Session &Sql) {
     int64_t WasFree = freeBytes(Sql);
     Removed.set_sweeps(removeSweeps(Db, Sql, Policy));
     chooseJobs(Sql, Policy, Removed);

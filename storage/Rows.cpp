@@ -38,7 +38,7 @@ v1::Job readJob(Query &Row) {
   return Job;
 }
 
-void indexFindings(SQLite::Database &Sql, const std::string &JobId) {
+void indexFindings(Session &Sql, const std::string &JobId) {
   Query Job(Sql,
             "SELECT number, created_at, report FROM jobs JOIN results ON "
             "result = results.id WHERE jobs.id = ? AND verdict != 'clean'",
@@ -83,7 +83,7 @@ void indexFindings(SQLite::Database &Sql, const std::string &JobId) {
         .exec();
 }
 
-absl::StatusOr<int64_t> findRow(SQLite::Database &Sql, const std::string &Noun,
+absl::StatusOr<int64_t> findRow(Session &Sql, const std::string &Noun,
                                 const std::string &Id) {
   // IDs are hexadecimal, so all with this prefix sort below prefix + "g".
   Query Rows(Sql,
@@ -102,8 +102,7 @@ absl::StatusOr<int64_t> findRow(SQLite::Database &Sql, const std::string &Noun,
   return Number;
 }
 
-absl::StatusOr<int64_t> findSweep(SQLite::Database &Sql,
-                                  const std::string &Name,
+absl::StatusOr<int64_t> findSweep(Session &Sql, const std::string &Name,
                                   std::optional<int64_t> Judged) {
   std::pair<std::string, std::string> Parts = absl::StrSplit(Name, '~');
   uint32_t Back = 0;

@@ -19,25 +19,24 @@ inline constexpr const char *JobColumns =
 v1::Job readJob(Query &Row);
 /// With the job of that number, or else with the first that saw it.
 absl::StatusOr<v1::Sighting>
-readFinding(SQLite::Database &Sql, const std::string &Id,
+readFinding(Session &Sql, const std::string &Id,
             std::optional<int64_t> Job = std::nullopt);
 
 /// The number of the one row of the table \p Noun + "s" whose ID starts with \p
 /// Id.
-absl::StatusOr<int64_t> findRow(SQLite::Database &Sql, const std::string &Noun,
+absl::StatusOr<int64_t> findRow(Session &Sql, const std::string &Noun,
                                 const std::string &Id);
 
 /// The number of a sweep, which is named as in v1::SweepQuery. For a baseline,
 /// \p Judged is the sweep to be held against it.
-absl::StatusOr<int64_t> findSweep(SQLite::Database &Sql,
-                                  const std::string &Name,
+absl::StatusOr<int64_t> findSweep(Session &Sql, const std::string &Name,
                                   std::optional<int64_t> Judged = std::nullopt);
 
 /// Notes the findings of a finished job, and their groups.
-void indexFindings(SQLite::Database &Sql, const std::string &JobId);
+void indexFindings(Session &Sql, const std::string &JobId);
 
 /// Stores a finished job as it is, unless its ID is taken.
-void addFinishedJob(SQLite::Database &Sql, const v1::Job &Job);
+void addFinishedJob(Session &Sql, const v1::Job &Job);
 
 /// A page token is a number; \p First stands for the empty one.
 absl::StatusOr<int64_t> pageStart(const v1::Page &Page, int64_t First);

@@ -180,7 +180,7 @@ static constexpr int ApplicationId = 0x70626c6d;
 
 std::span<const char *const> migrations() { return Migrations; }
 
-void migrate(SQLite::Database &Db, std::span<const char *const> Steps) {
+void migrate(Session &Db, std::span<const char *const> Steps) {
   auto Ask = [&](const char *Query) { return Db.execAndGet(Query).getInt(); };
   if (Ask("PRAGMA application_id") != ApplicationId &&
       Ask("SELECT count(*) FROM sqlite_schema") > 0)

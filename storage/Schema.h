@@ -3,11 +3,9 @@
 
 #include <span>
 
-namespace SQLite {
-class Database;
-} // namespace SQLite
-
 namespace passblame {
+
+class Session;
 
 /// Entry N takes a database from schema version N to N + 1. Released entries
 /// never change.
@@ -15,8 +13,7 @@ std::span<const char *const> migrations();
 
 /// Applies the \p Steps that \p Db lacks, all or none. Throws
 /// std::runtime_error, as SQLiteCpp does.
-void migrate(SQLite::Database &Db,
-             std::span<const char *const> Steps = migrations());
+void migrate(Session &Db, std::span<const char *const> Steps = migrations());
 
 } // namespace passblame
 

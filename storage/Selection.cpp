@@ -34,7 +34,7 @@ std::string Selection::pin(const char *Column, const std::string &Value) {
   return Parameter;
 }
 
-Selection Selection::ofSweep(SQLite::Database &Sql, int64_t Sweep,
+Selection Selection::ofSweep(Session &Sql, int64_t Sweep,
                              std::optional<uint32_t> Shard) {
   Selection Made;
   Made.require(ofEntries(inScope(Sweep, Shard)));
@@ -47,14 +47,14 @@ Selection Selection::ofSweep(SQLite::Database &Sql, int64_t Sweep,
   return Made;
 }
 
-void Selection::choosePass(SQLite::Database &Sql, const std::string &Name) {
+void Selection::choosePass(Session &Sql, const std::string &Name) {
   if (Query(Sql, "SELECT 1 FROM sightings WHERE label = ?", Name).executeStep())
     require(fmt::format("name = {0} OR label = {0}", bind(Name)));
   else
     Pass = pin("name", Name);
 }
 
-void Selection::chooseTarget(SQLite::Database &Sql, const std::string &Start) {
+void Selection::chooseTarget(Session &Sql, const std::string &Start) {
   if (Start.empty())
     return;
   // No UTF-8 text has this byte.
@@ -72,7 +72,7 @@ void Selection::chooseTarget(SQLite::Database &Sql, const std::string &Start) {
         fmt::format("target >= {} AND target < {}", bind(Start), bind(End)));
 }
 
-absl::StatusOr<Selection> Selection::of(SQLite::Database &Sql,
+absl::StatusOr<Selection> Selection::of(Session &Sql,
                                         const v1::Filter &Wanted) {
   Selection Made;
   if (!Wanted.sweep().empty()) {
@@ -107,19 +107,19 @@ absl::StatusOr<Selection> Selection::of(SQLite::Database &Sql,
   return Made;
 }
 
-Query Selection::prepare(SQLite::Database &Sql, const std::string &Text) const {
+Query Selection::prepare(Session &Sql, const std::string &Text) const {
   Query Made(Sql, Text);
   for (int Index = 0; const std::string &Value : Values)
     Made.bind(++Index, Value);
   return Made;
 }
 
-Query Selection::query(SQLite::Database &Sql, const std::string &Text) const {
+Query Selection::query(Session &Sql, const std::string &Text) const {
   return prepare(Sql, "WITH seen AS (SELECT * FROM sightings WHERE " +
                           Conditions + ") " + Text);
 }
 
-Query Selection::tallies(SQLite::Database &Sql, Per Subject, int64_t Offset,
+Query Selection::tallies(Session &Sql, Per Subject, int64_t Offset,
                          int64_t Limit) const {
   bool IsPerPass = Subject == Per::Pass;
   std::string From = sumUp(Subject, Conditions);
@@ -137,7 +137,7 @@ Query Selection::tallies(SQLite::Database &Sql, Per Subject, int64_t Offset,
 }
 
 absl::StatusOr<std::vector<v1::Group>>
-Selection::groups(SQLite::Database &Sql, int64_t Offset, int64_t Limit) const {
+Selection::groups(Session &Sql, int64_t Offset, int64_t Limit) const {
   std::vector<v1::Group> All;
   for (Query Rows = tallies(Sql, Per::Group, Offset, Limit);
        Rows.executeStep();) {

@@ -10,20 +10,18 @@ namespace passblame {
 /// The sightings that a filter lets through.
 class Selection {
 public:
-  static absl::StatusOr<Selection> of(SQLite::Database &Sql,
-                                      const v1::Filter &Wanted);
+  static absl::StatusOr<Selection> of(Session &Sql, const v1::Filter &Wanted);
   /// Those of a sweep, or of one of its shards.
-  static Selection ofSweep(SQLite::Database &Sql, int64_t Sweep,
+  static Selection ofSweep(Session &Sql, int64_t Sweep,
                            std::optional<uint32_t> Shard = std::nullopt);
 
   /// Prepares \p Text, in which the table `seen` has these sightings.
-  Query query(SQLite::Database &Sql, const std::string &Text) const;
+  Query query(Session &Sql, const std::string &Text) const;
 
   /// Their sums, as rows of `tallies`: the heaviest first, from \p Offset on.
-  Query tallies(SQLite::Database &Sql, Per Subject, int64_t Offset,
-                int64_t Limit) const;
+  Query tallies(Session &Sql, Per Subject, int64_t Offset, int64_t Limit) const;
   absl::StatusOr<std::vector<v1::Group>>
-  groups(SQLite::Database &Sql, int64_t Offset = 0, int64_t Limit = -1) const;
+  groups(Session &Sql, int64_t Offset = 0, int64_t Limit = -1) const;
 
 private:
   /// Returns the SQL parameter that stands for \p Value.
@@ -31,9 +29,9 @@ private:
   void require(const std::string &Condition);
   /// Requires that \p Column is \p Value, and returns the parameter for that.
   std::string pin(const char *Column, const std::string &Value);
-  void choosePass(SQLite::Database &Sql, const std::string &Name);
-  void chooseTarget(SQLite::Database &Sql, const std::string &Start);
-  Query prepare(SQLite::Database &Sql, const std::string &Text) const;
+  void choosePass(Session &Sql, const std::string &Name);
+  void chooseTarget(Session &Sql, const std::string &Start);
+  Query prepare(Session &Sql, const std::string &Text) const;
 
   std::string Conditions = "TRUE";
   std::vector<std::string> Values;

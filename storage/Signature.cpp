@@ -1,5 +1,6 @@
 #include "storage/Signature.h"
 
+#include "proto/Kinds.h"
 #include "proto/Names.h"
 #include "proto/Sha256.h"
 
@@ -80,16 +81,13 @@ std::string groupSymptom(const v1::Finding &Finding) {
 
 std::string groupId(const v1::Finding &Finding) {
   constexpr size_t Digits = 12;
-  // A pass that loops while it allocates may meet either limit first.
-  v1::FindingKind Kind = Finding.kind() == v1::FINDING_KIND_OUT_OF_MEMORY
-                             ? v1::FINDING_KIND_HANG
-                             : Finding.kind();
   // Versions of LLVM differ in the case and the hyphens of a name.
   std::string Pass = absl::AsciiStrToLower(
       Finding.pass().empty() ? Finding.pass_label() : Finding.pass());
   std::erase_if(Pass, [](char C) { return !absl::ascii_isalnum(C); });
   return Sha256()
-      .add(spell(Kind) + "\n" + Pass + "\n" + groupSymptom(Finding))
+      .add(spell(comparableKind(Finding)) + "\n" + Pass + "\n" +
+           groupSymptom(Finding))
       .hex()
       .substr(0, Digits);
 }

@@ -11,6 +11,7 @@
 #include <google/protobuf/util/time_util.h>
 #include <optional>
 #include <random>
+#include <unordered_map>
 
 namespace passblame {
 
@@ -28,14 +29,43 @@ struct Bytes {
   std::string_view Content;
 };
 
+/// A connection that keeps its statements: compiling one takes longer than
+/// running it.
+class Session : public SQLite::Database {
+public:
+  using Database::Database;
+
+  SQLite::Statement take(const std::string &Text) {
+    auto Kept = Idle.extract(Text);
+    return Kept ? std::move(Kept.mapped()) : SQLite::Statement(*this, Text);
+  }
+  void giveBack(std::string Text, SQLite::Statement Used) {
+    // Filters can be combined in many ways.
+    constexpr size_t MaxKept = 200;
+    if (Idle.size() == MaxKept)
+      Idle.clear();
+    Used.tryReset();
+    Used.clearBindings();
+    Idle.try_emplace(std::move(Text), std::move(Used));
+  }
+
+private:
+  std::unordered_map<std::string, SQLite::Statement> Idle;
+};
+
 /// A statement with its parameters bound.
 class Query : public SQLite::Statement {
 public:
   template <typename... Values>
-  Query(SQLite::Database &Db, const std::string &Text, const Values &...Each)
-      : Statement(Db, Text) {
+  Query(Session &Db, const std::string &Text, const Values &...Each)
+      : Statement(Db.take(Text)), Db(Db), Text(Text) {
     [[maybe_unused]] int Index = 0;
     (set(++Index, Each), ...);
+  }
+  Query(Query &&) = default;
+  ~Query() {
+    if (!Text.empty())
+      Db.giveBack(std::move(Text), std::move(*this));
   }
 
   std::string text(const char *Column) { return getColumn(Column).getString(); }
@@ -72,6 +102,10 @@ private:
   void set(int Index, const Bytes &Value) {
     bind(Index, Value.Content.data(), static_cast<int>(Value.Content.size()));
   }
+
+  Session &Db;
+  /// Empty once it is moved from.
+  std::string Text;
 };
 
 inline int64_t nowInMicroseconds() {

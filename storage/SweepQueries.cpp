@@ -9,7 +9,7 @@
 
 namespace passblame {
 
-static void addOmissions(SQLite::Database &Sql, const std::string &Scope,
+static void addOmissions(Session &Sql, const std::string &Scope,
                          v1::SweepReport &Report) {
   Query Rows(
       Sql, "SELECT verdict, rtrim(substr(reason, 1, instr(reason || char(10), "
@@ -30,8 +30,8 @@ static void addOmissions(SQLite::Database &Sql, const std::string &Scope,
 
 /// Whether all that showed \p Group in \p Old has run clean in \p New. Another
 /// LLVM speaks for the old one only if it has taken its place.
-static bool isFixed(SQLite::Database &Sql, const std::string &Group,
-                    int64_t Old, int64_t New) {
+static bool isFixed(Session &Sql, const std::string &Group, int64_t Old,
+                    int64_t New) {
   return !Query(Sql, R"sql(
     WITH runs AS NOT MATERIALIZED (
       SELECT sweep, subject, verdict, job, llvm
@@ -50,8 +50,8 @@ static bool isFixed(SQLite::Database &Sql, const std::string &Group,
               .executeStep();
 }
 
-static absl::Status compareGroups(SQLite::Database &Sql, int64_t Old,
-                                  int64_t New, v1::SweepReport &Report) {
+static absl::Status compareGroups(Session &Sql, int64_t Old, int64_t New,
+                                  v1::SweepReport &Report) {
   ASSIGN_OR_RETURN(std::vector<v1::Group> Before,
                    Selection::ofSweep(Sql, Old).groups(Sql));
   for (v1::Group &Group : *Report.mutable_groups())
@@ -73,7 +73,7 @@ static absl::Status compareGroups(SQLite::Database &Sql, int64_t Old,
 }
 
 absl::StatusOr<v1::Sweep> getSweep(Database &Db, const std::string &Name) {
-  return Db.fetch([&](SQLite::Database &Sql) -> absl::StatusOr<v1::Sweep> {
+  return Db.fetch([&](Session &Sql) -> absl::StatusOr<v1::Sweep> {
     ASSIGN_OR_RETURN(int64_t Number, findSweep(Sql, Name));
     return readSweep(Db, Sql, Number);
   });
@@ -81,40 +81,39 @@ absl::StatusOr<v1::Sweep> getSweep(Database &Db, const std::string &Name) {
 
 absl::StatusOr<v1::SweepReport> describeSweep(Database &Db,
                                               const v1::SweepQuery &Asked) {
-  return Db.fetch(
-      [&](SQLite::Database &Sql) -> absl::StatusOr<v1::SweepReport> {
-        ASSIGN_OR_RETURN(int64_t Number, findSweep(Sql, Asked.sweep()));
-        v1::SweepReport Report;
-        *Report.mutable_sweep() = readSweep(Db, Sql, Number);
-        std::optional<uint32_t> Shard;
-        if (Asked.has_shard())
-          Report.set_shard(Shard.emplace(Asked.shard()));
-        *Report.mutable_totals() =
-            Shard ? countEntries(Sql, Number, Shard) : Report.sweep().totals();
-        addOmissions(Sql, inScope(Number, Shard), Report);
-        ASSIGN_OR_RETURN(std::vector<v1::Group> Groups,
-                         Selection::ofSweep(Sql, Number, Shard).groups(Sql));
-        Report.mutable_groups()->Assign(Groups.begin(), Groups.end());
-        if (Asked.baseline().empty())
-          return Report;
+  return Db.fetch([&](Session &Sql) -> absl::StatusOr<v1::SweepReport> {
+    ASSIGN_OR_RETURN(int64_t Number, findSweep(Sql, Asked.sweep()));
+    v1::SweepReport Report;
+    *Report.mutable_sweep() = readSweep(Db, Sql, Number);
+    std::optional<uint32_t> Shard;
+    if (Asked.has_shard())
+      Report.set_shard(Shard.emplace(Asked.shard()));
+    *Report.mutable_totals() =
+        Shard ? countEntries(Sql, Number, Shard) : Report.sweep().totals();
+    addOmissions(Sql, inScope(Number, Shard), Report);
+    ASSIGN_OR_RETURN(std::vector<v1::Group> Groups,
+                     Selection::ofSweep(Sql, Number, Shard).groups(Sql));
+    Report.mutable_groups()->Assign(Groups.begin(), Groups.end());
+    if (Asked.baseline().empty())
+      return Report;
 
-        absl::StatusOr<int64_t> Old = findSweep(Sql, Asked.baseline(), Number);
-        // The first sweep of a name has none before it.
-        if (absl::IsNotFound(Old.status()) &&
-            Asked.baseline() == Report.sweep().name())
-          return Report;
-        RETURN_IF_ERROR(Old.status());
-        *Report.mutable_baseline() = readSweep(Db, Sql, *Old);
-        RETURN_IF_ERROR(compareGroups(Sql, *Old, Number, Report));
-        return Report;
-      });
+    absl::StatusOr<int64_t> Old = findSweep(Sql, Asked.baseline(), Number);
+    // The first sweep of a name has none before it.
+    if (absl::IsNotFound(Old.status()) &&
+        Asked.baseline() == Report.sweep().name())
+      return Report;
+    RETURN_IF_ERROR(Old.status());
+    *Report.mutable_baseline() = readSweep(Db, Sql, *Old);
+    RETURN_IF_ERROR(compareGroups(Sql, *Old, Number, Report));
+    return Report;
+  });
 }
 
 absl::StatusOr<v1::SweepList>
 listSweeps(Database &Db, const v1::Page &Page, const std::string &Plan,
            const std::optional<std::string> &Name) {
   ASSIGN_OR_RETURN(int64_t Below, pageStart(Page, INT64_MAX));
-  return Db.fetch([&](SQLite::Database &Sql) -> absl::StatusOr<v1::SweepList> {
+  return Db.fetch([&](Session &Sql) -> absl::StatusOr<v1::SweepList> {
     Query Rows(Sql,
                "SELECT number FROM sweeps WHERE number < ?1 AND ?2 IN "
                "('', plan) AND (?3 IS NULL OR name = ?3) ORDER BY number DESC",
@@ -150,7 +149,7 @@ absl::StatusOr<v1::EntryList> listEntries(Database &Db, const v1::Page &Page,
                                           const std::string &Sweep,
                                           std::optional<uint32_t> Shard) {
   ASSIGN_OR_RETURN(int64_t From, pageStart(Page, 0));
-  return Db.fetch([&](SQLite::Database &Sql) -> absl::StatusOr<v1::EntryList> {
+  return Db.fetch([&](Session &Sql) -> absl::StatusOr<v1::EntryList> {
     ASSIGN_OR_RETURN(int64_t Number, findSweep(Sql, Sweep));
     Query Rows(
         Sql,

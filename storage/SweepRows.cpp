@@ -7,7 +7,7 @@
 
 namespace passblame {
 
-v1::Totals countEntries(SQLite::Database &Sql, int64_t Sweep,
+v1::Totals countEntries(Session &Sql, int64_t Sweep,
                         std::optional<uint32_t> Shard) {
   Query Row(Sql, "SELECT sum(variant = 0) AS inputs, count(*) AS entries, "
                  "sum(verdict = 'clean') AS clean, "
@@ -27,7 +27,7 @@ v1::Totals countEntries(SQLite::Database &Sql, int64_t Sweep,
   return Sums;
 }
 
-v1::Sweep readSweep(const Database &Db, SQLite::Database &Sql, int64_t Number) {
+v1::Sweep readSweep(const Database &Db, Session &Sql, int64_t Number) {
   Query Row(Sql, "SELECT id, definition, totals FROM sweeps WHERE number = ?",
             Number);
   Row.executeStep();

@@ -8,9 +8,9 @@
 namespace passblame {
 
 /// With its shards, its state and its totals.
-v1::Sweep readSweep(const Database &Db, SQLite::Database &Sql, int64_t Number);
+v1::Sweep readSweep(const Database &Db, Session &Sql, int64_t Number);
 
-v1::Totals countEntries(SQLite::Database &Sql, int64_t Sweep,
+v1::Totals countEntries(Session &Sql, int64_t Sweep,
                         std::optional<uint32_t> Shard);
 
 } // namespace passblame

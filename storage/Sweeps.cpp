@@ -14,7 +14,7 @@ static std::optional<v1::Shard> findShard(const v1::Sweep &Sweep,
   return Found == Sweep.shards().end() ? std::nullopt : std::optional(*Found);
 }
 
-static void addSweep(SQLite::Database &Sql, v1::Sweep Planned, Attempt &Try) {
+static void addSweep(Session &Sql, v1::Sweep Planned, Attempt &Try) {
   Try.SweepId = randomId();
   if (!Planned.has_created_at())
     *Planned.mutable_created_at() = timestamp(nowInMicroseconds());
@@ -35,7 +35,7 @@ absl::StatusOr<Attempt> beginShard(Database &Db, const v1::Sweep &Planned,
   Try.Shard.set_state(v1::SWEEP_STATE_RUNNING);
   if (Shard.id().empty())
     Try.Shard.set_id(randomId());
-  RETURN_IF_ERROR(Db.write([&](SQLite::Database &Sql) {
+  RETURN_IF_ERROR(Db.write([&](Session &Sql) {
     Query Earlier(Sql,
                   "SELECT sweep, TRUE AS same, 0 AS age FROM shards "
                   "WHERE id = ?1 UNION ALL SELECT number, FALSE, number "
@@ -72,7 +72,7 @@ absl::StatusOr<Attempt> beginShard(Database &Db, const v1::Sweep &Planned,
 
 absl::Status storeEntries(Database &Db, const Attempt &Try,
                           const v1::EntryList &Input) {
-  return Db.write([&](SQLite::Database &Sql) {
+  return Db.write([&](Session &Sql) {
     Query(Sql, "DELETE FROM entries WHERE sweep = ? AND position = ?",
           Try.Sweep, Input.entries(0).position())
         .exec();
@@ -92,7 +92,7 @@ absl::Status storeEntries(Database &Db, const Attempt &Try,
 }
 
 absl::Status endShard(Database &Db, const Attempt &Try, bool IsComplete) {
-  return Db.write([&](SQLite::Database &Sql) {
+  return Db.write([&](Session &Sql) {
     Query(Sql, "UPDATE shards SET state = ? WHERE id = ?",
           IsComplete ? "complete" : "incomplete", Try.Shard.id())
         .exec();
@@ -108,7 +108,7 @@ absl::Status endShard(Database &Db, const Attempt &Try, bool IsComplete) {
 }
 
 absl::Status recoverSweeps(Database &Db) {
-  return Db.write([&](SQLite::Database &Sql) {
+  return Db.write([&](Session &Sql) {
     Query(Sql,
           "UPDATE shards SET state = 'incomplete' "
           "WHERE state = 'running' AND owner = ?",

@@ -45,7 +45,7 @@ std::string sumUp(Per Subject, const std::string &Condition) {
   return sumUp(Subject == Per::Pass ? PerPass : 0, distinct(Condition));
 }
 
-void tallySighting(SQLite::Database &Sql, int64_t Number) {
+void tallySighting(Session &Sql, int64_t Number) {
   auto Unite = [](const char *List) {
     return fmt::format(
         "{0} = iif(instr(',' || {0} || ',', ',' || excluded.{0} || ','), {0}, "
@@ -83,8 +83,7 @@ void tallySighting(SQLite::Database &Sql, int64_t Number) {
   Query(Sql, Text, Number).exec();
 }
 
-static void keep(SQLite::Database &Sql, int64_t Sweep,
-                 const std::string &Sums) {
+static void keep(Session &Sql, int64_t Sweep, const std::string &Sums) {
   Query(Sql, "REPLACE INTO tallies SELECT ?, * FROM (" + Sums + ")", Sweep)
       .exec();
 }
@@ -96,13 +95,13 @@ std::string ofEntries(const std::string &Condition) {
          Condition + ")";
 }
 
-void tallySweep(SQLite::Database &Sql, int64_t Sweep) {
+void tallySweep(Session &Sql, int64_t Sweep) {
   for (Per Subject : {Per::Group, Per::Pass})
     keep(Sql, Sweep,
          sumUp(Subject, ofEntries(fmt::format("sweep = {}", Sweep))));
 }
 
-void retally(SQLite::Database &Sql) {
+void retally(Session &Sql) {
   Sql.exec("DELETE FROM tallies WHERE sweep = 0; CREATE TEMP TABLE once AS " +
            distinct("TRUE"));
   for (int Facet = 0; Facet < Facets; ++Facet)

@@ -22,11 +22,11 @@ std::string scopeOf(const std::string &IsPerPass, const std::string &Target,
                     const std::string &Pass);
 
 /// Adds the newest sighting, which has this number.
-void tallySighting(SQLite::Database &Sql, int64_t Number);
+void tallySighting(Session &Sql, int64_t Number);
 /// Keeps the sums of a sweep that has become complete.
-void tallySweep(SQLite::Database &Sql, int64_t Sweep);
+void tallySweep(Session &Sql, int64_t Sweep);
 /// Starts over, after sightings have been removed.
-void retally(SQLite::Database &Sql);
+void retally(Session &Sql);
 
 /// A condition on sightings: their job is of an entry that meets \p Condition.
 std::string ofEntries(const std::string &Condition);

@@ -19,6 +19,9 @@ private:
   /// Whether a command can also write the formats of CI servers.
   enum class Formats { Plain, All };
 
+  static constexpr const char *SweepHelp =
+      "An ID, a name for its latest sweep, or NAME~N for the Nth before that";
+
   void addRequestCommands();
   void addReproCommand();
   void addSweepCommands();

@@ -1,15 +1,11 @@
-// The commands that run sweeps, and that look at many findings at once.
+// The commands that run sweeps, and that judge them.
 
 #include "client/Files.h"
 #include "client/options/CommandLine.h"
-#include "proto/text/Dates.h"
 
 #include <absl/strings/numbers.h>
 
 namespace passblame {
-
-static constexpr const char *SweepHelp =
-    "An ID, a name for its latest sweep, or NAME~N for the Nth before that";
 
 /// The options of \p Command that decide what is swept, as they were given.
 static std::vector<std::string> definitionOf(const CLI::App &Command,
@@ -61,8 +57,8 @@ void CommandLine::addSweepCommands() {
   Command
       .add_option("PATH", Sweep.Corpus.Paths,
                   "Folders, modules, a compile_commands.json, and lists: "
-                  "@FILE, FILE.txt, or - "
-                  "for standard input. `-- opt|llc ARGS...` may follow")
+                  "@FILE, FILE.txt, or - for standard input. `-- opt|llc "
+                  "ARGS...` may follow")
       ->required();
   addList(Command, "--include", Sweep.Corpus.Includes,
           "Take only what has such a name, or lies in such a folder")
@@ -163,58 +159,6 @@ void CommandLine::addSweepCommands() {
         return Text.empty() ? "takes the report's URL" : "";
       });
   Choice.add_flag("--reopen")->description("Forget that");
-
-  addPageOptions(add("sweeps", "List the sweeps, newest first", "sweeps",
-                     [this] { return listSweeps(User, Listing.page()); }));
-  addFilterOptions(add("groups", "List the groups of findings, largest first",
-                       "groups --sweep nightly --kind crash",
-                       [this] { return listGroups(User, Listing); }));
-  addFilterOptions(add("passes", "Rank the failing passes",
-                       "passes --target aarch64 --since 7d",
-                       [this] { return rankPasses(User, Listing); }));
-}
-
-google::protobuf::Timestamp CommandLine::parseDate(const char *Option,
-                                                   const std::string &Text,
-                                                   bool IsEnd) {
-  absl::StatusOr<google::protobuf::Timestamp> Time = readDate(Text, IsEnd);
-  if (!Time.ok())
-    throw CLI::ValidationError(Option, std::string(Time.status().message()));
-  return *Time;
-}
-
-void CommandLine::addFilterOptions(CLI::App &Command) {
-  v1::Filter &Wanted = *Listing.mutable_filter();
-  for (auto [Name, Field, Help] :
-       {std::tuple{"--pass", Wanted.mutable_pass(), "Its name or its label"},
-        {"--target", Wanted.mutable_target(), "The start of the triple"},
-        {"--llvm", Wanted.mutable_llvm(), "The toolchain's name"},
-        {"--function", Wanted.mutable_function(), "A glob, mangled or not"},
-        {"--sweep", Wanted.mutable_sweep(), SweepHelp},
-        {"--group", Wanted.mutable_group(), "The start of a group's ID"}})
-    Command.add_option(Name, *Field, Help)->transform(escapeIfBinary);
-  Command
-      .add_option_function<std::string>(
-          "--kind",
-          [&Wanted](const std::string &Name) {
-            Wanted.set_kind(named<v1::FindingKind>(Name));
-          },
-          "The kind of finding")
-      ->check(oneOf<v1::FindingKind>());
-  addLabelOption(Command, "A label that the job or its sweep has");
-  for (bool IsEnd : {false, true}) {
-    const char *Name = IsEnd ? "--until" : "--since";
-    Command
-        .add_option_function<std::string>(
-            Name,
-            [&Wanted, Name, IsEnd](const std::string &Text) {
-              *(IsEnd ? Wanted.mutable_until() : Wanted.mutable_since()) =
-                  parseDate(Name, Text, IsEnd);
-            },
-            "A day, a time, or an age such as 7d")
-        ->type_name("DATE");
-  }
-  addPageOptions(Command);
 }
 
 } // namespace passblame

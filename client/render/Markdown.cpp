@@ -4,8 +4,6 @@
 #include "client/render/Sweep.h"
 #include "proto/Names.h"
 
-#include <absl/strings/ascii.h>
-#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
 namespace passblame {
@@ -22,15 +20,6 @@ static std::string text(const std::string &Text, const Style &Ink) {
     else
       Safe += C;
   return Safe;
-}
-
-/// A block of code, in a fence that is longer than any inside it.
-static std::string block(const std::string &Text) {
-  std::string Fence = "```";
-  while (Text.find(Fence) != std::string::npos)
-    Fence += '`';
-  return fmt::format("{0}text\n{1}\n{0}\n", Fence,
-                     std::string(absl::StripTrailingAsciiWhitespace(Text)));
 }
 
 static std::string table(const Style::Table &Rows, const Style &Ink) {
@@ -66,8 +55,8 @@ std::string markdown(const v1::SweepReport &Report, const Style &Ink) {
                       extent(Group), Path});
     if (Group.fails() && Groups.size() <= InFull + 1)
       Details += "\n### " + text(headline(Example), Ink) + "\n\n" +
-                 block(Ink.plain(Path + "\n" + Example.message()) + "\n\n" +
-                       nextStep(Example, Ink));
+                 codeBlock("text", Ink.plain(Path + "\n" + Example.message()) +
+                                       "\n\n" + nextStep(Example, Ink));
   }
   Style::Table Omissions{{"Not checked", "Why", "For example"}};
   for (const v1::Omission &Left : Report.omissions())

@@ -22,14 +22,6 @@ std::string describeForm(const Setting &Given, const Case &Found) {
   }
 }
 
-/// A run of backticks that \p Text cannot close.
-static std::string fence(const std::string &Text, size_t AtLeast) {
-  std::string Ticks(AtLeast, '`');
-  while (Text.find(Ticks) != std::string::npos)
-    Ticks += '`';
-  return Ticks;
-}
-
 static std::string code(const std::string &Text) {
   const char *Pad = Text.find('`') == std::string::npos ? "" : " ";
   return fmt::format("{0}{1}{2}{1}{0}", fence(Text, 1), Pad,
@@ -38,11 +30,9 @@ static std::string code(const std::string &Text) {
 
 static std::string block(std::string_view Title, std::string_view Language,
                          const std::string &Text) {
-  if (Text.empty())
-    return "";
-  return fmt::format("\n{}\n\n{}{}\n{}\n{}\n", Title, fence(Text, 3), Language,
-                     Text.substr(0, Text.find_last_not_of('\n') + 1),
-                     fence(Text, 3));
+  return Text.empty()
+             ? ""
+             : fmt::format("\n{}\n\n{}", Title, codeBlock(Language, Text));
 }
 
 std::string commands(const Setting &Given, const Case &Found) {

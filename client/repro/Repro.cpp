@@ -47,8 +47,7 @@ findTools(Connection &To, const Setting &Given, const ReproOptions &Options) {
     if (access((fs::path(Folder) / Tool).c_str(), X_OK) != 0)
       return absl::UnavailableError(
           fmt::format("there is no {} in {}; install that of LLVM {}, or name "
-                      "its folder with "
-                      "--tools",
+                      "its folder with --tools",
                       Tool, Folder, Given.Report.llvm_version()));
   return fs::absolute(Folder);
 }
@@ -74,8 +73,7 @@ static absl::StatusOr<Case> isolate(Workshop &Shop, const Case &Whole) {
     return *Found;
   return absl::UnknownError(fmt::format(
       "the tools in {} do not show this finding of LLVM {}, not even with the "
-      "whole "
-      "pipeline; was that LLVM rebuilt?{}{}",
+      "whole pipeline; was that LLVM rebuilt?{}{}",
       Shop.Given.Tools, Shop.Given.Report.llvm_version(),
       Shop.lastLog().empty() ? "" : " They printed:\n", Shop.lastLog()));
 }
@@ -227,17 +225,31 @@ static std::string renderSummary(const v1::ReproSummary &Summary,
          Ink.plain(shellQuote(fs::path(Summary.folder()) / "repro.sh")) + "\n";
 }
 
+/// A group stands for its smallest example.
+static absl::StatusOr<v1::Sighting> lookUp(Connection &To,
+                                           const std::string &Id) {
+  absl::StatusOr<v1::Sighting> Seen = To.getFinding(Id);
+  if (!absl::IsNotFound(Seen.status()))
+    return Seen;
+  absl::StatusOr<v1::Group> Group = To.getGroup(Id);
+  if (absl::IsNotFound(Group.status()))
+    return absl::NotFoundError(
+        "no finding or group has the ID '" + Id +
+        "'; `passblame findings` lists those stored here");
+  RETURN_IF_ERROR(Group.status());
+  return To.getFinding(Group->example().finding().id());
+}
+
 Exit reproduce(Console &User, const std::string &Id,
                const ReproOptions &Options) {
   RETURN_IF_ERROR(checkFolder(Options.Folder));
   ASSIGN_OR_RETURN(Connection * To, User.service());
-  ASSIGN_OR_RETURN(v1::Sighting Seen, To->getFinding(Id));
+  ASSIGN_OR_RETURN(v1::Sighting Seen, lookUp(*To, Id));
   Setting Given(Seen);
   if (Options.Reduces && Given.Finding.kind() == v1::FINDING_KIND_MISCOMPILE)
     return absl::InvalidArgumentError(
         "a miscompile cannot be reduced, as any test also fails on a program "
-        "that "
-        "reduction has broken; leave out --reduce");
+        "that reduction has broken; leave out --reduce");
   if (Given.Finding.losses())
     return absl::InvalidArgumentError(
         "the stock tools have no such check for a loss, so it has no "

@@ -49,7 +49,9 @@ static constexpr const char *CodeOfMachineIR =
     R"(-e 's/,* *debug-[a-z-]* .*//' -e 's/ :: .*//' -e 's/ *[{(]%ir-block.*//' )"
     R"(-e 's/killed //g' -e 's/dead //g' -e 's/\([%!]\)[0-9][0-9]*/\1/g' -e 's/ *{*$//')";
 static constexpr const char *CodeOfObject =
-    R"(llvm-objdump -d --no-leading-addr - | sed -e '/:$/d' -e '/^$/d' -e 's/<.*>//')";
+    R"(llvm-objdump -d -s --no-leading-addr - | )"
+    R"(awk '/ of section / { keep = /^Dis|except_tab|extab|data|const/ } keep' | )"
+    R"(sed -e '/:$/d' -e '/^$/d' -e 's/<.*>//')";
 static constexpr const char *IRInMachineIR =
     R"(sed -e '1d' -e '/^\.\.\./,$d' | )";
 

@@ -1,13 +1,10 @@
 #include "client/repro/Signature.h"
 
+#include "proto/Kinds.h"
+
 #include <regex>
 
 namespace passblame {
-
-static bool isLimit(const v1::Finding &Finding) {
-  return Finding.kind() == v1::FINDING_KIND_HANG ||
-         Finding.kind() == v1::FINDING_KIND_OUT_OF_MEMORY;
-}
 
 Symptom symptomOf(const v1::Finding &Finding) {
   if (Finding.kind() != v1::FINDING_KIND_VERIFIER &&
@@ -39,9 +36,6 @@ Symptom symptomOf(const v1::Finding &Finding) {
 bool isSameFailure(const v1::Finding &A, const v1::Finding &B) {
   if (A.pass_label() != B.pass_label())
     return false;
-  // A pass that loops while it allocates may meet either limit first.
-  if (isLimit(A) && isLimit(B))
-    return true;
   Symptom Shown = symptomOf(A);
   // One signal is much like another, so its place has to match too. A stack
   // overflow, which fills the stack, has no one place.
@@ -49,8 +43,8 @@ bool isSameFailure(const v1::Finding &A, const v1::Finding &B) {
   bool IsSamePlace = Shown.Signal.empty() || A.stack().empty() ||
                      B.stack().empty() || A.stack(0) == B.stack(0) ||
                      (A.stack_size() >= Deep && B.stack_size() >= Deep);
-  return A.kind() == B.kind() && Shown == symptomOf(B) && IsSamePlace &&
-         A.caused_by_cfi() == B.caused_by_cfi();
+  return comparableKind(A) == comparableKind(B) && Shown == symptomOf(B) &&
+         IsSamePlace && A.caused_by_cfi() == B.caused_by_cfi();
 }
 
 } // namespace passblame

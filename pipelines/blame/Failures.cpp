@@ -1,6 +1,7 @@
 #include "pipelines/blame/Failures.h"
 
 #include "pipelines/run/Rejection.h"
+#include "proto/Kinds.h"
 #include "proto/Names.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -18,18 +19,9 @@ static bool isBrokenIR(const v1::Failure &Failed) {
   return Failed.finding().kind() == v1::FINDING_KIND_VERIFIER;
 }
 
-/// A pass that loops while it allocates may meet either limit first.
-static bool isSameKind(const v1::Finding &A, const v1::Finding &B) {
-  auto IsLimit = [](const v1::Finding &F) {
-    return F.kind() == v1::FINDING_KIND_HANG ||
-           F.kind() == v1::FINDING_KIND_OUT_OF_MEMORY;
-  };
-  return A.kind() == B.kind() || (IsLimit(A) && IsLimit(B));
-}
-
 static bool isSameFailure(const v1::Finding &A, const v1::Finding &B) {
-  return isSameKind(A, B) && A.pass_label() == B.pass_label() &&
-         A.function() == B.function();
+  return comparableKind(A) == comparableKind(B) &&
+         A.pass_label() == B.pass_label() && A.function() == B.function();
 }
 
 static std::string describe(const v1::Finding &Seen) {

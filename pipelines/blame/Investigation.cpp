@@ -10,6 +10,7 @@
 #include "pipelines/run/Input.h"
 #include "pipelines/run/Rejection.h"
 #include "pipelines/run/Twins.h"
+#include "proto/Kinds.h"
 #include "proto/Names.h"
 
 #include "llvm/CodeGen/CommandFlags.h"
@@ -63,7 +64,7 @@ static Error checkDebugInfo(const v1::Request &Request, const Input &In) {
                       "; use --debug-info debugify");
 }
 
-static Run runChecked(const v1::Request &Request, v1::Twin Twin, Runner &Runs) {
+static v1::RunSpec checked(const v1::Request &Request, v1::Twin Twin) {
   v1::RunSpec Spec;
   Spec.set_twin(Twin);
   Spec.set_verify(true);
@@ -73,6 +74,11 @@ static Run runChecked(const v1::Request &Request, v1::Twin Twin, Runner &Runs) {
   Spec.set_summarize(IsCompared);
   Spec.set_plain_assembly(IsCompared);
   Spec.set_keep_output(!IsCompared && needsOutput(Request));
+  return Spec;
+}
+
+static Run runAsGiven(const v1::Request &Request, Runner &Runs) {
+  v1::RunSpec Spec = checked(Request, v1::TWIN_AS_GIVEN);
   return {Spec, Runs.run(Spec)};
 }
 
@@ -83,27 +89,49 @@ static Error endedEarly(const v1::RunResult &Result) {
   return make_error<Rejection>(Result.verdict(), Result.error());
 }
 
+/// LLVM sets a target up for a function's CPU and features when the first pass
+/// asks about it. If that alone dies the same death, the pass is innocent.
+static Error checkSubtargets(const v1::RunResult &Result, Runner &Runs) {
+  if (Result.failures().empty() ||
+      Result.failures(0).finding().kind() != v1::FINDING_KIND_CRASH)
+    return Error::success();
+  v1::RunSpec Spec;
+  Spec.set_twin(v1::TWIN_AS_GIVEN);
+  Spec.set_only_subtargets(true);
+  v1::RunResult Alone = Runs.run(Spec);
+  if (!StringRef(Alone.error())
+           .contains(Result.failures(0).finding().message()))
+    return Error::success();
+  return endedEarly(Alone);
+}
+
 /// Runs the twins, the one that is most like the input first.
 static Expected<std::vector<Run>> runTwins(const v1::Request &Request,
                                            const Input &In, Runner &Runs,
                                            Outcome &Found) {
-  std::vector<v1::Twin> Order{v1::TWIN_PLAIN, v1::TWIN_DEBUG};
-  if (!comparesTwins(Request))
-    Order = {v1::TWIN_AS_GIVEN};
-  else if (debugSource(Request, *In.Module) == v1::DEBUG_INFO_ORIGINAL)
-    std::swap(Order[0], Order[1]);
-
   std::vector<Run> Twins;
-  for (v1::Twin Twin : Order) {
-    Twins.push_back(runChecked(Request, Twin, Runs));
-    if (Error Failed = endedEarly(Twins.back().Result)) {
-      if (Twins.size() == 1)
-        return Failed;
-      const std::string &Pass = Twins.back().Result.reached().pass_label();
-      Found.Doubts.push_back("only the " + spell(Twin) + " twin ends early" +
-                             (Pass.empty() ? "" : ", in " + Pass) + ": " +
-                             toString(std::move(Failed)));
-    }
+  if (comparesTwins(Request)) {
+    std::array Specs{checked(Request, v1::TWIN_PLAIN),
+                     checked(Request, v1::TWIN_DEBUG)};
+    if (debugSource(Request, *In.Module) == v1::DEBUG_INFO_ORIGINAL)
+      std::swap(Specs[0], Specs[1]);
+    for (auto &&[Spec, Result] : zip(Specs, Runs.runBoth(Specs)))
+      Twins.push_back({Spec, std::move(Result)});
+  } else {
+    Twins.push_back(runAsGiven(Request, Runs));
+  }
+
+  if (Error Failed = endedEarly(Twins.front().Result))
+    return Failed;
+  if (Error Failed = checkSubtargets(Twins.front().Result, Runs))
+    return Failed;
+  const Run &Last = Twins.back();
+  if (Error Failed = endedEarly(Last.Result)) {
+    const std::string &Pass = Last.Result.reached().pass_label();
+    Found.Doubts.push_back("only the " + spell(Last.Spec.twin()) +
+                           " twin ends early" +
+                           (Pass.empty() ? "" : ", in " + Pass) + ": " +
+                           toString(std::move(Failed)));
   }
   return Twins;
 }
@@ -153,7 +181,7 @@ static Error examine(const v1::Request &Request, const Input &In, Runner &Runs,
 
   Run AsGiven = Twins->front();
   if (needsRunAsGiven(Request, *Twins)) {
-    AsGiven = runChecked(Request, v1::TWIN_AS_GIVEN, Runs);
+    AsGiven = runAsGiven(Request, Runs);
     if (Found.Findings.empty()) {
       if (Error Failed = endedEarly(AsGiven.Result))
         return Failed;
@@ -237,10 +265,8 @@ static void giveVerdict(Outcome Found, v1::Report &Report) {
 static bool isReusable(const v1::Report &Report, const Outcome &Found) {
   return Report.verdict() != v1::VERDICT_INCONCLUSIVE && Found.Doubts.empty() &&
          none_of(Report.findings(), [](const v1::Finding &Finding) {
-           return is_contained({v1::FINDING_KIND_HANG,
-                                v1::FINDING_KIND_OUT_OF_MEMORY,
-                                v1::FINDING_KIND_NONDETERMINISM},
-                               Finding.kind());
+           return hitsLimit(Finding) ||
+                  Finding.kind() == v1::FINDING_KIND_NONDETERMINISM;
          });
 }
 

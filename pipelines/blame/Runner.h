@@ -3,6 +3,7 @@
 
 #include "proto/worker.pb.h"
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -14,7 +15,11 @@ public:
   virtual ~Runner() = default;
 
   virtual v1::RunResult run(const v1::RunSpec &Spec) = 0;
-  /// The same in a freshly executed process, with another memory layout.
+  /// At the same time, if there is a core to spare. A verdict on the first,
+  /// which ends all enquiry, may stand for the second too.
+  virtual std::array<v1::RunResult, 2>
+  runBoth(const std::array<v1::RunSpec, 2> &Specs) = 0;
+  /// In a freshly executed process, with another memory layout.
   virtual v1::RunResult runFresh(const v1::RunSpec &Spec) = 0;
 };
 

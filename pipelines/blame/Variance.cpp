@@ -69,16 +69,17 @@ public:
     // A pass changed a function outside its unit: see which.
     for (int Rounds = 0; Rounds < 3 && !Watched.empty() && areTwins();
          ++Rounds) {
-      for (Run &Side : Sides) {
+      for (Run &Side : Sides)
         Side.Spec.mutable_watch()->Add(Watched.begin(), Watched.end());
-        Side.Result = Runs.run(Side.Spec);
-      }
+      std::tie(Sides[0].Result, Sides[1].Result) =
+          std::tuple_cat(Runs.runBoth({Sides[0].Spec, Sides[1].Spec}));
       Watched = findOrigins(Differing);
     }
     for (const std::string &Function : Unexplained)
-      Found.Doubts.push_back("the output for " + subjectName(Function) +
-                             " differs between two runs, but no pass can be "
-                             "shown to start the difference");
+      Found.Doubts.push_back(
+          "the output for " + subjectName(Function) +
+          (areTwins() ? " depends on debug info" : " differs from run to run") +
+          ", but no pass can be shown to start the difference");
     describeOrigins();
   }
 
@@ -91,6 +92,14 @@ private:
   };
 
   bool areTwins() const { return Sides[0].Spec.twin() != Sides[1].Spec.twin(); }
+
+  std::array<v1::RunSpec, 2>
+  replays(function_ref<void(v1::RunSpec &, int Side)> Adjust) const {
+    std::array Specs{replayOf(Sides[0]), replayOf(Sides[1])};
+    for (int Side : {0, 1})
+      Adjust(Specs[Side], Side);
+    return Specs;
+  }
 
   bool hasFinding(const std::string &Function) const {
     return any_of(Found.Findings, [&](const v1::Finding &Other) {
@@ -108,15 +117,14 @@ private:
     constexpr unsigned MaxExperiments = 8;
     if (At.Reach != v1::REACH_FUNCTION && ++Experiments > MaxExperiments)
       return false;
-    std::array<uint64_t, 2> After{};
-    for (int Side : {0, 1}) {
-      v1::RunSpec Spec = replayOf(Sides[Side]);
+    auto [Left, Right] = Runs.runBoth(replays([&](v1::RunSpec &Spec, int Side) {
       addSnapshot(Spec, At, Side);
       Spec.set_strip_before(At.Start[Side]);
       Spec.set_stop_at(2 * At.Start[Side]);
-      After[Side] = snapshot(Runs.run(Spec), At.Function).fingerprint();
-    }
-    return After[0] == After[1];
+    }));
+    return Left.finished() && Right.finished() &&
+           snapshot(Left, At.Function).fingerprint() ==
+               snapshot(Right, At.Function).fingerprint();
   }
 
   /// Returns the functions whose origin needs a closer look.
@@ -154,33 +162,30 @@ private:
     return Watched;
   }
 
-  v1::RunResult takeSnapshots(int Side) {
-    v1::RunSpec Spec = replayOf(Sides[Side]);
-    Spec.set_detailed(true);
-    for (const auto &[Function, Known] : Origins) {
-      addSnapshot(Spec, Known.At, Side);
-      Spec.add_final_listings(Function);
-    }
-    if (Side == 0 || areTwins())
-      return Runs.run(Spec);
+  std::array<v1::RunResult, 2> takeSnapshots() {
+    std::array Specs = replays([&](v1::RunSpec &Spec, int Side) {
+      Spec.set_detailed(true);
+      for (const auto &[Function, Known] : Origins) {
+        addSnapshot(Spec, Known.At, Side);
+        Spec.add_final_listings(Function);
+      }
+    });
+    if (areTwins())
+      return Runs.runBoth(Specs);
     // Chance decides whether a fresh process differs again.
-    v1::RunResult Result;
+    std::array<v1::RunResult, 2> Seen{Runs.run(Specs[0])};
     for (int Tries = 0; Tries < 6; ++Tries) {
-      Result = Runs.runFresh(Spec);
-      if (!differingOutputs(Result, Sides[0].Result).empty())
+      Seen[1] = Runs.runFresh(Specs[1]);
+      if (!differingOutputs(Seen[1], Sides[0].Result).empty())
         break;
     }
-    return Result;
+    return Seen;
   }
 
   /// The functions that still differ when both twins have frame information.
   Names differingWithCfi() {
-    std::array<v1::RunResult, 2> Forced;
-    for (int Side : {0, 1}) {
-      v1::RunSpec Spec = replayOf(Sides[Side]);
-      Spec.set_force_cfi(true);
-      Forced[Side] = Runs.run(Spec);
-    }
+    std::array Forced = Runs.runBoth(
+        replays([](v1::RunSpec &Spec, int) { Spec.set_force_cfi(true); }));
     if (Forced[0].finals().empty() || Forced[1].finals().empty())
       return differingOutputs(Sides[0].Result, Sides[1].Result);
     return differingOutputs(Forced[0], Forced[1]);
@@ -191,7 +196,7 @@ private:
       Origins.erase(std::prev(Origins.end()));
     if (Origins.empty())
       return;
-    std::array Seen{takeSnapshots(0), takeSnapshots(1)};
+    std::array Seen = takeSnapshots();
     std::optional<Names> WithCfi;
     for (const auto &[Function, Known] : Origins) {
       const v1::Snapshot &Left = snapshot(Seen[0], Function);
@@ -301,15 +306,18 @@ void blameVariance(const v1::Request &Request, const Run &Plain,
     for (const v1::Failure &Failed : Twin->Result.failures())
       Differing.erase(Failed.finding().function());
 
-  std::vector<Run> Traced;
-  for (const Run *Twin : {&Plain, &Debug}) {
-    if (Differing.empty())
-      return;
-    v1::RunSpec Spec = replayOf(*Twin);
+  if (Differing.empty())
+    return;
+
+  std::array Specs{replayOf(Plain), replayOf(Debug)};
+  for (v1::RunSpec &Spec : Specs)
     Spec.set_trace(true);
-    Traced.push_back({Spec, Runs.run(Spec)});
+  std::vector<Run> Traced;
+  for (auto &&[First, Spec, Result] :
+       zip(std::array{&Plain, &Debug}, Specs, Runs.runBoth(Specs))) {
+    Traced.push_back({Spec, std::move(Result)});
     if (!Request.hasty())
-      blameNondeterminism(*Twin, Traced.back(), Runs, Differing, Found);
+      blameNondeterminism(*First, Traced.back(), Runs, Differing, Found);
   }
   Comparison(std::move(Traced[0]), std::move(Traced[1]), Runs, Found)
       .blame(Differing);

@@ -49,6 +49,9 @@ static bool isDebugDirective(StringRef Directive) {
          Directive.starts_with(".cv_");
 }
 
+/// MIPS says so in a block without even a debug instruction. It emits nothing.
+static bool marksEmptyBlock(StringRef Line) { return Line == ".insn"; }
+
 static bool isPrivate(StringRef Symbol, const MCAsmInfo &Syntax) {
   return Symbol.starts_with(Syntax.getPrivateGlobalPrefix()) ||
          Symbol.starts_with(Syntax.getPrivateLabelPrefix());
@@ -123,7 +126,7 @@ static std::vector<Line> codeAndData(StringRef Text,
 
     StringRef Content = Raw.trim(), Directive = firstWord(Content);
     if (Content.empty() || Content.starts_with(Syntax.getCommentString()) ||
-        isDebugDirective(Directive))
+        isDebugDirective(Directive) || marksEmptyBlock(Content))
       continue;
     if (switchesSection(Directive)) {
       InDebugSection = isDebugSection(Content);

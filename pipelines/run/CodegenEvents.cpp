@@ -314,8 +314,14 @@ void CodegenEvents::reach(const Step *Next, ArrayRef<Function *> Functions) {
 }
 
 void CodegenEvents::initializing(const Step *Next) {
-  if (Next)
+  if (!Next)
+    Events.leave();
+  else if (Next->IsHelper || Next->What.OnMachineCode)
     Events.idle(Next->What.Name, nullptr);
+  else
+    Events.enter({Next->What.Name, v1::REACH_MODULE, /*OnMachineCode=*/false,
+                  /*Initializes=*/true},
+                 {});
 }
 
 void CodegenEvents::finalizing(const Step *Previous) {

@@ -82,7 +82,7 @@ static Error parse(MemoryBufferRef Buffer, v1::Tool Tool, Input &In) {
     return NoTarget;
   if (!In.Module)
     return explainParseError(Buffer, Problem);
-  return IsMachineIR ? Error::success() : checkHasContent(Buffer, *In.Module);
+  return Error::success();
 }
 
 static void applyOptFlags(Module &M) {
@@ -101,7 +101,7 @@ static void applyOptFlags(Module &M) {
 }
 
 Expected<Input> readInput(const std::string &Bytes, StringRef Name,
-                          v1::Tool Tool) {
+                          v1::Tool Tool, bool MayBeEmpty) {
   InPhase Reading(Phase::ReadingInput);
   const Flags &Given = flags();
   StringRef Content = Bytes;
@@ -119,6 +119,9 @@ Expected<Input> readInput(const std::string &Bytes, StringRef Name,
 
   if (Error Failed = parse(Buffer, Tool, In))
     return Failed;
+  if (!In.MachineFunctions && !MayBeEmpty)
+    if (Error Failed = checkHasContent(Buffer, *In.Module))
+      return Failed;
   In.DiscardedDebugInfo = Heard.Discarded;
   Module &M = *In.Module;
   if (!Given.Triple.empty())

@@ -31,7 +31,7 @@ struct Input {
 /// Reads \p Bytes as \p Tool would under the parsed flags. \p Bytes has to
 /// outlive the result. From here on an error diagnostic ends the process.
 llvm::Expected<Input> readInput(const std::string &Bytes, llvm::StringRef Name,
-                                v1::Tool Tool);
+                                v1::Tool Tool, bool MayBeEmpty = false);
 
 } // namespace passblame
 

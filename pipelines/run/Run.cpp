@@ -6,6 +6,7 @@
 #include "pipelines/run/Optimizer.h"
 #include "pipelines/run/Rejection.h"
 #include "pipelines/run/Twins.h"
+#include "pipelines/worker/Blackbox.h"
 
 #include "llvm/InitializePasses.h"
 #include "llvm/PassRegistry.h"
@@ -40,6 +41,13 @@ static Error runStages(const v1::Request &Request, Input &In,
   if (Spec.twin() != v1::TWIN_AS_GIVEN)
     for (cl::Option *Own : givenDebugifyOptions())
       Own->reset();
+  if (Spec.only_subtargets()) {
+    InPhase Reading(Phase::ReadingInput);
+    for (const Function &F : *In.Module)
+      if (In.Target && !F.isDeclaration())
+        In.Target->getSubtargetImpl(F);
+    return Error::success();
+  }
   if (!In.MachineFunctions)
     makeTwin(Spec.twin(), Source, *In.Module);
 
@@ -58,7 +66,8 @@ static Error runStages(const v1::Request &Request, Input &In,
     static std::optional<Input> Optimized;
     if (Output) {
       if (Error Failed =
-              readInput(Bitcode, "<stdin>", v1::TOOL_LLC).moveInto(Optimized))
+              readInput(Bitcode, "<stdin>", v1::TOOL_LLC, /*MayBeEmpty=*/true)
+                  .moveInto(Optimized))
         return Failed;
       Lowered = &*Optimized;
     }

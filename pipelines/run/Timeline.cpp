@@ -1,7 +1,6 @@
 #include "pipelines/run/Timeline.h"
 
 #include "pipelines/Compat.h"
-#include "pipelines/Text.h"
 #include "pipelines/run/Twins.h"
 #include "pipelines/worker/Deaths.h"
 
@@ -119,7 +118,7 @@ void Timeline::enter(const Execution &Next, ArrayRef<Function *> Functions) {
   if (!equal(Unit, Functions))
     Unit.assign(Functions.begin(), Functions.end());
   Function *First = Functions.empty() ? nullptr : Functions.front();
-  if (Spec.detailed() && !Resumes)
+  if (Spec.detailed() && !Resumes && !Next.Initializes)
     Current.Occurrence = ++Occurrences[hash_combine(
         Current.Name.Label, First ? First->getName() : "")];
   show(Current, First);
@@ -203,21 +202,6 @@ MachineFunction *Timeline::machineFunction(const Function &F) const {
 
 bool Timeline::isLowered(const Function &F) const {
   return Machine && (Lowered.contains(&F) || machineFunction(F));
-}
-
-v1::Finding Timeline::site(const Execution &At) const {
-  v1::Finding Found;
-  Found.set_pass(toUtf8(At.Name.Pass));
-  Found.set_pass_label(toUtf8(At.Name.Label));
-  if (At.Name.Instance)
-    Found.set_instance(*At.Name.Instance);
-  Found.set_twin(Spec.twin());
-  Found.set_stage(Stage);
-  Found.set_execution(At.Ordinal);
-  Found.set_occurrence(At.Occurrence);
-  if (At.BisectLimit)
-    Found.set_opt_bisect_limit(At.BisectLimit);
-  return Found;
 }
 
 v1::Finding Timeline::culprit() const {

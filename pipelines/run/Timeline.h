@@ -4,6 +4,7 @@
 #define PASSBLAME_PIPELINES_RUN_TIMELINE_H
 
 #include "pipelines/compare/Assembly.h"
+#include "pipelines/run/Execution.h"
 #include "proto/Socket.h"
 #include "proto/worker.pb.h"
 
@@ -20,25 +21,6 @@ class Pass;
 } // namespace llvm
 
 namespace passblame {
-
-/// A pass. The strings outlive the run's current stage.
-struct PassName {
-  llvm::StringRef Pass;
-  llvm::StringRef Label;
-  /// As in v1::Finding.
-  std::optional<unsigned> Instance;
-};
-
-/// One pass at work on one unit.
-struct Execution {
-  PassName Name;
-  v1::Reach Reach = v1::REACH_FUNCTION;
-  bool OnMachineCode = false;
-  /// The rest is filled in by the timeline.
-  unsigned Ordinal = 0;
-  unsigned Occurrence = 0;
-  unsigned BisectLimit = 0;
-};
 
 /// Listeners must leave the module as they find it, unless they have a run to
 /// themselves.
@@ -107,7 +89,9 @@ public:
   llvm::MachineFunction *machineFunction(const llvm::Function &F) const;
   /// Whether machine passes have started on \p F. Its IR need not stay valid.
   bool isLowered(const llvm::Function &F) const;
-  v1::Finding site(const Execution &At) const;
+  v1::Finding site(const Execution &At) const {
+    return siteOf(At, Spec.twin(), Stage);
+  }
   /// The pass that had control between the previous moment and this one. It
   /// has no name if only adaptors and analyses did.
   v1::Finding culprit() const;

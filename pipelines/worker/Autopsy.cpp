@@ -1,7 +1,6 @@
 #include "pipelines/worker/Autopsy.h"
 
 #include "pipelines/Text.h"
-#include "pipelines/worker/Blackbox.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Demangle/Demangle.h"
@@ -55,7 +54,8 @@ static std::string describeSignal(int Signal) {
 }
 
 /// What happened, in LLVM's words where it had any.
-static std::string describeDeath(const Blackbox &Box, const Remains &Child) {
+static std::string describeDeath(const Remains &Child) {
+  const Blackbox &Box = Child.Box;
   if (Box.Cause == Death::FatalError || Box.Cause == Death::Refusal)
     return withoutAddresses(excerpt(Box.Message.get()));
   int Signal = Box.Cause == Death::Signal  ? Box.Signal
@@ -115,12 +115,12 @@ static v1::RunResult exhaustedLimit(const Blackbox &Box,
 }
 
 v1::RunResult autopsy(const Remains &Child, const v1::Request &Request) {
-  const Blackbox &Box = blackbox();
+  const Blackbox &Box = Child.Box;
   if (is_contained({Death::Hang, Death::Timeout, Death::OutOfMemory},
                    Box.Cause))
     return exhaustedLimit(Box, Request);
 
-  std::string What = describeDeath(Box, Child);
+  std::string What = describeDeath(Child);
   // No pass can send these: they come from an operator or from the kernel.
   if (Box.Cause == Death::Unrecorded && WIFSIGNALED(Child.Status) &&
       is_contained({SIGKILL, SIGTERM, SIGINT, SIGHUP, SIGXCPU},
@@ -169,7 +169,7 @@ v1::RunResult autopsy(const Remains &Child, const v1::Request &Request) {
 }
 
 std::optional<std::string> denial(const Remains &Child) {
-  const Blackbox &Box = blackbox();
+  const Blackbox &Box = Child.Box;
   std::string What =
       (Box.DeniedAction.get() + " " + Box.DeniedObject.get()).str();
   // Code that blocks all signals, as posix_spawn does, cannot be trapped.

@@ -3,9 +3,8 @@
 #ifndef PASSBLAME_PIPELINES_WORKER_AUTOPSY_H
 #define PASSBLAME_PIPELINES_WORKER_AUTOPSY_H
 
+#include "pipelines/worker/Blackbox.h"
 #include "proto/worker.pb.h"
-
-#include "llvm/ADT/StringRef.h"
 
 #include <optional>
 
@@ -13,6 +12,7 @@ namespace passblame {
 
 /// How a child ended.
 struct Remains {
+  const Blackbox &Box;
   /// From waitpid.
   int Status = 0;
   /// The end of what it printed.

@@ -52,9 +52,8 @@ enum class Death {
   Timeout,
 };
 
-/// Memory that a worker shares with its job and the job's runs. They note each
-/// step before taking it, so any death has a name. A job may scribble here, so
-/// nothing in it is trusted to be in range.
+/// Where a job or a run notes each step before taking it, so that any death has
+/// a name. A job may scribble here, so nothing in it is trusted to be in range.
 struct Blackbox {
   /// The pass that has control, as in v1::Finding.
   struct Site {
@@ -66,14 +65,13 @@ struct Blackbox {
     std::optional<uint32_t> Instance;
   };
 
-  /// Forgets the previous run.
-  void startRun(v1::Twin NewTwin);
   v1::Finding site() const;
   v1::Progress progress() const;
 
   Phase Doing = Phase::Deciding;
   v1::Twin Twin = v1::TWIN_UNSPECIFIED;
-  uint32_t Runs = 0;
+  /// Counts the runs of a job, from one.
+  uint32_t Run = 0;
   /// The current moment, and the last one at which all was well.
   uint32_t Moment = 0, ValidAt = 0;
   Site At;
@@ -90,8 +88,23 @@ struct Blackbox {
   FixedString<1024> DeniedObject;
 };
 
-/// This worker's, mapped on first use and inherited by its children.
+/// Memory that a worker shares with its job and the job's runs.
+struct Blackboxes {
+  Blackbox OfJob;
+  /// Runs take turns at these, so two can live at once.
+  std::array<Blackbox, 2> OfRuns;
+  /// The run that the job waits for.
+  uint32_t Awaited = 0;
+
+  Blackbox &ofRun(uint32_t Run) { return OfRuns[Run % OfRuns.size()]; }
+};
+
+/// Mapped on first use, and inherited by the worker's children.
+Blackboxes &blackboxes();
+
+/// This process's own: the job's, unless it has adopted another.
 Blackbox &blackbox();
+void adopt(Blackbox &Own);
 
 /// Sets the phase for a scope.
 class InPhase {

@@ -10,7 +10,8 @@
 
 namespace passblame {
 
-Child::Child(llvm::function_ref<void(const Socket &)> Body) {
+Child::Child(Blackbox &Box, llvm::function_ref<void(const Socket &)> Body)
+    : Box(Box) {
   auto [Mine, Theirs] = Socket::pair();
   auto [LogReader, LogWriter] = Socket::pair();
   pid_t Parent = getpid();
@@ -25,6 +26,7 @@ Child::Child(llvm::function_ref<void(const Socket &)> Body) {
     return;
   }
 
+  adopt(Box);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != Parent)
     _exit(1);
@@ -73,7 +75,7 @@ Remains Child::reap() {
       ;
     waitpid(Pid, &Status, 0);
   }
-  return {Status, std::move(Log)};
+  return {Box, Status, std::move(Log)};
 }
 
 std::string captureStderr(llvm::function_ref<void()> Body) {

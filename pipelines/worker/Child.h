@@ -12,7 +12,7 @@ namespace passblame {
 /// socket, and that dies with it.
 class Child {
 public:
-  explicit Child(llvm::function_ref<void(const Socket &Parent)> Body);
+  Child(Blackbox &Box, llvm::function_ref<void(const Socket &Parent)> Body);
 
   /// Negative if the fork failed.
   pid_t pid() const { return Pid; }
@@ -29,6 +29,7 @@ public:
 private:
   bool readLog();
 
+  const Blackbox &Box;
   pid_t Pid = -1;
   Socket Link;
   Socket LogSource;

@@ -7,69 +7,15 @@
 #include "pipelines/run/PipelineText.h"
 #include "pipelines/run/Plugins.h"
 #include "pipelines/run/Rejection.h"
-#include "pipelines/run/Run.h"
 #include "pipelines/run/ThinLto.h"
-#include "pipelines/worker/Child.h"
 #include "pipelines/worker/Deaths.h"
+#include "pipelines/worker/ForkingRunner.h"
 
 #include <random>
 
 using namespace llvm;
 
 namespace passblame {
-namespace {
-
-/// Gives each run a fork of the job, with the module already parsed.
-class ForkingRunner final : public Runner {
-public:
-  ForkingRunner(const v1::Request &Request, Input &Parsed, const Socket &Worker)
-      : Request(Request), Parsed(Parsed), Worker(Worker) {}
-
-  v1::RunResult run(const v1::RunSpec &Spec) override {
-    blackbox().startRun(Spec.twin());
-    Child Run([&](const Socket &Job) {
-      limitTime(Request.timeout_seconds());
-      runTwin(Request, Spec, Parsed, Job);
-    });
-    v1::RunResult Result, Part;
-    for (Child::Event Next; (Next = Run.next(Part)) != Child::Event::End;)
-      if (Next == Child::Event::Message) {
-        Result.mutable_output()->append(Part.output());
-        Part.clear_output();
-        Result.MergeFrom(Part);
-      }
-
-    Remains Left = Run.reap();
-    if (std::optional<std::string> Denied = denial(Left)) {
-      Result.Clear();
-      Result.set_verdict(v1::VERDICT_INVALID_INPUT);
-      Result.set_error(*Denied);
-    } else if (!Result.finished() && !Result.verdict()) {
-      Result.MergeFrom(autopsy(Left, Request));
-    }
-    Result.set_executions(blackbox().At.Execution);
-    // The black box speaks of the job again.
-    blackbox().startRun(v1::TWIN_UNSPECIFIED);
-    --blackbox().Runs;
-    return Result;
-  }
-
-  v1::RunResult runFresh(const v1::RunSpec &Spec) override {
-    v1::Reply Ask;
-    *Ask.mutable_fresh_run() = Spec;
-    v1::RunResult Result;
-    if (!Worker.send(Ask) || !Worker.receive(Result))
-      _exit(1);
-    return Result;
-  }
-
-private:
-  const v1::Request &Request;
-  Input &Parsed;
-  const Socket &Worker;
-};
-
-} // namespace
 
 /// A new process moves the heap as a whole. Holes of random sizes also change
 /// the order of objects, on which a set of pointers depends.
@@ -122,7 +68,7 @@ static Error answer(const Assignment &Work, const Socket &Worker,
     if (Error Failed = importFunctions(Request, Work.Module, Kept))
       return Failed;
 
-  ForkingRunner Runs(Request, Kept, Worker);
+  ForkingRunner Runs(Work.Task, Kept, Worker);
   if (Work.Task.has_single_run()) {
     *Answer.mutable_run() = Runs.run(Work.Task.single_run());
     return Error::success();

@@ -3,6 +3,7 @@
 
 #include "pipelines/run/Run.h"
 #include "pipelines/worker/Deaths.h"
+#include "pipelines/worker/HugePages.h"
 #include "pipelines/worker/Identity.h"
 #include "pipelines/worker/Supervisor.h"
 
@@ -40,7 +41,11 @@ int main() {
     return 2;
   }
 
-  while (true) {
+  // Moving the code costs about what it saves in so many jobs.
+  constexpr uint64_t JobsOfABusyWorker = 12;
+  for (uint64_t Done = 0;; ++Done) {
+    if (Done == JobsOfABusyWorker)
+      moveLlvmToHugePages();
     Assignment Work;
     if (!receive(Daemon, Work))
       shutDown();

@@ -45,7 +45,7 @@ static v1::RunResult runFresh(const Assignment &Work, const v1::RunSpec &Spec,
 
   v1::Reply Reply;
   while (Fresh.socket().receive(Reply) && Reply.has_progress()) {
-    Reply.mutable_progress()->set_run(blackbox().Runs);
+    Reply.mutable_progress()->set_run(blackboxes().Awaited);
     tell(Daemon, Reply);
   }
   if (Reply.answer().has_run())
@@ -66,8 +66,8 @@ static v1::Answer unanswered(v1::Verdict Verdict, const std::string &Error) {
 
 v1::Answer supervise(const Assignment &Work, const Socket &Daemon) {
   const v1::Request &Request = Work.Task.request();
-  Blackbox &Box = *new (&blackbox()) Blackbox;
-  Child Job([&](const Socket &Worker) {
+  Blackboxes &Boxes = *new (&blackboxes()) Blackboxes;
+  Child Job(Boxes.OfJob, [&](const Socket &Worker) {
     setpgid(0, 0);
     signal(SIGTERM, SIG_DFL);
     doJob(Work, Worker);
@@ -104,9 +104,10 @@ v1::Answer supervise(const Assignment &Work, const Socket &Daemon) {
     if (Now - LastTold < ProgressPeriod)
       continue;
     LastTold = Now;
+    const Blackbox &Box = Boxes.ofRun(Boxes.Awaited);
     *Message.mutable_progress() = Box.progress();
     tell(Daemon, Message);
-    if (std::exchange(Position, {Box.Runs, Box.Moment}) != Position)
+    if (std::exchange(Position, {Box.Run, Box.Moment}) != Position)
       LastMoved = Now;
     else if (Now - LastMoved > MaxStandstill)
       Answer = unanswered(v1::VERDICT_INCONCLUSIVE,

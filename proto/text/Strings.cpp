@@ -54,6 +54,26 @@ std::string shortened(std::string Text, size_t Max) {
   return Text.replace(End, std::string::npos, "...");
 }
 
+std::string fence(const std::string &Text, size_t AtLeast) {
+  std::string Ticks(AtLeast, '`');
+  while (Text.find(Ticks) != std::string::npos)
+    Ticks += '`';
+  return Ticks;
+}
+
+std::string codeBlock(std::string_view Language, const std::string &Text) {
+  return fmt::format("{0}{1}\n{2}\n{0}\n", fence(Text, 3), Language,
+                     Text.substr(0, Text.find_last_not_of('\n') + 1));
+}
+
+std::optional<std::pair<std::string, std::string>>
+splitLabel(const std::string &Label) {
+  size_t Equals = Label.find('=');
+  if (Equals == 0 || Equals == std::string::npos)
+    return std::nullopt;
+  return std::pair(Label.substr(0, Equals), Label.substr(Equals + 1));
+}
+
 std::string count(size_t Number, std::string_view One, std::string_view Many) {
   return fmt::format("{} {}", Number, Number == 1 ? One : Many);
 }

@@ -1,6 +1,7 @@
 #ifndef PASSBLAME_PROTO_TEXT_STRINGS_H
 #define PASSBLAME_PROTO_TEXT_STRINGS_H
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,14 @@ std::string join(std::vector<std::string> Parts, std::string_view Glue = ", ");
 
 /// At most \p Max bytes, with dots for what is cut.
 std::string shortened(std::string Text, size_t Max);
+
+/// A run of backticks that \p Text cannot close, for Markdown.
+std::string fence(const std::string &Text, size_t AtLeast);
+std::string codeBlock(std::string_view Language, const std::string &Text);
+
+/// The two sides of NAME=VALUE.
+std::optional<std::pair<std::string, std::string>>
+splitLabel(const std::string &Label);
 
 /// "1 pass" or "2 passes".
 std::string count(size_t Number, std::string_view One, std::string_view Many);

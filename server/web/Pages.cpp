@@ -68,13 +68,10 @@ private:
     Wanted.set_kind(named<v1::FindingKind>(get("kind")));
     if (!Wanted.kind() && !get("kind").empty())
       return Wrong("kind", "takes a kind of finding, such as crash");
-    if (std::string Label = get("label"); !Label.empty()) {
-      size_t Equals = Label.find('=');
-      if (Equals == std::string::npos)
-        return Wrong("label", "takes NAME=VALUE");
-      (*Wanted.mutable_labels())[Label.substr(0, Equals)] =
-          Label.substr(Equals + 1);
-    }
+    if (auto Label = splitLabel(get("label")))
+      (*Wanted.mutable_labels())[Label->first] = Label->second;
+    else if (!get("label").empty())
+      return Wrong("label", "takes NAME=VALUE");
     for (bool IsEnd : {false, true})
       if (const char *Name = IsEnd ? "until" : "since"; !get(Name).empty()) {
         auto Time = readDate(get(Name), IsEnd);

@@ -1,26 +1,22 @@
 """The daemon under many clients, behind a sweep, and with a large module."""
 
-import importlib
 import json
 import random
 import sqlite3
 import subprocess
-import sys
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from measure import BIN, cost, daemon, memory_mib
+from measure import BIN, api, cost, daemon, memory_mib, tiny_module
 
 FAULTS = BIN.parent / "tests/faults.so"
 
 
 def load(_corpus: Path, scratch: Path, _rounds: int) -> None:
     clients, count, parts = 64, 10_000, 5
-    sys.path.append(str(BIN.parent / "generated"))
-    grpc, messages, service = map(importlib.import_module,
-                                  ("grpc", "proto.service_pb2", "proto.service_pb2_grpc"))
+    grpc, messages, service = api()
     faults = {0: "hang", **{number: "crash" for number in range(25, 500, 50)}}
 
     with daemon(scratch, "--allow-plugin", FAULTS) as (pid, address):
@@ -30,8 +26,7 @@ def load(_corpus: Path, scratch: Path, _rounds: int) -> None:
         def ask(number: int) -> str:
             """What was injected, if the answer is the right one for it."""
             rpc, fault = stubs[number % clients], faults.get(number % 500)
-            text = f"define i32 @f(i32 %x) {{\n  %y = mul i32 %x, {number}\n  ret i32 %y\n}}\n"
-            request = {"module": rpc.Upload(iter([messages.Chunk(data=text.encode())])),
+            request = {"module": rpc.Upload(iter([messages.Chunk(data=tiny_module(number))])),
                        "arguments": ["-O2"]}
             if fault:
                 request.update(arguments=[f"-p=fault-function<{fault};f>"], plugins=[FAULTS.name],

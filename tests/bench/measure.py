@@ -1,12 +1,16 @@
 """Measures commands, with all the processes that they start."""
 
+import importlib
 import os
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from types import ModuleType
 
 BIN = Path(__file__).resolve().parents[2] / "build/bin"
 Command = Sequence[str | Path]
@@ -46,6 +50,52 @@ def best_of(rounds: int, *trials: Callable[[], Cost]) -> list[Cost]:
     """Takes turns, so that a busy spell of the machine hits all alike."""
     results = [[trial() for trial in trials] for _ in range(rounds)]
     return [min(column) for column in zip(*results)]
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    """Holds for the threads and processes that start meanwhile."""
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(allowed)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, allowed)
+
+
+def side_by_side(rounds: int, *trials: Callable[[], Cost]) -> list[Cost]:
+    """The mean costs of trials that share one core, and so its slow spells.
+
+    Each repeats until all have had their rounds.
+    """
+    results: list[list[Cost]] = [[] for _ in trials]
+    failed = False
+
+    def repeat(trial: Callable[[], Cost], own: list[Cost]) -> Cost:
+        nonlocal failed
+        try:
+            while not failed and min(map(len, results)) < rounds:
+                own.append(trial())
+        except BaseException:
+            failed = True
+            raise
+        summed = sum(own, Cost())
+        return Cost(summed.cpu_seconds / max(len(own), 1), summed.peak_mib)
+
+    with one_core(), ThreadPoolExecutor(len(trials)) as pool:
+        return list(pool.map(repeat, trials, results))
+
+
+def api() -> tuple[ModuleType, ...]:
+    """gRPC, the messages and the stubs."""
+    sys.path.append(str(BIN.parent / "generated"))
+    return tuple(map(importlib.import_module,
+                     ("grpc", "proto.service_pb2", "proto.service_pb2_grpc")))
+
+
+def tiny_module(number: int) -> bytes:
+    return (f'target triple = "x86_64-unknown-linux-gnu"\n'
+            f"define i32 @f(i32 %x) {{\n  %y = mul i32 %x, {number}\n  ret i32 %y\n}}\n").encode()
 
 
 @contextmanager

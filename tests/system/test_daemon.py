@@ -62,6 +62,26 @@ class Daemon(Test):
         self.check(BUG, status=1)
         self.assertEqual(self.state(hanging), "RUNNING")
 
+    def test_twins_run_side_by_side_only_with_an_idle_slot(self):
+        for slots in (1, 2):
+            daemon = self.start_daemon("--jobs", str(slots), "--allow-plugin", FAULTS)
+            self.await_pass(job := self.submit(*HANG))
+            # A worker, its job and the runs.
+            self.assertEqual(len(descendants(daemon.pid)), 2 + slots)
+            self.json("cancel", job, status=0)
+            self.stop_daemon(daemon)
+
+    def test_answers_do_not_depend_on_the_slots_or_on_the_age_of_the_worker(self):
+        faults = ["debug-only", "debug-only-broken", "crash", "tbaa", "none"]
+        answers = []
+        for slots in ("1", "2"):
+            daemon = self.start_daemon("--jobs", slots, "--allow-plugin", FAULTS)
+            answers += [[self.inject(f"sroa,fault-function<{fault};top>", "--no-cache")["findings"]
+                         for fault in faults] for _ in range(4)]
+            self.stop_daemon(daemon)
+        self.assertEqual(list(map(len, answers[0])), [1, 1, 1, 1, 0])
+        self.assertEqual(answers, [answers[0]] * len(answers))
+
     def test_it_outlives_its_workers(self):
         daemon = self.start_daemon("--jobs", "1", "--allow-plugin", FAULTS)
         self.check(BUG, status=1)

@@ -87,6 +87,11 @@ class Forms(ReproTest):
             self.assertIn(part, report)
         self.assertRegex(self.lit(), r"(?s)FAIL: .*fpmath requires")
 
+    def test_a_group_stands_for_its_example(self):
+        [finding] = self.check(BUG)["findings"]
+        summary = self.json("repro", finding["group"], "-o", self.folder / "bug", status=0)
+        self.assertEqual(summary["reproducer"]["finding_id"], finding["id"])
+
     def test_a_variance_ships_both_twins_and_a_test_that_passes_once_it_is_fixed(self):
         self.repro(self.inject("default<O1>,function(fault-function<debug-only;top>)"))
         self.assertIn("#dbg_value", (self.out / "input.ll").read_text())
@@ -196,7 +201,7 @@ class Reduction(ReproTest):
 
 class Refusals(ReproTest):
     def test_an_unknown_or_ambiguous_id(self):
-        self.assertIn("no finding has the ID",
+        self.assertIn("no finding or group has the ID",
                       self.repro({"findings": [{"id": "0123456789"}]}, status=2)["error"])
         # Seventeen IDs cannot all start with different digits.
         starts = [self.check("--", "opt", "-O2", f"-inline-threshold={n}", BUG)

@@ -3,6 +3,7 @@
 #include "storage/Jobs.h"
 #include "storage/Queries.h"
 #include "storage/Schema.h"
+#include "storage/Sql.h"
 
 #include <SQLiteCpp/SQLiteCpp.h>
 #include <filesystem>
@@ -25,7 +26,7 @@ protected:
   std::unique_ptr<Database> open(bool AsDaemon = false) {
     return Database::open(Path, AsDaemon).value();
   }
-  SQLite::Database raw() const {
+  Session raw() const {
     return {Path, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE};
   }
   std::string ask(const char *Query) const {
@@ -60,7 +61,7 @@ TEST_F(Storage, MigrationsKeepDataAndApplyAllOrNone) {
   std::vector<const char *> Steps(migrations().begin(), migrations().end());
   Steps.push_back("ALTER TABLE jobs ADD COLUMN extra DEFAULT 'new'");
   Steps.push_back("not SQL");
-  SQLite::Database Db = raw();
+  Session Db = raw();
   EXPECT_THROW(migrate(Db, Steps), std::runtime_error);
   EXPECT_EQ(ask("PRAGMA user_version"), std::to_string(migrations().size()));
   Steps.pop_back();

@@ -1,5 +1,6 @@
-"""Whether the replay of a clang command emits clang's code."""
+"""Whether --output is what opt, llc and clang write."""
 
+import filecmp
 import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -17,6 +18,20 @@ SOURCES = [
                                      "src/gtest-port.cc", "samples/sample3_unittest.cc"))]
 FLAGS = [*(f"-O{level}{debug}" for level in "123s" for debug in ("", " -g")), "-O2 -fno-pic",
          "-O2 -ffunction-sections", "-O2 -ffast-math", "-O2 -march=haswell"]
+
+
+def tools(corpus: Path, scratch: Path, _rounds: int) -> None:
+    modules = sorted((corpus / "postgres-44").glob("*.bc"))
+    print("\n| Command, on postgres-44 | `--output` equals the stock tool's |\n|---|---|")
+    for command in ("opt-22 -O2", "opt-22 -O2 -S", "llc-22", "llc-22 -filetype=obj"):
+        equal = 0
+        for module in modules:
+            cost(*command.split(), module, "-o", scratch / "stock")
+            cost(BIN / "passblame", "check", "--db", scratch / "db", "--checks", "verify",
+                 "--output", scratch / "ours", "--", *command.split(), module)
+            equal += filecmp.cmp(scratch / "stock", scratch / "ours", shallow=False)
+            filecmp.clear_cache()
+        print(f"| `{command}` | {equal} of {len(modules)} |", flush=True)
 
 
 def disassembly(path: Path) -> bytes:
