@@ -68,9 +68,13 @@ static std::optional<Case> advance(Workshop &Shop, const Case &Whole,
                                    const v1::Reproducer &Ahead) {
   std::string Command = toolCommand(Shop.Given, {Ahead}) + " -filetype=asm";
   // Before instruction selection, machine IR is only a wrapper around the IR.
-  if (Ahead.ends_in_ir())
-    Command +=
-        R"( -preserve-ll-uselistorder | sed -e '1d' -e '/^\.\.\./,$d' -e 's/^  //')";
+  if (Ahead.ends_in_ir()) {
+    // An older llc has no such option.
+    if (std::strtol(Shop.Given.Report.llvm_version().c_str(), nullptr, 10) >=
+        22)
+      Command += " -preserve-ll-uselistorder";
+    Command += R"( | sed -e '1d' -e '/^\.\.\./,$d' -e 's/^  //')";
+  }
   std::optional<std::string> Output = Shop.filter(Command, Whole);
   if (!Output)
     return std::nullopt;

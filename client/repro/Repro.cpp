@@ -62,9 +62,36 @@ static Narrowed narrow(Workshop &Shop, const Case &Whole,
   return Found;
 }
 
-static absl::StatusOr<Case> isolate(Workshop &Shop, const Case &Whole) {
-  ASSIGN_OR_RETURN(std::optional<Case> Found,
-                   narrow(Shop, Whole, Shop.Given.Finding));
+/// llc works function by function, and each try on a large module is slow. So
+/// this leaves only the guilty function in \p Whole, if that still fails.
+static Narrowed extract(Workshop &Shop, Case &Whole) {
+  constexpr size_t Large = 100'000;
+  const std::string &Function = Shop.Given.Finding.function();
+  if (Shop.Given.isInOpt() || Whole.isMachineIR() || Function.empty() ||
+      Whole.Input.size() < Large)
+    return std::nullopt;
+  std::optional<std::string> Text = Shop.filter(
+      "llvm-extract -S -preserve-ll-uselistorder -keep-const-init " +
+          shellQuote("-func=" + Function),
+      Whole);
+  if (!Text)
+    return std::nullopt;
+  Case Part{Whole.Shape};
+  Part.setInput(std::move(*Text));
+  ASSIGN_OR_RETURN(std::optional<v1::Finding> Again, Shop.findAgain(Part));
+  if (!Again)
+    return std::nullopt;
+  ASSIGN_OR_RETURN(std::optional<Case> Found, narrow(Shop, Part, *Again));
+  if (Found)
+    Whole = std::move(Part);
+  return Found;
+}
+
+static absl::StatusOr<Case> isolate(Workshop &Shop, Case &Whole) {
+  ASSIGN_OR_RETURN(std::optional<Case> Found, extract(Shop, Whole));
+  if (Found)
+    return *Found;
+  ASSIGN_OR_RETURN(Found, narrow(Shop, Whole, Shop.Given.Finding));
   if (Found)
     return *Found;
   // Even printing a module and reading it back can lose what a bug needs.

@@ -50,7 +50,7 @@ static constexpr const char *CodeOfMachineIR =
     R"(-e 's/killed //g' -e 's/dead //g' -e 's/\([%!]\)[0-9][0-9]*/\1/g' -e 's/ *{*$//')";
 static constexpr const char *CodeOfObject =
     R"(llvm-objdump -d -s --no-leading-addr - | )"
-    R"(awk '/ of section / { keep = /^Dis|except_tab|extab|data|const/ } keep' | )"
+    R"(awk '/ of section / { keep = /^Dis| \.(gcc_except|ARM.extab|rodata|data)/ } keep' | )"
     R"(sed -e '/:$/d' -e '/^$/d' -e 's/<.*>//')";
 static constexpr const char *IRInMachineIR =
     R"(sed -e '1d' -e '/^\.\.\./,$d' | )";

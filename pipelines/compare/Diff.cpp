@@ -18,11 +18,13 @@ static uint64_t key(StringRef Line, StringRef Sigils) {
   std::string Kept;
   // An unnamed block's label has no sigil.
   bool InNumber = Sigils.contains('%');
+  // Debug info uses up the numbers of temporary labels.
+  bool IgnoresLabels = !Sigils.empty() && Line.contains("<mcsymbol ");
   for (char C : Line) {
     if (InNumber && isDigit(C))
       continue;
-    InNumber = Sigils.contains(C);
     Kept += C;
+    InNumber = Sigils.contains(C) || (IgnoresLabels && Kept.ends_with("tmp"));
   }
   return xxh3_64bits(Kept);
 }

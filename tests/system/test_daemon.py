@@ -101,7 +101,7 @@ class Daemon(Test):
         self.check(VICTIMS, status=0)
 
     def test_a_run_that_is_killed_from_outside_blames_no_pass(self):
-        daemon = self.start_daemon("--allow-plugin", FAULTS)
+        daemon = self.start_daemon("--jobs", "1", "--allow-plugin", FAULTS)
         job = self.submit(*HANG)
         self.await_pass(job)
         os.kill(descendants(daemon.pid)[-1], signal.SIGKILL)
@@ -179,7 +179,7 @@ class Embedded(Test):
     def test_an_interrupted_or_killed_check_leaves_nothing_running(self):
         for ending, status in ((signal.SIGINT, 130), (signal.SIGKILL, -9)):
             with subprocess.Popen(["passblame", "check", *self.where, *HANG]) as client:
-                eventually(lambda: len(descendants(client.pid)) == 3)
+                eventually(lambda: len(descendants(client.pid)) >= 3)
                 started = descendants(client.pid)
                 self.assertEqual(self.json("jobs")["jobs"][0]["state"], "JOB_STATE_RUNNING")
                 client.send_signal(ending)

@@ -6,11 +6,13 @@ import re
 import shutil
 import signal
 import subprocess
+import unittest
 from pathlib import Path
 
-from harness import BUG, TESTS, VICTIMS, Test, descendants, eventually, run
+from harness import BUG, HAS_19, TESTS, VICTIMS, Test, descendants, eventually, run
 
 TRIVIAL = "define void @trivial() {\n  ret void\n}\n"
+SINK = TESTS / "cases/debug/x86-machine-sink-past-eh-label/input.ll"
 
 
 def failing_cases():
@@ -118,6 +120,36 @@ class Forms(ReproTest):
         self.assert_shows_only_its_bug()
         self.assertEqual(self.repro(report, "--reduce")["reproducer"]["pipeline"],
                          "function(fault-function<arm;top>,fault-function<crash-if-armed;top>)")
+        self.assert_shows_only_its_bug()
+
+    @unittest.skipUnless(HAS_19, "needs LLVM 19")
+    def test_an_older_llc_runs_its_passes_on_ir_alone_too(self):
+        for case, target in (("x86-isel-numbered-implicit-def", "x86_64"),
+                             ("ppc-merge-strings-described-constant-19", "powerpc64le")):
+            report = self.check("--", "llc-19", f"-mtriple={target}-linux-gnu",
+                                TESTS / "cases/debug" / case / "input.ll")
+            self.assertEqual(self.repro(report)["reproducer"]["form"], "FORM_ALONE")
+            self.assert_shows_only_its_bug()
+
+    def test_only_the_guilty_function_of_a_large_module_is_kept(self):
+        others = "".join(TRIVIAL.replace("trivial", f"other_{n}_{'x' * 500}") for n in range(200))
+        report = self.check("--", "llc", self.write("large.ll", others + SINK.read_text()))
+        changed = re.findall(r"^[-+].*", report["findings"][0]["diff"], re.M)
+        self.assertEqual(len(changed), 2, "labels with other numbers are no change")
+        self.repro(report)
+        self.assertNotIn("other_", (self.out / "input.mir").read_text())
+        self.assert_shows_only_its_bug()
+
+    def test_a_difference_in_the_exception_table_alone(self):
+        tools = self.folder / "tools"
+        tools.mkdir()
+        for name in ("opt", "llvm-objdump"):
+            (tools / name).symlink_to(shutil.which(name))
+        self.write("tools/llc", '#!/bin/sh\ncase "$*" in *-stop-*) exit 1;; esac\n'
+                   f'exec {shutil.which("llc")} "$@"\n').chmod(0o755)
+        summary = self.repro(self.check("--", "llc", SINK), "--tools", tools)
+        self.assertEqual(summary["reproducer"]["form"], "FORM_WHOLE")
+        self.assertNotRegex(self.replay().stdout, r"(?m)^[-+].*(mov|call)")
         self.assert_shows_only_its_bug()
 
     def test_a_finding_behind_the_optimiser(self):

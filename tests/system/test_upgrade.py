@@ -20,9 +20,20 @@ class Upgrade(Test):
         else:
             self.assertEqual(new, old)
 
-    def test_schema_1(self):
+    def restore(self, schema):
         with closing(sqlite3.connect(self.db)) as db:
-            db.executescript((TESTS / "inputs/schema-1.sql").read_text())
+            db.executescript((TESTS / f"inputs/schema-{schema}.sql").read_text())
+
+    def test_schema_2(self):
+        self.restore(2)
+        answers = json.loads((TESTS / "inputs/schema-2-answers.json").read_text())
+        for command, old in answers.items():
+            self.assertHolds(self.json(*command.split()), old)
+        [group] = answers["groups"]["groups"]
+        self.assertTrue(self.json("repro", group["id"], "-o", self.folder / "bug")["cached"])
+
+    def test_schema_1(self):
+        self.restore(1)
         old = json.loads((TESTS / "inputs/schema-1-jobs.json").read_text())
         self.assertHolds(self.json("jobs"), old)
 

@@ -1,0 +1,6 @@
+@port = external global i32
+
+define void @poll() {
+  %ignored = load volatile i32, ptr @port
+  ret void
+}

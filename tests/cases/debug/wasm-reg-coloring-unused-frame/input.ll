@@ -1,0 +1,4 @@
+define void @scratch() {
+  %buffer = alloca i8, i32 0, align 32
+  ret void
+}
