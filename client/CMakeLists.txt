@@ -29,6 +29,7 @@ add_library(passblame-client STATIC
   render/Sweep.cpp
   repro/BugReport.cpp
   repro/Case.cpp
+  repro/Isolate.cpp
   repro/NarrowLlc.cpp
   repro/NarrowOpt.cpp
   repro/PassList.cpp

@@ -1,8 +1,10 @@
 set(sources
   Text.cpp
+  blame/Conclusion.cpp
   blame/Divergence.cpp
   blame/Failures.cpp
   blame/History.cpp
+  blame/Inquiry.cpp
   blame/Investigation.cpp
   blame/Loss.cpp
   blame/Replay.cpp

@@ -3,6 +3,7 @@
 #include "pipelines/Text.h"
 #include "pipelines/blame/Failures.h"
 #include "pipelines/blame/History.h"
+#include "pipelines/blame/Inquiry.h"
 #include "pipelines/blame/Loss.h"
 #include "pipelines/blame/Replay.h"
 #include "pipelines/blame/Variance.h"
@@ -10,11 +11,9 @@
 #include "pipelines/run/Input.h"
 #include "pipelines/run/Rejection.h"
 #include "pipelines/run/Twins.h"
-#include "proto/Kinds.h"
 #include "proto/Names.h"
 
 #include "llvm/CodeGen/CommandFlags.h"
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/TargetParser/Host.h"
 
 using namespace llvm;
@@ -80,13 +79,6 @@ static v1::RunSpec checked(const v1::Request &Request, v1::Twin Twin) {
 static Run runAsGiven(const v1::Request &Request, Runner &Runs) {
   v1::RunSpec Spec = checked(Request, v1::TWIN_AS_GIVEN);
   return {Spec, Runs.run(Spec)};
-}
-
-/// What follows a failure may be its consequence, and proves nothing.
-static Error endedEarly(const v1::RunResult &Result) {
-  if (!Result.verdict() || !Result.failures().empty())
-    return Error::success();
-  return make_error<Rejection>(Result.verdict(), Result.error());
 }
 
 /// LLVM sets a target up for a function's CPU and features when the first pass
@@ -157,13 +149,6 @@ static bool needsRunAsGiven(const v1::Request &Request, ArrayRef<Run> Twins) {
           !givenDebugifyOptions().empty());
 }
 
-static void takeOutput(v1::RunResult &From, Conclusion &To) {
-  if (!From.has_output())
-    return;
-  To.Output = std::move(*From.mutable_output());
-  To.Answer.mutable_report()->mutable_output()->set_size(To.Output.size());
-}
-
 static Error examine(const v1::Request &Request, const Input &In, Runner &Runs,
                      Outcome &Found, Conclusion &Result) {
   v1::Report &Report = *Result.Answer.mutable_report();
@@ -198,76 +183,6 @@ static Error examine(const v1::Request &Request, const Input &In, Runner &Runs,
   if (!Request.hasty())
     addHistories(Found.Findings, Twins->front().Spec.twin(), Runs);
   return Error::success();
-}
-
-static void demangleNames(v1::Finding &Finding) {
-  auto Demangle = [&](const std::string &Name) {
-    if (std::string Readable = demangle(Name); Readable != Name)
-      (*Finding.mutable_demangled())[Name] = excerpt(Readable, 1);
-  };
-  Demangle(Finding.function());
-  for_each(Finding.affected_functions(), Demangle);
-}
-
-static void inquire(const v1::Request &Request, Runner &Runs,
-                    Conclusion &Answered) {
-  const v1::Inquiry &Asked = Request.inquiry();
-  v1::RunSpec Spec;
-  *Spec.mutable_inquiry() = Asked;
-  Spec.set_twin(Asked.twin() ? Asked.twin() : v1::TWIN_AS_GIVEN);
-  Spec.set_keep_output(Request.keep_output() && !Asked.has_module_before());
-  Spec.set_detailed(Asked.list_changes() || Asked.has_explain_change());
-  v1::RunResult Result = Runs.run(Spec);
-
-  v1::Report &Report = *Answered.Answer.mutable_report();
-  if (Error Failed = endedEarly(Result))
-    return recordRejection(std::move(Failed), Report);
-  if (!Result.failures().empty()) {
-    const v1::Finding &Death = Result.failures(0).finding();
-    return recordRejection(inconclusive("the run ends early, in " +
-                                        Death.pass_label() + ": " +
-                                        Death.message()),
-                           Report);
-  }
-  Report.set_executions(Result.executions());
-  Report.set_last_opt_bisect_limit(Result.last_opt_bisect_limit());
-  Report.mutable_passes()->Swap(Result.mutable_passes());
-  Report.mutable_changes()->Swap(Result.mutable_changes());
-  if (Asked.has_explain_change())
-    for_each(*Report.mutable_changes(), demangleNames);
-  takeOutput(Result, Answered);
-}
-
-static void giveVerdict(Outcome Found, v1::Report &Report) {
-  std::ranges::sort(Found.Findings, {}, [](const v1::Finding &Finding) {
-    return std::tuple(Finding.execution(), Finding.function(),
-                      Finding.message());
-  });
-  if (Found.Findings.size() > MaxFindings) {
-    Found.Findings.resize(MaxFindings);
-    Report.add_notes("only " + std::to_string(MaxFindings) +
-                     " findings are listed");
-  }
-  for_each(Found.Findings, demangleNames);
-  Report.mutable_findings()->Assign(Found.Findings.begin(),
-                                    Found.Findings.end());
-  Report.set_verdict(!Found.Findings.empty() ? v1::VERDICT_FINDING
-                     : Found.Doubts.empty()  ? v1::VERDICT_CLEAN
-                                             : v1::VERDICT_INCONCLUSIVE);
-  for (const std::string &Doubt : ArrayRef(Found.Doubts).take_front(10))
-    if (Found.Findings.empty() && Report.error().empty())
-      Report.set_error(Doubt);
-    else if (Doubt != Report.error() && !is_contained(Report.notes(), Doubt))
-      Report.add_notes(Doubt);
-}
-
-/// Limits depend on the machine and its load, and chance does not repeat.
-static bool isReusable(const v1::Report &Report, const Outcome &Found) {
-  return Report.verdict() != v1::VERDICT_INCONCLUSIVE && Found.Doubts.empty() &&
-         none_of(Report.findings(), [](const v1::Finding &Finding) {
-           return hitsLimit(Finding) ||
-                  Finding.kind() == v1::FINDING_KIND_NONDETERMINISM;
-         });
 }
 
 Conclusion investigate(const v1::Request &Request, const Input &In,

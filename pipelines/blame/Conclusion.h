@@ -1,0 +1,29 @@
+#ifndef PASSBLAME_PIPELINES_BLAME_CONCLUSION_H
+#define PASSBLAME_PIPELINES_BLAME_CONCLUSION_H
+
+#include "pipelines/blame/Runner.h"
+
+#include "llvm/Support/Error.h"
+
+namespace passblame {
+
+struct Conclusion {
+  v1::Answer Answer;
+  /// The content of Report.output.
+  std::string Output;
+};
+
+/// The verdict of a run that ended with no pass to blame. What follows a
+/// failure may be its consequence, and does not count.
+llvm::Error endedEarly(const v1::RunResult &Result);
+
+void takeOutput(v1::RunResult &From, Conclusion &To);
+void demangleNames(v1::Finding &Finding);
+void giveVerdict(Outcome Found, v1::Report &Report);
+
+/// Limits depend on the machine and its load, and chance does not repeat.
+bool isReusable(const v1::Report &Report, const Outcome &Found);
+
+} // namespace passblame
+
+#endif
