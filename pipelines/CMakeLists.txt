@@ -7,6 +7,7 @@ set(sources
   blame/Inquiry.cpp
   blame/Investigation.cpp
   blame/Loss.cpp
+  blame/Misfit.cpp
   blame/Replay.cpp
   blame/Variance.cpp
   checks/Checks.cpp

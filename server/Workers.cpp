@@ -1,5 +1,6 @@
 #include "server/Workers.h"
 
+#include <absl/strings/numbers.h>
 #include <fmt/format.h>
 #include <poll.h>
 #include <sys/stat.h>
@@ -54,13 +55,15 @@ absl::StatusOr<Workers::Entry *> Workers::refresh(std::string Name,
     std::vector<std::string> Names;
     for (const auto &[Other, Program] : Available)
       Names.push_back(Other);
+    constexpr int Oldest = 19;
+    int Version = 0;
     return absl::InvalidArgumentError(fmt::format(
-        "there is no worker for LLVM {0}; {1}; ./bootstrap build --llvm {0} "
-        "builds one",
-        Name,
-        Names.empty()
-            ? "none is in " + Folders.back().string()
-            : fmt::format("--llvm takes {}", fmt::join(Names, ", "))));
+        "there is no worker for LLVM {}; {}; {}", Name,
+        Names.empty() ? "none is in " + Folders.back().string()
+                      : fmt::format("--llvm takes {}", fmt::join(Names, ", ")),
+        absl::SimpleAtoi(Name, &Version) && Version < Oldest
+            ? fmt::format("passblame needs LLVM {} or later", Oldest)
+            : fmt::format("./bootstrap build --llvm {} builds one", Name)));
   }
 
   const fs::path &Program = Available[Name];

@@ -12,6 +12,7 @@
 #include <optional>
 #include <random>
 #include <unordered_map>
+#include <utility>
 
 namespace passblame {
 
@@ -62,7 +63,9 @@ public:
     [[maybe_unused]] int Index = 0;
     (set(++Index, Each), ...);
   }
-  Query(Query &&) = default;
+  Query(Query &&Other) noexcept
+      : Statement(static_cast<Statement &&>(Other)), Db(Other.Db),
+        Text(std::exchange(Other.Text, "")) {}
   ~Query() {
     if (!Text.empty())
       Db.giveBack(std::move(Text), std::move(*this));

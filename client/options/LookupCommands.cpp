@@ -21,14 +21,19 @@ void CommandLine::addPageOptions(CLI::App &Command) {
 
 void CommandLine::addFilterOptions(CLI::App &Command) {
   v1::Filter &Wanted = *Listing.mutable_filter();
-  for (auto [Name, Field, Help] :
-       {std::tuple{"--pass", Wanted.mutable_pass(), "Its name or its label"},
-        {"--target", Wanted.mutable_target(), "The start of the triple"},
-        {"--llvm", Wanted.mutable_llvm(), "The toolchain's name"},
-        {"--function", Wanted.mutable_function(), "A glob, mangled or not"},
-        {"--sweep", Wanted.mutable_sweep(), SweepHelp},
-        {"--group", Wanted.mutable_group(), "The start of a group's ID"}})
-    Command.add_option(Name, *Field, Help)->transform(escapeIfBinary);
+  for (auto [Name, Field, Type, Help] :
+       {std::tuple{"--pass", Wanted.mutable_pass(), "PASS",
+                   "Its name or its label"},
+        {"--target", Wanted.mutable_target(), "TRIPLE",
+         "The start of it will do"},
+        {"--llvm", Wanted.mutable_llvm(), "NAME", "The toolchain"},
+        {"--function", Wanted.mutable_function(), "GLOB", "Mangled or not"},
+        {"--sweep", Wanted.mutable_sweep(), "SWEEP", SweepHelp},
+        {"--group", Wanted.mutable_group(), "GROUP",
+         "The start of its ID will do"}})
+    Command.add_option(Name, *Field, Help)
+        ->type_name(Type)
+        ->transform(escapeIfBinary);
   Command
       .add_option_function<std::string>(
           "--kind",

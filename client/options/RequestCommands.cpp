@@ -15,6 +15,14 @@ static CLI::Validator seconds() {
           ""};
 }
 
+/// An unset shell variable must not pass for no option.
+static CLI::Validator notEmpty() {
+  return {[](const std::string &Text) {
+            return Text.empty() ? "cannot be empty" : "";
+          },
+          ""};
+}
+
 void CommandLine::addInputOptions(CLI::App &Command) {
   Command.add_option("FILE", Request.Files,
                      "Text IR, bitcode or machine IR, or - for standard "
@@ -32,7 +40,8 @@ void CommandLine::addInputOptions(CLI::App &Command) {
   Command
       .add_option("--target", Request.Target,
                   "A target to use in place of the module's own")
-      ->type_name("TRIPLE");
+      ->type_name("TRIPLE")
+      ->check(notEmpty());
   addToolOptions(Command);
 }
 
@@ -53,8 +62,9 @@ void CommandLine::addLimitOptions(CLI::App &Command) {
       ->check(seconds())
       ->capture_default_str();
   Command
-      .add_option("--memory-limit", Request.MemoryLimit,
-                  "Memory of one run (default: 4096 + 32 times the module)")
+      .add_option(
+          "--memory-limit", Request.MemoryLimit,
+          "Address space of one run (default: 4096 + 32 times the module)")
       ->type_name("MIB")
       ->check(CLI::Range(16, 1 << 24).description(""));
 }
@@ -114,7 +124,8 @@ void CommandLine::addRequestCommands() {
       Check
           .add_option("-o,--output", Manner.Output,
                       "Write what the stock tool would have written")
-          ->type_name("FILE");
+          ->type_name("FILE")
+          ->check(notEmpty());
   Check.add_flag("-S", Request.WritesText, "Make opt's output text");
   Check.add_flag("--no-wait", Manner.NoWait, "Print the job's ID and return")
       ->excludes(Output);
@@ -159,7 +170,7 @@ void CommandLine::addReproCommand() {
       ->needs(Reduce);
   Command
       .add_option("--tools", Repro.Tools,
-                  "The folder of that LLVM's opt, llc and llvm-reduce "
+                  "The folder of that LLVM's opt, llc and other tools "
                   "(default: as `passblame toolchains` says)")
       ->type_name("DIR");
   Command.add_flag("--no-cache", Repro.NoCache,

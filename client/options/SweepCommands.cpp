@@ -69,7 +69,7 @@ void CommandLine::addSweepCommands() {
           "A pipeline; repeat it for several (default: default<O2>)")
       ->type_name("PIPELINE");
   addList(Command, "--target", Sweep.Targets,
-          "Targets to use in place of each module's own")
+          "Targets to use in place of each module's own, as in aarch64,riscv64")
       ->delimiter(',')
       ->type_name("TRIPLE");
   Command.add_flag("--lit", Sweep.UsesRunLines,
@@ -105,13 +105,15 @@ void CommandLine::addSweepCommands() {
           ->excludes(Shard->type_name("I/N"));
   CLI::Option *Executor =
       Command.add_option("--executor", "Run it as a Slurm job array")
-          ->check(CLI::IsMember({"slurm"}))
+          ->type_name("slurm")
+          ->check(CLI::IsMember({"slurm"}).description(""))
           ->needs(Shards);
   Shards->needs(Executor);
   Command
       .add_option("--work-dir", Sweep.Slurm.Folder,
                   "A folder that the nodes share (default: this one)")
-      ->check(CLI::ExistingDirectory)
+      ->type_name("DIR")
+      ->check(CLI::Validator(CLI::ExistingDirectory).description(""))
       ->needs(Executor);
   addList(Command, "--sbatch", Sweep.Slurm.SbatchArguments,
           "An option for sbatch, as in --sbatch=--partition=batch")

@@ -67,13 +67,12 @@ private:
 static std::optional<Case> advance(Workshop &Shop, const Case &Whole,
                                    const v1::Reproducer &Ahead) {
   std::string Command = toolCommand(Shop.Given, {Ahead}) + " -filetype=asm";
-  // Before instruction selection, machine IR is only a wrapper around the IR.
   if (Ahead.ends_in_ir()) {
     // An older llc has no such option.
     if (std::strtol(Shop.Given.Report.llvm_version().c_str(), nullptr, 10) >=
         22)
       Command += " -preserve-ll-uselistorder";
-    Command += R"( | sed -e '1d' -e '/^\.\.\./,$d' -e 's/^  //')";
+    Command += std::string(" | ") + IRInMachineIR;
   }
   std::optional<std::string> Output = Shop.filter(Command, Whole);
   if (!Output)

@@ -50,10 +50,8 @@ static constexpr const char *CodeOfMachineIR =
     R"(-e 's/killed //g' -e 's/dead //g' -e 's/\([%!]\)[0-9][0-9]*/\1/g' -e 's/ *{*$//')";
 static constexpr const char *CodeOfObject =
     R"(llvm-objdump -d -s --no-leading-addr - | )"
-    R"(awk '/ of section / { keep = /^Dis| \.(gcc_except|ARM.extab|rodata|data)/ } keep' | )"
+    R"(awk '/ of section / { keep = /^Dis|[ ,][._]+(gcc_except|ARM.extab|(ro|[rsx])?data|const)/ } keep' | )"
     R"(sed -e '/:$/d' -e '/^$/d' -e 's/<.*>//')";
-static constexpr const char *IRInMachineIR =
-    R"(sed -e '1d' -e '/^\.\.\./,$d' | )";
 
 static bool stopsEarly(const v1::Reproducer &Shape) {
   return !(Shape.stop_before() + Shape.stop_after() + Shape.run_pass()).empty();
@@ -68,7 +66,7 @@ static std::string codeAfter(const Setting &Given, const Case &Tried,
   if (!stopsEarly(Tried.Shape))
     return Run + " -filetype=obj | " + CodeOfObject;
   Run += " -filetype=asm | ";
-  return Tried.Shape.ends_in_ir() ? Run + IRInMachineIR + CodeOfIR
+  return Tried.Shape.ends_in_ir() ? Run + IRInMachineIR + " | " + CodeOfIR
                                   : Run + CodeOfMachineIR;
 }
 

@@ -7,6 +7,10 @@
 
 namespace passblame {
 
+/// Before instruction selection, machine IR only wraps the IR. This unwraps it.
+inline constexpr const char *IRInMachineIR =
+    R"(sed -e '1d' -e '/^\.\.\./,$d' -e 's/^  //')";
+
 /// The tool of the finding's stage with its flags and the case's passes.
 std::string toolCommand(const Setting &Given, const Case &Tried);
 

@@ -12,7 +12,7 @@ using namespace llvm;
 namespace passblame {
 
 Error endedEarly(const v1::RunResult &Result) {
-  if (!Result.verdict() || !Result.failures().empty())
+  if (!hasVerdict(Result))
     return Error::success();
   return make_error<Rejection>(Result.verdict(), Result.error());
 }

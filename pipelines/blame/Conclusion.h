@@ -13,8 +13,7 @@ struct Conclusion {
   std::string Output;
 };
 
-/// The verdict of a run that ended with no pass to blame. What follows a
-/// failure may be its consequence, and does not count.
+/// The run's verdict, if it has one.
 llvm::Error endedEarly(const v1::RunResult &Result);
 
 void takeOutput(v1::RunResult &From, Conclusion &To);

@@ -5,6 +5,7 @@
 #include "pipelines/blame/History.h"
 #include "pipelines/blame/Inquiry.h"
 #include "pipelines/blame/Loss.h"
+#include "pipelines/blame/Misfit.h"
 #include "pipelines/blame/Replay.h"
 #include "pipelines/blame/Variance.h"
 #include "pipelines/run/Flags.h"
@@ -43,6 +44,7 @@ static void describeInput(const v1::Request &Request, const Input &In,
   for (const std::string &Note :
        concat<const std::string>(flags().Notes, In.Notes))
     Report.add_notes(Note);
+  noteMisfits(In, Report);
   if (!In.DiscardedDebugInfo.empty())
     Report.add_notes("LLVM discarded the module's debug info, because " +
                      In.DiscardedDebugInfo);
@@ -81,22 +83,6 @@ static Run runAsGiven(const v1::Request &Request, Runner &Runs) {
   return {Spec, Runs.run(Spec)};
 }
 
-/// LLVM sets a target up for a function's CPU and features when the first pass
-/// asks about it. If that alone dies the same death, the pass is innocent.
-static Error checkSubtargets(const v1::RunResult &Result, Runner &Runs) {
-  if (Result.failures().empty() ||
-      Result.failures(0).finding().kind() != v1::FINDING_KIND_CRASH)
-    return Error::success();
-  v1::RunSpec Spec;
-  Spec.set_twin(v1::TWIN_AS_GIVEN);
-  Spec.set_only_subtargets(true);
-  v1::RunResult Alone = Runs.run(Spec);
-  if (!StringRef(Alone.error())
-           .contains(Result.failures(0).finding().message()))
-    return Error::success();
-  return endedEarly(Alone);
-}
-
 /// Runs the twins, the one that is most like the input first.
 static Expected<std::vector<Run>> runTwins(const v1::Request &Request,
                                            const Input &In, Runner &Runs,
@@ -115,7 +101,7 @@ static Expected<std::vector<Run>> runTwins(const v1::Request &Request,
 
   if (Error Failed = endedEarly(Twins.front().Result))
     return Failed;
-  if (Error Failed = checkSubtargets(Twins.front().Result, Runs))
+  if (Error Failed = checkTargetFits(In, Twins.front(), Runs))
     return Failed;
   const Run &Last = Twins.back();
   if (Error Failed = endedEarly(Last.Result)) {

@@ -9,6 +9,12 @@
 
 namespace passblame {
 
+/// Whether a run ended early with no pass to blame. What follows a failure may
+/// be its consequence, and does not count.
+inline bool hasVerdict(const v1::RunResult &Result) {
+  return Result.verdict() && Result.failures().empty();
+}
+
 /// Runs the request's pipeline on its module, from the start each time.
 class Runner {
 public:

@@ -44,7 +44,8 @@ static Error createTarget(v1::Tool Tool, Triple Chosen, CodeGenOptLevel Level,
     return invalidInput(
         "LLVM " LLVM_VERSION_STRING " is not built for the target '" +
         (codegen::getMArch().empty() ? Chosen.str() : codegen::getMArch()) +
-        "'; `passblame toolchains` lists the targets, and -mtriple picks one");
+        "'; `passblame toolchains` lists the back ends, and --target or "
+        "-mtriple takes a triple, such as x86_64-linux-gnu");
 
   TargetOptions Options = codegen::InitTargetOptionsFromCodeGenFlags(Chosen);
   if (Tool == v1::TOOL_LLC)

@@ -8,6 +8,8 @@
 namespace passblame {
 
 Child ForkingRunner::start(const v1::RunSpec &Spec) {
+  // It would still write to the box.
+  awaitEarly();
   Blackbox &Box = *new (&blackboxes().ofRun(++Started)) Blackbox;
   Box.Run = Started;
   Box.Twin = Spec.twin();
@@ -39,21 +41,26 @@ v1::RunResult ForkingRunner::await(Child Run) {
   return Result;
 }
 
+v1::RunResult ForkingRunner::awaitEarly() {
+  v1::RunResult Result = Early ? await(std::move(*Early)) : v1::RunResult();
+  Early.reset();
+  return Result;
+}
+
 v1::RunResult ForkingRunner::run(const v1::RunSpec &Spec) {
   return await(start(Spec));
 }
 
 std::array<v1::RunResult, 2>
 ForkingRunner::runBoth(const std::array<v1::RunSpec, 2> &Specs) {
-  if (!Task.has_spare_core()) {
-    v1::RunResult First = run(Specs[0]);
-    if (First.verdict() && First.failures().empty())
-      return {First, First};
-    return {std::move(First), run(Specs[1])};
-  }
+  Child First = start(Specs[0]);
   // A run says little before its end, so the second need not be heard yet.
-  Child First = start(Specs[0]), Second = start(Specs[1]);
-  return {await(std::move(First)), await(std::move(Second))};
+  if (Task.has_spare_core())
+    Early.emplace(start(Specs[1]));
+  v1::RunResult Result = await(std::move(First));
+  if (hasVerdict(Result))
+    return {Result, Result};
+  return {std::move(Result), Early ? awaitEarly() : run(Specs[1])};
 }
 
 v1::RunResult ForkingRunner::runFresh(const v1::RunSpec &Spec) {

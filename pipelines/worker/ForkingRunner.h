@@ -22,11 +22,15 @@ public:
 private:
   Child start(const v1::RunSpec &Spec);
   v1::RunResult await(Child Run);
+  v1::RunResult awaitEarly();
 
   const v1::Task &Task;
   Input &Parsed;
   const Socket &Worker;
   uint32_t Started = 0;
+  /// The second of two runs. A job cannot kill, so one whose result is not
+  /// needed goes on until the job ends.
+  std::optional<Child> Early;
 };
 
 } // namespace passblame

@@ -120,8 +120,11 @@ std::variant<DaemonOptions, int> readOptions(int Count, char **Arguments) {
   App.add_option("--db", Config.Database,
                  "The database (default: under $XDG_DATA_HOME)")
       ->type_name("FILE");
-  App.add_option("--jobs", Config.Slots, "Jobs at once (default: one per core)")
-      ->check(CLI::Range(1, 1024));
+  App.add_option("-j,--jobs", Config.Slots,
+                 "Jobs at once (default: one per core)")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1024).description(""));
+  CLI::Validator Exists = CLI::Validator(CLI::ExistingFile).description("");
   App.add_option("--drain", Given.DrainSeconds,
                  "Time that running jobs get after SIGTERM")
       ->type_name("SECONDS")
@@ -135,9 +138,11 @@ std::variant<DaemonOptions, int> readOptions(int Count, char **Arguments) {
   CLI::Option *Certificate =
       App.add_option("--tls-cert", Config.Tls.Certificate,
                      "The certificate chain, in PEM")
-          ->check(CLI::ExistingFile);
+          ->type_name("FILE")
+          ->check(Exists);
   Certificate->needs(App.add_option("--tls-key", Config.Tls.Key, "Its key")
-                         ->check(CLI::ExistingFile)
+                         ->type_name("FILE")
+                         ->check(Exists)
                          ->needs(Certificate));
   App.add_option("--token-file", TokenFile,
                  "Lines of `read|submit|admin NAME TOKEN`, as "
@@ -145,7 +150,8 @@ std::variant<DaemonOptions, int> readOptions(int Count, char **Arguments) {
       ->type_name("FILE");
   App.add_option("--allow-plugin", Config.AllowedPlugins,
                  "A pass plugin that requests may load")
-      ->check(CLI::ExistingFile);
+      ->type_name("FILE")
+      ->check(Exists);
   App.add_flag("--insecure", IsInsecure,
                "Let other machines in without both TLS and tokens");
   App.add_flag("--no-sandbox", Config.NoSandbox,

@@ -71,6 +71,14 @@ class Daemon(Test):
             self.json("cancel", job, status=0)
             self.stop_daemon(daemon)
 
+    def test_a_refusal_of_the_first_twin_does_not_wait_for_the_second(self):
+        self.start_daemon("--jobs", "2", "--allow-plugin", FAULTS)
+        # Only with debug info does gcov write its notes, which the sandbox refuses.
+        module = self.write("in.ll", run("opt", "-passes=debugify", "-S", VICTIMS).stdout)
+        report = self.inject("insert-gcov-profiling,function(fault-function<sleep;leaf>)",
+                             "--timeout", "0.5", module=module)
+        self.assertEqual(report["verdict"], "VERDICT_INVALID_INPUT")
+
     def test_answers_do_not_depend_on_the_slots_or_on_the_age_of_the_worker(self):
         faults = ["debug-only", "debug-only-broken", "crash", "tbaa", "none"]
         answers = []

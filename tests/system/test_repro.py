@@ -147,10 +147,12 @@ class Forms(ReproTest):
             (tools / name).symlink_to(shutil.which(name))
         self.write("tools/llc", '#!/bin/sh\ncase "$*" in *-stop-*) exit 1;; esac\n'
                    f'exec {shutil.which("llc")} "$@"\n').chmod(0o755)
-        summary = self.repro(self.check("--", "llc", SINK), "--tools", tools)
-        self.assertEqual(summary["reproducer"]["form"], "FORM_WHOLE")
-        self.assertNotRegex(self.replay().stdout, r"(?m)^[-+].*(mov|call)")
-        self.assert_shows_only_its_bug()
+        for system in ("linux-gnu", "apple-macosx", "w64-mingw32"):
+            report = self.check("--", "llc", f"-mtriple=x86_64-{system}", SINK)
+            self.assertEqual(self.repro(report, "--tools", tools)["reproducer"]["form"],
+                             "FORM_WHOLE")
+            self.assertNotRegex(self.replay().stdout, r"(?m)^[-+].*(mov|call)")
+            self.assert_shows_only_its_bug()
 
     def test_a_finding_behind_the_optimiser(self):
         case = TESTS / "cases/verify/lanai-branch-folder-barrier/input.ll"
