@@ -124,8 +124,7 @@ void CommandLine::addRequestCommands() {
       Check
           .add_option("-o,--output", Manner.Output,
                       "Write what the stock tool would have written")
-          ->type_name("FILE")
-          ->check(notEmpty());
+          ->type_name("FILE");
   Check.add_flag("-S", Request.WritesText, "Make opt's output text");
   Check.add_flag("--no-wait", Manner.NoWait, "Print the job's ID and return")
       ->excludes(Output);

@@ -167,6 +167,7 @@ static absl::StatusOr<v1::Sighting> lookUp(Connection &To,
         "no finding or group has the ID '" + Id +
         "'; `passblame findings` lists those stored here");
   RETURN_IF_ERROR(Group.status());
+  // A group's own copy lacks the diffs.
   return To.getFinding(Group->example().finding().id());
 }
 

@@ -71,8 +71,9 @@ public:
          ++Rounds) {
       for (Run &Side : Sides)
         Side.Spec.mutable_watch()->Add(Watched.begin(), Watched.end());
-      std::tie(Sides[0].Result, Sides[1].Result) =
-          std::tuple_cat(Runs.runBoth({Sides[0].Spec, Sides[1].Spec}));
+      auto [Left, Right] = Runs.runBoth({Sides[0].Spec, Sides[1].Spec});
+      Sides[0].Result = std::move(Left);
+      Sides[1].Result = std::move(Right);
       Watched = findOrigins(Differing);
     }
     for (const std::string &Function : Unexplained)
@@ -318,6 +319,8 @@ void blameVariance(const v1::Request &Request, const Run &Plain,
     Traced.push_back({Spec, std::move(Result)});
     if (!Request.hasty())
       blameNondeterminism(*First, Traced.back(), Runs, Differing, Found);
+    if (Differing.empty())
+      return;
   }
   Comparison(std::move(Traced[0]), std::move(Traced[1]), Runs, Found)
       .blame(Differing);
