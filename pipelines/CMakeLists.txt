@@ -32,8 +32,10 @@ set(sources
   compare/MachineStamp.cpp
   compare/Outputs.cpp
   compare/Stamp.cpp
+  run/Blackbox.cpp
   run/Codegen.cpp
   run/CodegenEvents.cpp
+  run/Deaths.cpp
   run/DiscardedTbaa.cpp
   run/Execution.cpp
   run/Flags.cpp
@@ -43,20 +45,19 @@ set(sources
   run/PartialPipeline.cpp
   run/PipelineText.cpp
   run/Plugins.cpp
-  run/Run.cpp
+  run/Stderr.cpp
   run/Targets.cpp
   run/ThinLto.cpp
   run/Timeline.cpp
   run/Twins.cpp
   run/Unreadable.cpp
   worker/Autopsy.cpp
-  worker/Blackbox.cpp
   worker/Child.cpp
-  worker/Deaths.cpp
   worker/ForkingRunner.cpp
   worker/HugePages.cpp
   worker/Identity.cpp
   worker/Job.cpp
+  worker/Run.cpp
   worker/Sandbox.cpp
   worker/Supervisor.cpp)
 
@@ -67,6 +68,12 @@ target_include_directories(passblame-align SYSTEM PRIVATE "${DTL_INCLUDE_DIR}")
 target_compile_options(passblame-align PRIVATE
   "$<$<CXX_COMPILER_ID:Clang>:-fdelayed-template-parsing;-Wno-delayed-template-parsing-in-cxx20>")
 forbid_includes(passblame-align "grpc|SQLiteCpp/|sqlite|storage/|server/|client/")
+# A folder includes only those that come after it here.
+set(above worker)
+foreach(folder blame checks run compare)
+  forbid_includes(passblame-align "pipelines/(${above})/" ${folder})
+  string(APPEND above "|${folder}")
+endforeach()
 
 foreach(name IN LISTS PASSBLAME_TOOLCHAINS)
   set(library passblame-pipelines-${name})

@@ -2,7 +2,7 @@
 
 #include "pipelines/Text.h"
 #include "pipelines/compare/Outputs.h"
-#include "pipelines/worker/Sandbox.h"
+#include "pipelines/run/SideFiles.h"
 
 using namespace llvm;
 

@@ -31,7 +31,7 @@ static std::string subjectName(const std::string &Function) {
 }
 
 /// The same twin with the same output, unverified.
-static v1::RunSpec replayOf(const Run &Original) {
+static v1::RunSpec outputReplayOf(const Run &Original) {
   v1::RunSpec Spec;
   Spec.set_twin(Original.Spec.twin());
   Spec.set_plain_assembly(true);
@@ -96,7 +96,7 @@ private:
 
   std::array<v1::RunSpec, 2>
   replays(function_ref<void(v1::RunSpec &, int Side)> Adjust) const {
-    std::array Specs{replayOf(Sides[0]), replayOf(Sides[1])};
+    std::array Specs{outputReplayOf(Sides[0]), outputReplayOf(Sides[1])};
     for (int Side : {0, 1})
       Adjust(Specs[Side], Side);
     return Specs;
@@ -310,7 +310,7 @@ void blameVariance(const v1::Request &Request, const Run &Plain,
   if (Differing.empty())
     return;
 
-  std::array Specs{replayOf(Plain), replayOf(Debug)};
+  std::array Specs{outputReplayOf(Plain), outputReplayOf(Debug)};
   for (v1::RunSpec &Spec : Specs)
     Spec.set_trace(true);
   std::vector<Run> Traced;

@@ -1,7 +1,7 @@
 #include "pipelines/checks/Damage.h"
 
 #include "pipelines/Text.h"
-#include "pipelines/worker/Child.h"
+#include "pipelines/run/Stderr.h"
 
 #include "llvm/IR/Verifier.h"
 

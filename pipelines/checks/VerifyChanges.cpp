@@ -4,7 +4,7 @@
 #include "pipelines/checks/Checks.h"
 #include "pipelines/checks/Damage.h"
 #include "pipelines/compare/Stamp.h"
-#include "pipelines/worker/Blackbox.h"
+#include "pipelines/run/Blackbox.h"
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/InstrTypes.h"

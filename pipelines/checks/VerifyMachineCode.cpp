@@ -6,8 +6,8 @@
 #include "pipelines/checks/Checks.h"
 #include "pipelines/checks/Subject.h"
 #include "pipelines/compare/Diff.h"
-#include "pipelines/worker/Blackbox.h"
-#include "pipelines/worker/Child.h"
+#include "pipelines/run/Blackbox.h"
+#include "pipelines/run/Stderr.h"
 
 using namespace llvm;
 

@@ -4,7 +4,7 @@
 #include "pipelines/checks/Damage.h"
 #include "pipelines/checks/Subject.h"
 #include "pipelines/compare/Diff.h"
-#include "pipelines/worker/Blackbox.h"
+#include "pipelines/run/Blackbox.h"
 
 #include <sys/resource.h>
 

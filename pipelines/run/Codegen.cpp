@@ -2,12 +2,12 @@
 
 #include "pipelines/Compat.h"
 #include "pipelines/run/CodegenEvents.h"
+#include "pipelines/run/Deaths.h"
 #include "pipelines/run/Flags.h"
 #include "pipelines/run/PartialPipeline.h"
 #include "pipelines/run/Rejection.h"
 #include "pipelines/run/Targets.h"
 #include "pipelines/run/Twins.h"
-#include "pipelines/worker/Deaths.h"
 
 #include "llvm/CodeGen/CommandFlags.h"
 #include "llvm/CodeGen/MachineModuleInfo.h"

@@ -2,8 +2,8 @@
 
 #include "pipelines/Compat.h"
 #include "pipelines/Text.h"
+#include "pipelines/run/Deaths.h"
 #include "pipelines/run/Twins.h"
-#include "pipelines/worker/Deaths.h"
 
 #include "llvm/Analysis/CallGraph.h"
 #include "llvm/Analysis/CallGraphSCCPass.h"

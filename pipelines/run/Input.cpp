@@ -1,12 +1,12 @@
 #include "pipelines/run/Input.h"
 
 #include "pipelines/Compat.h"
+#include "pipelines/run/Deaths.h"
 #include "pipelines/run/Flags.h"
 #include "pipelines/run/Rejection.h"
+#include "pipelines/run/Stderr.h"
 #include "pipelines/run/Targets.h"
 #include "pipelines/run/Unreadable.h"
-#include "pipelines/worker/Child.h"
-#include "pipelines/worker/Deaths.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/CodeGen/CommandFlags.h"

@@ -1,13 +1,13 @@
 #include "pipelines/run/Optimizer.h"
 
 #include "pipelines/Compat.h"
+#include "pipelines/run/Blackbox.h"
 #include "pipelines/run/Flags.h"
 #include "pipelines/run/OptimizerEvents.h"
 #include "pipelines/run/PipelineText.h"
 #include "pipelines/run/Plugins.h"
 #include "pipelines/run/Rejection.h"
 #include "pipelines/run/Targets.h"
-#include "pipelines/worker/Blackbox.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/AliasAnalysis.h"

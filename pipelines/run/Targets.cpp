@@ -3,7 +3,7 @@
 #include "pipelines/Compat.h"
 #include "pipelines/run/Flags.h"
 #include "pipelines/run/Rejection.h"
-#include "pipelines/worker/Child.h"
+#include "pipelines/run/Stderr.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/CodeGen/CommandFlags.h"

@@ -1,9 +1,9 @@
 #include "pipelines/run/ThinLto.h"
 
 #include "pipelines/Compat.h"
+#include "pipelines/run/Blackbox.h"
 #include "pipelines/run/Rejection.h"
-#include "pipelines/worker/Blackbox.h"
-#include "pipelines/worker/Sandbox.h"
+#include "pipelines/run/SideFiles.h"
 
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Verifier.h"

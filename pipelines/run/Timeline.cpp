@@ -1,8 +1,8 @@
 #include "pipelines/run/Timeline.h"
 
 #include "pipelines/Compat.h"
+#include "pipelines/run/Deaths.h"
 #include "pipelines/run/Twins.h"
-#include "pipelines/worker/Deaths.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/CodeGen/MachineModuleInfo.h"

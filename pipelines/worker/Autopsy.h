@@ -3,7 +3,7 @@
 #ifndef PASSBLAME_PIPELINES_WORKER_AUTOPSY_H
 #define PASSBLAME_PIPELINES_WORKER_AUTOPSY_H
 
-#include "pipelines/worker/Blackbox.h"
+#include "pipelines/run/Blackbox.h"
 #include "proto/worker.pb.h"
 
 #include <optional>

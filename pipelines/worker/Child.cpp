@@ -3,7 +3,6 @@
 #include <array>
 #include <csignal>
 #include <poll.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -76,20 +75,6 @@ Remains Child::reap() {
     waitpid(Pid, &Status, 0);
   }
   return {Box, Status, std::move(Log)};
-}
-
-std::string captureStderr(llvm::function_ref<void()> Body) {
-  Socket Saved(dup(STDERR_FILENO));
-  Socket File(memfd_create("stderr", 0));
-  dup2(File.fd(), STDERR_FILENO);
-  Body();
-  dup2(Saved.fd(), STDERR_FILENO);
-
-  std::string Text;
-  off_t Size = lseek(File.fd(), 0, SEEK_CUR);
-  lseek(File.fd(), 0, SEEK_SET);
-  File.receiveBytes(Text, std::max<off_t>(Size, 0));
-  return Text;
 }
 
 } // namespace passblame

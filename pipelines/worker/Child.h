@@ -36,9 +36,6 @@ private:
   std::string Log;
 };
 
-/// Runs \p Body and returns what it wrote to standard error.
-std::string captureStderr(llvm::function_ref<void()> Body);
-
 } // namespace passblame
 
 #endif

@@ -1,7 +1,7 @@
 #include "pipelines/worker/ForkingRunner.h"
 
-#include "pipelines/run/Run.h"
-#include "pipelines/worker/Deaths.h"
+#include "pipelines/run/Deaths.h"
+#include "pipelines/worker/Run.h"
 
 #include <unistd.h>
 
@@ -11,7 +11,6 @@ Child ForkingRunner::start(const v1::RunSpec &Spec) {
   // It would still write to the box.
   awaitEarly();
   Blackbox &Box = *new (&blackboxes().ofRun(++Started)) Blackbox;
-  Box.Run = Started;
   Box.Twin = Spec.twin();
   return {Box, [&](const Socket &Job) {
             limitTime(Task.request().timeout_seconds());

@@ -1,6 +1,7 @@
 #include "pipelines/worker/Job.h"
 
 #include "pipelines/blame/Investigation.h"
+#include "pipelines/run/Deaths.h"
 #include "pipelines/run/DiscardedTbaa.h"
 #include "pipelines/run/Flags.h"
 #include "pipelines/run/Input.h"
@@ -8,7 +9,6 @@
 #include "pipelines/run/Plugins.h"
 #include "pipelines/run/Rejection.h"
 #include "pipelines/run/ThinLto.h"
-#include "pipelines/worker/Deaths.h"
 #include "pipelines/worker/ForkingRunner.h"
 
 #include <random>

@@ -1,10 +1,10 @@
 // passblame-worker: initialises one LLVM, then forks a job for each task that
 // arrives on the socket from the daemon.
 
-#include "pipelines/run/Run.h"
-#include "pipelines/worker/Deaths.h"
+#include "pipelines/run/Deaths.h"
 #include "pipelines/worker/HugePages.h"
 #include "pipelines/worker/Identity.h"
+#include "pipelines/worker/Run.h"
 #include "pipelines/worker/Supervisor.h"
 
 #include "llvm/Support/raw_ostream.h"

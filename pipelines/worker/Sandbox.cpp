@@ -1,8 +1,8 @@
 #include "pipelines/worker/Sandbox.h"
 
+#include "pipelines/run/Deaths.h"
+#include "pipelines/run/Registers.h"
 #include "pipelines/run/Rejection.h"
-#include "pipelines/worker/Deaths.h"
-#include "pipelines/worker/Registers.h"
 #include "proto/Socket.h"
 #include "proto/Wording.h"
 
@@ -31,7 +31,6 @@ using namespace llvm;
 namespace passblame {
 
 static std::string Filter;
-static const SideFiles *Readable;
 
 void prepareSandbox() {
   scmp_filter_ctx Rules = seccomp_init(SCMP_ACT_TRAP);
@@ -95,9 +94,9 @@ static long deny(StringRef Action, StringRef Object) {
 static long openFile(StringRef Path, uintptr_t Flags) {
   if ((Flags & O_ACCMODE) != O_RDONLY)
     return deny("write", Path);
-  if (auto File = Readable->find(Path); File != Readable->end()) {
+  if (std::optional<MemoryBufferRef> File = sideFile(Path)) {
     int Fd = memfd_create("side-file", 0);
-    write(Fd, File->second.data(), File->second.size());
+    write(Fd, File->getBufferStart(), File->getBufferSize());
     lseek(Fd, 0, SEEK_SET);
     return Fd;
   }
@@ -168,13 +167,6 @@ static void limit(__rlimit_resource Resource, rlim_t Value) {
   setrlimit(Resource, &Limit);
 }
 
-std::optional<MemoryBufferRef> sideFile(StringRef Name) {
-  auto File = Readable->find(Name);
-  if (File == Readable->end())
-    return std::nullopt;
-  return MemoryBufferRef(File->second, File->first());
-}
-
 /// Without the filter, LLVM would open whatever has that name on this machine.
 static Error refuseNamedFiles(const v1::Request &Request) {
   for (const v1::File &File : Request.side_files())
@@ -198,7 +190,7 @@ Error enterSandbox(const v1::Task &Task, const SideFiles &Files) {
   // Each fork starts from zero. This backs up the timer, which a run can stop.
   limit(RLIMIT_CPU, std::lround(2 * Request.timeout_seconds()) + 10);
 
-  Readable = &Files;
+  OwnSideFiles = &Files;
   if (Task.no_sandbox())
     return refuseNamedFiles(Request);
   struct sigaction Trap = {};

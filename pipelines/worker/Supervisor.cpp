@@ -1,6 +1,6 @@
 #include "pipelines/worker/Supervisor.h"
 
-#include "pipelines/worker/Blackbox.h"
+#include "pipelines/run/Blackbox.h"
 #include "pipelines/worker/Child.h"
 #include "proto/WorkerProcess.h"
 
@@ -104,10 +104,12 @@ v1::Answer supervise(const Assignment &Work, const Socket &Daemon) {
     if (Now - LastTold < ProgressPeriod)
       continue;
     LastTold = Now;
-    const Blackbox &Box = Boxes.ofRun(Boxes.Awaited);
+    uint32_t Run = Boxes.Awaited;
+    const Blackbox &Box = Boxes.ofRun(Run);
     *Message.mutable_progress() = Box.progress();
+    Message.mutable_progress()->set_run(Run);
     tell(Daemon, Message);
-    if (std::exchange(Position, {Box.Run, Box.Moment}) != Position)
+    if (std::exchange(Position, {Run, Box.Moment}) != Position)
       LastMoved = Now;
     else if (Now - LastMoved > MaxStandstill)
       Answer = unanswered(v1::VERDICT_INCONCLUSIVE,

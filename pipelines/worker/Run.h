@@ -1,5 +1,5 @@
-#ifndef PASSBLAME_PIPELINES_RUN_RUN_H
-#define PASSBLAME_PIPELINES_RUN_RUN_H
+#ifndef PASSBLAME_PIPELINES_WORKER_RUN_H
+#define PASSBLAME_PIPELINES_WORKER_RUN_H
 
 #include "proto/Socket.h"
 #include "proto/worker.pb.h"

@@ -1,4 +1,4 @@
-#include "pipelines/worker/Blackbox.h"
+#include "pipelines/run/Blackbox.h"
 
 #include "pipelines/Text.h"
 #include "pipelines/run/Execution.h"
@@ -34,7 +34,6 @@ v1::Finding Blackbox::site() const {
 v1::Progress Blackbox::progress() const {
   v1::Progress Now;
   Now.set_twin(Twin);
-  Now.set_run(Run);
   Now.set_execution(At.Execution);
   // The writer does not pause, so check a copy.
   Now.set_pass_label(toUtf8(At.Label.get().str()));

@@ -1,9 +1,9 @@
 // The ways in which a job or a run ends early, seen from the inside.
 
-#ifndef PASSBLAME_PIPELINES_WORKER_DEATHS_H
-#define PASSBLAME_PIPELINES_WORKER_DEATHS_H
+#ifndef PASSBLAME_PIPELINES_RUN_DEATHS_H
+#define PASSBLAME_PIPELINES_RUN_DEATHS_H
 
-#include "pipelines/worker/Blackbox.h"
+#include "pipelines/run/Blackbox.h"
 
 namespace passblame {
 

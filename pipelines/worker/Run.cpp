@@ -1,12 +1,12 @@
-#include "pipelines/run/Run.h"
+#include "pipelines/worker/Run.h"
 
 #include "pipelines/checks/Checks.h"
+#include "pipelines/run/Blackbox.h"
 #include "pipelines/run/Codegen.h"
 #include "pipelines/run/Flags.h"
 #include "pipelines/run/Optimizer.h"
 #include "pipelines/run/Rejection.h"
 #include "pipelines/run/Twins.h"
-#include "pipelines/worker/Blackbox.h"
 
 #include "llvm/InitializePasses.h"
 #include "llvm/PassRegistry.h"

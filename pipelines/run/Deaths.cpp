@@ -1,6 +1,6 @@
-#include "pipelines/worker/Deaths.h"
+#include "pipelines/run/Deaths.h"
 
-#include "pipelines/worker/Registers.h"
+#include "pipelines/run/Registers.h"
 
 #include "llvm/Support/ErrorHandling.h"
 

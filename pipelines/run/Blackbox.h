@@ -1,5 +1,5 @@
-#ifndef PASSBLAME_PIPELINES_WORKER_BLACKBOX_H
-#define PASSBLAME_PIPELINES_WORKER_BLACKBOX_H
+#ifndef PASSBLAME_PIPELINES_RUN_BLACKBOX_H
+#define PASSBLAME_PIPELINES_RUN_BLACKBOX_H
 
 #include "proto/report.pb.h"
 
@@ -70,8 +70,6 @@ struct Blackbox {
 
   Phase Doing = Phase::Deciding;
   v1::Twin Twin = v1::TWIN_UNSPECIFIED;
-  /// Counts the runs of a job, from one.
-  uint32_t Run = 0;
   /// The current moment, and the last one at which all was well.
   uint32_t Moment = 0, ValidAt = 0;
   Site At;
@@ -93,7 +91,7 @@ struct Blackboxes {
   Blackbox OfJob;
   /// Runs take turns at these, so two can live at once.
   std::array<Blackbox, 2> OfRuns;
-  /// The run that the job waits for.
+  /// The run that the job waits for, counted from one.
   uint32_t Awaited = 0;
 
   Blackbox &ofRun(uint32_t Run) { return OfRuns[Run % OfRuns.size()]; }
