@@ -41,21 +41,6 @@ absl::StatusOr<v1::Sighting> readFinding(Session &Sql, const std::string &Id,
   return readSighting(Row);
 }
 
-/// Has \p Add take the rows of one page, and returns the next page's token.
-static std::string takePage(Query &Rows, const v1::Page &Page,
-                            const std::function<void()> &Add) {
-  int64_t Last = 0;
-  for (size_t Left = pageSize(Page), Bytes = 0; Rows.executeStep(); --Left) {
-    if (Left == 0 || Bytes > MaxPageBytes)
-      return std::to_string(Last);
-    Last = Rows.number("number");
-    Bytes += Rows.getColumn("request").getBytes() +
-             Rows.getColumn("report").getBytes();
-    Add();
-  }
-  return "";
-}
-
 absl::StatusOr<v1::Job> getJob(Database &Db, const std::string &Id) {
   return Db.fetch([&](Session &Sql) -> absl::StatusOr<v1::Job> {
     ASSIGN_OR_RETURN(int64_t Number, findRow(Sql, "job", Id));
@@ -76,8 +61,9 @@ absl::StatusOr<v1::JobList> listJobs(Database &Db, const v1::Page &Page) {
                selectJobs() + "WHERE jobs.number < ? ORDER BY jobs.number DESC",
                Below);
     v1::JobList List;
-    List.set_next_page_token(
-        takePage(Rows, Page, [&] { *List.add_jobs() = readJob(Rows); }));
+    List.set_next_page_token(takePage(Rows, Page, [&] {
+      return (*List.add_jobs() = readJob(Rows)).ByteSizeLong();
+    }));
     return List;
   });
 }
@@ -114,8 +100,9 @@ absl::StatusOr<v1::FindingList> listFindings(Database &Db, const v1::Page &Page,
                          "LIMIT {}) ORDER BY findings.number DESC",
                          selectFindings(), Below, pageSize(Page) + 1));
     v1::FindingList List;
-    List.set_next_page_token(takePage(
-        Rows, Page, [&] { *List.add_findings() = readSighting(Rows); }));
+    List.set_next_page_token(takePage(Rows, Page, [&] {
+      return (*List.add_findings() = readSighting(Rows)).ByteSizeLong();
+    }));
     return List;
   });
 }

@@ -136,6 +136,18 @@ absl::StatusOr<int64_t> pageStart(const v1::Page &Page, int64_t First) {
   return First;
 }
 
+std::string takePage(Query &Rows, const v1::Page &Page,
+                     const std::function<size_t()> &Add) {
+  int64_t Last = 0;
+  for (size_t Left = pageSize(Page), Bytes = 0; Rows.executeStep(); --Left) {
+    if (Left == 0 || Bytes > MaxPageBytes)
+      return std::to_string(Last);
+    Last = Rows.number("number");
+    Bytes += Add();
+  }
+  return "";
+}
+
 uint32_t pageSize(const v1::Page &Page) {
   return Page.size() ? Page.size() : DefaultPageSize;
 }

@@ -7,6 +7,8 @@
 #include "proto/job.pb.h"
 #include "storage/Sql.h"
 
+#include <functional>
+
 namespace passblame {
 
 /// What readJob needs, of jobs joined with results.
@@ -41,6 +43,10 @@ void addFinishedJob(Session &Sql, const v1::Job &Job);
 /// A page token is a number; \p First stands for the empty one.
 absl::StatusOr<int64_t> pageStart(const v1::Page &Page, int64_t First);
 uint32_t pageSize(const v1::Page &Page);
+/// Has \p Add take each row of one page, and tell its size. Returns the next
+/// page's token: the `number` of the last row taken, or none at the end.
+std::string takePage(Query &Rows, const v1::Page &Page,
+                     const std::function<size_t()> &Add);
 /// Well below the 4 MiB that a gRPC client accepts by default.
 inline constexpr size_t MaxPageBytes = size_t{1} << 20;
 

@@ -119,14 +119,10 @@ listSweeps(Database &Db, const v1::Page &Page, const std::string &Plan,
                "('', plan) AND (?3 IS NULL OR name = ?3) ORDER BY number DESC",
                Below, Plan, Name);
     v1::SweepList List;
-    for (uint32_t Left = pageSize(Page); Rows.executeStep(); --Left) {
-      if (Left == 0) {
-        List.set_next_page_token(std::to_string(Below));
-        break;
-      }
-      Below = Rows.number("number");
-      *List.add_sweeps() = readSweep(Db, Sql, Below);
-    }
+    List.set_next_page_token(takePage(Rows, Page, [&] {
+      return (*List.add_sweeps() = readSweep(Db, Sql, Rows.number("number")))
+          .ByteSizeLong();
+    }));
     return List;
   });
 }
