@@ -53,7 +53,7 @@ commandsOf(const RequestOptions &Options, Connection &To) {
     return captureLink(Options, To);
   ASSIGN_OR_RETURN(PastedCommand Only, commandOf(Options, To));
   if (!Options.Target.empty())
-    Only.Arguments.push_back("-mtriple=" + Options.Target);
+    Only.retarget(Options.Target);
   return std::vector{std::move(Only)};
 }
 

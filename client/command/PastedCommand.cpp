@@ -117,6 +117,20 @@ absl::StatusOr<std::string> PastedCommand::read(const std::string &Name) const {
   return readContent(Folder / Name);
 }
 
+void PastedCommand::retarget(const std::string &Triple) {
+  // The last -mtriple wins, but -march would win over its architecture.
+  for (auto Word = Arguments.begin(); Word != Arguments.end();) {
+    std::string Name = Word->substr(0, Word->find('='));
+    if (Name != "-march" && Name != "--march")
+      ++Word;
+    else if (Name == *Word && Word + 1 != Arguments.end())
+      Word = Arguments.erase(Word, Word + 2);
+    else
+      Word = Arguments.erase(Word);
+  }
+  Arguments.push_back("-mtriple=" + Triple);
+}
+
 std::vector<std::string> namedFiles(std::span<const std::string> Arguments,
                                     const fs::path &Folder) {
   std::set<std::string> Found;

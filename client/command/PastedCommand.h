@@ -37,6 +37,8 @@ struct PastedCommand {
 
   /// The content of its input, or of a side file.
   absl::StatusOr<std::string> read(const std::string &Name) const;
+  /// Has it compile for \p Triple, whatever target it names itself.
+  void retarget(const std::string &Triple);
 };
 
 /// \p Words start with the tool. Its -o is dropped: checking a command must not

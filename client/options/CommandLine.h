@@ -53,6 +53,9 @@ private:
     return Command.add_option(Name, List, Help)->allow_extra_args(false);
   }
 
+  /// An unset shell variable must not pass for no option.
+  static CLI::Validator notEmpty();
+
   template <typename Enum> static CLI::Validator oneOf() {
     std::vector<std::string> Names;
     for (const auto &[Name, Value] : spellings<Enum>())

@@ -15,8 +15,7 @@ static CLI::Validator seconds() {
           ""};
 }
 
-/// An unset shell variable must not pass for no option.
-static CLI::Validator notEmpty() {
+CLI::Validator CommandLine::notEmpty() {
   return {[](const std::string &Text) {
             return Text.empty() ? "cannot be empty" : "";
           },

@@ -157,9 +157,7 @@ void CommandLine::addSweepCommands() {
   Choice.add_option("--known", Url, "Where it is reported")
       ->type_name("URL")
       ->transform(escapeIfBinary)
-      ->check([](const std::string &Text) {
-        return Text.empty() ? "takes the report's URL" : "";
-      });
+      ->check(notEmpty());
   Choice.add_flag("--reopen")->description("Forget that");
 }
 

@@ -106,6 +106,8 @@ static absl::Status writeFolder(Workshop &Shop, const Case &Found,
   if (Found.Shape.reduced()) {
     ASSIGN_OR_RETURN(std::optional<v1::Finding> Again, Shop.findAgain(Found));
     if (Again) {
+      Quoted.Finding.set_function(Again->function());
+      *Quoted.Finding.mutable_demangled() = Again->demangled();
       Quoted.Finding.set_message(Again->message());
       Quoted.Finding.set_diff(Again->diff());
       Quoted.Finding.set_output_diff(Again->output_diff());
@@ -134,7 +136,7 @@ static absl::Status writeFolder(Workshop &Shop, const Case &Found,
                   fs::perm_options::add);
   Summary.set_description(
       fmt::format("{}. The reproducer {}, on {} of {}.",
-                  headline(Shop.Given.Finding), describeForm(Shop.Given, Found),
+                  headline(Quoted.Finding), describeForm(Shop.Given, Found),
                   count(std::ranges::count(*Text, '\n'), "line", "lines"),
                   Found.isMachineIR() ? "machine IR" : "IR"));
   return absl::OkStatus();

@@ -33,7 +33,7 @@ Symptom symptomOf(const v1::Finding &Finding) {
   return {.Text = Line};
 }
 
-bool isSameFailure(const v1::Finding &A, const v1::Finding &B) {
+bool isSameBug(const v1::Finding &A, const v1::Finding &B) {
   if (A.pass_label() != B.pass_label())
     return false;
   Symptom Shown = symptomOf(A);

@@ -21,7 +21,7 @@ struct Symptom {
 Symptom symptomOf(const v1::Finding &Finding);
 
 /// Strict, so that a reduction cannot slide to another bug.
-bool isSameFailure(const v1::Finding &A, const v1::Finding &B);
+bool isSameBug(const v1::Finding &A, const v1::Finding &B);
 
 } // namespace passblame
 

@@ -104,7 +104,7 @@ Workshop::findAgain(const Case &Tried) {
                                                              : 10)));
   ASSIGN_OR_RETURN(Connection::Trial Checked, To.tryOut(Request, &Tried.Input));
   for (const v1::Finding &Finding : Checked.Report.findings())
-    if (isSameFailure(Finding, Given.Finding))
+    if (isSameBug(Finding, Given.Finding))
       return Finding;
   return std::nullopt;
 }

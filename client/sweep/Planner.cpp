@@ -171,7 +171,7 @@ std::vector<PastedCommand> Planner::commandsFor(const std::string &Path) const {
     if (Options.Targets.empty())
       All.push_back(Command);
     for (const std::string &Target : Options.Targets)
-      All.emplace_back(Command).Arguments.push_back("-mtriple=" + Target);
+      All.emplace_back(Command).retarget(Target);
   }
   return All;
 }
