@@ -42,7 +42,7 @@ int main() {
   }
 
   // Moving the code costs about what it saves in so many jobs.
-  constexpr uint64_t JobsOfABusyWorker = 12;
+  constexpr uint64_t JobsOfABusyWorker = 3;
   for (uint64_t Done = 0;; ++Done) {
     if (Done == JobsOfABusyWorker)
       moveLlvmToHugePages();

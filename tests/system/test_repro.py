@@ -90,14 +90,16 @@ class Forms(ReproTest):
         self.assertRegex(self.lit(), r"(?s)FAIL: .*fpmath requires")
 
     def test_the_report_names_the_function_that_reduction_has_kept(self):
-        # The optimiser starts with the callee, and reduction drops the last function first.
-        function, _, metadata = BUG.read_text().rpartition("!0 =")
-        caller = function.replace("@count_quiet", "@caller").replace(
-            "ret void", "call void @count_quiet(ptr %out, float %gain, i1 %muted)\nret void")
-        report = self.check(self.write("twice.ll", f"{caller}{function}!0 ={metadata}"))
-        self.assertEqual(report["findings"][0]["function"], "count_quiet")
-        self.assertIn("verifier in caller", self.repro(report, "--reduce")["description"])
-        self.assertNotIn("count_quiet", (self.out / "report.md").read_text())
+        function = (TESTS / "cases/debug/x86-isel-numbered-implicit-def/input.ll").read_text()
+        module = self.write("twice.ll", function + function.replace("@beyond", "@again"))
+        findings = self.check("--", "llc", "-mtriple=x86_64", module)["findings"]
+        self.assertEqual(len(findings), 2)
+        # Both reduce to the same one of the two functions.
+        for finding in findings:
+            summary = self.repro({"findings": [finding]}, "--reduce")
+            [kept] = re.findall(r"define .*@(\w+)", next(self.out.glob("input.*")).read_text())
+            self.assertIn(f"verifier in {kept}.", summary["description"])
+            self.assertIn(f"Function: `{kept}`", (self.out / "report.md").read_text())
 
     def test_a_group_stands_for_its_example(self):
         [finding] = self.check(BUG)["findings"]
