@@ -8,7 +8,12 @@ namespace passblame {
 
 /// Either name of a pass can change between versions.
 static bool isSameBug(const v1::Finding &A, const v1::Finding &B) {
-  return A.kind() == B.kind() && A.function() == B.function() &&
+  // A pass has one finding for each kind of loss, in whichever functions.
+  auto Title = [](const v1::Finding &Loss) {
+    return Loss.message().substr(0, Loss.message().find('\n'));
+  };
+  return A.kind() == B.kind() &&
+         (A.losses() ? Title(A) == Title(B) : A.function() == B.function()) &&
          (A.pass_label() == B.pass_label() ||
           (!A.pass().empty() && absl::EqualsIgnoreCase(A.pass(), B.pass())));
 }
@@ -20,14 +25,17 @@ static v1::Presence presence(const v1::Finding &Wanted,
   };
   if (Has([&](const v1::Finding &Other) { return isSameBug(Other, Wanted); }))
     return v1::PRESENCE_FOUND;
-  // A run does not get past a failure, and a function has only one finding.
-  bool IsHidden = Has([&](const v1::Finding &Other) {
-    return Other.function() == Wanted.function() ||
-           (Other.kind() != v1::FINDING_KIND_DEBUG_VARIANCE &&
-            Other.kind() != v1::FINDING_KIND_MACHINE_VERIFIER);
+  // A run does not get past a failure, and one finding hides the others of its
+  // function. Losses have runs of their own.
+  bool IsHidden = !Wanted.losses() && Has([&](const v1::Finding &Other) {
+    return !Other.losses() &&
+           (Other.function() == Wanted.function() ||
+            (Other.kind() != v1::FINDING_KIND_DEBUG_VARIANCE &&
+             Other.kind() != v1::FINDING_KIND_MACHINE_VERIFIER));
   });
-  return IsHidden || !Result.error().empty() ? v1::PRESENCE_UNKNOWN
-                                             : v1::PRESENCE_ABSENT;
+  return IsHidden || Result.incomplete() || !Result.error().empty()
+             ? v1::PRESENCE_UNKNOWN
+             : v1::PRESENCE_ABSENT;
 }
 
 static std::string summary(const v1::Comparison::Row &Row,

@@ -12,7 +12,7 @@
 
 namespace passblame {
 
-ExitCode exitCode(v1::Verdict Verdict) {
+static ExitCode exitCode(v1::Verdict Verdict) {
   switch (Verdict) {
   case v1::VERDICT_CLEAN:
     return ExitClean;

@@ -18,8 +18,6 @@ enum ExitCode {
   ExitInterrupted = 130,
 };
 
-ExitCode exitCode(v1::Verdict Verdict);
-
 /// The error for a report that has one.
 absl::Status statusOf(const v1::Report &Report);
 

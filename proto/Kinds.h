@@ -5,6 +5,11 @@
 
 namespace passblame {
 
+/// The command-line name, or the label of a pass that has none.
+inline const std::string &passName(const v1::Finding &Finding) {
+  return Finding.pass().empty() ? Finding.pass_label() : Finding.pass();
+}
+
 inline bool hitsLimit(const v1::Finding &Finding) {
   return Finding.kind() == v1::FINDING_KIND_HANG ||
          Finding.kind() == v1::FINDING_KIND_OUT_OF_MEMORY;

@@ -233,6 +233,11 @@ absl::Status Scheduler::run(const std::string &Id, const KeyList &Reusable,
     Open[Id] = Now;
     return !Stop.stop_requested() && !(Stored.ok() && Stored->has_report());
   };
+  // A plugin may be rebuilt while the job runs.
+  auto Inputs = [&] {
+    return resultKeys(Job.request(), {}).value_or(ResultKeys()).ForAnyName;
+  };
+  std::string InputsBefore = Inputs();
   ASSIGN_OR_RETURN(Dispatched Done, dispatch(Config, Pool, Db, Job.request(),
                                              With, Threads.isHalfIdle()));
 
@@ -244,8 +249,9 @@ absl::Status Scheduler::run(const std::string &Id, const KeyList &Reusable,
   const std::string &Key =
       Done.Answer.depends_on_name() ? Keys.ForThisName : Keys.ForAnyName;
   nameFindings(Report, Key);
+  bool IsReusable = Done.Answer.reusable() && Inputs() == InputsBefore;
   return finishJob(Db, Id, Report,
-                   Done.Answer.reusable() ? std::optional(Key) : std::nullopt);
+                   IsReusable ? std::optional(Key) : std::nullopt);
 }
 
 void Scheduler::announce(const std::string &Id) {

@@ -1,7 +1,7 @@
 add_library(passblame-storage STATIC
   Database.cpp Files.cpp Groups.cpp Jobs.cpp Queries.cpp Reproducers.cpp
-  Retention.cpp Rows.cpp Schema.cpp Selection.cpp Signature.cpp SweepQueries.cpp
-  SweepRows.cpp Sweeps.cpp Tallies.cpp)
+  Retention.cpp Rows.cpp Schema.cpp Selection.cpp Sightings.cpp Signature.cpp
+  SweepQueries.cpp SweepRows.cpp Sweeps.cpp Tallies.cpp)
 target_precompile_headers(passblame-storage PRIVATE
   <SQLiteCpp/SQLiteCpp.h> <absl/status/statusor.h> <fmt/format.h>
   <google/protobuf/generated_message_reflection.h>

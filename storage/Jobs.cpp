@@ -2,6 +2,7 @@
 
 #include "proto/Names.h"
 #include "storage/Rows.h"
+#include "storage/Sightings.h"
 
 namespace passblame {
 

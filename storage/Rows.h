@@ -34,9 +34,6 @@ absl::StatusOr<int64_t> findRow(Session &Sql, const std::string &Noun,
 absl::StatusOr<int64_t> findSweep(Session &Sql, const std::string &Name,
                                   std::optional<int64_t> Judged = std::nullopt);
 
-/// Notes the findings of a finished job, and their groups.
-void indexFindings(Session &Sql, const std::string &JobId);
-
 /// Stores a finished job as it is, unless its ID is taken.
 void addFinishedJob(Session &Sql, const v1::Job &Job);
 

@@ -1,6 +1,6 @@
 #include "storage/Schema.h"
 
-#include "storage/Rows.h"
+#include "storage/Sightings.h"
 
 #include <array>
 #include <fmt/format.h>

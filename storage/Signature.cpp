@@ -82,8 +82,7 @@ std::string groupSymptom(const v1::Finding &Finding) {
 std::string groupId(const v1::Finding &Finding) {
   constexpr size_t Digits = 12;
   // Versions of LLVM differ in the case and the hyphens of a name.
-  std::string Pass = absl::AsciiStrToLower(
-      Finding.pass().empty() ? Finding.pass_label() : Finding.pass());
+  std::string Pass = absl::AsciiStrToLower(passName(Finding));
   std::erase_if(Pass, [](char C) { return !absl::ascii_isalnum(C); });
   return Sha256()
       .add(spell(comparableKind(Finding)) + "\n" + Pass + "\n" +

@@ -34,10 +34,11 @@ function(add_unit_tests name library)
 endfunction()
 
 add_unit_tests(unit-pipelines passblame-pipelines-22
-  unit/DivergenceTest.cpp unit/MutationTest.cpp)
+  unit/AssemblyTest.cpp unit/DivergenceTest.cpp unit/MutationTest.cpp)
 add_unit_tests(unit-storage "passblame-storage;${SQLITECPP_LIBRARY}"
   unit/SignatureTest.cpp unit/StorageTest.cpp unit/TalliesTest.cpp)
-add_unit_tests(unit-client passblame-client unit/PastedCommandTest.cpp)
+add_unit_tests(unit-client passblame-client
+  unit/ComparisonTest.cpp unit/PastedCommandTest.cpp)
 add_unit_tests(unit-queue "passblame-server;passblame-storage" unit/QueueTest.cpp)
 target_compile_definitions(unit-queue PRIVATE WORKERS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 add_dependencies(unit-queue passblame-worker-22)

@@ -3,7 +3,7 @@
 #include "client/Files.h"
 #include "client/Process.h"
 #include "client/clang/Capture.h"
-#include "client/render/Style.h"
+#include "proto/text/Strings.h"
 
 #include <absl/strings/str_split.h>
 #include <algorithm>

@@ -4,7 +4,7 @@
 #include "client/clang/Translate.h"
 
 #include "client/command/ShellLine.h"
-#include "client/render/Style.h"
+#include "proto/text/Strings.h"
 
 #include <absl/strings/str_split.h>
 #include <algorithm>

@@ -1,10 +1,8 @@
 #include "client/render/CiFormats.h"
-#include "client/render/Report.h"
-#include "client/render/Sweep.h"
 #include "proto/Names.h"
 #include "proto/Sha256.h"
+#include "proto/text/Phrases.h"
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -21,12 +19,8 @@ static Json message(const std::string &Text) {
 }
 
 static Json location(const std::string &Path) {
-  std::string Uri = Path.starts_with('/') ? "file://" : "";
-  for (unsigned char C : Path)
-    Uri +=
-        absl::ascii_isalnum(C) || C == '/' || C == '.' || C == '-' || C == '_'
-            ? std::string(1, static_cast<char>(C))
-            : fmt::format("%{:02X}", C);
+  std::string Uri =
+      (Path.starts_with('/') ? "file://" : "") + encoded(Path, "/");
   // GitHub shows no result that lacks a line.
   return {
       {"physicalLocation",

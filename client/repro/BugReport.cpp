@@ -1,8 +1,7 @@
 #include "client/repro/BugReport.h"
 
-#include "client/render/Lists.h"
-#include "client/render/Report.h"
 #include "client/repro/Script.h"
+#include "proto/text/Phrases.h"
 
 #include <absl/strings/str_replace.h>
 #include <fmt/format.h>

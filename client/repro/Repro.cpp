@@ -2,10 +2,10 @@
 
 #include "client/Commands.h"
 #include "client/Files.h"
-#include "client/render/Report.h"
 #include "client/repro/BugReport.h"
 #include "client/repro/Isolate.h"
 #include "client/repro/Script.h"
+#include "proto/text/Phrases.h"
 
 #include <fmt/format.h>
 #include <unistd.h>

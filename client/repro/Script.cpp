@@ -1,7 +1,7 @@
 #include "client/repro/Script.h"
 
-#include "client/render/Report.h"
 #include "client/repro/Signature.h"
+#include "proto/text/Phrases.h"
 
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_replace.h>

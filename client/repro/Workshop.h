@@ -22,8 +22,6 @@ public:
   /// The module as the request had it, if that is also the finding's twin.
   absl::StatusOr<std::optional<Case>> untouchedCase();
 
-  /// A request for the worker, without its module.
-  v1::Request requestFor(const Case &Tried) const;
   absl::StatusOr<Connection::Trial> ask(const Case &Tried,
                                         const v1::Inquiry &Asked);
   /// The finding, if a worker finds it in \p Tried too.
@@ -44,6 +42,8 @@ public:
   StatusLine Progress;
 
 private:
+  /// A request for the worker, without its module.
+  v1::Request requestFor(const Case &Tried) const;
   bool succeeds(const std::string &Command, const Scratch &In,
                 const Files &With);
 

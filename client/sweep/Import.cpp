@@ -111,14 +111,15 @@ Exit importSweeps(Console &User, const std::vector<std::string> &Databases,
         Ids.push_back(Sweep.id());
   }
 
-  // Of several sweeps, one that passes must not stand for the others.
+  // Of several sweeps, the one that fares worst stands for all.
   v1::SweepReport Shown;
   std::vector<std::string> Lines;
   for (const std::string &Id : Ids) {
     Query.set_sweep(Id);
     ASSIGN_OR_RETURN(v1::SweepReport Report, To->getSweep(Query));
     Lines.push_back(fmt::format("{} ({})", Id, spell(Report.sweep().state())));
-    if (Report.gate() != v1::VERDICT_CLEAN || Shown.gate() <= v1::VERDICT_CLEAN)
+    if (Report.gate() == v1::VERDICT_FINDING ||
+        Shown.gate() <= v1::VERDICT_CLEAN)
       Shown = std::move(Report);
   }
   if (Ids.size() > 1)

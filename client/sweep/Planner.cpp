@@ -4,10 +4,10 @@
 #include "client/Files.h"
 #include "client/clang/Capture.h"
 #include "client/clang/Link.h"
-#include "client/render/Lists.h"
 #include "client/sweep/LitCommands.h"
 #include "client/sweep/LitScript.h"
 #include "proto/Sha256.h"
+#include "proto/text/Phrases.h"
 
 #include <algorithm>
 #include <fmt/format.h>

@@ -17,6 +17,12 @@ Error endedEarly(const v1::RunResult &Result) {
   return make_error<Rejection>(Result.verdict(), Result.error());
 }
 
+bool hasFailure(const Outcome &Found) {
+  return any_of(Found.Findings, [](const v1::Finding &Finding) {
+    return Finding.kind() != v1::FINDING_KIND_DEBUG_VARIANCE;
+  });
+}
+
 void takeOutput(v1::RunResult &From, Conclusion &To) {
   if (!From.has_output())
     return;
@@ -38,6 +44,8 @@ void giveVerdict(Outcome Found, v1::Report &Report) {
     return std::tuple(Finding.execution(), Finding.function(),
                       Finding.message());
   });
+  if (!Found.Doubts.empty() || Found.Findings.size() > MaxFindings)
+    Report.set_incomplete(true);
   if (Found.Findings.size() > MaxFindings) {
     Found.Findings.resize(MaxFindings);
     Report.add_notes("only " + std::to_string(MaxFindings) +

@@ -16,6 +16,9 @@ struct Conclusion {
 /// The run's verdict, if it has one.
 llvm::Error endedEarly(const v1::RunResult &Result);
 
+/// Whether a pass has done worse than to depend on debug info.
+bool hasFailure(const Outcome &Found);
+
 void takeOutput(v1::RunResult &From, Conclusion &To);
 void demangleNames(v1::Finding &Finding);
 void giveVerdict(Outcome Found, v1::Report &Report);

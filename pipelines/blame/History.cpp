@@ -1,5 +1,7 @@
 #include "pipelines/blame/History.h"
 
+#include "proto/Kinds.h"
+
 namespace passblame {
 
 /// Keeps the steps of \p All at which something happens.
@@ -28,7 +30,7 @@ static v1::History condense(const v1::History &All, const v1::Finding &Guilty) {
       ++Quiet;
   }
   v1::History::Step Last;
-  Last.set_pass(Guilty.pass().empty() ? Guilty.pass_label() : Guilty.pass());
+  Last.set_pass(passName(Guilty));
   Last.set_execution(Guilty.execution());
   AreApart = Guilty.kind() == v1::FINDING_KIND_DEBUG_VARIANCE;
   Keep(Last);

@@ -29,6 +29,13 @@ static bool needsOutput(const v1::Request &Request) {
   return Request.keep_output() || !Request.origin().output().empty();
 }
 
+static bool describesNoCode(const Module &M) {
+  auto Defined = make_filter_range(
+      M, [](const Function &F) { return !F.isDeclaration(); });
+  return hasDebugInfo(M) && !Defined.empty() &&
+         none_of(Defined, std::mem_fn(&Function::getSubprogram));
+}
+
 static void describeInput(const v1::Request &Request, const Input &In,
                           v1::Report &Report) {
   Report.set_pipeline(flags().Pipeline);
@@ -48,6 +55,10 @@ static void describeInput(const v1::Request &Request, const Input &In,
   if (!In.DiscardedDebugInfo.empty())
     Report.add_notes("LLVM discarded the module's debug info, because " +
                      In.DiscardedDebugInfo);
+  if (Report.debug_info() == v1::DEBUG_INFO_ORIGINAL &&
+      describesNoCode(*In.Module))
+    Report.add_notes("no function has any of the module's debug info; "
+                     "--debug-info debugify gives each some");
   if (In.DiscardedTbaa)
     Report.add_notes(
         "LLVM discarded the module's !tbaa tags, because one is malformed");
@@ -153,7 +164,7 @@ static Error examine(const v1::Request &Request, const Input &In, Runner &Runs,
   Run AsGiven = Twins->front();
   if (needsRunAsGiven(Request, *Twins)) {
     AsGiven = runAsGiven(Request, Runs);
-    if (Found.Findings.empty()) {
+    if (!hasFailure(Found)) {
       if (Error Failed = endedEarly(AsGiven.Result))
         return Failed;
       blameFailures(Request, AsGiven, Runs, Found);
@@ -181,10 +192,15 @@ Conclusion investigate(const v1::Request &Request, const Input &In,
     return Result;
   }
   Outcome Found;
-  if (Error Failed = examine(Request, In, Runs, Found, Result))
+  Error Failed = examine(Request, In, Runs, Found, Result);
+  if (Failed && Found.Findings.empty()) {
     recordRejection(std::move(Failed), Report);
-  else
+  } else {
+    // What stops a later check takes nothing from the findings so far.
+    if (Failed)
+      Found.Doubts.push_back(excerpt(toString(std::move(Failed))));
     giveVerdict(Found, Report);
+  }
 
   Result.Answer.set_reusable(isReusable(Report, Found));
   Result.Answer.set_depends_on_name(!Report.error().empty() ||

@@ -1,5 +1,6 @@
 #include "pipelines/blame/Loss.h"
 
+#include "pipelines/blame/Conclusion.h"
 #include "pipelines/run/Rejection.h"
 #include "proto/Names.h"
 
@@ -54,14 +55,13 @@ static bool hasMetadata(const Module &M, StringRef Kind) {
 
 Error blameLosses(const v1::Request &Request, const Input &In, Runner &Runs,
                   Outcome &Found, v1::Report &Report) {
-  bool HasFailed = any_of(Found.Findings, [](const v1::Finding &Finding) {
-    return Finding.kind() != v1::FINDING_KIND_DEBUG_VARIANCE;
-  });
+  bool HasFailed = hasFailure(Found);
   for (v1::Check Check : {v1::CHECK_DEBUG_LOSS, v1::CHECK_METADATA_LOSS}) {
     if (!is_contained(Request.checks(), Check))
       continue;
     if (HasFailed) {
       Report.add_notes(spell(Check) + " was not checked, because a pass fails");
+      Report.set_incomplete(true);
       continue;
     }
     v1::RunSpec Spec;
@@ -69,6 +69,9 @@ Error blameLosses(const v1::Request &Request, const Input &In, Runner &Runs,
       Spec.set_twin(v1::TWIN_DEBUG);
       Spec.set_follow_debug_info(true);
     } else {
+      if (In.MachineFunctions)
+        return inconclusive("metadata-loss follows IR, and " +
+                            Request.module().name() + " is machine IR");
       if (In.DiscardedTbaa && is_contained(Request.metadata(), "tbaa"))
         return invalidInput(Request.module().name() +
                             " has a malformed !tbaa tag, for which LLVM "

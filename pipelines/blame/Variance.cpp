@@ -48,9 +48,10 @@ static v1::Point *addSnapshot(v1::RunSpec &Spec, const Divergence &At,
 }
 
 static const v1::Snapshot &snapshot(const v1::RunResult &Result,
-                                    const std::string &Function) {
+                                    const Divergence &At, int Run) {
   for (const v1::Snapshot &Taken : Result.snapshots())
-    if (Taken.point().function() == Function)
+    if (Taken.point().function() == At.Function &&
+        Taken.point().execution() == At.Start[Run])
       return Taken;
   return v1::Snapshot::default_instance();
 }
@@ -124,8 +125,8 @@ private:
       Spec.set_stop_at(2 * At.Start[Side]);
     }));
     return Left.finished() && Right.finished() &&
-           snapshot(Left, At.Function).fingerprint() ==
-               snapshot(Right, At.Function).fingerprint();
+           snapshot(Left, At, 0).fingerprint() ==
+               snapshot(Right, At, 1).fingerprint();
   }
 
   /// Returns the functions whose origin needs a closer look.
@@ -154,7 +155,7 @@ private:
       }
       Origin &Known =
           Origins
-              .try_emplace(At->Function,
+              .try_emplace({At->Function, At->Start},
                            Origin{*At, Traces.stretches(At->Function)})
               .first->second;
       if (Function != At->Function && !Function.empty())
@@ -166,9 +167,9 @@ private:
   std::array<v1::RunResult, 2> takeSnapshots() {
     std::array Specs = replays([&](v1::RunSpec &Spec, int Side) {
       Spec.set_detailed(true);
-      for (const auto &[Function, Known] : Origins) {
+      for (const Origin &Known : make_second_range(Origins)) {
         addSnapshot(Spec, Known.At, Side);
-        Spec.add_final_listings(Function);
+        Spec.add_final_listings(Known.At.Function);
       }
     });
     if (areTwins())
@@ -199,9 +200,10 @@ private:
       return;
     std::array Seen = takeSnapshots();
     std::optional<Names> WithCfi;
-    for (const auto &[Function, Known] : Origins) {
-      const v1::Snapshot &Left = snapshot(Seen[0], Function);
-      const v1::Snapshot &Right = snapshot(Seen[1], Function);
+    for (const Origin &Known : make_second_range(Origins)) {
+      const std::string &Function = Known.At.Function;
+      const v1::Snapshot &Left = snapshot(Seen[0], Known.At, 0);
+      const v1::Snapshot &Right = snapshot(Seen[1], Known.At, 1);
       v1::Finding Finding = (Known.At.HasStart[1] ? Right : Left).site();
       if (Finding.pass_label().empty()) {
         Found.Doubts.push_back("a difference in " + subjectName(Function) +
@@ -262,7 +264,9 @@ private:
   std::array<Run, 2> Sides;
   Runner &Runs;
   Outcome &Found;
-  std::map<std::string, Origin> Origins;
+  /// A function has two if one difference is inlined and ends, and another
+  /// lasts.
+  std::map<std::pair<std::string, std::array<unsigned, 2>>, Origin> Origins;
   Names Unexplained;
   unsigned Experiments = 0;
 };

@@ -6,6 +6,8 @@
 #include "pipelines/compare/Stamp.h"
 #include "pipelines/run/Timeline.h"
 
+#include "llvm/CodeGen/MachineFunction.h"
+
 namespace passblame {
 
 /// What checks follow through a run: a function, as machine code once it has
@@ -16,7 +18,11 @@ public:
       : M(Events.module()), IsRest(Name.empty()),
         F(findFunction(Events.module(), Name)),
         MF(F ? Events.machineFunction(*F) : nullptr),
-        IsEmitted(F && !MF && Events.isLowered(*F)) {}
+        IsEmitted(F && !MF && Events.isLowered(*F)) {
+    // It is empty until instructions are selected, and again if that fails.
+    if (MF && MF->empty())
+      MF = nullptr;
+  }
 
   /// Its machine code has been written and freed.
   bool isEmitted() const { return IsEmitted; }

@@ -4,8 +4,9 @@
 #include "pipelines/Compat.h"
 #include "pipelines/Text.h"
 #include "pipelines/checks/Checks.h"
-#include "pipelines/checks/Subject.h"
 #include "pipelines/compare/Diff.h"
+#include "pipelines/compare/Listing.h"
+#include "pipelines/compare/Stamp.h"
 #include "pipelines/run/Blackbox.h"
 #include "pipelines/run/Stderr.h"
 

@@ -109,6 +109,23 @@ static StringRef definedTemporary(StringRef Text, const MCAsmInfo &Syntax) {
              : "";
 }
 
+/// The printer sets a comment off by white space on both sides. A string may
+/// hold the same characters.
+static StringRef withoutComment(StringRef Text, StringRef Marker) {
+  bool InString = false;
+  for (size_t I = 0; I < Text.size(); ++I) {
+    if (Text[I] == '"')
+      InString = !InString;
+    else if (InString)
+      I += Text[I] == '\\';
+    else if (StringRef Rest = Text.substr(I + 1); isSpace(Text[I]) &&
+                                                  Rest.consume_front(Marker) &&
+                                                  Rest.starts_with(" "))
+      return Text.take_front(I);
+  }
+  return Text;
+}
+
 static std::vector<Line> codeAndData(StringRef Text,
                                      ArrayRef<AssemblyPart> Parts,
                                      const MCAsmInfo &Syntax) {
@@ -124,7 +141,8 @@ static std::vector<Line> codeAndData(StringRef Text,
     if (!Parts.empty() && Parts.front().Begin <= Offset)
       Function = Parts.front().Function;
 
-    StringRef Content = Raw.trim(), Directive = firstWord(Content);
+    StringRef Content = withoutComment(Raw, Syntax.getCommentString()).trim();
+    StringRef Directive = firstWord(Content);
     if (Content.empty() || Content.starts_with(Syntax.getCommentString()) ||
         isDebugDirective(Directive) || marksEmptyBlock(Content))
       continue;

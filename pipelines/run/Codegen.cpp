@@ -88,7 +88,7 @@ Expected<std::string> runCodegen(Input &In, v1::DebugInfo Source,
   TargetMachine &Target = *In.Target;
   CodeGenFileType FileType = codegen::getFileType();
   // Assembly is the one output that every target has.
-  if (Spec.plain_assembly()) {
+  if (Spec.plain_assembly() && FileType != CodeGenFileType::AssemblyFile) {
     FileType = CodeGenFileType::AssemblyFile;
     Target.Options.MCOptions.AsmVerbose = false;
     Target.Options.MCOptions.ShowMCEncoding = false;

@@ -52,7 +52,7 @@ struct Declarations {
   codegen::RegisterCodeGenFlags Target;
   std::list<cl::opt<bool, true>> UseLists;
   /// These change nothing that passblame reports.
-  Inert Harmless{"f verify-each debug-pass-manager time-trace "
+  Inert Harmless{"f disable-output verify-each debug-pass-manager time-trace "
                  "pass-remarks-with-hotness disable-pipeline-verification "
                  "try-experimental-debuginfo-iterators",
                  "time-trace-granularity pass-remarks-filter "

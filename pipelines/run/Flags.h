@@ -32,7 +32,6 @@ struct Flags {
   Switch StripNamedMetadata{"strip-named-metadata"};
   Switch DisableTypeMap{"disable-debug-info-type-map"};
   Switch WriteText{"S"};
-  Switch DisableOutput{"disable-output"};
   Switch WriteThinLto{"thinlto-bc"};
   Switch SplitLtoUnit{"thinlto-split-lto-unit"};
   Switch UnifiedLto{"unified-lto"};

@@ -4,7 +4,6 @@
 #include "pipelines/run/Deaths.h"
 #include "pipelines/run/Flags.h"
 #include "pipelines/run/Rejection.h"
-#include "pipelines/run/Stderr.h"
 #include "pipelines/run/Targets.h"
 #include "pipelines/run/Unreadable.h"
 

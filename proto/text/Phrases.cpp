@@ -15,10 +15,6 @@ const std::string &demangled(const v1::Finding &Finding,
   return Found == Finding.demangled().end() ? Name : Found->second;
 }
 
-const std::string &passName(const v1::Finding &Finding) {
-  return Finding.pass().empty() ? Finding.pass_label() : Finding.pass();
-}
-
 const std::string &functionName(const v1::Finding &Finding) {
   return demangled(Finding, Finding.function());
 }

@@ -3,14 +3,12 @@
 #ifndef PASSBLAME_PROTO_TEXT_PHRASES_H
 #define PASSBLAME_PROTO_TEXT_PHRASES_H
 
+#include "proto/Kinds.h"
 #include "proto/sweep.pb.h"
 #include "proto/text/Dates.h"
 #include "proto/text/Strings.h"
 
 namespace passblame {
-
-/// The command-line name, or the label of a pass that has none.
-const std::string &passName(const v1::Finding &Finding);
 
 /// Demangled.
 const std::string &functionName(const v1::Finding &Finding);

@@ -1,5 +1,6 @@
 #include "proto/text/Strings.h"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
 #include <algorithm>
 #include <fmt/format.h>
@@ -37,6 +38,16 @@ std::string shellJoin(const std::vector<std::string> &Words) {
   for (const std::string &Word : Words)
     Line += (Line.empty() ? "" : " ") + shellQuote(Word);
   return Line;
+}
+
+std::string encoded(std::string_view Text, std::string_view Kept) {
+  std::string Safe;
+  for (char C : Text)
+    Safe += absl::ascii_isalnum(C) || C == '-' || C == '_' || C == '.' ||
+                    Kept.find(C) != Kept.npos
+                ? std::string{C}
+                : fmt::format("%{:02X}", static_cast<unsigned char>(C));
+  return Safe;
 }
 
 std::string join(std::vector<std::string> Parts, std::string_view Glue) {

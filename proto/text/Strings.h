@@ -15,6 +15,9 @@ std::string shellQuote(const std::string &Word);
 
 std::string shellJoin(const std::vector<std::string> &Words);
 
+/// \p Text as a part of a URL, in which the characters of \p Kept stay too.
+std::string encoded(std::string_view Text, std::string_view Kept = "");
+
 /// Leaves out the empty parts.
 std::string join(std::vector<std::string> Parts, std::string_view Glue = ", ");
 

@@ -72,7 +72,8 @@ static std::string stockCommand(v1::Request Request,
          (IsInOpt ? " -disable-output" : " -o /dev/null");
 }
 
-static std::string checkCommand(v1::Request Request) {
+static std::string checkCommand(v1::Request Request,
+                                const v1::Finding &Finding) {
   std::vector<std::string> Words{"passblame", "check", "--llvm",
                                  Request.llvm()},
       Checks;
@@ -83,6 +84,13 @@ static std::string checkCommand(v1::Request Request) {
     Words.insert(Words.end(), {"--metadata", Kind});
   if (Request.debug_info() && Request.debug_info() != v1::DEBUG_INFO_AUTO)
     Words.insert(Words.end(), {"--debug-info", spell(Request.debug_info())});
+  if (Request.exhaustive())
+    Words.emplace_back("--exhaustive");
+  if (hitsLimit(Finding))
+    Words.insert(Words.end(),
+                 {"--timeout", fmt::to_string(Request.timeout_seconds()),
+                  "--memory-limit",
+                  fmt::to_string(Request.memory_limit_mib())});
   if (Request.codegen() && !Request.has_origin())
     Words.emplace_back("--codegen");
   Request.clear_codegen();
@@ -184,7 +192,8 @@ Value findingView(const v1::Sighting &Seen) {
        {"check",
         IsMiscompile
             ? ""
-            : checkCommand(Job.request().has_origin() ? Job.request() : Saved)},
+            : checkCommand(Job.request().has_origin() ? Job.request() : Saved,
+                           Finding)},
        {"has-origin", Job.request().has_origin()},
        {"reduces", !IsMiscompile},
        {"input", fileView(Saved.module())},

@@ -3,7 +3,6 @@
 #include "proto/Names.h"
 #include "proto/text/Phrases.h"
 
-#include <absl/strings/ascii.h>
 #include <algorithm>
 #include <fmt/format.h>
 #include <ranges>
@@ -12,15 +11,6 @@ namespace passblame::web {
 
 /// Of the groups on a sweep's page.
 static constexpr int MaxGroups = 200;
-
-std::string encoded(const std::string &Text) {
-  std::string Safe;
-  for (char C : Text)
-    Safe += absl::ascii_isalnum(C) || C == '-' || C == '_' || C == '.'
-                ? std::string{C}
-                : fmt::format("%{:02X}", static_cast<unsigned char>(C));
-  return Safe;
-}
 
 std::string minute(const google::protobuf::Timestamp &Time) {
   return Time.seconds() ? when(Time).substr(0, 16) : "";

@@ -32,8 +32,6 @@ std::string selfContained(const v1::SweepReport &Report);
 Value linked(const std::string &Name);
 /// Empty for no time.
 std::string minute(const google::protobuf::Timestamp &Time);
-/// \p Text as a part of a URL.
-std::string encoded(const std::string &Text);
 
 } // namespace passblame::web
 

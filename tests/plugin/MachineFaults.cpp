@@ -9,6 +9,7 @@
 #include "llvm/PassRegistry.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Target/RegisterTargetPassConfigCallback.h"
+#include "llvm/Target/TargetMachine.h"
 
 #include <csignal>
 
@@ -56,7 +57,8 @@ static bool strike(MachineFunction &MF, Pass &Analyses) {
     changeCode(MF);
   else if (Kind == "drop-location")
     MF.back().back().setDebugLoc({});
-  else if (Kind == "crash")
+  else if (Kind == "crash" || (Kind == "crash-in-comments" &&
+                               MF.getTarget().Options.MCOptions.AsmVerbose))
     raise(SIGSEGV);
   for (volatile unsigned Spins = 0; Kind == "hang";)
     Spins = Spins + 1;

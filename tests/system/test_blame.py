@@ -11,6 +11,16 @@ define {linkage} i32 @pair(ptr %p, ptr %q) {{
 }}
 """
 
+INLINED = """
+    define void @f(ptr %p) alwaysinline {
+      store volatile i32 5000, ptr %p
+      ret void
+    }
+    define void @caller(ptr %p) {
+      call void @f(ptr %p)
+      ret void
+    }"""
+
 
 class Deaths(Test):
     def finding(self, fault, *words):
@@ -140,6 +150,36 @@ class Variance(Test):
         self.assertEqual(blame(report), [("DEBUG_VARIANCE", "fault-cgscc", "leaf"),
                                          ("DEBUG_VARIANCE", "fault-cgscc", "top")])
 
+    def test_two_differences_of_one_function_are_kept_apart(self):
+        for caller in ("a", "z"):
+            module = self.write("in.ll", INLINED.replace("@caller", f"@{caller}"))
+            report = self.inject(
+                "function(fault-function<debug-only;f;1>),always-inline,"
+                "function(fault-function<debug-only-undo;f;1>),fault-module<debug-only;f;1>",
+                module=module)
+            self.assertEqual([(f["pass"], f["function"], f["affected_functions"])
+                              for f in report["findings"]],
+                             [("fault-function", "f", [caller]), ("fault-module", "f", [])])
+
+    def test_debug_info_that_no_function_has_is_pointed_out(self):
+        module = self.write("in.ll", INLINED + """
+            !llvm.dbg.cu = !{!0}
+            !llvm.module.flags = !{!2}
+            !0 = distinct !DICompileUnit(language: DW_LANG_C, file: !1, emissionKind: FullDebug)
+            !1 = !DIFile(filename: "a.c", directory: "/")
+            !2 = !{i32 2, !"Debug Info Version", i32 3}""")
+        fault = "fault-function<debug-only;f>"
+        self.assertIn("--debug-info debugify", self.inject(fault, module=module)["notes"][0])
+        self.inject(fault, "--debug-info", "debugify", module=module, status=1)
+
+    def test_a_variance_does_not_silence_the_object_writer(self):
+        module = self.write("in.ll", 'module asm ".quad one - other"\n' + INLINED)
+        report = self.check("--codegen", "--", "opt", f"-load-pass-plugin={FAULTS}", module,
+                            "-passes=fault-function<debug-only;f>", "-filetype=obj", status=1)
+        self.assertEqual(blame(report), [("DEBUG_VARIANCE", "fault-function", "f")])
+        self.assertTrue(report["incomplete"])
+        self.assertIn("'other' can not be undefined", report["notes"][0])
+
     def test_a_failure_hides_only_its_own_function(self):
         report = self.inject("function(fault-function<debug-only;leaf>,fault-function<tbaa;leaf>,"
                              "fault-function<debug-only;bystander>)")
@@ -190,6 +230,10 @@ class MachinePasses(Test):
                     with self.subTest(target=target, after=after, fault=fault):
                         self.assertEqual(self.strike(target, fault, after),
                                          [(kind, "fault-machine-function", "middle")])
+
+    def test_a_crash_that_needs_the_comments_of_llc(self):
+        self.assertEqual(self.strike("x86_64", "crash-in-comments", "livedebugvalues"),
+                         [("CRASH", "fault-machine-function", "middle")])
 
     def test_a_broken_live_interval(self):
         for target in self.TARGETS:

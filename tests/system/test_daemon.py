@@ -5,6 +5,7 @@ import random
 import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from harness import (BIN, BUG, FAULTS, HANG, VICTIMS, Test, blame, children, descendants,
                      eventually, is_running, run)
@@ -154,6 +155,20 @@ class Daemon(Test):
     def test_an_unreachable_daemon(self):
         self.where = ["--server", f"unix:{self.folder}/nobody", "--retry", "0"]
         self.assertIn("cannot reach passblamed", self.check(BUG, status=125)["error"])
+
+    def test_a_plugin_that_is_rebuilt_during_a_job_does_not_inherit_its_answer(self):
+        plugin, code = self.folder / "mine.so", Path(FAULTS).read_bytes()
+        plugin.write_bytes(code)
+        self.start_daemon("--allow-plugin", plugin)
+        many = "".join(f"define void @f{n}() {{\n  ret void\n}}\n" for n in range(3000))
+        words = [self.write("many.ll", many), "--load-pass-plugin", plugin]
+        job = self.submit(*words)
+        eventually(lambda: (now := self.json("show", job)).get("report")
+                   or now.get("progress", {}).get("execution"))
+        plugin.unlink()
+        plugin.write_bytes(code + b"rebuilt")
+        self.passblame("wait", job)
+        self.assertFalse(self.check(*words, status=0)["cached"])
 
     def test_a_worker_that_is_added_or_rebuilt_is_served_at_once(self):
         self.start_daemon("--worker-dir", self.folder)

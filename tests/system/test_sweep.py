@@ -223,6 +223,13 @@ class Shards(SweepTest):
         self.shard(1, 2)
         self.assertIn("2 sweeps", self.json("import", "0.db", "1.db", status=125)["notes"][0])
 
+    def test_of_several_sweeps_one_with_a_finding_decides(self):
+        self.fill()
+        self.shard(0, 1)
+        self.shard(1, 2)
+        for order in (["0.db", "1.db"], ["1.db", "0.db"]):
+            self.assertEqual(self.json("import", *order, status=1)["error"], "")
+
     def test_shards_that_share_a_daemon_need_no_import(self):
         self.fill()
         self.start_daemon()

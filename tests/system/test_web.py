@@ -109,6 +109,10 @@ class InBrowser(WebTest):
                         env={**os.environ, "PASSBLAME_SERVER": self.where[1]})
             self.assertIn(shown, again.stdout + again.stderr)
 
+    def test_the_command_has_the_limit_that_a_hang_needs(self):
+        self.open_finding(self.check(*HANG, "--timeout", "0.5", "--exhaustive", status=1))
+        self.assertIn("--exhaustive --timeout 0.5 ", "".join(self.texts(".command pre")))
+
     def test_hostile_text_stays_text_on_every_page_and_fits_a_phone(self):
         name = HOSTILE.replace("/", "") + ".ll"
         self.write(f"corpus/{name}", BUG.read_text().replace("@count_quiet", f'@"{HOSTILE}"'))

@@ -1,0 +1,55 @@
+#include "storage/Sightings.h"
+
+#include "proto/Names.h"
+#include "proto/report.pb.h"
+#include "storage/Signature.h"
+#include "storage/Tallies.h"
+
+namespace passblame {
+
+void indexFindings(Session &Sql, const std::string &JobId) {
+  Query Job(Sql,
+            "SELECT number, created_at, report FROM jobs JOIN results ON "
+            "result = results.id WHERE jobs.id = ? AND verdict != 'clean'",
+            JobId);
+  v1::Report Report;
+  if (Job.executeStep())
+    Job.parse("report", Report);
+  for (const v1::Finding &Finding : Report.findings()) {
+    std::string Group = groupId(Finding);
+    Query(Sql,
+          "INSERT INTO groups (id, symptom, first_seen, last_seen) "
+          "VALUES (?1, ?2, ?3, ?3) ON CONFLICT DO UPDATE SET "
+          "first_seen = min(first_seen, ?3), last_seen = max(last_seen, ?3)",
+          Group, groupSymptom(Finding), Job.number("created_at"))
+        .exec();
+    auto Readable = Finding.demangled().find(Finding.function());
+    Query(Sql,
+          "INSERT INTO findings (id, job, kind, pass, pass_label, function, "
+          "target, demangled) VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO "
+          "UPDATE SET demangled = excluded.demangled WHERE demangled = ''",
+          Finding.id(), Job.number("number"), spell(Finding.kind()),
+          Finding.pass(), Finding.pass_label(), Finding.function(),
+          Report.target(),
+          Readable == Finding.demangled().end() ? "" : Readable->second)
+        .exec();
+    if (Query(Sql, R"sql(
+          INSERT OR IGNORE INTO sightings
+          SELECT NULL, jobs.number, findings.number, ?,
+            iif(pass = '', pass_label, pass),
+            iif(pass IN ('', pass_label) OR pass_label = '', NULL, pass_label),
+            kind, target, llvm, path, jobs.created_at, ?,
+            printf('%012d%s %s %d', size, path, findings.id, jobs.number)
+          FROM findings, jobs JOIN files ON module = sha256
+          WHERE findings.id = ? AND jobs.id = ?)sql",
+              Group, Finding.losses(), Finding.id(), JobId)
+            .exec())
+      tallySighting(Sql, Sql.getLastInsertRowid());
+  }
+  if (!Report.findings().empty())
+    Query(Sql, "UPDATE labels SET has_findings = TRUE WHERE job = ?",
+          Job.number("number"))
+        .exec();
+}
+
+} // namespace passblame

@@ -1,0 +1,26 @@
+#include "pipelines/compare/Assembly.h"
+
+#include "llvm/MC/MCAsmInfo.h"
+
+#include <gtest/gtest.h>
+
+namespace passblame {
+namespace {
+
+std::string canonical(llvm::StringRef Text) {
+  return canonicalize(Text, {}, llvm::MCAsmInfo()).at("");
+}
+
+TEST(Assembly, LeavesOutComments) {
+  EXPECT_EQ(canonical("f:   # @f\n# %bb.0:\n\tret\t# a \"quote\n  # more\n"),
+            "f:\n  ret\n");
+}
+
+TEST(Assembly, KeepsWhatOnlyLooksLikeAComment) {
+  for (std::string Line :
+       {R"(.ascii "a # b")", R"(.ascii "a \" # b\\")", "add r0, #4"})
+    EXPECT_EQ(canonical(Line + " # comment"), "  " + Line + "\n");
+}
+
+} // namespace
+} // namespace passblame
