@@ -16,7 +16,8 @@ submit(Connection &To, const RequestOptions &Options,
   if ((Manner.NoWait || Options.KeepsOutput) &&
       (Options.Llvms.size() > 1 || Commands.size() > 1))
     return absl::InvalidArgumentError(
-        "--output and --no-wait take one LLVM, and one module");
+        std::string(Manner.NoWait ? "--no-wait" : "--output") +
+        " takes one LLVM, and one module");
   v1::SubmitRequest Submission;
   Submission.set_no_cache(Options.NoCache);
   Submission.mutable_labels()->insert(Options.Labels.begin(),

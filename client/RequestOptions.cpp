@@ -49,6 +49,9 @@ commandsOf(const RequestOptions &Options, Connection &To) {
        (Options.Command && mayBeClang(*Options.Command))))
     return absl::InvalidArgumentError("a compilation or a link has its own "
                                       "target, so it cannot go with --target");
+  if (Options.Target.find(',') != std::string::npos)
+    return absl::InvalidArgumentError(
+        "--target takes one triple here; sweep takes several");
   if (!Options.Lto.empty())
     return captureLink(Options, To);
   ASSIGN_OR_RETURN(PastedCommand Only, commandOf(Options, To));

@@ -118,10 +118,11 @@ absl::StatusOr<std::string> PastedCommand::read(const std::string &Name) const {
 }
 
 void PastedCommand::retarget(const std::string &Triple) {
-  // The last -mtriple wins, but -march would win over its architecture.
+  static const std::set<std::string> Replaced{"-march", "--march", "-mtriple",
+                                              "--mtriple"};
   for (auto Word = Arguments.begin(); Word != Arguments.end();) {
     std::string Name = Word->substr(0, Word->find('='));
-    if (Name != "-march" && Name != "--march")
+    if (!Replaced.contains(Name))
       ++Word;
     else if (Name == *Word && Word + 1 != Arguments.end())
       Word = Arguments.erase(Word, Word + 2);

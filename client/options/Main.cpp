@@ -60,10 +60,15 @@ void CommandLine::addCommonOptions(CLI::App &Command, Formats Kinds) {
          "$PASSBLAME_CA_CERT)"}})
     Command.add_option(Name, *Value, Help)->type_name(Type)->group(Group);
   // As an unknown option, it would be printed along with the secret.
-  Command.add_option("--token")->group("")->check([](const std::string &) {
-    return "others can read a command line, so use --token-file or "
-           "$PASSBLAME_TOKEN";
-  });
+  Command
+      .add_option_function<std::string>(
+          "--token",
+          [](const std::string &) {
+            throw CLI::ValidationError("--token",
+                                       "others can read a command line, so use "
+                                       "--token-file or $PASSBLAME_TOKEN");
+          })
+      ->group("");
   Command
       .add_option("--retry", Where.RetrySeconds,
                   "How long to try a daemon that is away or busy")

@@ -36,7 +36,7 @@ std::string render(const v1::Sighting &Seen, const Style &Ink) {
 std::string page(const Style::Table &Rows, const char *Noun,
                  const std::string &Next, const Style &Ink) {
   if (Rows.size() == 1)
-    return fmt::format("No {} are stored here.\n", Noun);
+    return fmt::format("No {} to list.\n", Noun);
   return Ink.table(Rows) +
          (Next.empty()
               ? ""

@@ -56,9 +56,12 @@ static Error createTarget(v1::Tool Tool, Triple Chosen, CodeGenOptLevel Level,
         Options, codegen::getExplicitRelocModel(),
         codegen::getExplicitCodeModel(), Level));
   });
-  // LLVM ignores a misspelt -mcpu or -mattr, and says so only here.
-  if (!Warnings.empty())
-    In.Notes.push_back(excerpt(StringRef(Warnings).split('\n').first));
+  // Most targets ignore a misspelt -mcpu or -mattr, and say so only here.
+  std::string Warning = excerpt(StringRef(Warnings).split('\n').first);
+  if (!In.Target || !In.Target->getMCSubtargetInfo())
+    return invalidInput("LLVM cannot set up " + Chosen.str() + ": " + Warning);
+  if (!Warning.empty())
+    In.Notes.push_back(Warning);
   return Error::success();
 }
 

@@ -131,6 +131,8 @@ static void strike(StringRef Kind, Function &F) {
     misplaceToken(F);
   else if (Kind == "miscompile" || (Kind == "debug-only" && F.getSubprogram()))
     changeCode(F, 1);
+  else if (Kind == "debug-only-hang" && F.getSubprogram())
+    die("hang");
   else if (Kind == "debug-only-undo" && F.getSubprogram())
     changeCode(F, -1);
   else if (Kind == "miscompile-other" ||

@@ -110,8 +110,9 @@ class InBrowser(WebTest):
             self.assertIn(shown, again.stdout + again.stderr)
 
     def test_the_command_has_the_limit_that_a_hang_needs(self):
-        self.open_finding(self.check(*HANG, "--timeout", "0.5", "--exhaustive", status=1))
-        self.assertIn("--exhaustive --timeout 0.5 ", "".join(self.texts(".command pre")))
+        self.open_finding(self.inject("fault-function<debug-only-hang;leaf>", "--timeout", "0.5",
+                                      "--exhaustive", status=1))
+        self.assertIn("--exhaustive --timeout 0.5 ", self.texts(".command pre")[0])
 
     def test_hostile_text_stays_text_on_every_page_and_fits_a_phone(self):
         name = HOSTILE.replace("/", "") + ".ll"
