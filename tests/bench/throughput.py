@@ -21,7 +21,7 @@ def cores(corpus: Path, scratch: Path, rounds: int) -> None:
                                        for way in (alone, run)))
         print(f"| `{command} {name}` | {one.wall_seconds:.2f} s | {every.wall_seconds:.2f} s "
               f"| {every.wall_seconds / one.wall_seconds:.2f} |", flush=True)
-    again = run("sweep", corpus / "postgres-44")
+    again, = best_of(rounds, partial(run, "sweep", corpus / "postgres-44"))
     print(f"\nRepeated, the sweep takes {again.wall_seconds / every.wall_seconds:.1%} of that.")
 
 
