@@ -125,12 +125,9 @@ private:
   /// If \p F has changed, returns what it had before. Missing locations are the
   /// fault of \p Culprit, if there is one.
   std::optional<Inventory> refresh(Function &F, const Execution *Culprit) {
-    MachineFunction *MF = Events.machineFunction(F);
-    if (F.isDeclaration() || (!MF && Events.isLowered(F)))
+    if (F.isDeclaration() || Events.isEmitted(F))
       return std::nullopt;
-    // It is empty until instructions are selected, and again if that fails.
-    if (MF && MF->empty())
-      MF = nullptr;
+    MachineFunction *MF = Events.machineCode(F);
     auto Stamp = [&] { return MF ? stamp(*MF) : stamp(F); };
     if (Known[&F].Stamp == Stamp())
       return std::nullopt;

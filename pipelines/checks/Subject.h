@@ -6,8 +6,6 @@
 #include "pipelines/compare/Stamp.h"
 #include "pipelines/run/Timeline.h"
 
-#include "llvm/CodeGen/MachineFunction.h"
-
 namespace passblame {
 
 /// What checks follow through a run: a function, as machine code once it has
@@ -17,12 +15,8 @@ public:
   Subject(const Timeline &Events, llvm::StringRef Name)
       : M(Events.module()), IsRest(Name.empty()),
         F(findFunction(Events.module(), Name)),
-        MF(F ? Events.machineFunction(*F) : nullptr),
-        IsEmitted(F && !MF && Events.isLowered(*F)) {
-    // It is empty until instructions are selected, and again if that fails.
-    if (MF && MF->empty())
-      MF = nullptr;
-  }
+        MF(F ? Events.machineCode(*F) : nullptr),
+        IsEmitted(F && Events.isEmitted(*F)) {}
 
   /// Its machine code has been written and freed.
   bool isEmitted() const { return IsEmitted; }

@@ -5,6 +5,7 @@
 #include "pipelines/run/Twins.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/MachineModuleInfo.h"
 #include "llvm/IR/OptBisect.h"
 #include "llvm/Support/JSON.h"
@@ -198,6 +199,15 @@ void Timeline::forEachInReach(function_ref<void(Function &)> Visit) const {
 
 MachineFunction *Timeline::machineFunction(const Function &F) const {
   return Machine ? Machine->getMMI().getMachineFunction(F) : nullptr;
+}
+
+MachineFunction *Timeline::machineCode(const Function &F) const {
+  MachineFunction *MF = machineFunction(F);
+  return MF && !MF->empty() ? MF : nullptr;
+}
+
+bool Timeline::isEmitted(const Function &F) const {
+  return !machineFunction(F) && isLowered(F);
 }
 
 bool Timeline::isLowered(const Function &F) const {

@@ -87,6 +87,11 @@ public:
   void forEachInReach(llvm::function_ref<void(llvm::Function &)> Visit) const;
   /// Null before instruction selection, and once the function is emitted.
   llvm::MachineFunction *machineFunction(const llvm::Function &F) const;
+  /// Null too while it is empty: until instructions are selected, and again if
+  /// that fails.
+  llvm::MachineFunction *machineCode(const llvm::Function &F) const;
+  /// Whether the machine code of \p F has been written and freed.
+  bool isEmitted(const llvm::Function &F) const;
   /// Whether machine passes have started on \p F. Its IR need not stay valid.
   bool isLowered(const llvm::Function &F) const;
   v1::Finding site(const Execution &At) const {
