@@ -147,16 +147,27 @@ checkLabels(const google::protobuf::Map<std::string, std::string> &Labels) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<ResultKeys> resultKeys(v1::Request Request,
-                                      const v1::Toolchain &Toolchain) {
-  for (std::string &Plugin : *Request.mutable_plugins()) {
+absl::StatusOr<std::vector<std::string>>
+pluginHashes(const v1::Request &Request) {
+  std::vector<std::string> Hashes;
+  for (const std::string &Plugin : Request.plugins()) {
     std::ifstream File(Plugin, std::ios::binary);
     if (!File || !fs::is_regular_file(Plugin))
       return absl::InvalidArgumentError("cannot read the plugin " + Plugin);
-    Plugin = Sha256()
-                 .add(std::string(std::istreambuf_iterator<char>(File), {}))
-                 .hex();
+    Hashes.push_back(
+        Sha256()
+            .add(std::string(std::istreambuf_iterator<char>(File), {}))
+            .hex());
   }
+  return Hashes;
+}
+
+absl::StatusOr<ResultKeys> resultKeys(v1::Request Request,
+                                      const v1::Toolchain &Toolchain) {
+  ResultKeys Keys;
+  ASSIGN_OR_RETURN(Keys.PluginHashes, pluginHashes(Request));
+  Request.mutable_plugins()->Assign(Keys.PluginHashes.begin(),
+                                    Keys.PluginHashes.end());
   bool NamesHost = std::ranges::any_of(
       Request.arguments(), [](auto &Word) { return Word.ends_with("native"); });
   Request.set_llvm(Toolchain.build_id() +
@@ -165,7 +176,6 @@ absl::StatusOr<ResultKeys> resultKeys(v1::Request Request,
   Request.clear_timeout_seconds();
   Request.clear_memory_limit_mib();
 
-  ResultKeys Keys;
   Keys.ForThisName = Sha256().add(Request.SerializeAsString()).hex();
   // This much of the name decides how the module is parsed.
   bool IsMachineIR = Request.module().name().ends_with(".mir");

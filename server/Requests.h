@@ -21,10 +21,16 @@ absl::Status normalize(v1::Request &Request, const Settings &Config);
 absl::Status
 checkLabels(const google::protobuf::Map<std::string, std::string> &Labels);
 
+/// Of the content that each plugin of \p Request has now.
+absl::StatusOr<std::vector<std::string>>
+pluginHashes(const v1::Request &Request);
+
 /// Equal for requests that must get equal answers.
 struct ResultKeys {
   std::string ForAnyName;
   std::string ForThisName;
+  /// The plugins that went into both.
+  std::vector<std::string> PluginHashes;
 };
 absl::StatusOr<ResultKeys> resultKeys(v1::Request Request,
                                       const v1::Toolchain &Toolchain);

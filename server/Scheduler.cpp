@@ -234,10 +234,7 @@ absl::Status Scheduler::run(const std::string &Id, const KeyList &Reusable,
     return !Stop.stop_requested() && !(Stored.ok() && Stored->has_report());
   };
   // A plugin may be rebuilt while the job runs.
-  auto Inputs = [&] {
-    return resultKeys(Job.request(), {}).value_or(ResultKeys()).ForAnyName;
-  };
-  std::string InputsBefore = Inputs();
+  auto PluginsBefore = pluginHashes(Job.request());
   ASSIGN_OR_RETURN(Dispatched Done, dispatch(Config, Pool, Db, Job.request(),
                                              With, Threads.isHalfIdle()));
 
@@ -249,7 +246,8 @@ absl::Status Scheduler::run(const std::string &Id, const KeyList &Reusable,
   const std::string &Key =
       Done.Answer.depends_on_name() ? Keys.ForThisName : Keys.ForAnyName;
   nameFindings(Report, Key);
-  bool IsReusable = Done.Answer.reusable() && Inputs() == InputsBefore;
+  bool IsReusable = Done.Answer.reusable() && PluginsBefore.ok() &&
+                    *PluginsBefore == Keys.PluginHashes;
   return finishJob(Db, Id, Report,
                    IsReusable ? std::optional(Key) : std::nullopt);
 }
