@@ -3,12 +3,15 @@ set(sources
   blame/Conclusion.cpp
   blame/Divergence.cpp
   blame/Failures.cpp
+  blame/HiddenCause.cpp
   blame/History.cpp
   blame/Inquiry.cpp
   blame/Investigation.cpp
   blame/Loss.cpp
   blame/Misfit.cpp
   blame/Replay.cpp
+  blame/RequiredPasses.cpp
+  blame/TwinOutputs.cpp
   blame/Variance.cpp
   checks/Checks.cpp
   checks/Chronicle.cpp
@@ -18,6 +21,7 @@ set(sources
   checks/FollowMetadata.cpp
   checks/ListChanges.cpp
   checks/Losses.cpp
+  checks/ObjectParts.cpp
   checks/SummarizeOutput.cpp
   checks/TakeSnapshots.cpp
   checks/TraceFunctions.cpp

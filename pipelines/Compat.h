@@ -15,6 +15,7 @@
 #include "llvm/Support/VirtualFileSystem.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/IPO/ThinLTOBitcodeWriter.h"
+#include "llvm/Transforms/ObjCARC.h"
 
 #if LLVM_VERSION_MAJOR >= 22
 #include "llvm/Analysis/RuntimeLibcallInfo.h"
@@ -50,6 +51,9 @@ template <typename Callback>
 void afterVectorizer(llvm::PassBuilder &Builder, Callback Insert) {
   Builder.registerVectorizerEndEPCallback(Insert);
 }
+
+/// What clang puts before the code generator's passes when it optimises.
+inline void addClangPasses(llvm::legacy::PassManagerBase &) {}
 #else
 using CodeGenTarget = llvm::LLVMTargetMachine;
 using LiveStacksPass = llvm::LiveStacks;
@@ -63,6 +67,10 @@ inline void relaxLikeLlc(llvm::TargetOptions &) {}
 
 template <typename Callback>
 void afterVectorizer(llvm::PassBuilder &, Callback) {}
+
+inline void addClangPasses(llvm::legacy::PassManagerBase &Passes) {
+  Passes.add(llvm::createObjCARCContractPass());
+}
 #endif
 
 /// Imports what \p Index names, and goes on as far as \p Settings let it.

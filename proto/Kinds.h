@@ -1,7 +1,7 @@
 #ifndef PASSBLAME_PROTO_KINDS_H
 #define PASSBLAME_PROTO_KINDS_H
 
-#include "proto/report.pb.h"
+#include "proto/sweep.pb.h"
 
 namespace passblame {
 
@@ -19,6 +19,24 @@ inline bool hitsLimit(const v1::Finding &Finding) {
 /// limit first, so both count as a hang.
 inline v1::FindingKind comparableKind(const v1::Finding &Finding) {
   return hitsLimit(Finding) ? v1::FINDING_KIND_HANG : Finding.kind();
+}
+
+/// A run counts -opt-bisect-limit through both stages, as clang does. Unless
+/// \p Request replays clang pass for pass, this makes it the number of the
+/// stage's tool.
+inline void numberForCommand(v1::Finding &Finding, const v1::Request &Request) {
+  if (!Finding.has_opt_bisect_limit() ||
+      (Request.has_origin() && Request.origin().difference().empty()))
+    return;
+  Finding.set_opt_bisect_limit(Finding.opt_bisect_limit() -
+                               Finding.bisect_offset());
+  Finding.clear_bisect_offset();
+}
+
+/// In a sweep: the baseline gives no reason to put up with the group.
+inline bool isRegression(const v1::Group &Group) {
+  return Group.change() == v1::CHANGE_NEW ||
+         Group.change() == v1::CHANGE_SPREAD;
 }
 
 } // namespace passblame

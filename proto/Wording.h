@@ -10,6 +10,11 @@ inline constexpr const char *OnlySummary =
     " holds only a ThinLTO summary, and no IR";
 inline constexpr const char *EmptyModule = " is the bitcode of an empty module";
 
+/// A sweep skips a compiler's command that gets this error.
+inline constexpr const char *NoPipeline =
+    "the command runs no pass, so there is nothing to check; give it a "
+    "pipeline, such as -passes='default<O2>'";
+
 /// Starts the error of a job that could not be confined.
 inline constexpr const char *NoSandbox = "cannot set up the seccomp sandbox";
 

@@ -230,11 +230,13 @@ static void blameTwin(const v1::Request &Request, const Run &Twin,
 
 void blameFailures(const v1::Request &Request, ArrayRef<Run> Twins,
                    Runner &Runs, Outcome &Found) {
+  Outcome Own;
   for (auto [Index, Twin] : enumerate(Twins))
-    blameTwin(Request, Twin, Twins.drop_front(Index + 1), Runs, Found);
+    blameTwin(Request, Twin, Twins.drop_front(Index + 1), Runs, Own);
 
+  // A function gets one failure.
   std::vector<v1::Finding> Kept;
-  for (v1::Finding &Next : Found.Findings) {
+  for (v1::Finding &Next : Own.Findings) {
     auto Earlier = find_if(Kept, [&](const v1::Finding &Other) {
       return Other.function() == Next.function();
     });
@@ -243,10 +245,26 @@ void blameFailures(const v1::Request &Request, ArrayRef<Run> Twins,
     else if (isSameFailure(*Earlier, Next))
       Earlier->set_twin(v1::TWIN_BOTH);
     else
-      Found.Doubts.push_back("the " + spell(Next.twin()) +
-                             " twin fails in another way: " + describe(Next));
+      Own.Doubts.push_back("the " + spell(Next.twin()) +
+                           " twin fails in another way: " + describe(Next));
   }
-  Found.Findings = std::move(Kept);
+  append_range(Found.Findings, Kept);
+  append_range(Found.Doubts, Own.Doubts);
+}
+
+void blameFurtherFailures(const v1::Request &Request, const Run &Further,
+                          ArrayRef<Run> Twins, Runner &Runs, Outcome &Found) {
+  Run Unseen{Further.Spec};
+  for (const v1::Failure &Failed : independentFailures(Further.Result)) {
+    auto IsThis = [&](const v1::Failure &Other) {
+      return isSameFailure(Other.finding(), Failed.finding());
+    };
+    if (none_of(Twins, [&](const Run &Twin) {
+          return any_of(Twin.Result.failures(), IsThis);
+        }))
+      *Unseen.Result.add_failures() = Failed;
+  }
+  blameFailures(Request, Unseen, Runs, Found);
 }
 
 } // namespace passblame

@@ -12,6 +12,11 @@ namespace passblame {
 void blameFailures(const v1::Request &Request, llvm::ArrayRef<Run> Twins,
                    Runner &Runs, Outcome &Found);
 
+/// The same for the failures of \p Further that none of \p Twins has.
+void blameFurtherFailures(const v1::Request &Request, const Run &Further,
+                          llvm::ArrayRef<Run> Twins, Runner &Runs,
+                          Outcome &Found);
+
 } // namespace passblame
 
 #endif

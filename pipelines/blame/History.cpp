@@ -42,14 +42,19 @@ static v1::History condense(const v1::History &All, const v1::Finding &Guilty) {
   return Kept;
 }
 
+v1::Twin countedIn(const v1::Finding &Finding, v1::Twin First) {
+  if (Finding.has_history())
+    return Finding.history().twin();
+  return Finding.twin() == v1::TWIN_BOTH ? First : Finding.twin();
+}
+
 void addHistories(std::vector<v1::Finding> &Findings, v1::Twin First,
                   Runner &Runs) {
   std::map<v1::Twin, std::vector<v1::Finding *>> ByTwin;
   for (v1::Finding &Each : Findings) {
-    if (!Each.has_history())
-      Each.mutable_history()->set_twin(
-          Each.twin() == v1::TWIN_BOTH ? First : Each.twin());
-    ByTwin[Each.history().twin()].push_back(&Each);
+    v1::Twin Twin = countedIn(Each, First);
+    Each.mutable_history()->set_twin(Twin);
+    ByTwin[Twin].push_back(&Each);
   }
   for (const auto &[Twin, Its] : ByTwin) {
     v1::RunSpec Spec;

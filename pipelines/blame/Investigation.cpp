@@ -7,12 +7,15 @@
 #include "pipelines/blame/Loss.h"
 #include "pipelines/blame/Misfit.h"
 #include "pipelines/blame/Replay.h"
-#include "pipelines/blame/Variance.h"
+#include "pipelines/blame/RequiredPasses.h"
+#include "pipelines/blame/TwinOutputs.h"
 #include "pipelines/run/Flags.h"
 #include "pipelines/run/Input.h"
 #include "pipelines/run/Rejection.h"
 #include "pipelines/run/Twins.h"
+#include "proto/Kinds.h"
 #include "proto/Names.h"
+#include "proto/Wording.h"
 
 #include "llvm/CodeGen/CommandFlags.h"
 #include "llvm/TargetParser/Host.h"
@@ -52,6 +55,13 @@ static void describeInput(const v1::Request &Request, const Input &In,
        concat<const std::string>(flags().Notes, In.Notes))
     Report.add_notes(Note);
   noteMisfits(In, Report);
+  if (StringRef Pipeline = flags().Pipeline;
+      Request.has_origin() && Pipeline.contains("pre-link"))
+    Report.add_notes(
+        std::string("only the passes before the link ran; `passblame check "
+                    "--lto ") +
+        (Pipeline.contains("thinlto") ? "thin" : "full") +
+        " OBJECT...` checks the rest, and the code generator");
   if (!In.DiscardedDebugInfo.empty())
     Report.add_notes("LLVM discarded the module's debug info, because " +
                      In.DiscardedDebugInfo);
@@ -84,7 +94,6 @@ static v1::RunSpec checked(const v1::Request &Request, v1::Twin Twin) {
   Spec.set_exhaustive(Request.exhaustive());
   bool IsCompared = Twin != v1::TWIN_AS_GIVEN;
   Spec.set_summarize(IsCompared);
-  Spec.set_plain_assembly(IsCompared);
   Spec.set_keep_output(!IsCompared && needsOutput(Request));
   return Spec;
 }
@@ -95,21 +104,33 @@ static Run runAsGiven(const v1::Request &Request, Runner &Runs) {
 }
 
 /// Runs the twins, the one that is most like the input first.
-static Expected<std::vector<Run>> runTwins(const v1::Request &Request,
-                                           const Input &In, Runner &Runs,
-                                           Outcome &Found) {
+static std::vector<Run> runTwins(const v1::Request &Request, const Input &In,
+                                 bool WritesObject, Runner &Runs) {
+  if (!comparesTwins(Request))
+    return {runAsGiven(Request, Runs)};
+  std::array Specs{checked(Request, v1::TWIN_PLAIN),
+                   checked(Request, v1::TWIN_DEBUG)};
+  for (v1::RunSpec &Spec : Specs)
+    Spec.set_plain_assembly(!WritesObject);
+  if (debugSource(Request, *In.Module) == v1::DEBUG_INFO_ORIGINAL)
+    std::swap(Specs[0], Specs[1]);
   std::vector<Run> Twins;
-  if (comparesTwins(Request)) {
-    std::array Specs{checked(Request, v1::TWIN_PLAIN),
-                     checked(Request, v1::TWIN_DEBUG)};
-    if (debugSource(Request, *In.Module) == v1::DEBUG_INFO_ORIGINAL)
-      std::swap(Specs[0], Specs[1]);
-    for (auto &&[Spec, Result] : zip(Specs, Runs.runBoth(Specs)))
-      Twins.push_back({Spec, std::move(Result)});
-  } else {
-    Twins.push_back(runAsGiven(Request, Runs));
-  }
+  for (auto &&[Spec, Result] : zip(Specs, Runs.runBoth(Specs)))
+    Twins.push_back({Spec, std::move(Result)});
+  return Twins;
+}
 
+static bool endsInPrinter(const Run &Twin) {
+  const v1::RunResult &Result = Twin.Result;
+  const v1::Finding &Last = Result.failures().empty()
+                                ? Result.reached()
+                                : Result.failures().rbegin()->finding();
+  return Result.finals().empty() &&
+         Last.pass_label().ends_with("Assembly Printer");
+}
+
+static Error checkEnds(const Input &In, ArrayRef<Run> Twins, Runner &Runs,
+                       Outcome &Found) {
   if (Error Failed = endedEarly(Twins.front().Result))
     return Failed;
   if (Error Failed = checkTargetFits(In, Twins.front(), Runs))
@@ -122,7 +143,7 @@ static Expected<std::vector<Run>> runTwins(const v1::Request &Request,
                            (Pass.empty() ? "" : ", in " + Pass) + ": " +
                            toString(std::move(Failed)));
   }
-  return Twins;
+  return Error::success();
 }
 
 static void compareTwins(const v1::Request &Request, ArrayRef<Run> Twins,
@@ -130,45 +151,53 @@ static void compareTwins(const v1::Request &Request, ArrayRef<Run> Twins,
   bool PlainIsFirst = Twins[0].Spec.twin() == v1::TWIN_PLAIN;
   const Run &Plain = Twins[!PlainIsFirst], &Debug = Twins[PlainIsFirst];
   if (!Plain.Result.finals().empty() && !Debug.Result.finals().empty())
-    blameVariance(Request, Plain, Debug, Runs, Found);
+    compareTwinOutputs(Request, Plain, Debug, Runs, Found, Report);
   else
     Report.add_notes("debug variance was not checked, because a twin did not "
                      "reach the end of the pipeline");
 }
 
-/// The twins write neither the user's output nor an object file, and leave out
-/// the command's own debugify.
+/// The twins do not write the user's output, and leave out the command's own
+/// debugify.
 static bool needsRunAsGiven(const v1::Request &Request, ArrayRef<Run> Twins) {
-  bool WritesObject = (Request.tool() == v1::TOOL_LLC || Request.codegen()) &&
-                      codegen::getFileType() == CodeGenFileType::ObjectFile;
   return comparesTwins(Request) && !Twins[0].Result.finals().empty() &&
-         (needsOutput(Request) || WritesObject ||
-          !givenDebugifyOptions().empty());
+         (needsOutput(Request) || !givenDebugifyOptions().empty());
 }
 
 static Error examine(const v1::Request &Request, const Input &In, Runner &Runs,
                      Outcome &Found, Conclusion &Result) {
   v1::Report &Report = *Result.Answer.mutable_report();
+  if (Request.tool() == v1::TOOL_OPT && !Request.codegen() &&
+      flags().Pipeline.empty() && !Request.keep_output())
+    return usageError(NoPipeline);
   if (Error Failed = checkDebugInfo(Request, In))
     return Failed;
-  Expected<std::vector<Run>> Twins = runTwins(Request, In, Runs, Found);
-  if (!Twins)
-    return Twins.takeError();
-  Report.set_executions(Twins->front().Result.executions());
-  if (Report.executions() == 0 && Twins->front().Result.finished())
-    Report.add_notes("no pass ran, so only the input was checked");
-  blameFailures(Request, *Twins, Runs, Found);
-  if (comparesTwins(Request))
-    compareTwins(Request, *Twins, Runs, Found, Report);
+  bool WritesObject = codegen::getFileType() == CodeGenFileType::ObjectFile;
+  std::vector<Run> Twins = runTwins(Request, In, WritesObject, Runs);
+  Error Ended = checkEnds(In, Twins, Runs, Found);
+  if (!Ended) {
+    Report.set_executions(Twins.front().Result.executions());
+    if (Report.executions() == 0 && Twins.front().Result.finished())
+      Report.add_notes("no pass ran, so only the input was checked");
+    blameFailures(Request, Twins, Runs, Found);
+  }
+  // Without objects, the assembly can still show a variance.
+  if (comparesTwins(Request) && WritesObject && any_of(Twins, endsInPrinter))
+    compareTwins(Request, runTwins(Request, In, /*WritesObject=*/false, Runs),
+                 Runs, Found, Report);
+  else if (comparesTwins(Request) && !Ended)
+    compareTwins(Request, Twins, Runs, Found, Report);
+  if (Ended)
+    return Ended;
 
-  Run AsGiven = Twins->front();
-  if (needsRunAsGiven(Request, *Twins)) {
+  Run AsGiven = Twins.front();
+  if (needsRunAsGiven(Request, Twins)) {
     AsGiven = runAsGiven(Request, Runs);
-    if (!hasFailure(Found)) {
+    // After a failure, an early end may be its consequence.
+    if (!hasFailure(Found))
       if (Error Failed = endedEarly(AsGiven.Result))
         return Failed;
-      blameFailures(Request, AsGiven, Runs, Found);
-    }
+    blameFurtherFailures(Request, AsGiven, Twins, Runs, Found);
   }
   compareReplay(Request.origin(), AsGiven.Result, Found, Report);
   if (Request.keep_output())
@@ -177,8 +206,11 @@ static Error examine(const v1::Request &Request, const Input &In, Runner &Runs,
     Report.add_notes("there is no output, as the stock tool would have failed");
   if (Error Failed = blameLosses(Request, In, Runs, Found, Report))
     return Failed;
-  if (!Request.hasty())
-    addHistories(Found.Findings, Twins->front().Spec.twin(), Runs);
+  if (!Request.hasty()) {
+    v1::Twin First = Twins.front().Spec.twin();
+    unnumberRequiredPasses(Found.Findings, First, Runs);
+    addHistories(Found.Findings, First, Runs);
+  }
   return Error::success();
 }
 
@@ -193,6 +225,8 @@ Conclusion investigate(const v1::Request &Request, const Input &In,
   }
   Outcome Found;
   Error Failed = examine(Request, In, Runs, Found, Result);
+  for (v1::Finding &Each : Found.Findings)
+    numberForCommand(Each, Request);
   if (Failed && Found.Findings.empty()) {
     recordRejection(std::move(Failed), Report);
   } else {

@@ -4,12 +4,28 @@
 #include "pipelines/compare/Outputs.h"
 #include "pipelines/run/SideFiles.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 using namespace llvm;
 
 namespace passblame {
 
+static std::string suspects(const v1::Origin &Compiler) {
+  return Compiler.untranslated().empty()
+             ? ""
+             : "; passblame cannot pass on " +
+                   join(Compiler.untranslated().begin(),
+                        Compiler.untranslated().end(), ", ");
+}
+
 void compareReplay(const v1::Origin &Compiler, const v1::RunResult &AsGiven,
                    Outcome &Found, v1::Report &Report) {
+  if (!Compiler.difference().empty()) {
+    Report.set_replay(v1::REPLAY_DIFFERENT);
+    Found.Doubts.push_back("the replay does not match clang, as " +
+                           Compiler.difference() + suspects(Compiler));
+    return;
+  }
   if (!Compiler.failure().empty() && AsGiven.failures().empty() &&
       AsGiven.finished()) {
     Report.set_replay(v1::REPLAY_DIFFERENT);
@@ -37,8 +53,9 @@ void compareReplay(const v1::Origin &Compiler, const v1::RunResult &AsGiven,
   if (!Place->empty())
     Found.Doubts.push_back(
         "the replay does not match what clang emits, in the " + toUtf8(*Place) +
-        "; clang may run other passes, or have an option that is not passed "
-        "on");
+        (Compiler.untranslated().empty()
+             ? "; clang may have an option that is not passed on"
+             : suspects(Compiler)));
 }
 
 } // namespace passblame

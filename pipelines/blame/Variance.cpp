@@ -1,19 +1,19 @@
 #include "pipelines/blame/Variance.h"
 
+#include "pipelines/blame/Conclusion.h"
 #include "pipelines/blame/Divergence.h"
+#include "pipelines/blame/HiddenCause.h"
 #include "pipelines/compare/Diff.h"
+#include "pipelines/run/LineReaders.h"
+#include "proto/Kinds.h"
 
 #include "llvm/ADT/STLExtras.h"
-
-#include <set>
 
 using namespace llvm;
 
 namespace passblame {
 
-using Names = std::set<std::string>;
-
-static Names differingOutputs(const v1::RunResult &A, const v1::RunResult &B) {
+Names differingOutputs(const v1::RunResult &A, const v1::RunResult &B) {
   Names Differing;
   for (auto [One, Other] : {std::pair{&A, &B}, {&B, &A}})
     for (const auto &[Function, Hash] : One->finals())
@@ -30,11 +30,11 @@ static std::string subjectName(const std::string &Function) {
   return Function.empty() ? "the module's globals" : Function;
 }
 
-/// The same twin with the same output, unverified.
-static v1::RunSpec outputReplayOf(const Run &Original) {
+v1::RunSpec outputReplayOf(const v1::RunSpec &Original) {
   v1::RunSpec Spec;
-  Spec.set_twin(Original.Spec.twin());
-  Spec.set_plain_assembly(true);
+  Spec.set_twin(Original.twin());
+  Spec.set_strip_before(Original.strip_before());
+  Spec.set_plain_assembly(Original.plain_assembly());
   Spec.set_summarize(true);
   return Spec;
 }
@@ -93,11 +93,15 @@ private:
     Names Affected;
   };
 
-  bool areTwins() const { return Sides[0].Spec.twin() != Sides[1].Spec.twin(); }
+  bool areTwins() const {
+    return Sides[0].Spec.twin() != Sides[1].Spec.twin() ||
+           Sides[0].Spec.strip_before() != Sides[1].Spec.strip_before();
+  }
 
   std::array<v1::RunSpec, 2>
   replays(function_ref<void(v1::RunSpec &, int Side)> Adjust) const {
-    std::array Specs{outputReplayOf(Sides[0]), outputReplayOf(Sides[1])};
+    std::array Specs{outputReplayOf(Sides[0].Spec),
+                     outputReplayOf(Sides[1].Spec)};
     for (int Side : {0, 1})
       Adjust(Specs[Side], Side);
     return Specs;
@@ -121,7 +125,8 @@ private:
       return false;
     auto [Left, Right] = Runs.runBoth(replays([&](v1::RunSpec &Spec, int Side) {
       addSnapshot(Spec, At, Side);
-      Spec.set_strip_before(At.Start[Side]);
+      if (!Spec.strip_before() || At.Start[Side] < Spec.strip_before())
+        Spec.set_strip_before(At.Start[Side]);
       Spec.set_stop_at(2 * At.Start[Side]);
     }));
     return Left.finished() && Right.finished() &&
@@ -200,6 +205,7 @@ private:
       return;
     std::array Seen = takeSnapshots();
     std::optional<Names> WithCfi;
+    HiddenCauses Causes(Sides[0], Sides[1], Runs);
     for (const Origin &Known : make_second_range(Origins)) {
       const std::string &Function = Known.At.Function;
       const v1::Snapshot &Left = snapshot(Seen[0], Known.At, 0);
@@ -208,6 +214,14 @@ private:
       if (Finding.pass_label().empty()) {
         Found.Doubts.push_back("a difference in " + subjectName(Function) +
                                " did not repeat");
+        continue;
+      }
+      if (areTwins() && readsLines(Finding.pass())) {
+        Found.Doubts.push_back(
+            Finding.pass() +
+            " is meant to read source lines, which hides any "
+            "later variance in " +
+            subjectName(Function));
         continue;
       }
       Finding.set_function(Function);
@@ -229,10 +243,47 @@ private:
             }));
       }
       nameKind(Finding);
-      if (areTwins())
+      if (areTwins()) {
         markPartings(Known, *Finding.mutable_history());
+        blameHiddenCause(Known, Causes, Finding);
+      }
       Found.Findings.push_back(std::move(Finding));
     }
+  }
+
+  /// Moves \p Finding to an earlier pass, if its own only shows the difference.
+  void blameHiddenCause(const Origin &Known, HiddenCauses &Causes,
+                        v1::Finding &Finding) {
+    if (hasFailure(Found))
+      return;
+    // A function that is inlined everywhere has no output of its own.
+    bool IsGone = !Sides[1].Result.finals().contains(Known.At.Function) &&
+                  !Known.Affected.empty();
+    std::optional<unsigned> Cause =
+        Causes.find(IsGone ? *Known.Affected.begin() : Known.At.Function,
+                    Known.At.Start[1]);
+    if (!Cause || any_of(make_second_range(Origins), [&](const Origin &Other) {
+          return Other.At.Start[1] == *Cause;
+        }))
+      return;
+
+    Divergence At{.Function = Known.At.Function, .Start = {0, *Cause}};
+    v1::RunSpec Spec = outputReplayOf(Sides[1].Spec);
+    Spec.set_detailed(true);
+    Spec.set_stop_at(2 * *Cause);
+    addSnapshot(Spec, At, 1);
+    v1::Finding Moved = snapshot(Runs.run(Spec), At, 1).site();
+    if (Moved.pass_label().empty())
+      return;
+    Moved.set_function(Finding.function());
+    Moved.set_output_diff(Finding.output_diff());
+    *Moved.mutable_affected_functions() = Finding.affected_functions();
+    Moved.mutable_history()->set_twin(v1::TWIN_DEBUG);
+    nameKind(Moved);
+    Moved.set_message("the code differs if this pass sees debug info, although "
+                      "that shows only from " +
+                      passName(Finding) + " on");
+    Finding = std::move(Moved);
   }
 
   void markPartings(const Origin &Known, v1::History &Marks) const {
@@ -307,14 +358,13 @@ static void blameNondeterminism(const Run &First, const Run &Traced,
 void blameVariance(const v1::Request &Request, const Run &Plain,
                    const Run &Debug, Runner &Runs, Outcome &Found) {
   Names Differing = differingOutputs(Plain.Result, Debug.Result);
-  for (const Run *Twin : {&Plain, &Debug})
-    for (const v1::Failure &Failed : Twin->Result.failures())
-      Differing.erase(Failed.finding().function());
-
+  for (const v1::Finding &Failure : Found.Findings)
+    if (Failure.kind() != v1::FINDING_KIND_DEBUG_VARIANCE)
+      Differing.erase(Failure.function());
   if (Differing.empty())
     return;
 
-  std::array Specs{outputReplayOf(Plain), outputReplayOf(Debug)};
+  std::array Specs{outputReplayOf(Plain.Spec), outputReplayOf(Debug.Spec)};
   for (v1::RunSpec &Spec : Specs)
     Spec.set_trace(true);
   std::vector<Run> Traced;

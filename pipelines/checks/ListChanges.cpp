@@ -60,7 +60,7 @@ public:
   /// limit, which may matter in a way that stamps do not show.
   void finish(v1::RunResult &Result) override {
     Result.MergeFrom(Found);
-    if (getGlobalPassGate().isEnabled())
+    if (getGlobalPassGate().isEnabled() && Highest.execution())
       *Result.add_changes() = Highest;
   }
 

@@ -1,6 +1,8 @@
 #include "pipelines/Text.h"
 #include "pipelines/checks/Checks.h"
+#include "pipelines/checks/ObjectParts.h"
 #include "pipelines/checks/Subject.h"
+#include "pipelines/run/LineReaders.h"
 
 #include "llvm/Support/xxhash.h"
 
@@ -13,10 +15,30 @@ class SummarizeOutput final : public Listener {
 public:
   explicit SummarizeOutput(Timeline &Events) : Events(Events) {}
 
+  void before(const Execution &Next) override {
+    Last = Next;
+    if (Next.Reach == v1::REACH_MODULE && readsLines(Next.Name.Pass))
+      if (v1::Finding Site = Events.site(Next); Site.stage() == v1::TOOL_OPT)
+        *Part.add_line_readers() = std::move(Site);
+  }
+
+  void wroteObject(StringRef Object) override {
+    *Part.mutable_object_writer() = Events.site(Last);
+    for (const ObjectPart &Each : splitObject(Object, Events.module())) {
+      (*Part.mutable_finals())[Each.Function] = Each.Hash;
+      if (Each.IsExact)
+        Part.add_exact_parts(Each.Function);
+      if (is_contained(Events.spec().final_listings(), Each.Function))
+        (*Part.mutable_final_listings())[Each.Function].set_text(
+            toUtf8(disassemble(Each, Events.module())));
+    }
+  }
+
   void endStage(const Assembly *Output) override {
+    if (Events.site(Last).stage() == v1::TOOL_OPT)
+      Part.set_optimizer_executions(Last.Ordinal);
     if (!Events.isLastStage())
       return;
-    v1::RunResult Part;
     auto &Finals = *Part.mutable_finals();
     if (Output) {
       for (const auto &[Name, Text] : *Output) {
@@ -24,7 +46,7 @@ public:
         if (is_contained(Events.spec().final_listings(), Name))
           (*Part.mutable_final_listings())[Name].set_text(toUtf8(Text));
       }
-    } else {
+    } else if (!Part.has_object_writer()) {
       Finals[""] = Subject(Events, "").fingerprint();
       for (const Function &F : Events.module())
         if (!F.isDeclaration())
@@ -35,6 +57,8 @@ public:
 
 private:
   Timeline &Events;
+  Execution Last;
+  v1::RunResult Part;
 };
 
 } // namespace

@@ -3,9 +3,11 @@
 #include "pipelines/compare/Fingerprint.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/Object/ObjectFile.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Support/SourceMgr.h"
 
 #include <list>
@@ -49,14 +51,27 @@ static Parts partsOf(const object::ObjectFile &Object) {
   return All;
 }
 
-/// Labels and comments differ from one printer to the next, so only the
-/// mnemonics count.
+/// Comments and the numbers of local labels differ from one printer to the
+/// next.
 static Parts partsOfAssembly(StringRef Text) {
-  std::string Mnemonics;
-  for (StringRef Line : split(Text, '\n'))
-    if (Line.consume_front("\t") && !Line.empty() && isAlpha(Line.front()))
-      Mnemonics += Line.take_until(isSpace).str() + " ";
-  return {{"instructions", Mnemonics}};
+  static const Regex Comment("[ \t](#+|//|;|@|!) .*"),
+      Label("(L|\\$)(tmp|BB|pcrel_hi|func_)[a-z]*[0-9_]+");
+  std::string Instructions;
+  for (StringRef Line : split(Text, '\n')) {
+    if (!Line.consume_front("\t") || Line.empty() || !isAlpha(Line.front()))
+      continue;
+    std::string Code = Comment.sub("", Line);
+    while (Label.match(Code))
+      Code = Label.sub("", Code);
+    Instructions += StringRef(Code).rtrim().str() + "\n";
+  }
+  return {{"instructions", Instructions}};
+}
+
+static void addFunctions(const Module &M, Parts &All) {
+  for (const Function &F : M)
+    if (!F.isDeclaration())
+      All["function " + F.getName().str()] += utostr(fingerprint(F));
 }
 
 static Expected<Parts> partsOf(StringRef Output) {
@@ -68,6 +83,17 @@ static Expected<Parts> partsOf(StringRef Output) {
   // Fingerprints remember types by their addresses, so no context is freed.
   static auto &Contexts = *new std::list<LLVMContext>;
   LLVMContext &Context = Contexts.emplace_back();
+  // A split LTO unit has two modules.
+  if (auto Modules = expectedToOptional(getBitcodeModuleList(File))) {
+    Parts All;
+    for (BitcodeModule &Each : *Modules) {
+      Expected<std::unique_ptr<Module>> M = Each.parseModule(Context);
+      if (!M)
+        return M.takeError();
+      addFunctions(**M, All);
+    }
+    return All;
+  }
   SMDiagnostic Problem;
   std::unique_ptr<Module> M = parseIR(File, Problem, Context);
   if (!M && Output.contains("\t."))
@@ -75,9 +101,7 @@ static Expected<Parts> partsOf(StringRef Output) {
   if (!M)
     return createStringError("it is not an object, assembly or a module");
   Parts All;
-  for (const Function &F : *M)
-    if (!F.isDeclaration())
-      All["function " + F.getName().str()] += utostr(fingerprint(F));
+  addFunctions(*M, All);
   return All;
 }
 

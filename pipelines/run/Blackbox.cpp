@@ -25,7 +25,8 @@ v1::Finding Blackbox::site() const {
       siteOf({.Name = {At.Pass.get(), At.Label.get(), At.Instance},
               .Ordinal = At.Execution,
               .Occurrence = At.Occurrence,
-              .BisectLimit = At.BisectLimit},
+              .BisectLimit = At.BisectLimit,
+              .BisectOffset = At.BisectOffset},
              Twin, At.Stage);
   Found.set_function(toUtf8(At.Function.get()));
   return Found;

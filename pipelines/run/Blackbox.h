@@ -61,7 +61,7 @@ struct Blackbox {
     FixedString<256> Label;
     FixedString<8192> Function;
     v1::Tool Stage = v1::TOOL_UNSPECIFIED;
-    uint32_t Execution = 0, Occurrence = 0, BisectLimit = 0;
+    uint32_t Execution = 0, Occurrence = 0, BisectLimit = 0, BisectOffset = 0;
     std::optional<uint32_t> Instance;
   };
 

@@ -63,6 +63,8 @@ static Error build(CodegenEvents &Passes, Input &In,
   Passes.add(new TargetLibraryInfoWrapperPass(*Library));
   compat::addRuntimeLibrary(Passes, Triple(In.Module->getTargetTriple()),
                             Target.Options);
+  if (flags().ReplaysClang && Target.getOptLevel() != CodeGenOptLevel::None)
+    compat::addClangPasses(Passes);
 
   MCContext &Symbols = Machine->getMMI().getContext();
   Symbols.setDiagnosticHandler([](const SMDiagnostic &Problem, auto &&...) {
@@ -128,7 +130,11 @@ Expected<std::string> runCodegen(Input &In, v1::DebugInfo Source,
   Passes.observeAndRun(M);
 
   InPhase Ours(Phase::Deciding);
-  if (WritesCode && Spec.summarize()) {
+  if (WritesCode && Spec.summarize() &&
+      FileType == CodeGenFileType::ObjectFile) {
+    Events.wroteObject(Output);
+    Events.endStage();
+  } else if (WritesCode && Spec.summarize()) {
     Assembly Comparable =
         canonicalize(Output, Passes.parts(), *Target.getMCAsmInfo());
     Events.endStage(&Comparable);

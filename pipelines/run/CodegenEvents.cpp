@@ -269,9 +269,10 @@ v1::RunResult CodegenEvents::list() {
   observeAll();
   v1::RunResult Result;
   for (const Step &Each : Steps) {
-    if (Each.IsHelper)
+    if (Each.IsHelper && !Events.spec().inquiry().with_analyses())
       continue;
     v1::ListedPass &Listed = *Result.add_passes();
+    Listed.set_is_analysis(Each.IsHelper);
     Listed.set_stage(v1::TOOL_LLC);
     Listed.set_pass(toUtf8(Each.What.Name.Pass));
     Listed.set_pass_label(toUtf8(Each.What.Name.Label));

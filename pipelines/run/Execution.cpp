@@ -14,8 +14,10 @@ v1::Finding siteOf(const Execution &At, v1::Twin Twin, v1::Tool Stage) {
   Found.set_stage(Stage);
   Found.set_execution(At.Ordinal);
   Found.set_occurrence(At.Occurrence);
-  if (At.BisectLimit)
+  if (At.BisectLimit) {
     Found.set_opt_bisect_limit(At.BisectLimit);
+    Found.set_bisect_offset(At.BisectOffset);
+  }
   return Found;
 }
 

@@ -28,7 +28,8 @@ struct Execution {
   /// The rest is filled in by the timeline.
   unsigned Ordinal = 0;
   unsigned Occurrence = 0;
-  unsigned BisectLimit = 0;
+  /// Counted through both stages. The offset is the optimiser's share.
+  unsigned BisectLimit = 0, BisectOffset = 0;
 };
 
 /// A finding that says only where.

@@ -157,6 +157,9 @@ Error parseFlags(const v1::Request &Request) {
     All.Tools.Notes.push_back("ignored " + join(Names, ", "));
   if (Request.has_codegen_level())
     All.Tools.PipedLevel = Request.codegen_level();
+  if (Request.has_tuning())
+    All.Tools.Tuning = Request.tuning();
+  All.Tools.ReplaysClang = Request.has_origin();
   return choosePipeline(All.Tools, Request.tool());
 }
 

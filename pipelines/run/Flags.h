@@ -9,6 +9,8 @@
 #include "llvm/Support/Error.h"
 #include "llvm/Support/PGOOptions.h"
 
+#include <map>
+
 namespace passblame {
 
 struct Flags {
@@ -109,6 +111,11 @@ struct Flags {
   std::string Pipeline;
   /// llc's -O, when it comes after opt.
   unsigned PipedLevel = 2;
+  std::optional<v1::Tuning> Tuning;
+  /// The request has an origin.
+  bool ReplaysClang = false;
+  /// As in v1::Task.
+  std::map<unsigned, std::string> Toolchains;
   /// About options that were accepted and have no effect here.
   std::vector<std::string> Notes;
 };

@@ -121,6 +121,10 @@ Expected<Input> readInput(const std::string &Bytes, StringRef Name,
   if (!In.MachineFunctions && !MayBeEmpty)
     if (Error Failed = checkHasContent(Buffer, *In.Module))
       return Failed;
+  if (!In.MachineFunctions && lacksAttributes(Content))
+    In.Notes.emplace_back(
+        "the module lacks its `attributes` lines, as when Compiler Explorer "
+        "filters it, so its functions have no attributes or target features");
   In.DiscardedDebugInfo = Heard.Discarded;
   Module &M = *In.Module;
   if (!Given.Triple.empty())

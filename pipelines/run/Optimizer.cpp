@@ -13,6 +13,7 @@
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Bitcode/BitcodeWriterPass.h"
 #include "llvm/CodeGen/CommandFlags.h"
+#include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/IRPrinter/IRPrintingPasses.h"
 #include "llvm/Passes/StandardInstrumentations.h"
@@ -48,24 +49,46 @@ static std::optional<PGOOptions> profileOptions() {
   return Options;
 }
 
-/// The level of a backend's pipeline. Its text cannot carry the index, which
-/// devirtualisation needs.
-static std::optional<OptimizationLevel> backendLevel(const Input &In) {
-  for (OptimizationLevel Level : {OptimizationLevel::O0, OptimizationLevel::O1,
-                                  OptimizationLevel::O2, OptimizationLevel::O3})
-    if (In.Index &&
-        flags().Pipeline == "thinlto<O" + utostr(Level.getSpeedupLevel()) + ">")
-      return Level;
+namespace {
+
+/// A default pipeline that is built by a call, as its text cannot say all: the
+/// index of a backend, which devirtualisation needs, or its tuning.
+struct Direct {
+  StringRef Kind;
+  OptimizationLevel Level;
+};
+
+} // namespace
+
+static std::optional<Direct> directPipeline(const Input &In) {
+  const Flags &Given = flags();
+  for (StringRef Kind : {"thinlto", "default", "lto-pre-link"})
+    for (auto [Name, Level] : {std::pair{"<O0>", OptimizationLevel::O0},
+                               {"<O1>", OptimizationLevel::O1},
+                               {"<O2>", OptimizationLevel::O2},
+                               {"<O3>", OptimizationLevel::O3},
+                               {"<Os>", OptimizationLevel::Os},
+                               {"<Oz>", OptimizationLevel::Oz}})
+      if (Given.Pipeline == Kind.str() + Name &&
+          (Kind == "thinlto" ? In.Index != nullptr : Given.Tuning.has_value()))
+        return Direct{Kind, Level};
   return std::nullopt;
 }
 
 static PipelineTuningOptions
-tuning(std::optional<OptimizationLevel> Backend = std::nullopt) {
+tuning(std::optional<Direct> Built = std::nullopt) {
   PipelineTuningOptions Tuning;
-  // As parsing the text would.
-  if (Backend)
-    Tuning.LoopVectorization = Tuning.SLPVectorization =
-        Backend->getSpeedupLevel() > 1;
+  if (Built) {
+    // As parsing the text would.
+    bool Vectorizes = Built->Level.getSpeedupLevel() > 1 &&
+                      Built->Level != OptimizationLevel::Oz;
+    v1::Tuning Asked = flags().Tuning.value_or(v1::Tuning());
+    Tuning.LoopVectorization =
+        Asked.has_loop_vectorize() ? Asked.loop_vectorize() : Vectorizes;
+    Tuning.SLPVectorization =
+        Asked.has_slp_vectorizer() ? Asked.slp_vectorizer() : Vectorizes;
+    Tuning.CallGraphProfile = !Asked.has_cg_profile() || Asked.cg_profile();
+  }
   Tuning.LoopUnrolling = !flags().DisableUnrolling;
   Tuning.UnifiedLTO = flags().UnifiedLto;
   compat::setLoopFusion(Tuning, flags().LoopFusion);
@@ -77,11 +100,20 @@ static void addExtensions(PassBuilder &Builder, TargetMachine *Target) {
   const Flags &Given = flags();
   auto Insert = [&](const Flags::Text &Option) {
     return [&Option, Target](auto &Passes, auto...) {
-      if (Option.empty())
+      std::string Text = withoutSpacing(Option);
+      StringRef Rest = Text;
+      // clang runs this once for the module, for which opt has no spelling.
+      if constexpr (std::is_same_v<decltype(Passes), ModulePassManager &>)
+        if (flags().ReplaysClang &&
+            Rest.consume_front("function(declare-to-assign)")) {
+          Passes.addPass(AssignmentTrackingPass());
+          Rest.consume_front(",");
+        }
+      if (Rest.empty())
         return;
       // opt reads these before it knows any plugin's passes.
       if (Error Failed = PassBuilder(Target, tuning(), profileOptions())
-                             .parsePassPipeline(Passes, withoutSpacing(Option)))
+                             .parsePassPipeline(Passes, Rest))
         report_fatal_error(
             "-" + Option.ArgStr + ": " +
                 explainPipelineError(toString(std::move(Failed))),
@@ -153,7 +185,7 @@ namespace {
 struct Machinery {
   explicit Machinery(Input &In)
       : Standard(*In.Context, /*DebugLogging=*/false),
-        Builder(In.Target.get(), tuning(backendLevel(In)), profileOptions(),
+        Builder(In.Target.get(), tuning(directPipeline(In)), profileOptions(),
                 &Callbacks) {}
 
   Error registerAnalyses(Input &In) {
@@ -195,16 +227,25 @@ static Error build(Machinery &Opt, Input &In) {
   const Flags &Given = flags();
   if (In.Target)
     In.Target->setPGOOption(profileOptions());
+  // clang has a plugin's passes before its own, and opt after.
+  if (Given.ReplaysClang)
+    registerPlugins(Opt.Builder);
   addExtensions(Opt.Builder, In.Target.get());
-  registerPlugins(Opt.Builder);
+  if (!Given.ReplaysClang)
+    registerPlugins(Opt.Builder);
   if (Error Failed = Opt.registerAnalyses(In))
     return Failed;
 
   if (Given.Debugify)
     Opt.Passes.addPass(NewPMDebugifyPass());
-  if (std::optional<OptimizationLevel> Level = backendLevel(In)) {
+  if (std::optional<Direct> Built = directPipeline(In)) {
+    PassBuilder &Builder = Opt.Builder;
     Opt.Passes.addPass(
-        Opt.Builder.buildThinLTODefaultPipeline(*Level, In.Index.get()));
+        Built->Kind == "thinlto"
+            ? Builder.buildThinLTODefaultPipeline(Built->Level, In.Index.get())
+        : Built->Kind == "default"
+            ? Builder.buildPerModuleDefaultPipeline(Built->Level)
+            : Builder.buildLTOPreLinkDefaultPipeline(Built->Level));
   } else if (!Given.Pipeline.empty()) {
     if (Error Failed =
             Opt.Builder.parsePassPipeline(Opt.Passes, Given.Pipeline))

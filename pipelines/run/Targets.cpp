@@ -87,7 +87,16 @@ Expected<std::optional<std::string>> chooseTarget(v1::Tool Tool,
   }
 
   // SPIR is an exchange format, for which no LLVM has a back end.
-  if (!is_contained({"", "unknown"}, Chosen.getArchName()) && !Chosen.isSPIR())
+  bool HasTarget =
+      !is_contained({"", "unknown"}, Chosen.getArchName()) && !Chosen.isSPIR();
+  std::string March = codegen::getMArch();
+  if (HasTarget && !March.empty() &&
+      none_of(TargetRegistry::targets(),
+              [&](const Target &Each) { return March == Each.getName(); }))
+    In.Notes.push_back(toUtf8("-march=" + March +
+                              " names no back end, so the passes run without a "
+                              "target, as in opt"));
+  else if (HasTarget)
     if (Error Failed = createTarget(
             Tool, Chosen,
             CodeGenOpt::getLevel(static_cast<int>(Given.CodegenLevel))
@@ -101,8 +110,22 @@ Expected<std::optional<std::string>> chooseTarget(v1::Tool Tool,
   return std::nullopt;
 }
 
+static std::string commonestValue(const Module &M, StringRef Attribute) {
+  std::map<StringRef, unsigned> Counts{{"", 0}};
+  for (const Function &F : M)
+    if (F.hasFnAttribute(Attribute))
+      ++Counts[F.getFnAttribute(Attribute).getValueAsString()];
+  return max_element(Counts, less_second())->first.str();
+}
+
 void applyTargetFlags(v1::Tool Tool, Input &In) {
   Module &M = *In.Module;
+  // clang has these for the functions that passes make, and no module says so.
+  if (flags().ReplaysClang) {
+    M.getContext().setDefaultTargetCPU(commonestValue(M, "target-cpu"));
+    M.getContext().setDefaultTargetFeatures(
+        commonestValue(M, "target-features"));
+  }
   if (Tool == v1::TOOL_LLC) {
     if (auto Model = M.getCodeModel();
         Model && !codegen::getExplicitCodeModel())

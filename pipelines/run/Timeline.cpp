@@ -25,7 +25,8 @@ public:
   bool isEnabled() const override { return true; }
   bool shouldRunPass(StringRef Pass,
                      StringRef Unit) PASSBLAME_GATE_CONST override {
-    Events.countGate();
+    if (is_contained(Events.spec().skip(), Events.countGate()))
+      return false;
     OptPassGate &Users = getGlobalPassGate();
     return !Users.isEnabled() || Users.shouldRunPass(Pass, Unit);
   }
@@ -66,9 +67,7 @@ void Timeline::beginStage(v1::Tool NewStage, Module &NewModule,
   Stage = blackbox().At.Stage = NewStage;
   M = &NewModule;
   Machine = NewMachine;
-  // A bisection sets one limit for both stages.
-  if (!Spec.has_inquiry())
-    GateCount = 0;
+  GateOffset = blackbox().At.BisectOffset = GateCount;
   Occurrences.clear();
   if (Spec.detailed())
     M->getContext().setOptPassGate(*Gate);
@@ -77,13 +76,14 @@ void Timeline::beginStage(v1::Tool NewStage, Module &NewModule,
     Each->beginStage();
 }
 
-void Timeline::countGate() {
+unsigned Timeline::countGate() {
   ++GateCount;
   // The legacy pass manager leaves the asking to the pass itself.
   if (Stage == v1::TOOL_OPT)
     PendingGate = GateCount;
   else if (IsOpen && !Current.BisectLimit)
     Current.BisectLimit = blackbox().At.BisectLimit = GateCount;
+  return GateCount;
 }
 
 void Timeline::show(const Execution &Now, Function *On) {
@@ -113,6 +113,7 @@ void Timeline::enter(const Execution &Next, ArrayRef<Function *> Functions) {
   advance(2 * Ordinal - 1);
   Current = Next;
   Current.Ordinal = Ordinal;
+  Current.BisectOffset = GateOffset;
   bool Resumes = Next.Ordinal != 0;
   if (unsigned Number = std::exchange(PendingGate, 0); !Resumes)
     Current.BisectLimit = Number;
@@ -166,6 +167,13 @@ void Timeline::machineCheckpoint(MachineFunction &MF, Pass &Analyses) {
   InPhase Ours(Phase::Deciding);
   for (auto &Each : Listeners)
     Each->machineCheckpoint(MF, Analyses);
+}
+
+void Timeline::wroteObject(StringRef Object) {
+  leave();
+  InPhase Ours(Phase::Deciding);
+  for (auto &Each : Listeners)
+    Each->wroteObject(Object);
 }
 
 void Timeline::endStage(const Assembly *Output) {

@@ -37,6 +37,8 @@ public:
                                  llvm::Pass & /*Analyses*/) {}
   /// \p Output is set when the stage has written assembly to be compared.
   virtual void endStage(const Assembly * /*Output*/) {}
+  /// Comes before endStage, if the stage has written an object to be compared.
+  virtual void wroteObject(llvm::StringRef /*Object*/) {}
   /// The run ends, perhaps early.
   virtual void finish(v1::RunResult &) {}
 };
@@ -70,6 +72,7 @@ public:
   Suspended suspend() const { return {Current, Unit}; }
   void resume(const Suspended &Outer);
   void machineCheckpoint(llvm::MachineFunction &MF, llvm::Pass &Analyses);
+  void wroteObject(llvm::StringRef Object);
   void endStage(const Assembly *Output = nullptr);
   /// Sends what is left to the job, and ends the process.
   [[noreturn]] void finish();
@@ -111,8 +114,8 @@ public:
   bool isBroken() const { return IsBroken; }
   /// @}
 
-  /// Counts a question to the -opt-bisect-limit gate.
-  void countGate();
+  /// Counts a question to the -opt-bisect-limit gate, and returns its number.
+  unsigned countGate();
 
 private:
   void advance(unsigned To);
@@ -135,7 +138,7 @@ private:
   bool IsOpen = false, IsBroken = false;
   unsigned Moment = 0;
   llvm::WeakVH Shown;
-  unsigned GateCount = 0, PendingGate = 0;
+  unsigned GateCount = 0, GateOffset = 0, PendingGate = 0;
   llvm::DenseMap<uint64_t, unsigned> Occurrences;
 };
 

@@ -1,5 +1,6 @@
 #include "pipelines/run/Unreadable.h"
 
+#include "pipelines/run/Flags.h"
 #include "pipelines/run/Rejection.h"
 #include "proto/Wording.h"
 
@@ -9,6 +10,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Support/SourceMgr.h"
 
 using namespace llvm;
@@ -25,13 +27,59 @@ static Error explainBitcodeError(MemoryBufferRef File, StringRef Problem) {
   StringRef Version = Producer;
   unsigned Major = 0;
   if (Version.consume_front("LLVM") && !Version.consumeInteger(10, Major) &&
-      Major > LLVM_VERSION_MAJOR)
-    return invalidInput(formatv("{0} was written by LLVM {1}, which LLVM {2} "
-                                "cannot read; use --llvm {1}",
-                                File.getBufferIdentifier(), Major,
-                                LLVM_VERSION_MAJOR));
+      Major > LLVM_VERSION_MAJOR) {
+    auto Reader = flags().Toolchains.lower_bound(Major);
+    return invalidInput(
+        formatv("{0} was written by LLVM {1}, which LLVM {2} cannot read; {3}",
+                File.getBufferIdentifier(), Major, LLVM_VERSION_MAJOR,
+                Reader == flags().Toolchains.end()
+                    ? "it takes a worker of that version or a later one"
+                    : "use --llvm " + Reader->second));
+  }
   return invalidInput(File.getBufferIdentifier() +
                       " is truncated or damaged bitcode: " + Problem);
+}
+
+/// The program that unpacks \p Bytes, if they are compressed.
+static StringRef unpackerOf(StringRef Bytes) {
+  for (auto [Magic, Program] : {std::pair{"\x1F\x8B", "gzip"},
+                                {"\x28\xB5\x2F\xFD", "zstd"},
+                                {"\xFD\x37\x7A\x58\x5A", "xz"},
+                                {"BZh", "bzip2"}})
+    if (Bytes.starts_with(Magic))
+      return Program;
+  return "";
+}
+
+/// Why text that looks like IR does not parse, if its origin explains that.
+static std::string explainOrigin(StringRef Text, StringRef Problem) {
+  size_t Dumps = Text.count("*** IR Dump ");
+  if (Dumps > 1)
+    return formatv("is a log with {0} IR dumps, and not one module; keep one "
+                   "dump, made with -print-module-scope",
+                   Dumps);
+  bool LacksDefinition = Problem.starts_with("use of undefined ");
+  if (Dumps == 1 && LacksDefinition)
+    return "is the IR dump of a part of a module; make it again with "
+           "-print-module-scope";
+
+  // Compiler Explorer hides all that is not a function or a global.
+  bool HasHeader =
+      Text.contains("source_filename") || Text.contains("target datalayout");
+  bool LacksMetadata = Problem.starts_with("use of undefined metadata") &&
+                       !Regex("^![0-9]+ = ", Regex::Newline).match(Text);
+  bool LacksDeclarations = Problem.starts_with("use of undefined value '@") &&
+                           !HasHeader && !Text.contains("declare ");
+  bool IsDemangled =
+      Regex(R"(@[A-Za-z_][^ ("]*(::|\([^()%]*\)( const)?\())").match(Text);
+  if (LacksMetadata || LacksDeclarations || IsDemangled)
+    return formatv(
+        "is not a whole module, as {0}; if it is from Compiler Explorer, turn "
+        "off its filters and \"Demangle identifiers\", and copy it again",
+        LacksMetadata       ? "its metadata is missing"
+        : LacksDeclarations ? "its declarations are missing"
+                            : "its names are demangled");
+  return "";
 }
 
 Error explainParseError(MemoryBufferRef File, const SMDiagnostic &Problem) {
@@ -40,6 +88,9 @@ Error explainParseError(MemoryBufferRef File, const SMDiagnostic &Problem) {
     return explainBitcodeError(File, Problem.getMessage());
   if (hasUTF16ByteOrderMark({Bytes.data(), Bytes.size()}))
     return invalidInput(Name + " is UTF-16 text; save it as UTF-8");
+  if (StringRef Program = unpackerOf(Bytes); !Program.empty())
+    return invalidInput(Name + " is compressed with " + Program +
+                        "; unpack it with `" + Program + " -d`");
   if (Bytes.take_front(1024).contains('\0'))
     return invalidInput(Name + " is not LLVM IR but some other binary file, "
                                "such as an object or an archive; compile with "
@@ -47,6 +98,9 @@ Error explainParseError(MemoryBufferRef File, const SMDiagnostic &Problem) {
 
   std::string Text;
   raw_string_ostream Stream(Text);
+  if (std::string Cause = explainOrigin(Bytes, Problem.getMessage());
+      !Cause.empty())
+    Stream << Name << " " << Cause << "\n";
   Problem.print(nullptr, Stream, /*ShowColors=*/false, /*ShowKindLabel=*/false);
   // A web page or a terminal leaves these in copied text, where nobody sees
   // them.
@@ -57,6 +111,11 @@ Error explainParseError(MemoryBufferRef File, const SMDiagnostic &Problem) {
     if (Problem.getLineContents().contains(Sequence))
       Stream << "the line has " << What << ", which LLVM cannot read\n";
   return invalidInput(Text);
+}
+
+bool lacksAttributes(StringRef Text) {
+  return !isBitcodeFile({Text, ""}) && !Text.contains("attributes #") &&
+         Regex("^define .*\\).* #[0-9]+ ", Regex::Newline).match(Text);
 }
 
 Error checkHasContent(MemoryBufferRef File, const Module &M) {

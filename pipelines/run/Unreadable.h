@@ -16,6 +16,10 @@ namespace passblame {
 llvm::Error explainParseError(llvm::MemoryBufferRef File,
                               const llvm::SMDiagnostic &Problem);
 
+/// Whether functions name groups of attributes, and the text has none. LLVM
+/// reads those as empty.
+bool lacksAttributes(llvm::StringRef Text);
+
 /// LLVM reads an empty file as a valid module. Calling that clean would hide
 /// whatever failed to write it.
 llvm::Error checkHasContent(llvm::MemoryBufferRef File, const llvm::Module &M);

@@ -37,6 +37,8 @@ static Error prepare(const Assignment &Work) {
     return Failed;
   if (Error Failed = enterSandbox(Work.Task, Work.Files))
     return Failed;
+  flags().Toolchains.insert(Work.Task.toolchains().begin(),
+                            Work.Task.toolchains().end());
   return parseFlags(Request);
 }
 

@@ -68,7 +68,9 @@ static Error runStages(const v1::Request &Request, Input &In,
       if (Error Failed =
               readInput(Bitcode, "<stdin>", v1::TOOL_LLC, /*MayBeEmpty=*/true)
                   .moveInto(Optimized))
-        return Failed;
+        return inconclusive(
+            "the code generator cannot take the optimiser's result: " +
+            toString(std::move(Failed)));
       Lowered = &*Optimized;
     }
     if (Error Failed = runCodegen(*Lowered, Source, Events).moveInto(Output))

@@ -1,5 +1,5 @@
-// A pass that joins every default pipeline unasked, as in a compiler or a
-// linker. It goes wrong in the functions whose names say how.
+// Passes that join every default pipeline unasked, as in a compiler or a
+// linker. They go wrong in the functions whose names say how.
 
 #include "pipelines/Compat.h"
 
@@ -7,9 +7,26 @@
 
 using namespace llvm;
 
-// It is outside any namespace, which would be a part of its label.
+/// Changes the code only if there is debug info.
+static void vary(Function &F) {
+  if (F.getSubprogram())
+    new FenceInst(F.getContext(), AtomicOrdering::SequentiallyConsistent,
+                  SyncScope::System, F.front().getTerminator()->getIterator());
+}
+
+// They are outside any namespace, which would be a part of their labels.
+struct LateAmbushPass : PassInfoMixin<LateAmbushPass> {
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
+    if (F.getName().contains("varies_late"))
+      vary(F);
+    return PreservedAnalyses::none();
+  }
+};
+
 struct AmbushPass : PassInfoMixin<AmbushPass> {
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
+    if (F.getName() == "varies_early")
+      vary(F);
     for (Instruction &I : instructions(F)) {
       auto *Store = dyn_cast<StoreInst>(&I);
       if (!Store || !Store->isVolatile())
@@ -31,12 +48,22 @@ extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
                 [](FunctionPassManager &Passes, OptimizationLevel) {
                   Passes.addPass(AmbushPass());
                 });
+            // By then, clang has registered its sanitizers.
+            Builder.registerPipelineStartEPCallback([&Builder](auto &&...) {
+              Builder.registerOptimizerLastEPCallback(
+                  [](ModulePassManager &Passes, auto...) {
+                    Passes.addPass(
+                        createModuleToFunctionPassAdaptor(LateAmbushPass()));
+                  });
+            });
             Builder.registerPipelineParsingCallback(
                 [](StringRef Name, FunctionPassManager &Passes,
                    ArrayRef<PassBuilder::PipelineElement>) {
                   if (Name == "AmbushPass")
                     Passes.addPass(AmbushPass());
-                  return Name == "AmbushPass";
+                  if (Name == "LateAmbushPass")
+                    Passes.addPass(LateAmbushPass());
+                  return Name.ends_with("AmbushPass");
                 });
           }};
 }

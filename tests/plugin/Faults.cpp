@@ -138,6 +138,10 @@ static void strike(StringRef Kind, Function &F) {
   else if (Kind == "miscompile-other" ||
            (Kind == "debug-only-other" && F.getSubprogram()))
     changeCode(*M.getFunction("bystander"), 1);
+  else if (Kind == "debug-only-reorder" && F.getSubprogram())
+    F.getArg(0)->reverseUseList();
+  else if (Kind == "by-use-order")
+    cast<StoreInst>(*F.getArg(0)->user_begin())->setVolatile(true);
   else if (Kind == "count-records")
     pairLoads(F);
   else if (Kind == "by-address")

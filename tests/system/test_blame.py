@@ -160,6 +160,21 @@ class Variance(Test):
             self.assertEqual([(f["pass"], f["function"], f["affected_functions"])
                               for f in report["findings"]],
                              [("fault-function", "f", [caller]), ("fault-module", "f", [])])
+            with_output = self.inject(report["pipeline"], "-o", self.folder / "out", module=module)
+            self.assertEqual(blame(with_output), blame(report))
+
+    def test_a_pass_that_only_shows_a_hidden_difference_is_not_blamed(self):
+        module = self.write("in.ll", """
+            define void @f(ptr %p) {
+              store i32 1, ptr %p
+              store i64 2, ptr %p
+              ret void
+            }""")
+        report = self.inject("function(sroa,fault-function<debug-only-reorder;f>,dce),"
+                             "fault-module<by-use-order;f>", module=module)
+        self.assertEqual(blame(report), [("DEBUG_VARIANCE", "fault-function", "f")])
+        self.assertIn("shows only from fault-module on", report["findings"][0]["message"])
+        self.json("repro", report["findings"][0]["id"], "-o", self.folder / "bug", status=0)
 
     def test_debug_info_that_no_function_has_is_pointed_out(self):
         module = self.write("in.ll", INLINED + """
@@ -273,6 +288,43 @@ class MachinePasses(Test):
         for triple in triples:
             with self.subTest(triple=triple):
                 self.check("--", "llc", f"-mtriple={triple}", "-O1", module, status=0)
+                if triple not in ("nvptx64", "xcore", "xtensa"):
+                    self.check("--", "llc", f"-mtriple={triple}", "-filetype=obj", module, status=0)
+
+    def test_a_variance_in_the_object_writer(self):
+        # Hexagon aligns the loop by padding packets, and a debug label is in the way.
+        module = self.write("in.ll", """
+            define i64 @steps(ptr %from, i64 %factor, i64 %limit) {
+            entry:
+              %start = load i64, ptr %from
+              br label %loop
+            loop:
+              %value = phi i64 [ %start, %entry ], [ %next, %loop ]
+              %next = mul i64 %value, %factor
+              %more = icmp slt i64 %next, %limit
+              br i1 %more, label %loop, label %done
+            done:
+              ret i64 %next
+            }""")
+        llc = ["llc", "-mtriple=hexagon", module]
+        self.check("--", *llc, status=0)
+        report = self.check("--", *llc, "-filetype=obj", status=1)
+        self.assertEqual(blame(report), [("DEBUG_VARIANCE", "hexagon-asm-printer", "steps")])
+        self.assertIn("nop", report["findings"][0]["output_diff"])
+        self.json("repro", report["findings"][0]["id"], "-o", self.folder / "bug", status=0)
+        self.assertIn("nop", run(self.folder / "bug/repro.sh").stdout)
+
+    def test_a_pass_that_cannot_be_skipped_has_no_bisect_limit(self):
+        module = self.write("in.ll", """
+            declare i32 @llvm.x86.sse42.crc32.32.32(i32, i32)
+            define i32 @f(i32 %x) {
+              %y = call i32 @llvm.x86.sse42.crc32.32.32(i32 %x, i32 %x)
+              ret i32 %y
+            }""")
+        llc = ["llc", "-mtriple=x86_64", module]
+        self.assertIn("Cannot select", run(*llc, "-opt-bisect-limit=0", "-o", "-").stderr)
+        [found] = self.check("--", *llc, status=1)["findings"]
+        self.assertEqual((found["pass"], found.get("opt_bisect_limit")), ("x86-isel", None))
 
     def test_a_hang(self):
         self.assertEqual(self.strike("x86_64", "hang", "greedy", options=["--timeout", "0.4"]),

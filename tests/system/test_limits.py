@@ -11,6 +11,11 @@ NOISE = random.Random(1).randbytes(3 << 20)
 
 
 class Limits(Test):
+    def test_a_request_that_runs_no_pass_is_not_clean(self):
+        report = Api(self).report()
+        self.assertEqual(report["verdict"], "VERDICT_USAGE_ERROR")
+        self.assertIn("runs no pass", report["error"])
+
     def test_what_a_request_may_hold(self):
         api = Api(self, "--max-file-mib", "2", "--max-pipeline-kib", "4", "--max-timeout", "60")
         api.assert_refused("RESOURCE_EXHAUSTED", "--max-file-mib", api.upload, NOISE)

@@ -71,9 +71,9 @@ class RunLines(SweepTest):
     def test_an_input_that_is_not_what_the_tool_wrote(self):
         self.assertEqual(self.entries(
             "RUN: opt -S %s -o %t && FileCheck %s --input-file %t && llc -O0 %t",
-            "RUN: sed -i s/a/b/ %t && llc %t", "RUN: opt -disable-output %s | opt -O2"), [
+            "RUN: sed -i s/a/b/ %t && llc %t", "RUN: opt -O1 -disable-output %s | opt -O2"), [
             ("CLEAN", "opt -S"), ("CLEAN", "opt -S | llc -O0"),
-            ("SKIPPED", "its input is made by sed"), ("CLEAN", "opt -disable-output"),
+            ("SKIPPED", "its input is made by sed"), ("CLEAN", "opt -O1 -disable-output"),
             ("SKIPPED", "the command that makes its input writes nothing")])
 
     def test_conditions(self):
@@ -84,6 +84,6 @@ class RunLines(SweepTest):
                 ("UNSUPPORTED: system-windows, target={{.*}}-aix{{.*}}", True),
                 ("UNSUPPORTED: system-linux", False), ("XFAIL: *", False),
                 ("XFAIL: system-darwin", True), ("XFAIL: target={{(.*)*(.*)*}}x", True)):
-            self.assertEqual(self.entries("RUN: opt %s", condition),
-                             [("CLEAN", "opt") if runs
+            self.assertEqual(self.entries("RUN: opt -O1 %s", condition),
+                             [("CLEAN", "opt -O1") if runs
                               else ("SKIPPED", f"the test has {condition}")])

@@ -62,6 +62,7 @@ TEST(Scheduler, RacingRetriesCancelsAndCollectionsLoseNoJob) {
       v1::SubmitRequest Submission;
       Submission.set_idempotency_key("again");
       *Submission.mutable_request()->mutable_module() = Module.finish().value();
+      Submission.mutable_request()->add_arguments("-passes=globaldce");
       v1::Job Job = Jobs.submit(Jobs.admit(Submission, "").value()).value();
       bool Cancels = I % 4 == 0;
       v1::Retention Everything;
