@@ -10,13 +10,19 @@ add_library(passblame-client STATIC
   RequestOptions.cpp
   Upkeep.cpp
   Web.cpp
+  WorkerChoice.cpp
   bisect/Bisect.cpp
+  bisect/RequiredPasses.cpp
   bisect/Search.cpp
+  bisect/Trials.cpp
   clang/Capture.cpp
   clang/Driver.cpp
   clang/Link.cpp
+  clang/Pipelines.cpp
   clang/Translate.cpp
+  command/Launch.cpp
   command/PastedCommand.cpp
+  command/ResponseFiles.cpp
   command/ShellLine.cpp
   render/CiFormats.cpp
   render/Html.cpp

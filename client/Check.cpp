@@ -48,6 +48,8 @@ static v1::Report merge(const std::vector<v1::Report> &Backends) {
   for (const v1::Report &Each : Backends) {
     Whole.set_executions(Whole.executions() + Each.executions());
     Whole.set_cached(Whole.cached() && Each.cached());
+    if (Each.incomplete() || !Each.error().empty())
+      Whole.set_incomplete(true);
     Whole.mutable_findings()->MergeFrom(Each.findings());
     for (const v1::Finding &Finding : Each.findings())
       Whole.add_notes(Finding.id() + " is in the backend of " + Each.path());
@@ -79,7 +81,7 @@ Exit check(Console &User, RequestOptions Options, const CheckOptions &Manner) {
   if (Manner.NoWait && User.server().empty())
     return absl::InvalidArgumentError(
         "--no-wait needs a daemon to run the job; name one with --server");
-  ASSIGN_OR_RETURN(Connection * To, User.service());
+  ASSIGN_OR_RETURN(Connection * To, User.serviceForWork());
   ASSIGN_OR_RETURN(std::vector<v1::Job> Jobs, submit(*To, Options, Manner));
   if (Manner.NoWait) {
     User.print<v1::Job>(Jobs[0], [](const v1::Job &Job, const Style &) {
@@ -116,7 +118,7 @@ Exit listPasses(Console &User, const RequestOptions &Options) {
   RequestOptions WithFile = Options;
   if (!Options.Command && Options.Files.empty())
     WithFile.Files = {"-"};
-  ASSIGN_OR_RETURN(Connection * To, User.service());
+  ASSIGN_OR_RETURN(Connection * To, User.serviceForWork());
   ASSIGN_OR_RETURN(PastedCommand Command,
                    onlyCommandOf(WithFile, *To, "pipeline"));
 

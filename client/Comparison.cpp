@@ -1,5 +1,8 @@
 #include "client/Comparison.h"
 
+#include "proto/Kinds.h"
+#include "proto/text/Signature.h"
+
 #include <absl/strings/match.h>
 #include <algorithm>
 #include <fmt/format.h>
@@ -9,11 +12,9 @@ namespace passblame {
 /// Either name of a pass can change between versions.
 static bool isSameBug(const v1::Finding &A, const v1::Finding &B) {
   // A pass has one finding for each kind of loss, in whichever functions.
-  auto Title = [](const v1::Finding &Loss) {
-    return Loss.message().substr(0, Loss.message().find('\n'));
-  };
-  return A.kind() == B.kind() &&
-         (A.losses() ? Title(A) == Title(B) : A.function() == B.function()) &&
+  return comparableKind(A) == comparableKind(B) &&
+         groupSymptom(A) == groupSymptom(B) &&
+         (A.losses() || A.function() == B.function()) &&
          (A.pass_label() == B.pass_label() ||
           (!A.pass().empty() && absl::EqualsIgnoreCase(A.pass(), B.pass())));
 }

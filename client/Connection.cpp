@@ -1,9 +1,11 @@
 #include "client/Connection.h"
 
 #include "client/Channel.h"
+#include "proto/Address.h"
 #include "proto/Sha256.h"
 #include "proto/Socket.h"
 
+#include <absl/strings/strip.h>
 #include <fmt/format.h>
 #include <random>
 
@@ -18,6 +20,11 @@ Connection::Connection(Connection &&) noexcept = default;
 Connection::~Connection() = default;
 
 std::string Connection::pages() const { return To->pages(); }
+
+bool Connection::isLocal() const {
+  std::string Address(absl::StripPrefix(To->address(), "grpcs://"));
+  return Address.empty() || passblame::isLocal(grpcAddress(Address));
+}
 
 absl::StatusOr<Connection> Connection::open(const Location &Where) {
   auto To = std::make_unique<Channel>();

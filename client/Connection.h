@@ -35,6 +35,8 @@ public:
 
   /// Where the daemon serves pages. Known after the first call.
   std::string pages() const;
+  /// Whether the service is embedded, or at an address of this machine.
+  bool isLocal() const;
 
   /// Fills in the hash and size of \p File, and uploads \p Content unless the
   /// service has it.

@@ -55,11 +55,20 @@ Style Console::style() const {
 }
 
 absl::StatusOr<Connection *> Console::service() {
+  return connect(Where.NeedsDatabase || !Where.Database.empty());
+}
+
+absl::StatusOr<Connection *> Console::serviceForWork() {
+  return connect(/*NeedsDatabase=*/false);
+}
+
+absl::StatusOr<Connection *> Console::connect(bool NeedsDatabase) {
   if (!Where.Server.empty() && !Where.Database.empty())
     return absl::InvalidArgumentError("give --server or --db, not both");
   if (!Service) {
     Location Resolved = Where;
     Resolved.Server = server();
+    Resolved.NeedsDatabase = NeedsDatabase;
     ASSIGN_OR_RETURN(Connection Opened, Connection::open(Resolved));
     Service.emplace(std::move(Opened));
   }
@@ -125,16 +134,18 @@ ExitCode Console::concludeForCi(std::span<const v1::Report> Reports,
   });
 }
 
-/// The results come last, so they can be written as they arrive.
+/// There may be many results, so they are written as they arrive.
 absl::Status Console::writeJson(const v1::SweepReport &Report,
                                 const Results &ForEach) const {
-  std::string Head = json(Report);
-  write(Head.substr(0, Head.rfind(']')));
+  constexpr std::string_view Opening = "\n \"results\": [";
+  std::string Frame = json(Report);
+  size_t Place = Frame.find(Opening) + Opening.size();
+  write(Frame.substr(0, Place));
   const char *Glue = "\n";
   RETURN_IF_ERROR(ForEach([&](const v1::Report &Result) {
     write(std::exchange(Glue, ",") + json(Result));
   }));
-  write("]\n}\n");
+  write(Frame.substr(Place));
   return absl::OkStatus();
 }
 
@@ -152,6 +163,9 @@ absl::StatusOr<ExitCode> Console::conclude(const v1::SweepReport &Report,
     write(Text);
   }
   complain(Report.error());
+  // The report is likely to go to a file, and this to the log of the build.
+  if (Format != "text" && !Report.advice().empty())
+    complain(headline(Report) + "; " + Report.advice());
   return exitCode(Report.gate());
 }
 

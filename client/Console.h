@@ -32,8 +32,10 @@ public:
 
   /// Empty for the embedded service.
   std::string server() const;
-  /// Connects on first use.
+  /// Connects on first use. A database that the options name has to exist.
   absl::StatusOr<Connection *> service();
+  /// The same for a command that has a use for a new, empty database.
+  absl::StatusOr<Connection *> serviceForWork();
 
   /// Waits for a job and shows its progress on a terminal. With \p OwnsIt, an
   /// interruption cancels the job.
@@ -60,6 +62,7 @@ private:
                          v1::Verdict Verdict) const;
   absl::Status writeJson(const v1::SweepReport &Report,
                          const Results &ForEach) const;
+  absl::StatusOr<Connection *> connect(bool NeedsDatabase);
   Style style() const;
   void write(const std::string &Text) const;
 

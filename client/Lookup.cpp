@@ -88,7 +88,7 @@ Exit triage(Console &User, const std::string &Group, const std::string &Url) {
 }
 
 Exit listToolchains(Console &User) {
-  ASSIGN_OR_RETURN(Connection * To, User.service());
+  ASSIGN_OR_RETURN(Connection * To, User.serviceForWork());
   return print(User, To->listToolchains());
 }
 

@@ -1,6 +1,7 @@
 #include "client/RequestOptions.h"
 
 #include "client/Files.h"
+#include "client/WorkerChoice.h"
 #include "client/clang/Capture.h"
 #include "client/clang/Driver.h"
 #include "client/clang/Link.h"
@@ -19,6 +20,19 @@ PastedCommand commandForFile(const std::string &File,
           .Arguments = {"-passes=" + Pipeline.value_or("default<O2>")}};
 }
 
+absl::StatusOr<PastedCommand> pastedTool(std::span<const std::string> Words,
+                                         const RequestOptions &Options,
+                                         Connection &To) {
+  ASSIGN_OR_RETURN(Launch Setting, readLaunch(Words));
+  ASSIGN_OR_RETURN(PastedCommand Command, parseCommand(Setting.Words));
+  Command.Folder = Setting.Folder;
+  if (Options.Llvms.empty()) {
+    ASSIGN_OR_RETURN(Command.Llvm,
+                     workerFor(Setting.Words[0], Setting, Command.Llvm, To));
+  }
+  return Command;
+}
+
 static absl::StatusOr<PastedCommand> commandOf(const RequestOptions &Options,
                                                Connection &To) {
   if (!Options.Command) {
@@ -34,7 +48,7 @@ static absl::StatusOr<PastedCommand> commandOf(const RequestOptions &Options,
     return absl::InvalidArgumentError(
         "give either a file with -p or a command after --, not both");
   if (!mayBeClang(*Options.Command))
-    return parseCommand(*Options.Command);
+    return pastedTool(*Options.Command, Options, To);
   absl::StatusOr<PastedCommand> Captured =
       captureCompilation(*Options.Command, {}, Options, To);
   if (absl::IsUnimplemented(Captured.status()))
@@ -100,6 +114,8 @@ v1::Request draftRequest(const RequestOptions &Options,
   Request.set_codegen(Options.Codegen || Command.CodegenLevel);
   if (Command.CodegenLevel)
     Request.set_codegen_level(*Command.CodegenLevel);
+  if (Command.Tuning.ByteSizeLong())
+    *Request.mutable_tuning() = Command.Tuning;
   Request.set_thin_index(escapeIfBinary(Command.ThinIndex));
   if (!Command.Origin.command().empty())
     *Request.mutable_origin() = Command.Origin;

@@ -42,6 +42,13 @@ struct RequestOptions {
 PastedCommand commandForFile(const std::string &File,
                              const std::optional<std::string> &Pipeline);
 
+/// An opt or llc command, with the toolchain that has that program's LLVM
+/// unless
+/// \p Options name one.
+absl::StatusOr<PastedCommand> pastedTool(std::span<const std::string> Words,
+                                         const RequestOptions &Options,
+                                         Connection &To);
+
 /// One command, except for a ThinLTO link. This runs clang or lld if need be.
 absl::StatusOr<std::vector<PastedCommand>>
 commandsOf(const RequestOptions &Options, Connection &To);

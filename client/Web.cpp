@@ -24,7 +24,9 @@ Exit servePages(Console &User, const std::string &Address) {
   catchInterruptions();
   ASSIGN_OR_RETURN(
       std::unique_ptr<Server> Running,
-      Server::start({.Database = User.Where.Database, .Http = Address}));
+      Server::start({.Database = User.Where.Database,
+                     .Http = Address,
+                     .NeedsDatabase = !User.Where.Database.empty()}));
   fmt::print(stderr, "serving {} until Ctrl-C\n", Running->pages());
   while (!wasInterrupted())
     std::this_thread::sleep_for(std::chrono::milliseconds(100));

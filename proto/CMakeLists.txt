@@ -30,6 +30,8 @@ forbid_includes(passblame-proto "llvm/|grpc|SQLiteCpp/|pipelines/|storage/|serve
 add_library(passblame-grpc STATIC "${generated}/proto/service.grpc.pb.cc")
 target_link_libraries(passblame-grpc PUBLIC passblame-proto PkgConfig::grpc)
 
-add_library(passblame-text STATIC text/Dates.cpp text/Phrases.cpp text/Strings.cpp)
+add_library(passblame-text STATIC
+  text/Dates.cpp text/Phrases.cpp text/Signature.cpp text/Strings.cpp)
 target_link_libraries(passblame-text
-  PUBLIC passblame-proto absl::statusor absl::strings absl::time fmt::fmt sanitizers)
+  PUBLIC passblame-proto absl::statusor absl::strings absl::time fmt::fmt
+         OpenSSL::Crypto sanitizers)

@@ -45,6 +45,8 @@ absl::StatusOr<Dispatched> dispatch(const Settings &Config, Workers &Pool,
   *Task.mutable_request() = Request;
   Task.set_no_sandbox(Config.NoSandbox);
   Task.set_has_spare_core(HasSpareCore);
+  for (const auto &[Major, Name] : Pool.byVersion())
+    (*Task.mutable_toolchains())[Major] = Name;
   uint64_t Output = 0;
   for (int Deaths = 0; Deaths < MaxDeaths && !Output; ++Deaths) {
     auto Start = std::chrono::steady_clock::now();

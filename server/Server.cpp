@@ -3,10 +3,12 @@
 #include "server/Scheduler.h"
 #include "server/Service.h"
 #include "server/web/Http.h"
+#include "storage/StoredSettings.h"
 
 #include <fstream>
 #include <grpcpp/grpcpp.h>
 #include <grpcpp/impl/service_type.h>
+#include <spdlog/spdlog.h>
 
 namespace passblame {
 
@@ -68,6 +70,28 @@ credentials(const TlsFiles &Tls) {
   return grpc::SslServerCredentials(Options);
 }
 
+/// A daemon keeps its default from one start to the next, so that no client
+/// gets another LLVM because a worker was added.
+static absl::Status pinDefault(const Settings &Config, Database &Db,
+                               Workers &Pool) {
+  std::string Name = Config.DefaultLlvm;
+  if (Name.empty()) {
+    ASSIGN_OR_RETURN(Name, readSetting(Db, "default-llvm"));
+  }
+  absl::StatusOr<v1::Toolchain> Chosen = Pool.describe(Name);
+  if (!Config.DefaultLlvm.empty())
+    RETURN_IF_ERROR(Chosen.status());
+  if (!Chosen.ok()) {
+    spdlog::warn("requests without --llvm are refused until the default "
+                 "toolchain works, or --default-llvm names another: {}",
+                 std::string(Chosen.status().message()));
+    Pool.pinDefault(Name.empty() ? "22" : Name);
+    return absl::OkStatus();
+  }
+  Pool.pinDefault(Chosen->name());
+  return writeSetting(Db, "default-llvm", Chosen->name());
+}
+
 Server::Server() : Own(std::make_unique<Parts>()) {}
 
 Server::~Server() {
@@ -94,7 +118,8 @@ absl::StatusOr<std::unique_ptr<Server>> Server::start(Settings Given) {
     ASSIGN_OR_RETURN(Config.Database, defaultDatabase());
   }
   if (std::error_code Missing;
-      Config.NeedsDatabase && !fs::exists(Config.Database, Missing))
+      Config.NeedsDatabase && (!fs::exists(Config.Database, Missing) ||
+                               fs::file_size(Config.Database, Missing) == 0))
     return absl::NotFoundError(
         "there is no database " + Config.Database +
         "; name one with --db, or a daemon with --server");
@@ -118,6 +143,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::start(Settings Given) {
   Builder.SetMaxReceiveMessageSize(64 << 20);
   int Port = 0;
   if (!Config.isEmbedded()) {
+    RETURN_IF_ERROR(pinDefault(Config, *Own.Db, *Own.Pool));
     RETURN_IF_ERROR(Own.Jobs->checkSandbox());
     RETURN_IF_ERROR(Own.Jobs->recover());
     // This ends the calls of a client whose machine has vanished.

@@ -12,6 +12,7 @@
 #include "storage/Reproducers.h"
 #include "storage/Retention.h"
 #include "storage/SweepQueries.h"
+#include "storage/Sweeps.h"
 
 namespace passblame {
 namespace {
@@ -150,7 +151,12 @@ public:
 
   grpc::Status GetSweep(ServerContext *Call, const v1::SweepQuery *In,
                         v1::SweepReport *Out) override {
-    return reply(Call, Read, Out, [&](auto &) { return judgeSweep(Db, *In); });
+    return reply(Call, Read, Out,
+                 [&](const Caller &Who) -> absl::StatusOr<v1::SweepReport> {
+                   if (In->record() && Who.Rights >= Role::Submit)
+                     RETURN_IF_ERROR(recordGate(Db, *In));
+                   return judgeSweep(Db, *In);
+                 });
   }
 
   grpc::Status ListSweeps(ServerContext *Call, const v1::ListSweepsRequest *In,

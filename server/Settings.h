@@ -41,6 +41,8 @@ struct Settings {
   unsigned Slots = 0;
   /// Searched before the folder of this program.
   std::vector<std::filesystem::path> WorkerFolders;
+  /// Empty for the one that a daemon has used on this database before.
+  std::string DefaultLlvm;
   /// An embedded service loads whatever its user names.
   std::vector<std::filesystem::path> AllowedPlugins;
   bool NoSandbox = false;

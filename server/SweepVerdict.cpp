@@ -1,5 +1,7 @@
 #include "server/SweepVerdict.h"
 
+#include "proto/Kinds.h"
+#include "proto/text/Strings.h"
 #include "storage/SweepQueries.h"
 
 #include <algorithm>
@@ -60,6 +62,32 @@ static v1::Verdict judgeCoverage(v1::SweepReport &Report) {
                                                     : v1::VERDICT_INCONCLUSIVE;
 }
 
+static bool hasFailingGroup(const v1::SweepReport &Report) {
+  return std::ranges::any_of(Report.groups(), &v1::Group::fails);
+}
+
+static v1::Verdict judgeGate(const v1::SweepReport &Report,
+                             v1::Verdict Coverage) {
+  if (hasFailingGroup(Report))
+    return v1::VERDICT_FINDING;
+  if (Coverage == v1::VERDICT_CLEAN && Report.no_longer_checked())
+    return v1::VERDICT_INCONCLUSIVE;
+  return Coverage;
+}
+
+static std::string advise(const v1::SweepReport &Report) {
+  std::vector<std::string> Ways;
+  if (hasFailingGroup(Report))
+    Ways.push_back(fmt::format(
+        "to accept a group until it is fixed, run `passblame triage {} --known "
+        "URL`, or put its ID in the file of --known",
+        Report.groups(0).id()));
+  if (Report.no_longer_checked())
+    Ways.emplace_back("to accept what is no longer checked, run this command "
+                      "once with --accept-unchecked");
+  return join(Ways, "; ");
+}
+
 absl::StatusOr<v1::SweepReport> judgeSweep(Database &Db,
                                            const v1::SweepQuery &Asked) {
   ASSIGN_OR_RETURN(v1::SweepReport Report, describeSweep(Db, Asked));
@@ -67,20 +95,17 @@ absl::StatusOr<v1::SweepReport> judgeSweep(Database &Db,
       Asked.only_new() || !Asked.baseline().empty() || !Asked.known().empty();
   if (!Asked.baseline().empty() && !Report.has_baseline())
     Report.add_notes("no earlier sweep called " + Asked.baseline() +
-                     " is complete, so every group is new");
+                     " has checked anything, so every group is new");
   else if (Report.has_baseline() &&
            Report.baseline().state() != v1::SWEEP_STATE_COMPLETE)
     Report.add_notes("the baseline is incomplete, so an old group may be "
                      "called new");
 
-  std::set<std::string> Known(Asked.known().begin(), Asked.known().end());
   auto &Groups = *Report.mutable_groups();
   for (v1::Group &Group : Groups) {
-    Group.set_known(Group.known() || Known.contains(Group.id()));
     if (OnlyNew && !Group.change() && !Group.known())
       Group.set_change(v1::CHANGE_NEW);
-    Group.set_fails(!OnlyNew ||
-                    (Group.change() == v1::CHANGE_NEW && !Group.known()));
+    Group.set_fails(!OnlyNew || (isRegression(Group) && !Group.known()));
   }
   std::sort(Groups.begin(), Groups.end(), [](auto &A, auto &B) {
     return std::tuple(B.fails(), A.change(), B.count(), A.id()) <
@@ -94,9 +119,11 @@ absl::StatusOr<v1::SweepReport> judgeSweep(Database &Db,
                      : Sums.inconclusive()           ? v1::VERDICT_INCONCLUSIVE
                      : Sums.invalid_input()          ? v1::VERDICT_INVALID_INPUT
                                                      : v1::VERDICT_CLEAN);
-  Report.set_gate(!OnlyNew                               ? Report.verdict()
-                  : !Groups.empty() && Groups[0].fails() ? v1::VERDICT_FINDING
-                                                         : Coverage);
+  Report.set_gate(OnlyNew ? judgeGate(Report, Coverage) : Report.verdict());
+  Report.set_is_gate_of_name(Report.has_baseline() &&
+                             Asked.baseline() == Report.sweep().name());
+  if (OnlyNew)
+    Report.set_advice(advise(Report));
   return Report;
 }
 

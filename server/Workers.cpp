@@ -1,5 +1,7 @@
 #include "server/Workers.h"
 
+#include "proto/text/Phrases.h"
+
 #include <absl/strings/numbers.h>
 #include <fmt/format.h>
 #include <poll.h>
@@ -38,10 +40,32 @@ Workers::Programs Workers::findPrograms() const {
   return Found;
 }
 
-/// Adding a worker must not change what requests without a name get.
-static std::string defaultName(const auto &Programs) {
-  return Programs.contains("22") || Programs.empty() ? "22"
-                                                     : Programs.rbegin()->first;
+std::string Workers::defaultName(const Programs &Available) const {
+  if (!PinnedDefault.empty())
+    return PinnedDefault;
+  return Available.contains("22") || Available.empty()
+             ? "22"
+             : Available.rbegin()->first;
+}
+
+void Workers::pinDefault(const std::string &Name) {
+  std::scoped_lock Lock(Mutex);
+  PinnedDefault = Name;
+}
+
+std::map<uint32_t, std::string> Workers::byVersion() {
+  std::scoped_lock Lock(Mutex);
+  std::map<uint32_t, std::string> Names;
+  for (const auto &[Name, Program] : findPrograms()) {
+    // Starting a worker only to ask it would slow every request down.
+    auto Started = Known.find(Name);
+    std::string Version =
+        Started == Known.end() ? Name : Started->second.Toolchain.version();
+    if (uint32_t Major = 0;
+        absl::SimpleAtoi(Version.substr(0, Version.find('.')), &Major))
+      Names.try_emplace(Major, Name);
+  }
+  return Names;
 }
 
 absl::StatusOr<Workers::Entry *> Workers::refresh(std::string Name,
@@ -55,15 +79,11 @@ absl::StatusOr<Workers::Entry *> Workers::refresh(std::string Name,
     std::vector<std::string> Names;
     for (const auto &[Other, Program] : Available)
       Names.push_back(Other);
-    constexpr int Oldest = 19;
-    int Version = 0;
     return absl::InvalidArgumentError(fmt::format(
         "there is no worker for LLVM {}; {}; {}", Name,
         Names.empty() ? "none is in " + Folders.back().string()
                       : fmt::format("--llvm takes {}", fmt::join(Names, ", ")),
-        absl::SimpleAtoi(Name, &Version) && Version < Oldest
-            ? fmt::format("passblame needs LLVM {} or later", Oldest)
-            : fmt::format("./bootstrap build --llvm {} builds one", Name)));
+        howToGetWorker(Name)));
   }
 
   const fs::path &Program = Available[Name];

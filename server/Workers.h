@@ -23,6 +23,10 @@ public:
   std::vector<v1::Toolchain> list();
   /// The default one for an empty \p Name.
   absl::StatusOr<v1::Toolchain> describe(const std::string &Name);
+  /// From now on, adding a worker does not change the default.
+  void pinDefault(const std::string &Name);
+  /// A name for each major version, as far as that is known yet.
+  std::map<uint32_t, std::string> byVersion();
 
   struct Lease {
     std::unique_ptr<WorkerProcess> Process;
@@ -43,10 +47,12 @@ private:
   };
 
   Programs findPrograms() const;
+  std::string defaultName(const Programs &Available) const;
   absl::StatusOr<Entry *> refresh(std::string Name, bool NeedsWorker);
 
   const std::vector<std::filesystem::path> Folders;
   std::mutex Mutex;
+  std::string PinnedDefault;
   std::map<std::string, Entry> Known;
 };
 

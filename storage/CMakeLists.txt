@@ -1,13 +1,13 @@
 add_library(passblame-storage STATIC
-  Database.cpp Files.cpp Groups.cpp Jobs.cpp Queries.cpp Reproducers.cpp
-  Retention.cpp Rows.cpp Schema.cpp Selection.cpp Sightings.cpp Signature.cpp
-  SweepQueries.cpp SweepRows.cpp Sweeps.cpp Tallies.cpp)
+  Baselines.cpp Database.cpp Files.cpp Groups.cpp Jobs.cpp Queries.cpp
+  Regressions.cpp Reproducers.cpp Retention.cpp Rows.cpp Schema.cpp Selection.cpp
+  Sightings.cpp StoredSettings.cpp SweepQueries.cpp SweepRows.cpp Sweeps.cpp Tallies.cpp)
 target_precompile_headers(passblame-storage PRIVATE
   <SQLiteCpp/SQLiteCpp.h> <absl/status/statusor.h> <fmt/format.h>
   <google/protobuf/generated_message_reflection.h>
   <google/protobuf/map_field_inl.h> <google/protobuf/message.h>)
 target_link_libraries(passblame-storage
-  PUBLIC passblame-proto absl::statusor absl::strings fmt::fmt OpenSSL::Crypto
+  PUBLIC passblame-text absl::statusor absl::strings fmt::fmt OpenSSL::Crypto
          sanitizers
   PRIVATE "${SQLITECPP_LIBRARY}" SQLite::SQLite3 PkgConfig::zstd)
 forbid_includes(passblame-storage "llvm/|grpc|pipelines/|server/|client/")

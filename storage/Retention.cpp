@@ -12,14 +12,17 @@ namespace passblame {
 static uint32_t removeSweeps(const Database &Db, Session &Sql,
                              const v1::Retention &Policy) {
   std::vector<int64_t> Old;
-  std::map<std::string, uint32_t> Complete;
+  std::map<std::string, uint32_t> Complete, Accepted;
   for (Query All(Sql, "SELECT number FROM sweeps ORDER BY number DESC");
        All.executeStep();) {
     v1::Sweep Sweep = readSweep(Db, Sql, All.number("number"));
-    bool IsBaseline = !Sweep.name().empty() &&
-                      Sweep.state() == v1::SWEEP_STATE_COMPLETE &&
-                      ++Complete[Sweep.name()] <= Policy.sweeps();
-    if (!IsBaseline && Sweep.state() != v1::SWEEP_STATE_RUNNING &&
+    bool IsRecent = !Sweep.name().empty() &&
+                    Sweep.state() == v1::SWEEP_STATE_COMPLETE &&
+                    ++Complete[Sweep.name()] <= Policy.sweeps();
+    // Without it, a gate that has long been red would start afresh.
+    bool IsBaseline = Sweep.accepted() && ++Accepted[Sweep.name()] == 1 &&
+                      Policy.sweeps() > 0;
+    if (!IsRecent && !IsBaseline && Sweep.state() != v1::SWEEP_STATE_RUNNING &&
         Sweep.created_at() < Policy.since())
       Old.push_back(All.number("number"));
   }

@@ -1,8 +1,8 @@
 #include "storage/Rows.h"
 
 #include "proto/Names.h"
+#include "proto/text/Signature.h"
 #include "storage/Database.h"
-#include "storage/Signature.h"
 
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
@@ -67,7 +67,7 @@ absl::StatusOr<int64_t> findSweep(Session &Sql, const std::string &Name,
   bool IsBaseline = Judged && Parts.second.empty();
   Query Named(Sql,
               "SELECT number FROM sweeps WHERE name = ?1 AND name != '' AND "
-              "(NOT ?2 OR totals IS NOT NULL AND NOT EXISTS (SELECT 1 FROM "
+              "(NOT ?2 OR accepted AND NOT EXISTS (SELECT 1 FROM "
               "sweeps AS judged WHERE judged.number = ?3 AND judged.name = ?1 "
               "AND judged.number <= sweeps.number)) "
               "ORDER BY number DESC LIMIT 1 OFFSET ?4",

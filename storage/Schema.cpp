@@ -1,5 +1,6 @@
 #include "storage/Schema.h"
 
+#include "storage/Baselines.h"
 #include "storage/Sightings.h"
 
 #include <array>
@@ -173,6 +174,16 @@ static constexpr std::array Migrations{R"sql(
   CREATE INDEX entries_by_job ON entries (job);
   CREATE INDEX entries_by_verdict ON entries (sweep, verdict, job)
     WHERE verdict != 'clean';
+)sql",
+                                       R"sql(
+  ALTER TABLE sweeps ADD COLUMN accepted INTEGER NOT NULL DEFAULT FALSE;
+  -- The IDs of the groups that it was accepted with only as they were known.
+  ALTER TABLE sweeps ADD COLUMN excused TEXT NOT NULL DEFAULT '';
+  ALTER TABLE entries ADD COLUMN name TEXT NOT NULL DEFAULT '';
+  CREATE INDEX entries_by_path ON entries (sweep, path);
+  CREATE INDEX entries_by_name ON entries (sweep, name);
+
+  CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 )sql"};
 
 /// "pblm"
@@ -204,6 +215,14 @@ void migrate(Session &Db, std::span<const char *const> Steps) {
                         "results.id WHERE verdict = 'finding' ORDER BY number");
          Jobs.executeStep();)
       indexFindings(Db, Jobs.text("id"));
+  // Schema 2 does not say which sweeps passed their gate.
+  if (Version == 2)
+    for (Query Sweeps(Db, "SELECT number FROM sweeps ORDER BY number");
+         Sweeps.executeStep();)
+      if (absl::Status Judged =
+              acceptIfItPasses(Db, Sweeps.number("number"), {});
+          !Judged.ok())
+        throw std::runtime_error(std::string(Judged.message()));
   Db.exec(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}",
                       ApplicationId, Steps.size()));
   All.commit();

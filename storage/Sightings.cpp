@@ -2,7 +2,7 @@
 
 #include "proto/Names.h"
 #include "proto/report.pb.h"
-#include "storage/Signature.h"
+#include "proto/text/Signature.h"
 #include "storage/Tallies.h"
 
 namespace passblame {

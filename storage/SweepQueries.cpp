@@ -1,10 +1,10 @@
 #include "storage/SweepQueries.h"
 
 #include "proto/Names.h"
+#include "storage/Baselines.h"
 #include "storage/Selection.h"
 #include "storage/SweepRows.h"
 
-#include <algorithm>
 #include <fmt/format.h>
 
 namespace passblame {
@@ -26,50 +26,6 @@ static void addOmissions(Session &Sql, const std::string &Scope,
     Left.set_count(Rows.number("count"));
     Left.set_path(Rows.text("path"));
   }
-}
-
-/// Whether all that showed \p Group in \p Old has run clean in \p New. Another
-/// LLVM speaks for the old one only if it has taken its place.
-static bool isFixed(Session &Sql, const std::string &Group, int64_t Old,
-                    int64_t New) {
-  return !Query(Sql, R"sql(
-    WITH runs AS NOT MATERIALIZED (
-      SELECT sweep, subject, verdict, job, llvm
-      FROM entries JOIN jobs ON job = number)
-    SELECT 1 FROM runs AS was
-    WHERE sweep = ?2 AND verdict != 'clean' AND verdict = 'finding'
-    AND EXISTS (SELECT 1 FROM sightings WHERE job = was.job AND +grp = ?1)
-    AND NOT EXISTS (
-      SELECT 1 FROM runs AS now
-      WHERE sweep = ?3 AND subject = was.subject AND verdict = 'clean'
-      AND (llvm = was.llvm OR NOT EXISTS (
-        SELECT 1 FROM runs WHERE subject = was.subject AND
-          (sweep = ?3 AND llvm = was.llvm OR sweep = ?2 AND llvm = now.llvm))))
-    )sql",
-                Group, Old, New)
-              .executeStep();
-}
-
-static absl::Status compareGroups(Session &Sql, int64_t Old, int64_t New,
-                                  v1::SweepReport &Report) {
-  ASSIGN_OR_RETURN(std::vector<v1::Group> Before,
-                   Selection::ofSweep(Sql, Old).groups(Sql));
-  for (v1::Group &Group : *Report.mutable_groups())
-    Group.set_change(std::erase_if(Before,
-                                   [&](const v1::Group &Was) {
-                                     return Was.id() == Group.id();
-                                   })
-                         ? v1::CHANGE_UNCHANGED
-                         : v1::CHANGE_NEW);
-  // What one shard lacks, another may well have.
-  if (Report.has_shard())
-    return absl::OkStatus();
-  for (v1::Group &Gone : Before) {
-    Gone.set_change(isFixed(Sql, Gone.id(), Old, New) ? v1::CHANGE_FIXED
-                                                      : v1::CHANGE_UNCONFIRMED);
-    *Report.add_groups() = std::move(Gone);
-  }
-  return absl::OkStatus();
 }
 
 absl::StatusOr<v1::Sweep> getSweep(Database &Db, const std::string &Name) {
@@ -94,6 +50,7 @@ absl::StatusOr<v1::SweepReport> describeSweep(Database &Db,
     ASSIGN_OR_RETURN(std::vector<v1::Group> Groups,
                      Selection::ofSweep(Sql, Number, Shard).groups(Sql));
     Report.mutable_groups()->Assign(Groups.begin(), Groups.end());
+    markKnown(Asked, Report);
     if (Asked.baseline().empty())
       return Report;
 
@@ -104,7 +61,7 @@ absl::StatusOr<v1::SweepReport> describeSweep(Database &Db,
       return Report;
     RETURN_IF_ERROR(Old.status());
     *Report.mutable_baseline() = readSweep(Db, Sql, *Old);
-    RETURN_IF_ERROR(compareGroups(Sql, *Old, Number, Report));
+    RETURN_IF_ERROR(compareWithBaseline(Sql, *Old, Number, Asked, Report));
     return Report;
   });
 }
@@ -131,6 +88,7 @@ static v1::Entry readEntry(Query &Row) {
   v1::Entry Entry;
   Entry.set_position(Row.number("position"));
   Entry.set_path(Row.text("entry_path"));
+  Entry.set_name(Row.text("entry_name"));
   Entry.set_command(Row.text("command"));
   Entry.set_verdict(named<v1::Verdict>(Row.text("entry_verdict")));
   Entry.set_reason(Row.text("reason"));
@@ -151,7 +109,8 @@ absl::StatusOr<v1::EntryList> listEntries(Database &Db, const v1::Page &Page,
         Sql,
         fmt::format("SELECT position, variant, entries.path AS entry_path, "
                     "command, entries.verdict AS entry_verdict, reason, "
-                    "subject, entries.key AS entry_key, {} FROM entries "
+                    "entries.name AS entry_name, subject, entries.key AS "
+                    "entry_key, {} FROM entries "
                     "LEFT JOIN jobs ON entries.job = jobs.number "
                     "LEFT JOIN results ON result = results.id "
                     "WHERE {} AND position >= ? ORDER BY position, variant",

@@ -28,12 +28,15 @@ v1::Totals countEntries(Session &Sql, int64_t Sweep,
 }
 
 v1::Sweep readSweep(const Database &Db, Session &Sql, int64_t Number) {
-  Query Row(Sql, "SELECT id, definition, totals FROM sweeps WHERE number = ?",
-            Number);
+  Query Row(
+      Sql,
+      "SELECT id, definition, totals, accepted FROM sweeps WHERE number = ?",
+      Number);
   Row.executeStep();
   v1::Sweep Sweep;
   Row.parse("definition", Sweep);
   Sweep.set_id(Row.text("id"));
+  Sweep.set_accepted(Row.number("accepted"));
   if (Row.isColumnNull("totals"))
     *Sweep.mutable_totals() = countEntries(Sql, Number, std::nullopt);
   else

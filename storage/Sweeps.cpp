@@ -1,6 +1,7 @@
 #include "storage/Sweeps.h"
 
 #include "proto/Names.h"
+#include "storage/Baselines.h"
 #include "storage/SweepRows.h"
 #include "storage/Tallies.h"
 
@@ -81,10 +82,10 @@ absl::Status storeEntries(Database &Db, const Attempt &Try,
         addFinishedJob(Sql, Entry.job());
       Query(Sql,
             "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, "
-            "(SELECT number FROM jobs WHERE id = ?))",
+            "(SELECT number FROM jobs WHERE id = ?), ?)",
             Try.Sweep, Entry.position(), Variant++, Entry.path(),
             Entry.command(), spell(Entry.verdict()), Entry.reason(),
-            Entry.subject(), Entry.key(), Entry.job().id())
+            Entry.subject(), Entry.key(), Entry.job().id(), Entry.name())
           .exec();
     }
     return absl::OkStatus();
@@ -103,7 +104,14 @@ absl::Status endShard(Database &Db, const Attempt &Try, bool IsComplete) {
           Try.Sweep)
         .exec();
     tallySweep(Sql, Try.Sweep);
-    return absl::OkStatus();
+    return acceptIfItPasses(Sql, Try.Sweep, {});
+  });
+}
+
+absl::Status recordGate(Database &Db, const v1::SweepQuery &Asked) {
+  return Db.write([&](Session &Sql) {
+    ASSIGN_OR_RETURN(int64_t Number, findSweep(Sql, Asked.sweep()));
+    return acceptIfItPasses(Sql, Number, Asked);
   });
 }
 

@@ -28,6 +28,9 @@ absl::Status storeEntries(Database &Db, const Attempt &Try,
 
 absl::Status endShard(Database &Db, const Attempt &Try, bool IsComplete);
 
+/// See SweepQuery.record.
+absl::Status recordGate(Database &Db, const v1::SweepQuery &Asked);
+
 /// Ends the tries that a killed daemon left.
 absl::Status recoverSweeps(Database &Db);
 

@@ -3,125 +3,124 @@
 #include "client/Commands.h"
 #include "client/Files.h"
 #include "client/Process.h"
-#include "client/bisect/Search.h"
-#include "proto/Sha256.h"
+#include "client/bisect/RequiredPasses.h"
+#include "proto/Kinds.h"
 
-#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 #include <numeric>
 #include <set>
 
 namespace passblame {
-
-/// Compilers tell files apart by their extensions.
-static std::string extensionOf(const v1::Request &Request,
-                               const std::string &Output) {
-  if (Request.tool() == v1::TOOL_OPT && !Request.codegen())
-    return Output.find('\0') == std::string::npos ? ".ll" : ".bc";
-  if (Output.starts_with("---"))
-    return ".mir";
-  return Output.find('\0') == std::string::npos ? ".s" : ".o";
-}
-
 namespace {
 
 class Bisection {
 public:
-  Bisection(Connection &To, v1::Request Request, std::string Test)
-      : To(To), Request(std::move(Request)), Test(std::move(Test)) {}
+  Bisection(Connection &To, v1::Request Request, const std::string &Test)
+      : Request(std::move(Request)), Runs(To, Test) {}
 
-  absl::StatusOr<v1::Report> run() {
-    v1::Inquiry Asked;
-    Asked.set_list_changes(true);
-    ASSIGN_OR_RETURN(v1::Report Listed, ask(Asked));
+  /// The report, with the request that shows its finding.
+  absl::StatusOr<v1::RecordRequest> run() {
+    ASSIGN_OR_RETURN(v1::Report Listed, Runs.listChanges(Request));
     Bounds Known{0, Listed.last_opt_bisect_limit()};
-    RETURN_IF_ERROR(checkEnds(Known));
+    ASSIGN_OR_RETURN(Outcome AtEnd, testEnd(Known.Bad, Outcome::Bad));
+    if (AtEnd != Outcome::Bad)
+      return nothingToBisect(AtEnd, "with the whole pipeline");
+    ASSIGN_OR_RETURN(Outcome AtStart, testEnd(0, Outcome::Good));
+    if (AtStart != Outcome::Good)
+      return blameRequiredPasses(AtStart);
+
     ASSIGN_OR_RETURN(Known, narrow(Known, Listed));
-    RETURN_IF_ERROR(confirm(Known));
-    return explain(Known.Bad, Listed);
+    RETURN_IF_ERROR(Runs.confirm(Request, Known.Good, Request, Known.Bad));
+    ASSIGN_OR_RETURN(v1::Report Report, explain(Known.Bad, Listed));
+    if (Report.findings(0).stage() == v1::TOOL_OPT)
+      return ruleOutCodegen(std::move(Report), Known.Bad);
+    return found(Request, std::move(Report));
   }
 
 private:
-  v1::Request limitedTo(unsigned Limit) const {
-    v1::Request Limited = Request;
-    Limited.add_arguments(fmt::format("-opt-bisect-limit={}", Limit));
-    return Limited;
+  static v1::RecordRequest found(const v1::Request &Shows, v1::Report Report) {
+    numberForCommand(*Report.mutable_findings(0), Shows);
+    v1::RecordRequest Found;
+    *Found.mutable_request() = Shows;
+    *Found.mutable_report() = std::move(Report);
+    return Found;
   }
 
-  absl::StatusOr<v1::Report> ask(const v1::Inquiry &Asked,
-                                 std::optional<unsigned> Limit = std::nullopt) {
-    v1::Request Inquiring = Limit ? limitedTo(*Limit) : Request;
-    *Inquiring.mutable_inquiry() = Asked;
-    ASSIGN_OR_RETURN(Connection::Trial Answer, To.tryOut(Inquiring));
-    RETURN_IF_ERROR(statusOf(Answer.Report));
-    return Answer.Report;
+  absl::StatusOr<Outcome> testEnd(unsigned Limit, Outcome Expected) {
+    ASSIGN_OR_RETURN(Outcome Result, Runs.test(Request, Limit));
+    if (Result == Expected)
+      return Result;
+    // An end that cannot make up its mind says more than either answer.
+    ASSIGN_OR_RETURN(Outcome Again, Runs.test(Request, Limit));
+    if (Again != Result)
+      return flakyAt(Limit);
+    return Result;
   }
 
-  /// With \p MayRecall, output that was tested before is not tested again.
-  absl::StatusOr<Outcome> testAt(unsigned Limit, bool MayRecall) {
-    v1::Request Limited = limitedTo(Limit);
-    Limited.mutable_inquiry();
-    Limited.set_keep_output(true);
-    ASSIGN_OR_RETURN(Connection::Trial Compiled, To.tryOut(Limited));
-    // Skipping passes can leave others with input that they cannot handle.
-    Printed = Compiled.Report.error();
-    if (!Compiled.Report.has_output())
-      return Outcome::Skip;
-    std::string Hash = Sha256().add(Compiled.Output).hex();
-    if (MayRecall && Outcomes.contains(Hash))
-      return Outcomes[Hash];
-
-    Scratch Folder;
-    std::string Path =
-        Folder.path() / ("output" + extensionOf(Request, Compiled.Output));
-    RETURN_IF_ERROR(writeContent(Path, Compiled.Output));
-    Process Running(absl::StrReplaceAll(Test, {{"{}", shellQuote(Path)}}));
-    std::optional<int> Status;
-    while (!(Status = Running.status(100)) && !wasInterrupted())
-      Progress.show(fmt::format("testing at -opt-bisect-limit={}", Limit));
-    if (wasInterrupted())
-      return absl::CancelledError("interrupted");
-    Steps += MayRecall;
-    Printed = fmt::format("It exited with {}{}{}", *Status,
-                          Running.log().empty() ? "." : " and printed:\n",
-                          Running.log());
-    if (*Status >= 128)
-      return absl::UnknownError(fmt::format(
-          "the test gave up at -opt-bisect-limit={}: a status above 127 ends a "
-          "bisection. If the program's crash is the bug, add `|| exit 1`. {}",
-          Limit, Printed));
-    return Outcomes[Hash] = *Status == 0     ? Outcome::Good
-                            : *Status == 125 ? Outcome::Skip
-                                             : Outcome::Bad;
+  absl::Status nothingToBisect(Outcome Result, const char *End) const {
+    return absl::UnknownError(
+        fmt::format("the test {} {}, so there is nothing to bisect. {}",
+                    Result == Outcome::Good  ? "passes"
+                    : Result == Outcome::Bad ? "fails even"
+                                             : "cannot be run",
+                    End, Runs.lastWords()));
   }
 
-  absl::Status checkEnds(Bounds Ends) {
-    for (auto [Limit, Expected] :
-         {std::pair{Ends.Bad, Outcome::Bad}, {Ends.Good, Outcome::Good}}) {
-      ASSIGN_OR_RETURN(Outcome Result, testAt(Limit, /*MayRecall=*/false));
-      if (Result == Expected)
-        continue;
-      const char *End =
-          Expected == Outcome::Bad
-              ? "with the whole pipeline"
-              : "with every optional pass skipped (-opt-bisect-limit=0)";
-      // An end that cannot make up its mind says more than either answer.
-      ASSIGN_OR_RETURN(Outcome Again, testAt(Limit, /*MayRecall=*/false));
-      if (Again != Result)
-        return flaky(Limit);
-      return absl::UnknownError(
-          fmt::format("the test {} {}, so there is nothing to bisect. {}",
-                      Result == Outcome::Good  ? "passes"
-                      : Result == Outcome::Bad ? "fails even"
-                                               : "cannot be run",
-                      End, Printed));
+  absl::StatusOr<v1::RecordRequest> blameRequiredPasses(Outcome AtStart) {
+    absl::Status Nothing = nothingToBisect(
+        AtStart, "with every optional pass skipped (-opt-bisect-limit=0)");
+    if (AtStart == Outcome::Skip)
+      return Nothing;
+    ASSIGN_OR_RETURN(std::optional<v1::Report> Selection,
+                     blameSelection(Runs, Request, 0, ""));
+    if (Selection)
+      return found(limitedTo(Request, 0), std::move(*Selection));
+    ASSIGN_OR_RETURN(std::vector<std::string> Remaining,
+                     remainingPasses(Runs, Request));
+    return absl::UnknownError(fmt::format(
+        "{}\n{}", std::string(Nothing.message()),
+        Remaining.empty()
+            ? "No pass changes the code there, so the fault is in the input "
+              "or in the test."
+            : "Unless the fault is in the input or in the test, it is in one "
+              "of the passes that still change the code: " +
+                  join(Remaining)));
+  }
+
+  /// \p Report names a pass of the optimiser, whose output may well be right.
+  absl::StatusOr<v1::RecordRequest> ruleOutCodegen(v1::Report Report,
+                                                   unsigned Limit) {
+    v1::Finding &Suspect = *Report.mutable_findings(0);
+    if (!Request.codegen()) {
+      Suspect.set_guilt(v1::GUILT_CAUSES_OR_EXPOSES);
+      Report.add_notes("the test gets IR, and may go wrong as it compiles "
+                       "that; with --codegen it gets assembly, and the code "
+                       "generator is tried too");
+      return found(Request, std::move(Report));
     }
-    return absl::OkStatus();
+    ASSIGN_OR_RETURN(std::optional<v1::Report> Selection,
+                     blameSelection(Runs, Request, Limit, Suspect.function()));
+    if (Selection) {
+      *Selection->mutable_findings(0)->mutable_demangled() =
+          Suspect.demangled();
+      Selection->add_notes(fmt::format(
+          "{} exposes the fault, from -opt-bisect-limit={} on; it is at fault "
+          "itself only if it adds undefined behaviour",
+          passName(Suspect), Limit));
+      return found(limitedTo(Request, Limit), std::move(*Selection));
+    }
+    ASSIGN_OR_RETURN(bool IsRight, passesUnoptimized(Runs, Request, Limit));
+    if (IsRight)
+      Suspect.set_guilt(v1::GUILT_EXPOSES);
+    Report.add_notes(fmt::format("its output {} the test when the code "
+                                 "generator does not optimise",
+                                 IsRight ? "passes" : "does not pass"));
+    return found(Request, std::move(Report));
   }
 
   absl::StatusOr<Bounds> narrow(Bounds Known, const v1::Report &Listed) {
     auto Step = [&](unsigned Limit) {
-      return testAt(Limit, /*MayRecall=*/true);
+      return Runs.test(Request, Limit, /*MayRecall=*/true);
     };
     std::set<unsigned> Changing;
     for (const v1::Finding &Change : Listed.changes())
@@ -145,52 +144,25 @@ private:
                     Known.Good, Known.Bad));
   }
 
-  static absl::Status flaky(unsigned Limit) {
-    return absl::UnknownError(fmt::format(
-        "the test is flaky: it gave different results at -opt-bisect-limit={}",
-        Limit));
-  }
-
-  absl::Status confirm(Bounds Known) {
-    // A test that tosses a coin gets through this once in 256 times. The order
-    // has no period, so neither does one that fails every other time.
-    for (char Side : std::string_view("GBBGBGGB")) {
-      unsigned Limit = Side == 'G' ? Known.Good : Known.Bad;
-      ASSIGN_OR_RETURN(Outcome Result, testAt(Limit, /*MayRecall=*/false));
-      if (Result != (Side == 'G' ? Outcome::Good : Outcome::Bad))
-        return flaky(Limit);
-    }
-    return absl::OkStatus();
-  }
-
   absl::StatusOr<v1::Report> explain(unsigned Limit, const v1::Report &Listed) {
-    v1::Inquiry Asked;
-    Asked.set_list_changes(true);
-    ASSIGN_OR_RETURN(v1::Report Limited, ask(Asked, Limit));
-    auto Change = std::ranges::find(Limited.changes(), Limit,
+    v1::Request Limited = limitedTo(Request, Limit);
+    ASSIGN_OR_RETURN(v1::Report UpToLimit, Runs.listChanges(Limited));
+    auto Change = std::ranges::find(UpToLimit.changes(), Limit,
                                     &v1::Finding::opt_bisect_limit);
-    if (Change == Limited.changes().end())
+    if (Change == UpToLimit.changes().end())
       return absl::UnknownError("the pipeline does not run the same way twice");
+    v1::Inquiry Asked;
     Asked.mutable_explain_change()->set_execution(Change->execution());
     Asked.mutable_explain_change()->set_function(Change->function());
-    ASSIGN_OR_RETURN(v1::Report Report, ask(Asked, Limit));
+    ASSIGN_OR_RETURN(v1::Report Report, Runs.ask(Limited, Asked));
     if (Report.changes().empty())
       return absl::UnknownError("the pipeline does not run the same way twice");
 
     v1::Finding &Finding = *Report.add_findings() = Report.changes(0);
     Finding.set_kind(v1::FINDING_KIND_MISCOMPILE);
     Finding.set_message(escapeIfBinary(
-        fmt::format("`{}` passes at -opt-bisect-limit={} and fails at {}", Test,
-                    Limit - 1, Limit)));
-    // The limit has counted through both stages, as in clang. llc starts anew.
-    if (Request.codegen() && Finding.stage() == v1::TOOL_LLC) {
-      v1::Request Optimizing = Request;
-      Optimizing.set_codegen(false);
-      Optimizing.mutable_inquiry()->set_list_changes(true);
-      ASSIGN_OR_RETURN(Connection::Trial Counted, To.tryOut(Optimizing));
-      Finding.set_opt_bisect_limit(Limit -
-                                   Counted.Report.last_opt_bisect_limit());
-    }
+        fmt::format("`{}` passes at -opt-bisect-limit={} and fails at {}",
+                    Runs.command(), Limit - 1, Limit)));
     if (Finding.diff().empty())
       Report.add_notes(
           "the execution leaves its own unit as it is: it changes another "
@@ -200,7 +172,7 @@ private:
     Report.set_last_opt_bisect_limit(Listed.last_opt_bisect_limit());
     Report.add_notes(fmt::format(
         "{} over {} that changed something, of {} that can be skipped",
-        count(Steps, "search step", "search steps"),
+        count(Runs.searchSteps(), "search step", "search steps"),
         count(std::ranges::count_if(Listed.changes(),
                                     &v1::Finding::has_opt_bisect_limit),
               "execution", "executions"),
@@ -208,15 +180,8 @@ private:
     return Report;
   }
 
-  Connection &To;
   const v1::Request Request;
-  const std::string Test;
-  StatusLine Progress;
-  /// By the hash of the output.
-  std::map<std::string, Outcome> Outcomes;
-  /// Of the last test.
-  std::string Printed;
-  unsigned Steps = 0;
+  Trials Runs;
 };
 
 } // namespace
@@ -225,7 +190,7 @@ Exit bisect(Console &User, RequestOptions Options, const std::string &Test) {
   if (Test.find("{}") == std::string::npos)
     return absl::InvalidArgumentError(
         "--test needs {} in the place of the file to test");
-  ASSIGN_OR_RETURN(Connection * To, User.service());
+  ASSIGN_OR_RETURN(Connection * To, User.serviceForWork());
   // The test gets what the command would write, assembly included.
   Options.KeepsOutput = true;
   ASSIGN_OR_RETURN(PastedCommand Command,
@@ -239,10 +204,12 @@ Exit bisect(Console &User, RequestOptions Options, const std::string &Test) {
         "bisect sets -opt-bisect-limit itself; leave it out");
 
   catchInterruptions();
-  v1::RecordRequest Found;
-  *Found.mutable_request() = Request;
-  ASSIGN_OR_RETURN(*Found.mutable_report(),
+  ASSIGN_OR_RETURN(v1::RecordRequest Found,
                    Bisection(*To, Request, Test).run());
+  if (const std::string &Difference = Request.origin().difference();
+      !Difference.empty())
+    Found.mutable_report()->add_notes(
+        "this is about a replay that does not match clang, as " + Difference);
   ASSIGN_OR_RETURN(v1::Job Stored, To->record(Found));
   return User.conclude(Stored.report());
 }

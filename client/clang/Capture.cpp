@@ -3,37 +3,16 @@
 #include "client/Console.h"
 #include "client/Files.h"
 #include "client/Process.h"
+#include "client/WorkerChoice.h"
+#include "client/clang/Pipelines.h"
 #include "client/clang/Translate.h"
 
-#include <cmath>
+#include <csignal>
 #include <fmt/format.h>
 
 namespace passblame {
 
 namespace fs = std::filesystem;
-
-/// The one built against this very clang's LLVM, or else one of its version.
-static absl::StatusOr<std::string> toolchainFor(const Compilation &Run,
-                                                Connection &To) {
-  ASSIGN_OR_RETURN(v1::ToolchainList All, To.listToolchains());
-  std::string Major = Run.Version.substr(0, Run.Version.find('.')), Chosen;
-  int Best = 0;
-  for (const v1::Toolchain &Each : All.toolchains()) {
-    if (!Each.version().starts_with(Major + "."))
-      continue;
-    int Rating = 1 + (Each.name() == Major) +
-                 2 * (Each.version() == Run.Version) +
-                 4 * (fs::path(Run.Words[0]).parent_path() == Each.bin_dir());
-    if (Rating > Best)
-      std::tie(Best, Chosen) = std::pair(Rating, Each.name());
-  }
-  if (Chosen.empty())
-    return absl::FailedPreconditionError(fmt::format(
-        "there is no worker for the LLVM of clang {}; ./bootstrap build --llvm "
-        "{} builds one, and --llvm picks another",
-        Run.Version, Major));
-  return Chosen;
-}
 
 static std::string firstLines(const std::string &Log) {
   constexpr int Kept = 20;
@@ -43,20 +22,49 @@ static std::string firstLines(const std::string &Log) {
   return escapeIfBinary(shortened(Log.substr(0, End), 4000));
 }
 
-/// A pass that hangs in the replay hangs in clang too.
-static Ending compile(const Compilation &Run, const std::string &More,
-                      const fs::path &Folder, const RequestOptions &Options) {
-  constexpr uint64_t UsualMib = 8192;
-  return runToEnd(
-      fmt::format("ulimit -c 0; ulimit -t {}; ulimit -v {}; "
-                  "{} LLVM_DISABLE_SYMBOLIZATION=1 exec {} {}",
-                  std::ceil(Options.Timeout) +
-                      (More.find("-disable-llvm-passes") == std::string::npos
-                           ? 0
-                           : 600),
-                  (UsualMib + Options.MemoryLimit) * 1024, FixedClock,
-                  shellJoin(Run.Words), More),
-      Folder);
+/// A stack dump has addresses and the name of the scratch folder.
+static std::string beforeStackDump(const std::string &Log) {
+  return firstLines(Log.substr(0, Log.find("PLEASE submit")));
+}
+
+static absl::Status explainFrontEnd(const Ending &Parsed) {
+  if (Parsed.Log.find("Broken module found") != std::string::npos)
+    return absl::FailedPreconditionError(
+        "clang's front end writes invalid IR, so no pass can be judged:\n" +
+        firstLines(Parsed.Log.substr(0, Parsed.Log.find("fatal error: "))));
+  // The limit ends a process with SIGKILL, as the kernel does when out of
+  // memory.
+  if (Parsed.Status == 128 + SIGKILL || Parsed.Status == 128 + SIGXCPU)
+    return absl::AbortedError("clang's front end was killed before any pass "
+                              "ran; if it needs more time, raise --timeout");
+  if (Parsed.Status == 1 &&
+      Parsed.Log.find("PLEASE submit") == std::string::npos)
+    return absl::FailedPreconditionError("the source does not compile:\n" +
+                                         firstLines(Parsed.Log));
+  // The first entry of the dump only repeats the command.
+  size_t Where = Parsed.Log.find("\n1.\t");
+  std::string Dump =
+      Where == std::string::npos ? "" : Parsed.Log.substr(Where + 1);
+  return absl::AbortedError(
+      join({"clang's front end crashes, before any pass:",
+            beforeStackDump(Parsed.Log),
+            firstLines(Dump.substr(0, Dump.find("\nStack dump")))},
+           "\n"));
+}
+
+static absl::StatusOr<std::string> runFrontEnd(Compilation Run,
+                                               const std::string &Output,
+                                               const RequestOptions &Options) {
+  // The bitcode of an invalid module may be unreadable, which explains nothing.
+  std::erase(Run.Words, "-disable-llvm-verifier");
+  constexpr double ExtraSeconds = 600;
+  Ending Parsed = Run.run("-emit-llvm-bc -emit-llvm-uselists "
+                          "-disable-llvm-passes -o " +
+                              shellQuote(Output),
+                          Options.Timeout + ExtraSeconds, Options.MemoryLimit);
+  if (Parsed.Status != 0)
+    return explainFrontEnd(Parsed);
+  return readContent(Output);
 }
 
 absl::Status addImports(PastedCommand &Command, Connection &To) {
@@ -93,37 +101,33 @@ captureCompilation(std::span<const std::string> Given, const fs::path &Folder,
   if (Command.Input == "-")
     return absl::UnimplementedError("clang has to read its source twice, so it "
                                     "cannot take standard input");
-  Command.Folder = Folder;
+  Command.Folder = Run.Setting.Folder;
   Command.Origin.set_command(
       escapeIfBinary(shellJoin({Given.begin(), Given.end()})));
-  ASSIGN_OR_RETURN(Command.Llvm, Options.Llvms.empty() ? toolchainFor(Run, To)
-                                                       : Options.Llvms[0]);
+  ASSIGN_OR_RETURN(Command.Llvm,
+                   Options.Llvms.empty()
+                       ? workerFor(Run.Words[0], Run.Setting, "", To)
+                       : Options.Llvms[0]);
 
   std::string Output = Own.path() / "output";
   if (!Command.ThinIndex.empty()) {
     RETURN_IF_ERROR(addImports(Command, To));
   } else {
-    Ending Parsed = compile(Run,
-                            "-emit-llvm-bc -emit-llvm-uselists "
-                            "-disable-llvm-passes -o " +
-                                shellQuote(Output),
-                            Folder, Options);
-    if (Parsed.Status != 0)
-      return absl::FailedPreconditionError(fmt::format(
-          "the source does not compile:\n{}", firstLines(Parsed.Log)));
-    ASSIGN_OR_RETURN(Command.Captured[Command.Input], readContent(Output));
+    ASSIGN_OR_RETURN(Command.Captured[Command.Input],
+                     runFrontEnd(Run, Output, Options));
+    ASSIGN_OR_RETURN(*Command.Origin.mutable_difference(),
+                     comparePipelines(Run, Command, Options, To));
   }
   if (!Options.ComparesReplay)
     return Command;
 
-  Ending Whole = compile(Run, Run.Action + " -w -o " + shellQuote(Output),
-                         Folder, Options);
+  // A pass that hangs in the replay hangs in clang too.
+  Ending Whole = Run.run(Run.Action + " -w -o " + shellQuote(Output),
+                         Options.Timeout, Options.MemoryLimit);
   if (Whole.Status != 0) {
-    // A stack dump has addresses and the name of the scratch folder.
-    Command.Origin.set_failure(
-        join({fmt::format("status {}", Whole.Status),
-              firstLines(Whole.Log.substr(0, Whole.Log.find("PLEASE submit")))},
-             "\n"));
+    Command.Origin.set_failure(join(
+        {fmt::format("status {}", Whole.Status), beforeStackDump(Whole.Log)},
+        "\n"));
     return Command;
   }
   Command.Origin.set_output("<what clang emits>");

@@ -9,7 +9,8 @@ namespace passblame {
 
 /// Runs the front end of \p Command in \p Folder, and then all of it, for an
 /// output to hold the replay against. Nothing is written there. Fails as
-/// askDriver does, or with FailedPrecondition if the source does not compile.
+/// askDriver does, with FailedPrecondition if the source does not compile, or
+/// with Aborted if the front end dies.
 absl::StatusOr<PastedCommand>
 captureCompilation(std::span<const std::string> Command,
                    const std::filesystem::path &Folder,

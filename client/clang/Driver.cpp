@@ -1,13 +1,14 @@
 #include "client/clang/Driver.h"
 
-#include "client/Files.h"
-#include "client/Process.h"
+#include "client/command/ResponseFiles.h"
 #include "client/command/ShellLine.h"
 #include "proto/text/Strings.h"
 
 #include <absl/strings/match.h>
 #include <absl/strings/str_split.h>
 #include <algorithm>
+#include <cmath>
+#include <fmt/format.h>
 #include <regex>
 #include <unistd.h>
 
@@ -16,51 +17,20 @@ namespace passblame {
 namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 
-static std::span<const std::string>
-withoutLauncher(std::span<const std::string> Command) {
-  if (Command.size() > 1 &&
-      isOneOf(fs::path(Command[0]).filename(), "ccache sccache distcc icecc"))
-    return Command.subspan(1);
-  return Command;
-}
+/// For a shell. Without it, __TIME__ would differ from one run to the next.
+static constexpr std::string_view FixedClock =
+    "SOURCE_DATE_EPOCH=${SOURCE_DATE_EPOCH:-0}";
 
 bool mayBeClang(std::span<const std::string> Command) {
   static const std::regex Name(R"((.*-)?(clang(\+\+)?|cc|c\+\+)(-[\d.]+)?)");
-  return !Command.empty() &&
-         std::regex_match(fs::path(withoutLauncher(Command)[0])
-                              .filename()
-                              .string()
-                              .substr(0, NAME_MAX),
-                          Name);
+  absl::StatusOr<Launch> Read = readLaunch(Command);
+  return Read.ok() &&
+         std::regex_match(
+             fs::path(Read->Words[0]).filename().string().substr(0, NAME_MAX),
+             Name);
 }
 
-static absl::Status expandResponseFiles(std::span<const std::string> Given,
-                                        const fs::path &Folder, int Depth,
-                                        Words &All) {
-  constexpr int MaxDepth = 16;
-  for (const std::string &Word : Given) {
-    std::error_code Ignored;
-    if (!Word.starts_with('@') ||
-        !fs::exists(Folder / Word.substr(1), Ignored)) {
-      // A command copied from a file with CRLF line ends.
-      All.push_back(Word.substr(0, Word.find_last_not_of('\r') + 1));
-      continue;
-    }
-    ASSIGN_OR_RETURN(std::string Text, readText(Folder / Word.substr(1)));
-    absl::StatusOr<Words> Inner = splitWords(Text);
-    if (!Inner.ok() || Depth == MaxDepth)
-      return absl::FailedPreconditionError(
-          Word.substr(1) + ": " +
-          (Inner.ok() ? "it includes itself"
-                      : std::string(Inner.status().message())));
-    RETURN_IF_ERROR(expandResponseFiles(*Inner, Folder, Depth + 1, All));
-  }
-  return absl::OkStatus();
-}
-
-/// Drops the words that start with one of \p Alone, and those of \p WithValue
-/// with their values.
-static void drop(Words &From, std::string_view Alone,
+void dropOptions(Words &From, std::string_view Alone,
                  std::string_view WithValue) {
   Words Prefixes = absl::StrSplit(std::string(Alone), ' '), Kept;
   for (size_t I = 0; I < From.size(); ++I)
@@ -74,14 +44,15 @@ static void drop(Words &From, std::string_view Alone,
 }
 
 static void keepFromWriting(Compilation &Run, const fs::path &Scratch) {
-  drop(Run.Words,
-       "-MP -sys-header-deps -module-file-deps -ftime-trace -stats-file= "
-       "-fmodule-output -fmodules-reduced-bmi -fthin-link-bitcode= -save-temps "
-       "-fcolor-diagnostics -H --show-includes",
-       "-o -dependency-file -dependency-dot -MT -MQ -split-dwarf-output "
-       "-serialize-diagnostic-file -diagnostic-log-file -header-include-file "
-       "-opt-record-file -opt-record-format -opt-record-passes "
-       "-stack-usage-file -module-dependency-dir");
+  dropOptions(
+      Run.Words,
+      "-MP -sys-header-deps -module-file-deps -ftime-trace -stats-file= "
+      "-fmodule-output -fmodules-reduced-bmi -fthin-link-bitcode= -save-temps "
+      "-fcolor-diagnostics -H --show-includes",
+      "-o -dependency-file -dependency-dot -MT -MQ -split-dwarf-output "
+      "-serialize-diagnostic-file -diagnostic-log-file -header-include-file "
+      "-opt-record-file -opt-record-format -opt-record-passes "
+      "-stack-usage-file -module-dependency-dir");
   static const std::regex Dump("--?(info-output-file|ir-dump-directory|dot-cfg-"
                                "dir|print-on-crash-path)=");
   for (size_t I = Run.Words.size(); I-- > 1;)
@@ -105,31 +76,34 @@ static void keepFromWriting(Compilation &Run, const fs::path &Scratch) {
 }
 
 absl::StatusOr<Compilation> askDriver(std::span<const std::string> Command,
-                                      const fs::path &Folder,
+                                      const fs::path &Start,
                                       const fs::path &Scratch) {
+  absl::StatusOr<Launch> Setting = readLaunch(Command, Start);
+  if (!Setting.ok())
+    return absl::UnimplementedError(Setting.status().message());
+  const fs::path &Folder = Setting->Folder;
   absl::Status NotClang = absl::UnimplementedError(
-      "the compiler, " + withoutLauncher(Command)[0] + ", is not clang");
+      "the compiler, " + Setting->Words[0] + ", is not clang");
   if (!mayBeClang(Command))
     return NotClang;
   if (!Folder.empty() && access((Folder / ".").c_str(), X_OK) != 0)
     return absl::FailedPreconditionError("cannot enter its directory, " +
                                          Folder.string());
-  Words Given;
-  RETURN_IF_ERROR(
-      expandResponseFiles(withoutLauncher(Command), Folder, 0, Given));
+  ASSIGN_OR_RETURN(Words Given, expandResponseFiles(Setting->Words, Folder));
   bool IsDirect = Given.size() > 1 && Given[1] == "-cc1";
   Words Question = IsDirect ? Words{Given[0]} : Given;
   // The driver acts on these itself.
-  drop(Question, "-MJ -save-temps --save-temps", "-MJ -gen-cdb-fragment-path");
+  dropOptions(Question, "-MJ -save-temps --save-temps",
+              "-MJ -gen-cdb-fragment-path");
   Question.insert(Question.begin() + 1, IsDirect ? "--version" : "-###");
-  Ending Answer =
-      runToEnd(std::string(FixedClock) + " CCACHE_DISABLE=1 TMPDIR=" +
-                   shellQuote(Scratch) + " " + shellJoin(Question),
-               Folder);
+  Ending Answer = runToEnd(
+      Setting->shell(std::string(FixedClock) + " CCACHE_DISABLE=1 TMPDIR=" +
+                     shellQuote(Scratch) + " " + shellJoin(Question)),
+      Folder);
   if (Answer.Status == 126 || Answer.Status == 127)
     return absl::FailedPreconditionError("cannot run " + Given[0]);
 
-  Compilation Run;
+  Compilation Run{.Setting = *Setting};
   std::vector<Words> Runs(IsDirect, Given);
   std::string Errors;
   bool RunsMore = false;
@@ -167,6 +141,17 @@ absl::StatusOr<Compilation> askDriver(std::span<const std::string> Command,
         "the command also optimises as it links; check it with -c, and then "
         "its objects with --lto");
   return Run;
+}
+
+Ending Compilation::run(const std::string &More, double Seconds,
+                        unsigned MoreMib) const {
+  constexpr uint64_t UsualMib = 8192;
+  return runToEnd(
+      Setting.shell(fmt::format("ulimit -c 0; ulimit -t {}; ulimit -v {}; {} "
+                                "LLVM_DISABLE_SYMBOLIZATION=1 exec {} {}",
+                                std::ceil(Seconds), (UsualMib + MoreMib) * 1024,
+                                FixedClock, shellJoin(Words), More)),
+      Setting.Folder);
 }
 
 } // namespace passblame

@@ -3,8 +3,8 @@
 #ifndef PASSBLAME_CLIENT_CLANG_DRIVER_H
 #define PASSBLAME_CLIENT_CLANG_DRIVER_H
 
-#include "proto/Status.h"
-#include "proto/report.pb.h"
+#include "client/Process.h"
+#include "client/command/Launch.h"
 
 #include <filesystem>
 #include <span>
@@ -12,13 +12,14 @@
 
 namespace passblame {
 
-/// Whether \p Words start with a name that clang goes by, perhaps behind
-/// ccache.
+/// Whether \p Words start with a name that clang goes by, perhaps behind env
+/// or ccache.
 bool mayBeClang(std::span<const std::string> Words);
 
-/// For a shell. Without it, __TIME__ would differ from one run to the next.
-inline constexpr std::string_view FixedClock =
-    "SOURCE_DATE_EPOCH=${SOURCE_DATE_EPOCH:-0}";
+/// Drops the words that start with one of \p Alone, and those of \p WithValue
+/// with their values. Both lists have spaces between their options.
+void dropOptions(std::vector<std::string> &From, std::string_view Alone,
+                 std::string_view WithValue);
 
 /// One run of the compiler proper.
 struct Compilation {
@@ -28,12 +29,17 @@ struct Compilation {
   std::string Action;
   /// Such as "22.1.8".
   std::string Version;
+  Launch Setting;
+
+  /// Runs it with \p More, which is quoted for a shell, under limits.
+  Ending run(const std::string &More, double Seconds, unsigned MoreMib) const;
 };
 
-/// Unimplemented if the command is not clang's, or compiles nothing. \p Scratch
-/// takes the place of the files that a run cannot do without writing.
+/// Unimplemented if the command, which starts in the folder \p Start, is not
+/// clang's or compiles nothing. \p Scratch takes the place of the files that a
+/// run cannot do without writing.
 absl::StatusOr<Compilation> askDriver(std::span<const std::string> Command,
-                                      const std::filesystem::path &Folder,
+                                      const std::filesystem::path &Start,
                                       const std::filesystem::path &Scratch);
 
 } // namespace passblame

@@ -3,6 +3,7 @@
 #include "client/Files.h"
 #include "client/Process.h"
 #include "client/clang/Capture.h"
+#include "client/command/ResponseFiles.h"
 #include "proto/text/Strings.h"
 
 #include <absl/strings/str_split.h>
@@ -60,7 +61,7 @@ resolve(const std::vector<std::string> &Objects, const v1::Toolchain &Llvm,
         fmt::format("--lto needs the lld of LLVM {}, and there is none in {}",
                     Llvm.version(), Tools.string()));
   std::string List = Own / "objects";
-  RETURN_IF_ERROR(writeContent(List, shellJoin(Objects)));
+  RETURN_IF_ERROR(writeContent(List, responseFileOf(Objects)));
   // A program exports nothing, which lets its link drop and inline far more.
   bool IsProgram = defines(Llvm, "--extern-only @" + shellQuote(List), "main");
   Ending Linked = runToEnd(shellJoin(
@@ -88,10 +89,15 @@ captureLink(const RequestOptions &Options, Connection &To) {
   ASSIGN_OR_RETURN(
       v1::Toolchain Llvm,
       To.findToolchain(Options.Llvms.empty() ? "" : Options.Llvms[0]));
-  // With these, an index cannot land outside the scratch folder.
-  std::vector<std::string> Objects = Options.Files;
-  for (std::string &File : Objects)
+  ASSIGN_OR_RETURN(std::vector<std::string> Objects,
+                   expandResponseFiles(Options.Files));
+  for (std::string &File : Objects) {
+    if (File.starts_with('-'))
+      return absl::InvalidArgumentError(
+          "--lto takes only the objects of a link, and not the option " + File);
+    // With these, an index cannot land outside the scratch folder.
     File = fs::weakly_canonical(fs::absolute(File));
+  }
   bool IsThin = Options.Lto == "thin";
   Scratch Own;
   ASSIGN_OR_RETURN(std::vector<std::string> Thin,

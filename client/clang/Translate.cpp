@@ -8,7 +8,7 @@
 
 #include <absl/strings/str_split.h>
 #include <algorithm>
-#include <map>
+#include <regex>
 
 namespace passblame {
 namespace {
@@ -33,6 +33,17 @@ public:
   std::string last(std::string_view Name) const {
     std::vector<std::string> Values = all(Name);
     return Values.empty() ? "" : Values.back();
+  }
+
+  bool hasOneThatStarts(std::string_view Start) const {
+    return std::ranges::any_of(Words, [&](const std::string &Word) {
+      return Word.starts_with(Start);
+    });
+  }
+  /// Whether \p Item is among the values of \p Name, which have commas between.
+  bool lists(std::string_view Name, const std::string &Item) const {
+    std::vector<std::string> Items = absl::StrSplit(join(all(Name), ","), ',');
+    return std::ranges::count(Items, Item);
   }
 
   /// One of 0, 1, 2, 3, s and z.
@@ -70,33 +81,57 @@ static std::string pipelineOf(const Options &Given, bool IsBackend) {
   if (Given.has("-disable-llvm-passes") || Given.has("-disable-llvm-optzns"))
     return "";
   std::string Lto = Given.has("-flto") ? "full" : Given.last("-flto=");
-  bool TracksAssignments =
-      !Given.last("-debug-info-kind=").empty() && Level != '0' &&
-      Lto != "thin" && Given.last("-debugger-tuning=") != "lldb" &&
-      Given.last("-fexperimental-assignment-tracking=") != "disabled";
-  return join(
-      {TracksAssignments ? "function(declare-to-assign)" : "",
-       Given.last("-fprofile-instrument=") == "clang" ? "instrprof" : "",
-       std::string(Lto == "thin"   ? "thinlto-pre-link"
-                   : Lto == "full" ? "lto-pre-link"
-                                   : "default") +
-           "<O" + Level + ">"},
-      ",");
+  return std::string(Lto == "thin"   ? "thinlto-pre-link"
+                     : Lto == "full" ? "lto-pre-link"
+                                     : "default") +
+         "<O" + Level + ">";
 }
 
-static void addTuning(const Options &Given, bool IsBackend,
-                      std::vector<std::string> &Out) {
+static void addTuning(const Options &Given, PastedCommand &Command) {
+  std::vector<std::string> &Out = Command.Arguments;
   bool IsAbove1 = Given.level() > '1';
   if (Given.has("-fno-unroll-loops") ||
       (!IsAbove1 && !Given.has("-funroll-loops")))
     Out.insert(Out.end(),
                {"-disable-loop-unrolling", "-interleave-loops=false"});
-  for (std::string Vectorizer : {"-vectorize-loops", "-vectorize-slp"})
-    if (IsAbove1 && !Given.has(Vectorizer))
-      Out.push_back(Vectorizer + "=false");
-  if (IsBackend)
+  if (Given.level() == '0')
     return;
+  bool IsUsual = IsAbove1 && Given.level() != 'z';
+  if (Given.has("-vectorize-loops") != IsUsual)
+    Command.Tuning.set_loop_vectorize(!IsUsual);
+  if (Given.has("-vectorize-slp") != IsUsual)
+    Command.Tuning.set_slp_vectorizer(!IsUsual);
+  if (Given.has("-no-integrated-as"))
+    Command.Tuning.set_cg_profile(false);
+  // These have the same effect in the opt of a reproducer.
+  for (std::string Vectorizer : {"-vectorize-loops", "-vectorize-slp"})
+    if (IsUsual && !Given.has(Vectorizer))
+      Out.push_back(Vectorizer + "=false");
+}
 
+static bool optimizesArc(const Options &Given) {
+  return Given.has("-fobjc-arc") && Given.level() != '0';
+}
+
+/// The passes that clang puts at the start of the pipeline.
+static void addFirstPasses(const Options &Given,
+                           std::vector<std::string> &Out) {
+  std::string Tracking = Given.last("-fexperimental-assignment-tracking=");
+  bool TracksAssignments =
+      Tracking == "forced" ||
+      (Tracking != "disabled" && Given.level() != '0' &&
+       !Given.hasOneThatStarts("-flto=") && !Given.has("-flto") &&
+       Given.last("-debugger-tuning=") != "lldb");
+  std::string Passes =
+      join({TracksAssignments ? "function(declare-to-assign)" : "",
+            optimizesArc(Given) ? "function(objc-arc-expand)" : "",
+            Given.last("-fprofile-instrument=") == "clang" ? "instrprof" : ""},
+           ",");
+  if (!Passes.empty())
+    Out.push_back("-passes-ep-pipeline-start=" + Passes);
+}
+
+static void addProfiles(const Options &Given, std::vector<std::string> &Out) {
   for (auto [Name, Kind] : {std::pair{"-fprofile-sample-use=", "sample-use"},
                             {"-fprofile-instrument-use-path=", "instr-use"}})
     if (std::string File = Given.last(Name);
@@ -109,16 +144,89 @@ static void addTuning(const Options &Given, bool IsBackend,
                            "-profile-file=" +
                                (File.empty() ? "default_%m.profraw" : File)});
   }
+  if (Given.has("-fprofile-update=atomic"))
+    Out.emplace_back("-instrprof-atomic-counter-update-all");
+  if (Given.has("-fpseudo-probe-for-profiling"))
+    Out.emplace_back("-pseudo-probe-for-profiling");
+}
 
-  std::string Sanitizers = join(Given.all("-fsanitize="), ",");
-  for (absl::string_view Name : absl::StrSplit(Sanitizers, ','))
-    if (Name == "address")
-      Out.insert(Out.end(), {"-passes-ep-optimizer-last=asan",
-                             Given.has("-fsanitize-address-use-after-scope")
-                                 ? "-asan-use-after-scope=true"
-                                 : "-asan-use-after-scope=false"});
-    else if (Name == "thread")
-      Out.emplace_back("-passes-ep-optimizer-last=tsan-module,function(tsan)");
+static void addSanitizers(const Options &Given, const std::string &Version,
+                          std::vector<std::string> &Out) {
+  bool HasThread = Given.lists("-fsanitize=", "thread");
+  bool HasAddress = Given.lists("-fsanitize=", "address");
+  if ((HasThread || HasAddress) && Version >= "22")
+    Out.emplace_back("-passes-ep-optimizer-early=function(lower-allow-check)");
+  if (HasThread)
+    Out.emplace_back("-passes-ep-optimizer-last=tsan-module,function(tsan)");
+  if (!HasAddress)
+    return;
+  Out.emplace_back("-passes-ep-optimizer-last=asan");
+  Out.emplace_back(Given.has("-fsanitize-address-use-after-scope")
+                       ? "-asan-use-after-scope=true"
+                       : "-asan-use-after-scope=false");
+  if (Given.lists("-fsanitize-recover=", "address"))
+    Out.emplace_back("-asan-recover");
+  if (Given.has("-fno-sanitize-address-use-odr-indicator"))
+    Out.insert(Out.end(), {"-asan-use-odr-indicator=false",
+                           "-asan-use-private-alias=false"});
+  if (!Given.has("-fsanitize-address-globals-dead-stripping"))
+    Out.emplace_back("-asan-globals-live-support=false");
+  for (auto [Theirs, Ours] :
+       {std::pair{"-fsanitize-address-use-after-return=",
+                  "-asan-use-after-return="},
+        {"-fsanitize-address-destructor=", "-asan-destructor-kind="}})
+    if (std::string Value = Given.last(Theirs); !Value.empty())
+      Out.push_back(Ours + Value);
+}
+
+/// The options that can change the code or the passes, and that neither opt nor
+/// llc has, as a person would type them.
+static std::vector<std::string> untranslated(const Options &Given) {
+  std::vector<std::string> Found;
+  for (std::string Name :
+       {"memory", "kernel-memory", "hwaddress", "kernel-hwaddress",
+        "kernel-address", "dataflow", "local-bounds", "kcfi", "numerical",
+        "realtime", "type", "alloc-token"})
+    if (Given.lists("-fsanitize=", Name))
+      Found.push_back("-fsanitize=" + Name);
+  for (auto [Start, Typed] :
+       {std::pair{"-fsanitize-coverage-",
+                  "-fsanitize-coverage or -fsanitize=fuzzer"},
+        {"-fexperimental-sanitize-metadata=",
+         "-fexperimental-sanitize-metadata"},
+        {"-fsanitize-skip-hot-cutoff=", "-fsanitize-skip-hot-cutoff"},
+        {"-fallow-runtime-check-skip-hot-cutoff=",
+         "-fallow-runtime-check-skip-hot-cutoff"},
+        {"-coverage-notes-file=", "--coverage"},
+        {"-coverage-data-file=", "--coverage"},
+        {"-fprofile-instrument=csllvm", "-fcs-profile-generate"},
+        {"-fprofile-continuous", "-fprofile-continuous"},
+        {"-fprofile-remapping-file=", "-fprofile-remapping-file"},
+        {"-fmemory-profile", "-fmemory-profile"},
+        {"-ffat-lto-objects", "-ffat-lto-objects"},
+        {"-fembed-bitcode", "-fembed-bitcode"},
+        {"-fdevirtualize-speculatively", "-fdevirtualize-speculatively"},
+        {"-fms-hotpatch", "-fms-hotpatch"},
+        {"-mlink-builtin-bitcode-postopt", "-mlink-builtin-bitcode-postopt"}})
+    if (Given.hasOneThatStarts(Start) && !std::ranges::count(Found, Typed))
+      Found.emplace_back(Typed);
+  if (Given.has("-fpseudo-probe-for-profiling") &&
+      !Given.last("-fprofile-sample-use=").empty())
+    Found.emplace_back("-fpseudo-probe-for-profiling with a sample profile");
+  return Found;
+}
+
+/// On other targets, passes do not keep this information valid.
+static bool describesCallSites(const Options &Given,
+                               const std::string &Version) {
+  static const std::regex Always(
+      R"((i.86|x86_64h?|aarch64|arm64e?c?|arm(eb)?(v.*)?|mips.*)-.*)");
+  std::string Triple = Given.last("-triple");
+  return Given.level() != '0' &&
+         isOneOf(Given.last("-debug-info-kind="),
+                 "constructor limited standalone unused-types") &&
+         (std::regex_match(Triple, Always) ||
+          (Triple.starts_with("riscv") && Version >= "20"));
 }
 
 static void addTarget(const Options &Given, bool Codegen,
@@ -139,16 +247,38 @@ static void addTarget(const Options &Given, bool Codegen,
         {"-fforce-dwarf-frame", "-force-dwarf-frame-section"},
         {"-fmerge-functions", "-enable-merge-functions"},
         {"-floop-interchange", "-enable-loopinterchange"},
-        {"-fdebug-info-for-profiling", "-debug-info-for-profiling"},
-        {"-discard-value-names", "-discard-value-names"}})
+        {"-fexperimental-loop-fusion", "-enable-loopfusion"},
+        {"-funified-lto", "-unified-lto"},
+        {"-enable-tlsdesc", "-enable-tlsdesc"},
+        {"-fbasic-block-address-map", "-basic-block-address-map"},
+        {"-funique-basic-block-section-names",
+         "-unique-basic-block-section-names"},
+        {"-fseparate-named-sections", "-separate-named-sections"},
+        {"-fpartition-static-data-sections", "-partition-static-data-sections"},
+        {"-fexperimental-call-graph-section", "-call-graph-section"},
+        {"-fjmc", "-enable-jmc-instrument"},
+        {"-fno-xray-function-index", "-xray-function-index=false"},
+        {"-mignore-xcoff-visibility", "-ignore-xcoff-visibility"},
+        {"-mabi=vec-extabi", "-vec-extabi"},
+        {"-mxcoff-roptr", "-mxcoff-roptr"},
+        {"--crel", "-crel"},
+        {"-fdebug-info-for-profiling", "-debug-info-for-profiling"}})
     if (Given.has(Theirs))
       Out.emplace_back(Ours);
+  // An older asan takes the names of variables from those of the values.
+  if (Given.has("-discard-value-names") &&
+      !(Given.lists("-fsanitize=", "address") && Version < "21"))
+    Out.emplace_back("-discard-value-names");
   for (auto [Theirs, Ours] :
        {std::pair{"-target-abi", "-target-abi="},
         {"-mcmodel=", "-code-model="},
         {"-mlarge-data-threshold=", "-large-data-threshold="},
         {"-falign-loops=", "-align-loops="},
         {"-meabi", "-meabi="},
+        {"-mtls-size=", "-tls-size="},
+        {"-mthread-model", "-thread-model="},
+        {"-fbinutils-version=", "-binutils-version="},
+        {"-femit-dwarf-unwind=", "-emit-dwarf-unwind="},
         {"-exception-model=", "-exception-model="},
         {"-debugger-tuning=", "-debugger-tune="},
         {"-fbasic-block-sections=", "-basic-block-sections="}})
@@ -168,7 +298,7 @@ static void addTarget(const Options &Given, bool Codegen,
                                                                : "LIBMVEC"));
   if (!Codegen)
     return;
-  if (!Given.last("-debug-info-kind=").empty() && Given.level() != '0')
+  if (describesCallSites(Given, Version))
     Out.emplace_back("-emit-call-site-info");
   if (std::string Cpu = Given.last("-target-cpu"); !Cpu.empty())
     Out.push_back("-mcpu=" + Cpu);
@@ -191,10 +321,24 @@ PastedCommand translate(const Compilation &Run) {
          "-codegen-opt-level=" + std::to_string(Level)};
   if (!Run.Action.starts_with("-emit-llvm"))
     Command.CodegenLevel = Level;
-  addTuning(Given, IsBackend, Out);
+  addTuning(Given, Command);
+  if (!IsBackend) {
+    addFirstPasses(Given, Out);
+    if (optimizesArc(Given) && Run.Version < "22")
+      Out.emplace_back(
+          "-passes-ep-pipeline-early-simplification=objc-arc-apelim");
+    if (optimizesArc(Given))
+      Out.emplace_back("-passes-ep-scalar-optimizer-late=objc-arc");
+    addProfiles(Given, Out);
+    addSanitizers(Given, Run.Version, Out);
+  }
+  for (const std::string &Option : untranslated(Given))
+    Command.Origin.add_untranslated(Option);
   addTarget(Given, Command.CodegenLevel.has_value(), Run.Version, Out);
   if (Run.Action == "-emit-obj" || Run.Action == "-emit-llvm")
     Out.emplace_back(Run.Action == "-emit-obj" ? "-filetype=obj" : "-S");
+  if (Run.Action == "-emit-llvm-bc" && Given.has("-fsplit-lto-unit"))
+    Out.emplace_back("-thinlto-split-lto-unit");
   if (Run.Action == "-emit-llvm-bc" && !Given.last("-flto=").empty())
     Out.emplace_back(Given.last("-flto=") == "thin" ? "-thinlto-bc"
                                                     : "-module-summary");

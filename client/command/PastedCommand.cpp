@@ -24,8 +24,7 @@ static bool exists(const std::string &Path) {
 
 static absl::Status readTool(const std::string &Word, PastedCommand &Command) {
   std::string Name = fs::path(Word).filename();
-  static const std::regex Tool(R"((opt|llc)(-(\d+))?(\.exe)?)"),
-      Packaged(R"(/llvm-(\d+)/bin/[^/]*$)");
+  static const std::regex Tool(R"((opt|llc)(-(\d+))?(\.exe)?)");
   std::smatch Match;
   if (!std::regex_match(Name, Match, Tool))
     return absl::InvalidArgumentError(
@@ -33,8 +32,6 @@ static absl::Status readTool(const std::string &Word, PastedCommand &Command) {
         (Word.find(' ') == std::string::npos ? "" : "; leave out the quotes"));
   Command.Tool = Match[1] == "opt" ? v1::TOOL_OPT : v1::TOOL_LLC;
   Command.Llvm = Match[3];
-  if (Command.Llvm.empty() && std::regex_search(Word, Match, Packaged))
-    Command.Llvm = Match[1];
   return absl::OkStatus();
 }
 
@@ -114,7 +111,7 @@ absl::StatusOr<std::string> PastedCommand::read(const std::string &Name) const {
   if (Name == "-" && isatty(STDIN_FILENO))
     return absl::InvalidArgumentError(
         "no input is named, and standard input is a terminal");
-  return readContent(Folder / Name);
+  return readContent(Name == "-" ? Name : (Folder / Name).string());
 }
 
 void PastedCommand::retarget(const std::string &Triple) {

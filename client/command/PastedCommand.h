@@ -16,7 +16,7 @@ namespace passblame {
 /// file on this machine. LLVM's own parser reads the rest, in the worker.
 struct PastedCommand {
   v1::Tool Tool = v1::TOOL_OPT;
-  /// The version in the tool's name or path, if any.
+  /// The toolchain. Parsing gives the version in the tool's name, if any.
   std::string Llvm;
   /// "-" for standard input.
   std::string Input = "-";
@@ -26,6 +26,7 @@ struct PastedCommand {
   /// The rest is for a command that stands for a compiler or a linker. With a
   /// level, llc follows opt.
   std::optional<unsigned> CodegenLevel;
+  v1::Tuning Tuning;
   std::string ThinIndex;
   v1::Origin Origin;
   /// Besides those that the arguments name.

@@ -3,6 +3,7 @@
 #include "client/Files.h"
 #include "client/options/CommandLine.h"
 #include "proto/text/Dates.h"
+#include "server/OptionValues.h"
 #include "server/Server.h"
 
 namespace passblame {
@@ -27,6 +28,7 @@ ExitCode CommandLine::run(std::vector<std::string> Words) {
     Words.erase(Dashes, Words.end());
   }
   try {
+    checkOptionValues(App, Words);
     std::ranges::reverse(Words);
     App.parse(Words);
   } catch (const CLI::Success &Asked) {
@@ -59,6 +61,7 @@ void CommandLine::addCommonOptions(CLI::App &Command, Formats Kinds) {
          "Use TLS, and trust this authority (for grpcs://, default: "
          "$PASSBLAME_CA_CERT)"}})
     Command.add_option(Name, *Value, Help)->type_name(Type)->group(Group);
+  Command.get_option("--db")->check(notEmpty());
   // As an unknown option, it would be printed along with the secret.
   Command
       .add_option_function<std::string>(

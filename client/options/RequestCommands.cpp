@@ -123,11 +123,7 @@ void CommandLine::addRequestCommands() {
       Check
           .add_option("-o,--output", Manner.Output,
                       "Write what the stock tool would have written")
-          ->type_name("FILE")
-          // After an unset shell variable, it would swallow the next option.
-          ->check([](const std::string &Text) {
-            return Text.starts_with("--") ? "needs a file before " + Text : "";
-          });
+          ->type_name("FILE");
   Check.add_flag("-S", Request.WritesText, "Make opt's output text");
   Check.add_flag("--no-wait", Manner.NoWait, "Print the job's ID and return")
       ->excludes(Output);

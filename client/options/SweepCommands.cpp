@@ -11,9 +11,10 @@ namespace passblame {
 static std::vector<std::string> definitionOf(const CLI::App &Command,
                                              const RequestOptions &Request) {
   static const std::set<std::string> Own{
-      "--server",   "--db",     "--token-file", "--ca-cert", "--retry",
-      "--insecure", "--format", "--baseline",   "--known",   "--jobs",
-      "--executor", "--shards", "--work-dir",   "--sbatch"};
+      "--server",   "--db",       "--token-file",      "--ca-cert",
+      "--retry",    "--insecure", "--format",          "--baseline",
+      "--known",    "--jobs",     "--executor",        "--shards",
+      "--work-dir", "--sbatch",   "--accept-unchecked"};
   std::vector<std::string> Words;
   for (const CLI::Option *Option : Command.get_options())
     for (const std::string &Value : Option->results())
@@ -32,12 +33,15 @@ void CommandLine::addGateOptions(CLI::App &Command, bool HasBaseline) {
   if (HasBaseline)
     Command
         .add_option("--baseline", Sweep.Gate.Baseline,
-                    "Fail only on groups that this sweep does not have")
+                    "Fail only on what is worse than in this sweep; a name "
+                    "stands for its last sweep that passed")
         ->type_name("SWEEP");
   Command
       .add_option("--known", Sweep.Gate.Known,
                   "Fail only on groups whose ID starts no line of this file")
       ->type_name("FILE");
+  Command.add_flag("--accept-unchecked", Sweep.Gate.AcceptsUnchecked,
+                   "Do not fail on entries that are no longer checked");
 }
 
 void CommandLine::addSweepCommands() {

@@ -57,4 +57,23 @@ const v1::Group &groupOf(const v1::Finding &Finding,
                                         : *Found;
 }
 
+static bool isListed(const v1::Report &Result, const std::string &Group,
+                     const v1::SweepReport &Report) {
+  return std::ranges::any_of(Report.regressions(), [&](const auto &Worse) {
+    return Worse.path() == Result.path() &&
+           Worse.command() == Result.command() && Worse.group() == Group;
+  });
+}
+
+bool failsGate(const v1::Report &Result, const v1::Group &Group,
+               const v1::SweepReport &Report) {
+  return Group.fails() && (Group.change() != v1::CHANGE_SPREAD ||
+                           isListed(Result, Group.id(), Report));
+}
+
+bool isNoLongerChecked(const v1::Report &Result,
+                       const v1::SweepReport &Report) {
+  return isListed(Result, "", Report);
+}
+
 } // namespace passblame

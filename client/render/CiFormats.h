@@ -32,6 +32,12 @@ v1::SweepReport asSweep(std::span<const v1::Report> Reports,
 const v1::Group &groupOf(const v1::Finding &Finding,
                          const v1::SweepReport &Report);
 
+/// Whether one entry's findings of \p Group fail the build.
+bool failsGate(const v1::Report &Result, const v1::Group &Group,
+               const v1::SweepReport &Report);
+/// Whether an entry that is not checked fails the build, as it was before.
+bool isNoLongerChecked(const v1::Report &Result, const v1::SweepReport &Report);
+
 } // namespace passblame
 
 #endif

@@ -29,16 +29,22 @@ public:
     if (Result.verdict() == v1::VERDICT_CLEAN)
       return;
     auto Failing = std::ranges::find_if(Result.findings(), [&](auto &Finding) {
-      return groupOf(Finding, Report).fails();
+      return failsGate(Result, groupOf(Finding, Report), Report);
     });
     if (Failing != Result.findings().end())
       return mark(Case, "failure", headline(*Failing), spell(Failing->kind()),
-                  render(Result, Ink));
+                  render(Result, Ink) + Report.advice());
     if (!Result.findings().empty())
       return mark(Case, "skipped",
                   standing(groupOf(Result.findings(0), Report)) + ": " +
                       headline(Result.findings(0)));
-    if (Result.verdict() == v1::VERDICT_SKIPPED ||
+    if (isNoLongerChecked(Result, Report))
+      return mark(Case, "error",
+                  "no longer checked: " +
+                      Result.error().substr(0, Result.error().find('\n')),
+                  spell(Result.verdict()),
+                  Result.error() + "\n" + Report.advice());
+    if (Result.verdict() == v1::VERDICT_SKIPPED || Report.has_baseline() ||
         Report.gate() == v1::VERDICT_CLEAN)
       return mark(Case, "skipped", "not checked: " + Result.error());
     mark(Case, "error", Result.error().substr(0, Result.error().find('\n')),

@@ -67,7 +67,8 @@ std::string render(const v1::FindingList &List, const Style &Ink) {
 
 std::string render(const v1::ToolchainList &List, const Style &Ink) {
   if (List.toolchains().empty())
-    return "There are no workers; ./bootstrap build makes one.\n";
+    return "There are no workers; in passblame's source, ./bootstrap build "
+           "makes one.\n";
   std::string Text;
   for (const v1::Toolchain &Each : List.toolchains()) {
     Text += Ink.bold(Each.name()) + (Each.is_default() ? " (default)" : "");

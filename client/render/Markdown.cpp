@@ -65,7 +65,10 @@ std::string markdown(const v1::SweepReport &Report, const Style &Ink) {
          Left.reason(), Left.path()});
 
   Text += "\n" + describe(Report.totals()) + ".\n" + table(Groups, Ink) +
-          table(Omissions, Ink) + Details;
+          table(regressionTable(Report, Listed), Ink) + table(Omissions, Ink) +
+          Details;
+  if (!Report.advice().empty())
+    Text += "\nThe gate fails; " + text(Report.advice(), Ink) + ".\n";
   if (Report.has_sweep() && !Ink.Pages.empty())
     Text += fmt::format("\n[The sweep's page](<{}>)\n",
                         Ink.plain(Ink.Pages + pageOf(Report)));

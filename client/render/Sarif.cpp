@@ -28,7 +28,8 @@ static Json location(const std::string &Path) {
 }
 
 static Json result(const v1::Finding &Finding, const v1::Report &In,
-                   const v1::Group &Group) {
+                   const v1::SweepReport &Report) {
+  const v1::Group &Group = groupOf(Finding, Report);
   Json Place = location(In.path());
   if (!Finding.function().empty())
     Place["logicalLocations"] = {{{"kind", "function"},
@@ -42,7 +43,7 @@ static Json result(const v1::Finding &Finding, const v1::Report &In,
           .hex();
   Json Made = {
       {"ruleId", Finding.group()},
-      {"level", Group.fails() ? "error" : "warning"},
+      {"level", failsGate(In, Group, Report) ? "error" : "warning"},
       {"message", message(headline(Finding) + "\n" + Finding.message())},
       {"locations", {Place}},
       {"partialFingerprints", {{"passblame/v1", Fingerprint}}},
@@ -53,7 +54,10 @@ static Json result(const v1::Finding &Finding, const v1::Report &In,
         {"llvm", In.llvm_version()},
         {"command", In.command()}}}};
   if (Group.change())
-    Made["baselineState"] = spell(Group.change());
+    Made["baselineState"] =
+        Group.change() == v1::CHANGE_NEW || failsGate(In, Group, Report)
+            ? "new"
+            : "unchanged";
   if (Group.known())
     Made["suppressions"] = {
         {{"kind", "external"},
@@ -74,11 +78,13 @@ absl::StatusOr<std::string> sarif(const v1::SweepReport &Report,
         {{"level", "error"}, {"message", message(Report.error())}});
   RETURN_IF_ERROR(ForEach([&](const v1::Report &Each) {
     for (const v1::Finding &Finding : Each.findings())
-      Found.push_back(result(Finding, Each, groupOf(Finding, Report)));
+      Found.push_back(result(Finding, Each, Report));
     if (Each.error().empty())
       return;
     Notices.push_back(
-        {{"level", Each.verdict() == v1::VERDICT_SKIPPED ? "note" : "warning"},
+        {{"level", isNoLongerChecked(Each, Report)         ? "error"
+                   : Each.verdict() == v1::VERDICT_SKIPPED ? "note"
+                                                           : "warning"},
          {"message", message("not checked: " + Each.error())}});
     if (!Each.path().empty())
       Notices.back()["locations"] = Json::array({location(Each.path())});

@@ -4,6 +4,7 @@
 #include "client/render/Report.h"
 #include "proto/Names.h"
 
+#include <absl/strings/ascii.h>
 #include <algorithm>
 #include <fmt/format.h>
 
@@ -24,7 +25,9 @@ std::string pageOf(const v1::SweepReport &Report) {
                      !Listed.empty() || (OnlyNew && !Report.has_baseline())
                          ? "known=" + join(Listed, ",") + "&"
                          : "",
-                     Report.has_baseline() ? Report.baseline().id() : "none");
+                     Report.is_gate_of_name() ? encoded(Report.sweep().name())
+                     : Report.has_baseline()  ? Report.baseline().id()
+                                              : "none");
 }
 
 static std::string title(const v1::Group &Group) {
@@ -89,12 +92,32 @@ static std::string renderOmissions(const v1::SweepReport &Report,
   return Rows.size() == 1 ? "" : "\n" + Ink.table(Rows);
 }
 
+Style::Table regressionTable(const v1::SweepReport &Report, size_t Max) {
+  Style::Table Rows{{"Worse than before", "Now"}};
+  for (const v1::Regression &Worse : Report.regressions()) {
+    if (Rows.size() > Max) {
+      Rows.push_back({"...", "(--format json has more)"});
+      break;
+    }
+    Rows.push_back({Worse.path(), shortened(describe(Worse), 100)});
+  }
+  return Rows;
+}
+
+static std::string renderRegressions(const v1::SweepReport &Report,
+                                     const Style &Ink) {
+  Style::Table Rows = regressionTable(Report, 20);
+  for (std::string &Title : Rows[0])
+    absl::AsciiStrToUpper(&Title);
+  return Rows.size() == 1 ? "" : "\n" + Ink.table(Rows);
+}
+
 std::string render(const v1::SweepReport &Report, const Style &Ink) {
   std::string Text =
       (Report.gate() == v1::VERDICT_CLEAN ? Ink.green(headline(Report))
                                           : Ink.bold(headline(Report))) +
-      "\n" + renderGroups(Report, Ink) + renderOmissions(Report, Ink) + "\n" +
-      describe(Report.totals()) + "\n";
+      "\n" + renderGroups(Report, Ink) + renderRegressions(Report, Ink) +
+      renderOmissions(Report, Ink) + "\n" + describe(Report.totals()) + "\n";
   Text += Ink.faint((Report.has_shard()
                          ? fmt::format("shard {}/{} of sweep ", Report.shard(),
                                        Report.sweep().shard_count())
@@ -105,6 +128,8 @@ std::string render(const v1::SweepReport &Report, const Style &Ink) {
     Text += Ink.faint("baseline " + describe(Report.baseline())) + "\n";
   for (const std::string &Note : Report.notes())
     Text += Ink.faint("note: " + Note) + "\n";
+  if (!Report.advice().empty())
+    Text += "The gate fails; " + Ink.plain(Report.advice()) + ".\n";
   return Text + Ink.link(pageOf(Report));
 }
 
@@ -112,8 +137,8 @@ std::string render(const v1::SweepList &List, const Style &Ink) {
   Style::Table Rows{{"ID", "STARTED", "NAME", "STATE", "TOTALS", "LABELS"}};
   for (const v1::Sweep &Sweep : List.sweeps())
     Rows.push_back({Sweep.id(), when(Sweep.created_at()), Sweep.name(),
-                    spell(Sweep.state()), describe(Sweep.totals()),
-                    labelsOf(Sweep)});
+                    Sweep.accepted() ? "accepted" : spell(Sweep.state()),
+                    describe(Sweep.totals()), labelsOf(Sweep)});
   return page(Rows, "sweeps", List.next_page_token(), Ink);
 }
 

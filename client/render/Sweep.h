@@ -18,6 +18,9 @@ std::string render(const v1::Group &Group, const Style &Ink);
 std::string render(const v1::GroupList &List, const Style &Ink);
 std::string render(const v1::PassRanking &Ranking, const Style &Ink);
 
+/// A row of titles, and at most \p Max regressions.
+Style::Table regressionTable(const v1::SweepReport &Report, size_t Max);
+
 } // namespace passblame
 
 #endif

@@ -50,8 +50,8 @@ std::string commands(const Setting &Given, const Case &Found) {
 
 std::string bugReport(const Setting &Given, const Case &Found) {
   const v1::Finding &Finding = Given.Finding;
-  std::string Text = fmt::format("# {} {}\n\n", code(passName(Finding)),
-                                 offence(Finding.kind()));
+  std::string Text =
+      fmt::format("# {} {}\n\n", code(passName(Finding)), offence(Finding));
   Text +=
       fmt::format("- LLVM version: {}\n", code(Given.Report.llvm_version()));
   if (!Given.Report.target().empty())
@@ -59,11 +59,12 @@ std::string bugReport(const Setting &Given, const Case &Found) {
   Text += fmt::format("- Pass: {}\n", code(Finding.pass_label()));
   if (!Finding.function().empty())
     Text += fmt::format("- Function: {}\n", code(functionName(Finding)));
+  if (Finding.has_opt_bisect_limit())
+    Text += fmt::format("- The command below runs the pass from "
+                        "`-opt-bisect-limit={}` on\n",
+                        Finding.opt_bisect_limit());
   Text +=
       fmt::format("- First seen with: {}\n", code(commandLine(Given.Request)));
-  if (Finding.has_opt_bisect_limit())
-    Text += fmt::format("- There, from `-opt-bisect-limit={}` on\n",
-                        Finding.opt_bisect_limit());
 
   Text += block("This " + describeForm(Given, Found) + ":", "sh",
                 commands(Given, Found));

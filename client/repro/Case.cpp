@@ -130,6 +130,10 @@ Setting::Setting(const v1::Sighting &Seen)
     } else if (Finding.twin() != v1::TWIN_AS_GIVEN &&
                Given.Name.find("debugify") != std::string::npos) {
       continue;
+    } else if (Finding.kind() == v1::FINDING_KIND_MISCOMPILE &&
+               Given.Name == "opt-bisect-limit") {
+      // It is the optimiser's, whose output the case starts from.
+      continue;
     } else if (isKept(Given.Name, Request.tool(), Finding.stage())) {
       for (const std::string &Word : Given.Words)
         Flags.push_back(absl::StrReplaceAll(Word, Renames));

@@ -6,6 +6,7 @@
 #include "client/repro/Isolate.h"
 #include "client/repro/Script.h"
 #include "proto/text/Phrases.h"
+#include "proto/text/Signature.h"
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -98,21 +99,38 @@ static absl::StatusOr<Case> obtain(Workshop &Shop, Connection &To,
   return Found;
 }
 
-static absl::Status writeFolder(Workshop &Shop, const Case &Found,
-                                const fs::path &Folder,
-                                v1::ReproSummary &Summary) {
-  // The report quotes this module, which may have shrunk since the finding.
-  Setting Quoted = Shop.Given;
-  if (Found.Shape.reduced()) {
-    ASSIGN_OR_RETURN(std::optional<v1::Finding> Again, Shop.findAgain(Found));
-    if (Again) {
-      Quoted.Finding.set_function(Again->function());
-      *Quoted.Finding.mutable_demangled() = Again->demangled();
-      Quoted.Finding.set_message(Again->message());
-      Quoted.Finding.set_diff(Again->diff());
-      Quoted.Finding.set_output_diff(Again->output_diff());
-    }
+/// The finding as \p Found shows it. That has other passes than the request,
+/// and after a reduction another module.
+static absl::StatusOr<v1::Finding> findingOf(Workshop &Shop, const Case &Found,
+                                             bool MayHaveShrunk) {
+  v1::Finding Shown = Shop.Given.Finding;
+  if (Shown.kind() == v1::FINDING_KIND_MISCOMPILE) {
+    numberForCommand(Shown, v1::Request());
+    if (Found.Shape.form() == v1::Reproducer::FORM_ALONE)
+      Shown.clear_opt_bisect_limit();
+    return Shown;
   }
+  ASSIGN_OR_RETURN(std::optional<v1::Finding> Again,
+                   Shop.findAgain(Found, /*InDetail=*/true));
+  if (Again)
+    return *Again;
+  Shown.clear_opt_bisect_limit();
+  if (MayHaveShrunk) {
+    Shown.clear_function();
+    Shown.clear_stack();
+    Shown.clear_diff();
+    Shown.clear_output_diff();
+    Shown.set_message(groupSymptom(Shop.Given.Finding));
+  }
+  return Shown;
+}
+
+static absl::Status writeFolder(Workshop &Shop, const Case &Found,
+                                const ReproOptions &Options,
+                                v1::ReproSummary &Summary) {
+  fs::path Folder = Options.Folder;
+  Setting Quoted = Shop.Given;
+  ASSIGN_OR_RETURN(Quoted.Finding, findingOf(Shop, Found, Options.Reduces));
   std::optional<Workshop::Files> All = Shop.filesOf(Found);
   std::optional<std::string> Text =
       Found.extension() == ".bc"
@@ -204,7 +222,7 @@ Exit reproduce(Console &User, const std::string &Id,
     RETURN_IF_ERROR(Shop.prepare());
     ASSIGN_OR_RETURN(Case Found, obtain(Shop, *To, Options, Summary));
     *Summary.mutable_reproducer() = Found.Shape;
-    return writeFolder(Shop, Found, Options.Folder, Summary);
+    return writeFolder(Shop, Found, Options, Summary);
   }();
   if (!Done.ok() && IsNew)
     fs::remove(Options.Folder, Failed);

@@ -18,8 +18,14 @@ static std::string toolWithFlags(const Setting &Given, const Case &Tried) {
     Line +=
         " " + shellQuote((Given.isInOpt() ? "-load-pass-plugin=" : "-load=") +
                          Plugin);
-  for (const std::string &Flag : Given.Flags)
-    Line += " " + shellQuote(Flag);
+  for (const std::string &Flag : Given.Flags) {
+    // A single pass has no extension points.
+    bool IsIdle = Tried.Shape.form() == v1::Reproducer::FORM_ALONE &&
+                  Flag.starts_with("-passes-ep-") &&
+                  Flag.find('=') != std::string::npos;
+    if (!IsIdle)
+      Line += " " + shellQuote(Flag);
+  }
   return Tried.isMachineIR() ? Line + " -x mir" : Line;
 }
 
@@ -189,12 +195,22 @@ done{compare})sh",
 }
 
 static std::string showMiscompile(const Setting &Given, const Case &Tried) {
-  auto Limited = [&](unsigned Limit) {
-    return codeAfter(Given, Tried,
-                     fmt::format(" -opt-bisect-limit={} 2>/dev/null", Limit));
+  auto Limited = [&](unsigned Limit, const char *More = "") {
+    return codeAfter(
+        Given, Tried,
+        fmt::format(" -opt-bisect-limit={}{} 2>/dev/null", Limit, More));
   };
-  bool IsAlone = Tried.Shape.form() == v1::Reproducer::FORM_ALONE;
-  unsigned Limit = Given.Finding.opt_bisect_limit();
+  const v1::Finding &Finding = Given.Finding;
+  std::string Before = codeBefore(Tried), After = codeAfter(Given, Tried);
+  if (!Finding.has_opt_bisect_limit()) {
+    // Instruction selection cannot be skipped, but its optimisations can.
+    Before = Limited(0, " -combiner-disabled");
+    After = Limited(0);
+  } else if (Tried.Shape.form() != v1::Reproducer::FORM_ALONE) {
+    unsigned Limit = Finding.opt_bisect_limit() - Finding.bisect_offset();
+    Before = Limited(Limit - 1);
+    After = Limited(Limit);
+  }
   return fmt::format(
       R"sh(
 # Only your test can tell that the change is wrong; this shows the change.
@@ -203,9 +219,8 @@ after() {{ {after}; }}
 
 before <{input} >"$work/a"
 after <{input} >"$work/b"{compare})sh",
-      "before"_a = IsAlone ? codeBefore(Tried) : Limited(Limit - 1),
-      "after"_a = IsAlone ? codeAfter(Given, Tried) : Limited(Limit),
-      "input"_a = Tried.inputName(), "compare"_a = CompareResults);
+      "before"_a = Before, "after"_a = After, "input"_a = Tried.inputName(),
+      "compare"_a = CompareResults);
 }
 
 std::string script(const Setting &Given, const Case &Tried) {
@@ -218,7 +233,8 @@ PATH=${{LLVM_BIN:-$tools}}:$PATH
 CDPATH='' cd -- "$(dirname -- "$0")" || exit 2
 )sh",
       "version"_a = absl::CEscape(Given.Report.llvm_version()),
-      "headline"_a = absl::Utf8SafeCEscape(headline(Given.Finding)),
+      "headline"_a = absl::Utf8SafeCEscape(passName(Given.Finding) + " " +
+                                           offence(Given.Finding)),
       "tools"_a = shellQuote(Given.Tools));
   const char *Work = R"sh(work=${TMPDIR:-/tmp}/repro.$$
 mkdir -m 700 "$work" || exit 2

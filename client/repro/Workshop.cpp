@@ -4,6 +4,7 @@
 #include "client/Files.h"
 #include "client/repro/Script.h"
 #include "client/repro/Signature.h"
+#include "proto/Kinds.h"
 
 #include <cmath>
 #include <fmt/format.h>
@@ -69,6 +70,8 @@ v1::Request Workshop::requestFor(const Case &Tried) const {
   Request.set_timeout_seconds(Given.Request.timeout_seconds());
   Request.set_memory_limit_mib(Given.Request.memory_limit_mib());
   Request.set_exhaustive(Given.Request.exhaustive());
+  if (Given.Request.has_tuning())
+    *Request.mutable_tuning() = Given.Request.tuning();
   *Request.mutable_plugins() = Given.Request.plugins();
   Request.mutable_side_files()->Assign(Given.SideFiles.begin(),
                                        Given.SideFiles.end());
@@ -88,13 +91,18 @@ absl::StatusOr<Connection::Trial> Workshop::ask(const Case &Tried,
                                                 const v1::Inquiry &Asked) {
   v1::Request Request = requestFor(Tried);
   *Request.mutable_inquiry() = Asked;
+  // A compiler has the passes of plugins in other places than opt.
+  if (Given.Request.has_origin() && Given.isInOpt())
+    Request.mutable_origin();
   return To.tryOut(Request, &Tried.Input);
 }
 
 absl::StatusOr<std::optional<v1::Finding>>
-Workshop::findAgain(const Case &Tried) {
+Workshop::findAgain(const Case &Tried, bool InDetail) {
   v1::Request Request = requestFor(Tried);
-  Request.set_hasty(Given.Finding.kind() != v1::FINDING_KIND_NONDETERMINISM);
+  Request.set_hasty(InDetail ? hitsLimit(Given.Finding)
+                             : Given.Finding.kind() !=
+                                   v1::FINDING_KIND_NONDETERMINISM);
   // Each hang costs the whole limit, and a small module needs little time.
   constexpr double BytesPerSecond = 20'000, MinSeconds = 0.25;
   Request.set_timeout_seconds(std::min(
@@ -103,10 +111,12 @@ Workshop::findAgain(const Case &Tried) {
                Given.Finding.kind() == v1::FINDING_KIND_HANG ? MinSeconds
                                                              : 10)));
   ASSIGN_OR_RETURN(Connection::Trial Checked, To.tryOut(Request, &Tried.Input));
+  std::optional<v1::Finding> Best;
   for (const v1::Finding &Finding : Checked.Report.findings())
-    if (isSameBug(Finding, Given.Finding))
-      return Finding;
-  return std::nullopt;
+    if (isSameBug(Finding, Given.Finding) &&
+        (!Best || Finding.function() == Given.Finding.function()))
+      Best = Finding;
+  return Best;
 }
 
 bool Workshop::succeeds(const std::string &Command, const Scratch &In,

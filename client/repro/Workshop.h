@@ -24,8 +24,10 @@ public:
 
   absl::StatusOr<Connection::Trial> ask(const Case &Tried,
                                         const v1::Inquiry &Asked);
-  /// The finding, if a worker finds it in \p Tried too.
-  absl::StatusOr<std::optional<v1::Finding>> findAgain(const Case &Tried);
+  /// The finding, if a worker finds it in \p Tried too. Only \p InDetail is it
+  /// sure to have its -opt-bisect-limit.
+  absl::StatusOr<std::optional<v1::Finding>> findAgain(const Case &Tried,
+                                                       bool InDetail = false);
 
   /// Passes the case's input through a command of stock tools.
   std::optional<std::string> filter(const std::string &Command,

@@ -10,6 +10,9 @@ namespace passblame {
 absl::StatusOr<v1::SweepQuery> queryFor(const GateOptions &Gate) {
   v1::SweepQuery Query;
   Query.set_baseline(escapeIfBinary(Gate.Baseline));
+  Query.set_accept_unchecked(Gate.AcceptsUnchecked);
+  // Without either, the service has judged the sweep as it ended.
+  Query.set_record(Gate.AcceptsUnchecked || !Gate.Known.empty());
   if (Gate.Known.empty())
     return Query;
   Query.set_only_new(true);

@@ -20,8 +20,11 @@ static bool hasExtension(const fs::path &Path,
       Any, [&](const char *Each) { return Path.extension() == Each; });
 }
 
+/// The worker tells the user to unpack one that is compressed.
 static bool isModule(const fs::path &Path) {
-  return hasExtension(Path, {".ll", ".bc", ".mir"});
+  bool IsCompressed = hasExtension(Path, {".gz", ".zst", ".xz", ".bz2"});
+  return hasExtension(IsCompressed ? Path.stem() : Path,
+                      {".ll", ".bc", ".mir"});
 }
 
 /// A pattern matches whole names of files or folders below what was typed. One
@@ -74,6 +77,29 @@ public:
       return add(Input, v1::VERDICT_INVALID_INPUT, "it is not a regular file");
     Input.Size = Status.st_size;
     Found.push_back(std::move(Input));
+  }
+
+  absl::Status visitCompilations(const std::string &Database) {
+    ASSIGN_OR_RETURN(std::vector<CorpusInput> Sources,
+                     readCompileCommands(Database));
+    for (CorpusInput &Source : Sources)
+      visit(std::move(Source), /*IsNamed=*/true);
+    return absl::OkStatus();
+  }
+
+  /// Takes the compilation database of \p Folder, if it is that of a build.
+  absl::Status visitBuild(const std::string &Folder, bool TakesCompilations) {
+    std::string Name = "compile_commands.json", Path = fs::path(Folder) / Name;
+    CorpusInput Database{Path, Path.size() - Name.size()};
+    std::error_code Ignored;
+    if (!fs::exists(Path, Ignored) || matches(Options.Excludes, Database))
+      return absl::OkStatus();
+    if (TakesCompilations)
+      return visitCompilations(Path);
+    add(Database, v1::VERDICT_SKIPPED,
+        "a compilation database cannot go with -p, --target, --lit or a "
+        "command after --");
+    return absl::OkStatus();
   }
 
   std::vector<CorpusInput> Found;
@@ -134,14 +160,11 @@ expand(const std::string &Typed) {
 }
 
 absl::StatusOr<std::vector<CorpusInput>>
-findInputs(const CorpusOptions &Options) {
+findInputs(const CorpusOptions &Options, bool TakesCompilations) {
   Walker Walk(Options);
   for (const std::string &Typed : Options.Paths) {
     if (hasExtension(Typed, {".json"})) {
-      ASSIGN_OR_RETURN(std::vector<CorpusInput> Sources,
-                       readCompileCommands(Typed));
-      for (CorpusInput &Source : Sources)
-        Walk.visit(std::move(Source), /*IsNamed=*/true);
+      RETURN_IF_ERROR(Walk.visitCompilations(Typed));
       continue;
     }
     ASSIGN_OR_RETURN(std::vector<std::string> Paths, expand(Typed));
@@ -152,6 +175,7 @@ findInputs(const CorpusOptions &Options) {
       Walk.visit({Path == "./" ? "." : Path,
                   Path.starts_with('/') ? Path.rfind('/') + 1 : 0},
                  /*IsNamed=*/true);
+      RETURN_IF_ERROR(Walk.visitBuild(Path, TakesCompilations));
     }
   }
   std::vector<CorpusInput> All = std::move(Walk.Found);
@@ -161,8 +185,9 @@ findInputs(const CorpusOptions &Options) {
   // Two compilation databases may have commands for one source.
   for (size_t I = All.size(); I-- > 1;)
     if (All[I].Path == All[I - 1].Path)
-      std::ranges::move(All[I].Commands,
-                        std::back_inserter(All[I - 1].Commands));
+      for (CorpusInput::Command &Each : All[I].Commands)
+        if (!std::ranges::count(All[I - 1].Commands, Each))
+          All[I - 1].Commands.push_back(std::move(Each));
   All.erase(std::ranges::unique(All, {}, &CorpusInput::Path).begin(),
             All.end());
   if (All.empty())

@@ -26,13 +26,16 @@ struct CorpusInput {
   struct Command {
     std::string Folder;
     std::vector<std::string> Words;
+    bool operator==(const Command &) const = default;
   };
   std::vector<Command> Commands;
 };
 
-/// Sorted by path, so that every shard has the same list.
+/// Sorted by path, so that every shard has the same list. The
+/// compile_commands.json of a named folder is skipped without \p
+/// TakesCompilations.
 absl::StatusOr<std::vector<CorpusInput>>
-findInputs(const CorpusOptions &Options);
+findInputs(const CorpusOptions &Options, bool TakesCompilations);
 
 } // namespace passblame
 

@@ -101,7 +101,7 @@ absl::StatusOr<std::vector<v1::Sweep>> importDatabase(Connection &To,
 Exit importSweeps(Console &User, const std::vector<std::string> &Databases,
                   const GateOptions &Gate) {
   ASSIGN_OR_RETURN(v1::SweepQuery Query, queryFor(Gate));
-  ASSIGN_OR_RETURN(Connection * To, User.service());
+  ASSIGN_OR_RETURN(Connection * To, User.serviceForWork());
   catchInterruptions();
   std::vector<std::string> Ids;
   for (const std::string &Path : Databases) {

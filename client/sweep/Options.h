@@ -11,6 +11,7 @@ struct GateOptions {
   std::string Baseline;
   /// A file of group IDs.
   std::string Known;
+  bool AcceptsUnchecked = false;
 };
 
 struct SlurmOptions {

@@ -19,13 +19,16 @@ namespace passblame {
 class Planner::Entries {
 public:
   Entries(const Planner &Plan, const CorpusInput &Input, uint32_t Position)
-      : Plan(Plan), Path(escapeIfBinary(Input.Path)), Position(Position) {}
+      : Plan(Plan), Path(escapeIfBinary(Input.Path)),
+        Name(escapeIfBinary(Input.Path.substr(Input.NameStart))),
+        Position(Position) {}
 
   v1::Entry &add(const std::string &Command, v1::Verdict Verdict = {},
                  const std::string &Reason = "") {
     v1::Entry &New = *List.add_entries();
     New.set_position(Position);
     New.set_path(Path);
+    New.set_name(Name);
     New.set_command(escapeIfBinary(Command));
     New.set_verdict(Verdict);
     New.set_reason(escapeIfBinary(Reason));
@@ -80,7 +83,7 @@ private:
   }
 
   const Planner &Plan;
-  const std::string Path;
+  const std::string Path, Name;
   const uint32_t Position;
   std::map<std::string, v1::File> Stored;
 };
@@ -102,10 +105,12 @@ absl::Status Planner::addCommands() {
         "--lit takes its commands from the tests, so it cannot go with -p, "
         "--codegen, --target or a command after --");
   if (Given.Command) {
-    ASSIGN_OR_RETURN(Commands.emplace_back(), parseCommand(*Given.Command));
-    if (Commands[0].Input != "-" || !Options.Pipelines.empty())
-      return absl::InvalidArgumentError(
-          "a command after -- takes the place of -p, and names no input");
+    ASSIGN_OR_RETURN(Commands.emplace_back(),
+                     pastedTool(*Given.Command, Given, To));
+    if (Commands[0].Input != "-" || !Commands[0].Folder.empty() ||
+        !Options.Pipelines.empty())
+      return absl::InvalidArgumentError("a command after -- takes the place of "
+                                        "-p, and names no input or folder");
   }
   for (const std::string &Pipeline : Options.Pipelines)
     Commands.push_back(commandForFile("", Pipeline));
@@ -137,7 +142,6 @@ absl::Status Planner::addLlvms() {
   return absl::OkStatus();
 }
 
-/// Whether the user has left it to each file's name what to run.
 bool Planner::isByName() const {
   return Options.Pipelines.empty() && !Options.Request.Command &&
          !Options.UsesRunLines;
@@ -238,7 +242,7 @@ absl::Status Planner::planRunLines(const std::string &Path, const Llvm &With,
 
 absl::Status Planner::planCompilation(const CorpusInput::Command &Given,
                                       Entries &Made) const {
-  if (!isByName() || !Options.Targets.empty())
+  if (!takesCompilations())
     return absl::InvalidArgumentError(
         "a compilation database has its own commands, so it cannot go with -p, "
         "--target, --lit or a command after --");
@@ -247,15 +251,15 @@ absl::Status Planner::planCompilation(const CorpusInput::Command &Given,
           ? absl::FailedPreconditionError(
                 "its command is empty, or has an open quote")
           : captureCompilation(Given.Words, Given.Folder, Options.Request, To);
-  if (absl::IsUnimplemented(Captured.status()) ||
-      absl::IsFailedPrecondition(Captured.status())) {
-    Made.add(shellJoin(Given.Words),
-             absl::IsUnimplemented(Captured.status())
-                 ? v1::VERDICT_SKIPPED
-                 : v1::VERDICT_INVALID_INPUT,
-             std::string(Captured.status().message()));
-    return absl::OkStatus();
-  }
+  for (auto [Code, Verdict] :
+       {std::pair{absl::StatusCode::kUnimplemented, v1::VERDICT_SKIPPED},
+        {absl::StatusCode::kFailedPrecondition, v1::VERDICT_INVALID_INPUT},
+        {absl::StatusCode::kAborted, v1::VERDICT_INCONCLUSIVE}})
+    if (Captured.status().code() == Code) {
+      Made.add(shellJoin(Given.Words), Verdict,
+               std::string(Captured.status().message()));
+      return absl::OkStatus();
+    }
   RETURN_IF_ERROR(Captured.status());
   for (const std::string &Name : Options.Request.Llvms.empty()
                                      ? std::vector{Captured->Llvm}

@@ -21,6 +21,13 @@ public:
   absl::StatusOr<v1::EntryList> plan(const CorpusInput &Input,
                                      uint32_t Position) const;
 
+  /// Whether the user has left it to each file's name what to run.
+  bool isByName() const;
+  /// Whether the options leave room for the commands of a compilation database.
+  bool takesCompilations() const {
+    return isByName() && Options.Targets.empty();
+  }
+
 private:
   struct Llvm {
     v1::Toolchain Toolchain;
@@ -34,7 +41,6 @@ private:
   absl::Status addLlvms();
   absl::Status planCompilation(const CorpusInput::Command &Given,
                                Entries &Made) const;
-  bool isByName() const;
   bool needsOwnStart(const std::string &Path) const;
   std::vector<PastedCommand> commandsFor(const std::string &Path) const;
   absl::Status planRunLines(const std::string &Path, const Llvm &With,

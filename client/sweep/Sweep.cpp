@@ -22,6 +22,14 @@ static std::vector<uint32_t> shardOf(const std::vector<CorpusInput> &Inputs,
   return Positions;
 }
 
+static bool isCompiledForLto(const CorpusInput &Input) {
+  return std::ranges::any_of(Input.Commands, [](const auto &Command) {
+    return std::ranges::any_of(Command.Words, [](const std::string &Word) {
+      return Word == "-flto" || Word.starts_with("-flto=");
+    });
+  });
+}
+
 /// Returns the sweep's ID.
 static absl::StatusOr<std::string>
 runShard(Console &User, const SweepOptions &Options, const Planner &Plan,
@@ -62,7 +70,7 @@ runShard(Console &User, const SweepOptions &Options, const Planner &Plan,
 Exit sweep(Console &User, const SweepOptions &Options) {
   User.Where.Jobs = Options.Jobs;
   ASSIGN_OR_RETURN(v1::SweepQuery Query, queryFor(Options.Gate));
-  ASSIGN_OR_RETURN(Connection * To, User.service());
+  ASSIGN_OR_RETURN(Connection * To, User.serviceForWork());
   ASSIGN_OR_RETURN(Planner Plan, Planner::create(Options, *To));
   // A misspelt baseline should not cost a night.
   if (!Query.baseline().empty() && Options.Gate.Baseline != Options.Name) {
@@ -73,7 +81,8 @@ Exit sweep(Console &User, const SweepOptions &Options) {
     if (Query.baseline().find('~') != std::string::npos)
       Query.set_baseline(Known.sweep().id());
   }
-  ASSIGN_OR_RETURN(std::vector<CorpusInput> Inputs, findInputs(Options.Corpus));
+  ASSIGN_OR_RETURN(std::vector<CorpusInput> Inputs,
+                   findInputs(Options.Corpus, Plan.takesCompilations()));
 
   catchInterruptions();
   absl::StatusOr<std::string> Id =
@@ -87,6 +96,9 @@ Exit sweep(Console &User, const SweepOptions &Options) {
   if (Options.ShardCount > 1 && !Options.Slurm.Shards)
     Query.set_shard(Options.Shard);
   ASSIGN_OR_RETURN(v1::SweepReport Report, To->getSweep(Query));
+  if (std::ranges::any_of(Inputs, isCompiledForLto))
+    Report.add_notes("of the commands with -flto, only the passes before the "
+                     "link ran; `passblame check --lto` checks the rest");
   return conclude(User, Report);
 }
 

@@ -2,6 +2,7 @@
 
 #include "proto/Names.h"
 
+#include <absl/strings/numbers.h>
 #include <algorithm>
 #include <fmt/format.h>
 
@@ -19,8 +20,12 @@ const std::string &functionName(const v1::Finding &Finding) {
   return demangled(Finding, Finding.function());
 }
 
-const char *offence(v1::FindingKind Kind) {
-  switch (Kind) {
+const char *offence(const v1::Finding &Finding) {
+  if (Finding.guilt() == v1::GUILT_EXPOSES)
+    return "exposes a fault of the code generator";
+  if (Finding.guilt() == v1::GUILT_CAUSES_OR_EXPOSES)
+    return "causes or exposes the test's failure";
+  switch (Finding.kind()) {
   case v1::FINDING_KIND_VERIFIER:
     return "breaks the verifier";
   case v1::FINDING_KIND_MACHINE_VERIFIER:
@@ -47,7 +52,7 @@ const char *offence(v1::FindingKind Kind) {
 }
 
 std::string headline(const v1::Finding &Finding) {
-  return fmt::format("{} {}{}{}", passName(Finding), offence(Finding.kind()),
+  return fmt::format("{} {}{}{}", passName(Finding), offence(Finding),
                      Finding.function().empty() ? "" : " in ",
                      functionName(Finding));
 }
@@ -73,16 +78,23 @@ std::string twinName(const v1::Finding &Finding, const v1::Report &Report) {
   }
 }
 
+std::string bisectOption(const v1::Finding &Finding) {
+  if (!Finding.has_opt_bisect_limit())
+    return "";
+  return fmt::format("{} -opt-bisect-limit={}",
+                     Finding.has_bisect_offset() ? "clang -mllvm"
+                                                 : spell(Finding.stage()),
+                     Finding.opt_bisect_limit());
+}
+
 std::string place(const v1::Finding &Finding) {
-  Words Parts{Finding.pass().empty() ? "" : Finding.pass_label(),
-              fmt::format("pass {} of the run", Finding.execution())};
+  Words Parts{Finding.pass().empty() ? "" : Finding.pass_label()};
+  if (Finding.execution())
+    Parts.push_back(fmt::format("pass {} of the run", Finding.execution()));
   if (Finding.occurrence() > 1)
     Parts.back() += fmt::format(" (its turn {}{})", Finding.occurrence(),
                                 Finding.function().empty() ? "" : " here");
-  if (Finding.has_opt_bisect_limit())
-    Parts.push_back(fmt::format("{} -opt-bisect-limit={}",
-                                spell(Finding.stage()),
-                                Finding.opt_bisect_limit()));
+  Parts.push_back(bisectOption(Finding));
   return join(Parts);
 }
 
@@ -119,6 +131,16 @@ std::string commandLine(const v1::Request &Request, bool WithInput) {
              : Line;
 }
 
+std::string howToGetWorker(const std::string &Name) {
+  if (int Major = 0; absl::SimpleAtoi(Name, &Major) && Major < OldestLlvm)
+    return fmt::format("passblame needs LLVM {} or later", OldestLlvm);
+  // These are the versions that Debian 12 has.
+  if (Name == "19" || Name == "22")
+    return "in passblame's source, ./bootstrap build --llvm 19,22 builds one";
+  return "passblame's CMake option -DPASSBLAME_CUSTOM_LLVM=NAME=DIR builds one "
+         "for the LLVM in DIR";
+}
+
 std::string describeProgress(const v1::Job &Job) {
   const v1::Progress &Now = Job.progress();
   if (Now.execution() == 0)
@@ -146,7 +168,7 @@ std::string standing(const v1::Group &Group) {
 
 std::string headline(const v1::Group &Group) {
   const v1::Finding &Example = Group.example().finding();
-  return passName(Example) + " " + offence(Example.kind());
+  return passName(Example) + " " + offence(Example);
 }
 
 std::string extent(const v1::Group &Group) {
@@ -162,9 +184,17 @@ std::string headline(const v1::SweepReport &Report) {
   bool IsGated = Report.has_baseline() || Counts.contains("new") ||
                  Report.gate() != Report.verdict();
   if (IsGated) {
-    Parts.push_back(Counts["new"]
-                        ? count(Counts["new"], "new group", "new groups")
-                        : "nothing new");
+    if (Counts["new"])
+      Parts.push_back(count(Counts["new"], "new group", "new groups"));
+    if (Counts["spread"])
+      Parts.push_back(
+          count(Counts["spread"], "group has spread", "groups have spread"));
+    if (Report.no_longer_checked())
+      Parts.push_back(
+          count(Report.no_longer_checked(), "entry is", "entries are") +
+          " no longer checked");
+    if (Parts.empty())
+      Parts.emplace_back("nothing new");
     for (const char *Other : {"unchanged", "known", "fixed", "unconfirmed"})
       if (Counts[Other])
         Parts.push_back(fmt::format("{} {}", Counts[Other], Other));
@@ -177,10 +207,16 @@ std::string headline(const v1::SweepReport &Report) {
   }
   const v1::Totals &Sums = Report.totals();
   if (size_t Open =
-          Sums.invalid_input() + Sums.inconclusive() + Sums.usage_error())
+          Sums.invalid_input() + Sums.inconclusive() + Sums.usage_error();
+      Open > Report.no_longer_checked())
     Parts.push_back(count(Open, "entry", "entries") + " not checked");
   return fmt::format(
       "{}{}", Report.error().empty() ? "" : "so far: ", fmt::join(Parts, ", "));
+}
+
+std::string describe(const v1::Regression &Worse) {
+  return Worse.group().empty() ? spell(Worse.verdict()) + ": " + Worse.reason()
+                               : "has the group " + Worse.group();
 }
 
 std::vector<std::pair<uint32_t, const char *>> tally(const v1::Totals &Sums) {

@@ -14,7 +14,7 @@ namespace passblame {
 const std::string &functionName(const v1::Finding &Finding);
 
 /// Such as "breaks the verifier".
-const char *offence(v1::FindingKind Kind);
+const char *offence(const v1::Finding &Finding);
 
 /// Such as "instcombine breaks the verifier in scale(float)".
 std::string headline(const v1::Finding &Finding);
@@ -22,6 +22,8 @@ std::string headline(const v1::Finding &Finding);
 /// \p Name is one of the finding's functions.
 const std::string &demangled(const v1::Finding &Finding,
                              const std::string &Name);
+/// Such as "clang -mllvm -opt-bisect-limit=57". Empty if it has no number.
+std::string bisectOption(const v1::Finding &Finding);
 /// Such as "pass 60 of the run, opt -opt-bisect-limit=56".
 std::string place(const v1::Finding &Finding);
 /// Such as "in both twins".
@@ -33,6 +35,10 @@ std::string coverage(const v1::Report &Report);
 
 /// The stock command that \p Request stands for.
 std::string commandLine(const v1::Request &Request, bool WithInput = true);
+
+inline constexpr int OldestLlvm = 19;
+/// What to do about a missing worker of this name or version.
+std::string howToGetWorker(const std::string &Name);
 
 /// One line on an unfinished job.
 std::string describeProgress(const v1::Job &Job);
@@ -50,6 +56,8 @@ bool isGone(const v1::Group &Group);
 std::string standing(const v1::Group &Group);
 /// Such as "3 findings in 2 modules".
 std::string extent(const v1::Group &Group);
+/// What has become of the entry, such as "has the group 3f9c21ab77e0".
+std::string describe(const v1::Regression &Worse);
 /// The entries of each verdict, with the words for them.
 std::vector<std::pair<uint32_t, const char *>> tally(const v1::Totals &Sums);
 /// Such as "4 inputs, 8 entries: 7 clean, 1 skipped".

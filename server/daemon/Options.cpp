@@ -1,6 +1,7 @@
 #include "server/daemon/Options.h"
 
 #include "proto/Address.h"
+#include "server/OptionValues.h"
 #include "server/Server.h"
 
 #include <CLI/CLI.hpp>
@@ -133,6 +134,10 @@ std::variant<DaemonOptions, int> readOptions(int Count, char **Arguments) {
                  "A further folder of passblame-worker-NAME programs")
       ->type_name("DIR")
       ->envname("PASSBLAME_WORKER_DIR");
+  App.add_option("--default-llvm", Config.DefaultLlvm,
+                 "The toolchain of requests that name none (default: as "
+                 "before on this database, at first 22)")
+      ->type_name("NAME");
 
   App.option_defaults()->group("Security");
   CLI::Option *Certificate =
@@ -160,6 +165,7 @@ std::variant<DaemonOptions, int> readOptions(int Count, char **Arguments) {
   App.footer("Example:\n  passblamed --listen unix:/run/passblame.sock --db "
              "results.db");
   try {
+    checkOptionValues(App, {Arguments + 1, Arguments + Count});
     App.parse(Count, Arguments);
   } catch (const CLI::ParseError &Wrong) {
     return App.exit(Wrong) ? 2 : 0;

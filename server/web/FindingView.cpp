@@ -161,7 +161,7 @@ Value findingView(const v1::Sighting &Seen) {
   return object(
       {{"id", Finding.id()},
        {"pass", linked(passName(Finding))},
-       {"offence", offence(Finding.kind())},
+       {"offence", offence(Finding)},
        {"function", shortened(Function, MaxHeading)},
        {"in-full", Function.size() > MaxHeading ? Function : ""},
        {"mangled", Function == Finding.function() ? "" : Finding.function()},

@@ -42,7 +42,7 @@ Value groupRow(const v1::Group &Group, const std::string &Filters) {
        {"standing", standing(Group)},
        {"filters", Filters},
        {"pass", linked(passName(Example))},
-       {"offence", offence(Example.kind())},
+       {"offence", offence(Example)},
        {"symptom", Group.symptom()},
        {"example", Example.id()},
        {"count", Group.count()},
@@ -59,7 +59,7 @@ Value groupRow(const v1::Group &Group, const std::string &Filters) {
 Value findingRow(const v1::Finding &Finding, const v1::Job &Job) {
   return object({{"id", Finding.id()},
                  {"name", passName(Finding)},
-                 {"offence", offence(Finding.kind())},
+                 {"offence", offence(Finding)},
                  {"function", shortened(functionName(Finding), 100)},
                  {"module", Job.request().module().name()},
                  {"target", Job.report().target()},
@@ -117,6 +117,13 @@ Value sweepView(const v1::SweepReport &Report) {
        {"has-groups", !Report.groups().empty()},
        {"groups", groupRows(Report, MaxGroups, /*OnlyFailing=*/false)},
        {"has-more", Report.groups_size() > MaxGroups},
+       {"advice", Report.advice()},
+       {"has-regressions", !Report.regressions().empty()},
+       {"regressions", list(Report.regressions(),
+                            [](const v1::Regression &Worse) {
+                              return object({{"path", Worse.path()},
+                                             {"now", describe(Worse)}});
+                            })},
        {"has-omissions", !Report.omissions().empty()},
        {"omissions", list(Report.omissions(), [](const v1::Omission &Left) {
           return object({{"count", Left.count()},

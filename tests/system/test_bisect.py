@@ -56,6 +56,36 @@ class Bisect(Test):
         self.json("repro", found["id"], "-o", self.folder / "bug", status=0)
         self.assertIn("+  store volatile i32 1235", run(self.folder / "bug/repro.sh").stdout)
 
+    def test_a_pass_that_only_exposes_a_fault_is_not_blamed(self):
+        # The DAG combiner of LLVM 22 loses the sign, once sroa has joined these operations.
+        source = self.write("sign.c", """
+            typedef short narrow __attribute__((vector_size(16)));
+            typedef long wide __attribute__((vector_size(64)));
+            __attribute__((noinline)) narrow high(narrow a, narrow b) {
+              wide both = __builtin_convertvector(a, wide) * __builtin_convertvector(b, wide);
+              return __builtin_convertvector(both >> 18, narrow);
+            }
+            volatile narrow left = {-1024}, right = {1024};
+            int main(void) { return high(left, right)[0] != -4; }""")
+        self.test = self.script("sign.sh", f'cd {self.folder} && clang "$1" -o sign && ./sign')
+        report = self.bisect(self.test, ["clang", "-O2", "-c", source], status=1)
+        self.assertEqual(blame(report), [("MISCOMPILE", "x86-isel", "high")])
+        self.assertIn("sroa exposes", report["notes"][0])
+        self.json("repro", report["findings"][0]["id"], "-o", self.folder / "bug", status=0)
+        self.assertIn("pmulhw", run(self.folder / "bug/repro.sh").stdout)
+
+        report = self.bisect(self.test, ["clang", "-O2", "-c", "-emit-llvm", source], status=1)
+        [found] = report["findings"]
+        self.assertEqual((found["pass"], found["guilt"]), ("sroa", "GUILT_CAUSES_OR_EXPOSES"))
+
+    def test_the_passes_that_cannot_be_skipped_are_listed(self):
+        module = self.write("wide.ll", """define float @f(i256 %x) {
+              %y = sitofp i256 %x to float
+              ret float %y
+            }""")
+        error = self.bisect("false", ["llc", "-mtriple=x86_64", module])["error"]
+        self.assertRegex(error, "passes that still change the code: expand-ir-insts, x86-isel")
+
     def test_a_machine_pass(self):
         optimised = self.folder / "optimised.bc"
         run("opt", "-O2", self.module, "-o", optimised, check=True)

@@ -1,10 +1,11 @@
 """Pasted clang commands and compilation databases, against clang's own output."""
 
 import json
+import re
 import shlex
 import shutil
 
-from harness import AMBUSH, HAS_19, TESTS, Test, blame, disassembly, run
+from harness import AMBUSH, FAULTS, HAS_19, TESTS, Test, blame, disassembly, run
 
 BROKEN = "volatile int sink;\nvoid gets_broken(int x) { sink = x; }\nint fine(void) { return 1; }\n"
 PLUGIN = f"-fpass-plugin={AMBUSH}"
@@ -53,6 +54,12 @@ class Command(InBuild):
             with self.subTest(flags=flags):
                 self.assert_faithful("clang++", "-O2", *flags.split(), "shapes.cc")
 
+    def test_no_pass_is_blamed_for_an_option_that_clang_does_not_give_the_target(self):
+        for target in ("wasm32", "loongarch64-linux-gnu"):
+            command = ["clang", f"--target={target}", "-O2", "-g", "-c", "shapes.cc"]
+            run(*command, "-mllvm", "-verify-machineinstrs", cwd=self.build, check=True)
+            self.assert_faithful(*command)
+
     def test_a_broken_module_is_blamed_on_its_pass(self):
         command = ["clang-22", "-O2", "-g", PLUGIN, "-c", "broken.c"]
         stock = run(*command, "-Xclang", "-llvm-verify-each", cwd=self.build)
@@ -98,6 +105,23 @@ class Command(InBuild):
             with self.subTest(command=command):
                 self.assertEqual(self.assert_faithful(*command)["pipeline"], "default<O3>")
 
+    def test_env_sets_the_environment_and_the_folder(self):
+        (self.build / "deep/include").mkdir(parents=True)
+        (self.build / "deep/include/own.h").write_text("int f(void) { return 1; }\n")
+        (self.build / "deep/uses.c").write_text("#include <own.h>\n")
+        self.assert_faithful("env", "-C", "deep", "-u", "HOME", "CPATH=include", "ccache", "clang",
+                             "-c", "uses.c")
+
+    def test_a_response_file_is_split_as_clang_splits_it(self):
+        (self.build / "text.c").write_text("#define S(X) #X\n#define T(X) S(X)\nchar t[] = T(A);")
+        for words in (r"""'-DA="a\'b"'""", r'"-DA=a\bc"', '"-DA=open quote'):
+            with self.subTest(words):
+                (self.build / "flags").write_text(words)
+                command = ["clang", "-S", "text.c", "@flags"]
+                stock = run(*command, "-o", "-", cwd=self.build, check=True).stdout
+                self.check("--output", self.folder / "out", "--", *command, status=0)
+                self.assertIn(re.search(r"\.asciz.*", stock)[0], (self.folder / "out").read_text())
+
     def test_a_replay_that_differs_is_not_clean(self):
         for action in ("-c", "-S"):
             command = ["--output", self.folder / "out", "--", "clang", "-O1", action, "checksum.c"]
@@ -105,6 +129,56 @@ class Command(InBuild):
             report = self.check(*command, "-fsanitize=memory", status=125)
             self.assertEqual((report["verdict"], report["replay"]),
                              ("VERDICT_INCONCLUSIVE", "REPLAY_DIFFERENT"))
+            self.assertIn("cannot pass on -fsanitize=memory", report["error"])
+
+    def test_options_that_change_this_code_are_passed_on(self):
+        (self.build / "all.c").write_text("""extern __thread int local;
+            int table[8];
+            void fill(int *);
+            int pick(int i) { int own[8]; fill(own); return own[i] + table[i]; }
+            int sum(int *a, int n) { int s = local; while (n--) s += a[n]; return s; }""")
+        for flags in ("-O1 -fvectorize", "-Oz -fvectorize", "-O2 -fno-slp-vectorize",
+                      "-O2 -fno-integrated-as", "-O2 -fsanitize=address -flto=thin",
+                      "-O2 -fsanitize=address -fsanitize-recover=address",
+                      "-O2 -fprofile-generate -fprofile-update=atomic",
+                      "-O2 -fprofile-instr-generate -fprofile-update=atomic",
+                      "-O2 -fPIC -mtls-dialect=gnu2", "-O2 -fpseudo-probe-for-profiling"):
+            for clang in ("clang-22", "clang-19") if HAS_19 else ("clang-22",):
+                with self.subTest(clang=clang, flags=flags):
+                    report = self.check("--", clang, *flags.split(), "-c", "all.c", status=0)
+                    self.assertEqual(report["replay"], "REPLAY_FAITHFUL")
+
+    def test_the_replay_has_the_passes_that_clang_prints(self):
+        for flag, name in (("-fpseudo-probe-for-profiling", "pseudo-probe"),
+                           ("-Oz", "slp-vectorizer")):
+            listed = self.json("pipeline", "--", "clang", "-O2", flag, "-c", "checksum.c")
+            self.assertIn(name, [each["pass"] for each in listed["passes"]])
+        # There is nothing here for this pass to change, so the output is the same.
+        report = self.check("--", "clang", "-O2", "-fsanitize=local-bounds", "-c", "broken.c",
+                            status=125)
+        self.assertRegex(report["error"], "only clang runs bounds-checking.*=local-bounds")
+
+    def test_a_compilation_for_lto_says_what_checks_the_rest(self):
+        for flag, kind in (("-flto=thin", "thin"), ("-flto", "full")):
+            [note] = self.assert_faithful("clang", "-O2", flag, "-c", "checksum.c")["notes"]
+            self.assertRegex(note, f"only the passes before the link ran.*--lto {kind}")
+
+    def test_the_bisect_limit_is_clangs(self):
+        in_codegen = [f"-fplugin={FAULTS}", f"-fpass-plugin={FAULTS}"]
+        for option in ("=stray-operand", "-in=gets_broken", "-after=machine-cse"):
+            in_codegen += ["-mllvm", "-machine-fault" + option]
+        for flags, check in (([PLUGIN], ["-Xclang", "-llvm-verify-each"]),
+                             (in_codegen, ["-mllvm", "-verify-machineinstrs"])):
+            for level in ("-O1", "-O2 -g", "-Oz", "-O3 -fno-slp-vectorize"):
+                with self.subTest(check=check, level=level):
+                    command = ["clang", *level.split(), *flags, "-c", "broken.c"]
+                    [found] = self.check("--", *command, status=1)["findings"]
+                    limit = found["opt_bisect_limit"]
+                    fails = [run(*command, *check, "-mllvm", f"-opt-bisect-limit={at}",
+                                 cwd=self.build).returncode != 0 for at in (limit - 1, limit)]
+                    self.assertEqual(fails, [False, True])
+                    self.assertIn(f"clang -mllvm -opt-bisect-limit={limit}",
+                                  self.passblame("show", found["id"]).stdout)
 
     def test_a_pass_that_clang_does_not_run_is_not_blamed(self):
         self.assert_faithful("clang", "-O2", "-Xclang", "-disable-llvm-passes", PLUGIN, "-c",
@@ -117,7 +191,13 @@ class Command(InBuild):
 
     def test_what_cannot_be_checked_is_named(self):
         (self.build / "bad.c").write_text("int f(void) { return nothing; }\n")
+        (self.build / "crash.c").write_text("#pragma clang __debug crash\n")
+        # With a 16-bit int, clang calls this intrinsic with the wrong type.
+        (self.build / "caller.c").write_text("void *f() { return __builtin_return_address(0); }")
         for words, verdict, cause in (
+                ("-c crash.c", "INCONCLUSIVE", "front end crashes"),
+                ("--target=avr -O2 -c caller.c", "INVALID_INPUT", "writes invalid IR"),
+                ("--target=msp430 -c caller.c", "INVALID_INPUT", "@llvm.returnaddress(i16 0)"),
                 ("-c bad.c", "INVALID_INPUT", "bad.c:1:22: error: use of undeclared identifier"),
                 ("-c missing.c", "INVALID_INPUT", "no such file or directory: 'missing.c'"),
                 ("-fnonsense -c checksum.c", "INVALID_INPUT", "unknown argument: '-fnonsense'"),
@@ -135,7 +215,46 @@ class Command(InBuild):
         self.assertEqual(self.assert_faithful(renamed, "-O1", "-c", "checksum.c")["llvm"], "22")
 
 
+class SourceLines(InBuild):
+    """Passes that are meant to read debug info."""
+
+    SOURCE = "void g(char *);\nint NAME(int i) { char a[8]; g(a); return a[i]; }\n"
+
+    def compile(self, name, *flags, **options):
+        (self.build / "lines.c").write_text(self.SOURCE.replace("NAME", name))
+        return self.check("--", "clang", "-O2", "-g", *flags, "-c", "lines.c", **options)
+
+    def test_a_sanitizer_is_innocent(self):
+        for flags in ("", "-O0", "-emit-llvm", "-fsanitize=undefined"):
+            with self.subTest(flags):
+                report = self.compile("f", "-fsanitize=address", *flags.split(), status=0)
+                self.assertIn("asan is meant to read source lines", report["notes"][0])
+
+    def test_the_passes_before_and_after_it_are_checked(self):
+        for name, guilty in (("varies_early", "AmbushPass"), ("varies_late", "LateAmbushPass")):
+            with self.subTest(name):
+                report = self.compile(name, "-fsanitize=address", PLUGIN, status=1)
+                self.assertEqual(blame(report), [("DEBUG_VARIANCE", guilty, name)])
+                bug = self.folder / name
+                self.json("repro", report["findings"][0]["id"], "-o", bug, status=0)
+                self.assertIn(f"runs {guilty} alone", (bug / "report.md").read_text())
+
+    def test_a_sample_profile_is_innocent(self):
+        self.SOURCE = "void g(int);\nvoid NAME(int i) {\n  if (i)\n    g(1);\n  g(2);\n}\n"
+        (self.build / "samples").write_text("f:9000:100\n 1: 100\n 2: 1\n 3: 100\n")
+        report = self.compile("f", "-fprofile-sample-use=samples", "-emit-llvm", status=0)
+        self.assertIn("sample-profile is meant to read source lines", report["notes"][0])
+
+
 class Database(InBuild):
+    def test_a_build_folder_stands_for_its_database_too(self):
+        (self.build / "compile_commands.json").write_text(json.dumps(
+            [{"directory": ".", "file": "broken.c", "command": f"clang -O2 {PLUGIN} -c broken.c"}]))
+        shutil.copy(TESTS / "inputs/victims.ll", self.build)
+        self.assertEqual(self.json("sweep", self.build, status=1)["totals"]["entries"], 2)
+        self.assertEqual(self.json("sweep", ".", "-p", "dce", status=0)["totals"]["skipped"], 1)
+        self.json("sweep", ".", "--exclude", "compile_commands.json", status=0)
+
     def test_every_file_is_accounted_for(self):
         for name in ("bad.c", "start.asm"):
             (self.build / name).write_text("not C\n")

@@ -76,6 +76,21 @@ class Lto(Test):
         self.assertIn("b.o is a fat object",
                       self.check("--lto", "thin", "a.o", "b.o", status=125)["error"])
 
+    def test_a_response_file_lists_the_objects(self):
+        self.compile("thin", name="gets_broken")
+        (self.folder / "b.o").rename(self.folder / "b's\\ one.o")
+        self.write("objects", "a.o\r\n'b\\'s\\\\ one.o'\r\n")
+        self.check("--lto", "thin", "@objects", "--load-pass-plugin", AMBUSH, status=1)
+        self.write("objects", "a.o -lm")
+        self.assertIn("not the option -lm", self.check("--lto", "thin", "@objects")["error"])
+
+    def test_a_link_is_incomplete_if_any_backend_is(self):
+        self.write("a.c", "volatile int sink;\nvoid gets_broken(void) { sink = 1; }")
+        self.write("b.c", 'void other(void) { asm("frobnicate"); }')
+        self.clang("-flto=thin", "-c", "a.c", "b.c")
+        report = self.check("--lto", "thin", "a.o", "b.o", "--load-pass-plugin", AMBUSH, status=1)
+        self.assertTrue(report["incomplete"])
+
     def test_full_lto_equals_llds(self):
         self.compile("full")
         self.link("full", "--save-temps")

@@ -200,6 +200,20 @@ class Reduction(ReproTest):
             self.assertEqual(len(re.findall("^define", (self.out / "input.ll").read_text(), re.M)),
                              1, message)
 
+    def test_the_report_describes_the_files_beside_it(self):
+        module = self.write("two.ll", TRIVIAL + BUG.read_text())
+        report = self.check(module)
+        for words in ([], ["--reduce"]):
+            self.repro(report, *words)
+            text = (self.out / "report.md").read_text()
+            [limit] = map(int, re.findall(r"-opt-bisect-limit=(\d+)", text))
+            command = re.search(r"```sh\n(.*)", text)[1]
+            fails = [run("sh", "-c", f"{command} -opt-bisect-limit={at}", cwd=self.out).returncode
+                     != 0 for at in (limit - 1, limit)]
+            self.assertEqual(fails, [False, True], text)
+            function = re.search(r"Function: `(.*)`", text)[1]
+            self.assertIn(f"@{function}(", (self.out / "input.ll").read_text())
+
     def test_the_next_person_gets_it_from_the_daemon(self):
         self.start_daemon()
         report = self.check(BUG)
@@ -247,6 +261,7 @@ class Reduction(ReproTest):
 
 class Refusals(ReproTest):
     def test_an_unknown_or_ambiguous_id(self):
+        self.check(VICTIMS)
         self.assertIn("no finding or group has the ID",
                       self.repro({"findings": [{"id": "0123456789"}]}, status=2)["error"])
         # Seventeen IDs cannot all start with different digits.

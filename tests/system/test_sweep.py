@@ -103,7 +103,7 @@ class Running(SweepTest):
             self.write(f"corpus/v{number}.ll", VICTIMS.read_text() + f"; {number}\n")
 
     def stored(self):
-        return sum(sweep["totals"]["inputs"] for sweep in self.json("sweeps")["sweeps"])
+        return sum(sweep["totals"]["inputs"] for sweep in self.json("sweeps").get("sweeps", []))
 
     def test_an_unchanged_module_runs_once(self):
         self.fill()

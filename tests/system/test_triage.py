@@ -40,10 +40,11 @@ class Baselines(SweepTest):
         gone = [("instcombine", "UNCONFIRMED", False)]
         for words in (["--exclude", "*bug.ll"], ["-p", "dce"]):
             self.assertEqual(changes(self.sweep("corpus", "--baseline", "old", *words)), gone)
-        for text in (clean_module(9), "define oops"):
+        for text, status in ((clean_module(9), 0), ("define oops", 125)):
             self.write("corpus/bug.ll", text)
             self.write("corpus/deep/same-bug.ll", text)
-            self.assertEqual(changes(self.sweep("corpus", "--baseline", "old", status=0)), gone)
+            self.assertEqual(changes(self.sweep("corpus", "--baseline", "old", status=status)),
+                             gone)
 
     @unittest.skipUnless(HAS_19, "needs a worker for LLVM 19")
     def test_across_llvm_versions(self):

@@ -32,6 +32,17 @@ class Upgrade(Test):
         [group] = answers["groups"]["groups"]
         self.assertTrue(self.json("repro", group["id"], "-o", self.folder / "bug")["cached"])
 
+    def test_a_stored_sweep_that_failed_its_gate_is_no_baseline(self):
+        self.restore(2)
+        # An earlier night, which had no findings.
+        self.sql("INSERT INTO sweeps SELECT -1, 'e0', name, 'e0', shard_count, definition, totals "
+                 "FROM sweeps")
+        self.sql("INSERT INTO shards (id, sweep, position, state, owner) "
+                 "VALUES ('e0', -1, 0, 'complete', 0)")
+        self.sql("UPDATE groups SET url = ''")
+        self.assertEqual([sweep["accepted"] for sweep in self.json("sweeps")["sweeps"]],
+                         [False, True])
+
     def test_schema_1(self):
         self.restore(1)
         old = json.loads((TESTS / "inputs/schema-1-jobs.json").read_text())

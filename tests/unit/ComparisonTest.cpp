@@ -42,6 +42,18 @@ TEST(Comparison, CallsNothingFixedThatWasNotChecked) {
               ElementsAre("in both", "seen in 19"));
 }
 
+TEST(Comparison, TellsTwoFailuresOfOnePassApart) {
+  auto Break = [](const std::string &Message) {
+    return "findings { kind: FINDING_KIND_VERIFIER pass_label: 'P' "
+           "function: 'f' message: '" +
+           Message + "' } ";
+  };
+  EXPECT_THAT(summaries(Break("bad use of %a"), Break("bad use of %b")),
+              ElementsAre("in both"));
+  EXPECT_THAT(summaries(Break("bad use of %a"), Break("block has no end")),
+              ElementsAre("seen in 22", "seen in 19"));
+}
+
 TEST(Comparison, TellsLossesApartByWhatIsLost) {
   EXPECT_THAT(summaries(loss("f", "location\\nadd") + loss("f", "variable") +
                             variance("f"),

@@ -41,7 +41,6 @@ TEST(PastedCommand, TakesOnlyFilesOut) {
 
 TEST(PastedCommand, TakesTheVersionFromTheTool) {
   EXPECT_EQ(parse("opt-19")->Llvm, "19");
-  EXPECT_EQ(parse("/usr/lib/llvm-22/bin/llc")->Llvm, "22");
   EXPECT_EQ(parse("build/bin/llc")->Llvm, "");
   EXPECT_EQ(parse("build/bin/llc")->Tool, v1::TOOL_LLC);
 }

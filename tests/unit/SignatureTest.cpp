@@ -1,4 +1,4 @@
-#include "storage/Signature.h"
+#include "proto/text/Signature.h"
 
 #include <gtest/gtest.h>
 

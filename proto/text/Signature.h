@@ -1,8 +1,8 @@
 // What makes two findings the same bug. People keep group IDs in their
 // repositories, so the ID of a given finding must never change.
 
-#ifndef PASSBLAME_STORAGE_SIGNATURE_H
-#define PASSBLAME_STORAGE_SIGNATURE_H
+#ifndef PASSBLAME_PROTO_TEXT_SIGNATURE_H
+#define PASSBLAME_PROTO_TEXT_SIGNATURE_H
 
 #include "proto/report.pb.h"
 

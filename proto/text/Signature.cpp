@@ -1,4 +1,4 @@
-#include "storage/Signature.h"
+#include "proto/text/Signature.h"
 
 #include "proto/Kinds.h"
 #include "proto/Names.h"

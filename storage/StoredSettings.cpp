@@ -1,0 +1,23 @@
+#include "storage/StoredSettings.h"
+
+#include "storage/Sql.h"
+
+namespace passblame {
+
+absl::StatusOr<std::string> readSetting(Database &Db, const std::string &Name) {
+  return Db.fetch([&](Session &Sql) -> absl::StatusOr<std::string> {
+    Query Row(Sql, "SELECT value FROM settings WHERE name = ?", Name);
+    return Row.executeStep() ? Row.text("value") : "";
+  });
+}
+
+absl::Status writeSetting(Database &Db, const std::string &Name,
+                          const std::string &Value) {
+  return Db.write([&](Session &Sql) {
+    Query(Sql, "INSERT OR REPLACE INTO settings VALUES (?, ?)", Name, Value)
+        .exec();
+    return absl::OkStatus();
+  });
+}
+
+} // namespace passblame

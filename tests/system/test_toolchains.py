@@ -1,0 +1,87 @@
+"""The LLVM that answers is the one that the user has named."""
+
+import os
+import shutil
+import unittest
+from pathlib import Path
+
+from harness import BIN, BUG, HAS_19, VICTIMS, Test, run
+
+OPT = Path(shutil.which("opt")).resolve()
+
+
+class Pasted(Test):
+    def program(self, name, body):
+        path = self.folder / "bin" / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(f"#!/bin/sh\n{body}\n")
+        path.chmod(0o755)
+        return path
+
+    def on_path(self):
+        return {**os.environ, "PATH": f"{self.folder / 'bin'}:{os.environ['PATH']}"}
+
+    def test_another_version_is_refused(self):
+        opt = self.program("opt", "echo 'LLVM version 20.1.8'")
+        for command, options in (([opt], {}), (["opt"], {"env": self.on_path()}),
+                                 (["env", f"PATH={opt.parent}", "opt"], {})):
+            with self.subTest(command):
+                error = self.check("--", *command, "-O2", VICTIMS, status=125, **options)["error"]
+                self.assertRegex(error, r"is of LLVM 20.1.8, and no worker has that .*--llvm 22")
+        self.assertIn("20.1.8", self.json("sweep", VICTIMS, "--", opt, "-O2", status=125)["error"])
+        self.check("--llvm", "22", "--", opt, "-O2", BUG, status=1)
+
+    def test_no_worker_is_advised_that_cannot_be_built(self):
+        opt = self.program("opt", "echo 'LLVM version 16.0.6'")
+        error = self.check("--", opt, "-O2", VICTIMS, status=125)["error"]
+        self.assertIn("needs LLVM 19 or later", error)
+        self.assertNotIn("bootstrap", error)
+
+    def test_another_build_of_the_same_version_is_refused(self):
+        library = next(word for word in run("ldd", OPT).stdout.split() if "/libLLVM" in word)
+        shutil.copy(library, self.folder)
+        for command in (["opt", "-O2", VICTIMS], ["clang", "-c", "-x", "ir", VICTIMS]):
+            report = self.check("--", "env", f"LD_LIBRARY_PATH={self.folder}", *command, status=125)
+            self.assertIn("no worker has that build", report["error"])
+
+    def test_a_program_that_is_not_there_is_refused(self):
+        self.assertIn("there is no program", self.check(
+            "--", self.folder / "llvm-22/bin/opt", "-O2", VICTIMS, status=125)["error"])
+
+    @unittest.skipUnless(HAS_19, "needs a worker for LLVM 19")
+    def test_the_program_decides_and_not_its_name(self):
+        self.program("opt-22", 'exec opt-19 "$@"')
+        report = self.check("--", "opt-22", "-O2", VICTIMS, env=self.on_path(), status=0)
+        self.assertEqual(report["llvm"], "19")
+
+
+class OwnWorkers(Test):
+    """The programs are in a folder of their own, with only some workers."""
+
+    def setUp(self):
+        super().setUp()
+        self.bin = self.folder / "bin"
+        self.bin.mkdir()
+        for name in ("passblame", "passblamed"):
+            shutil.copy(BIN / name, self.bin)
+        self.env = {**os.environ, "PATH": f"{self.bin}:{os.environ['PATH']}"}
+
+    def add_worker(self, version, name):
+        (self.bin / f"passblame-worker-{name}").symlink_to(BIN / f"passblame-worker-{version}")
+
+    def test_a_worker_may_be_called_anything(self):
+        self.add_worker(22, "dev")
+        for env in (self.env, {**self.env, "PATH": str(self.bin)}):
+            report = self.check("--", "opt-22", "-O2", VICTIMS, env=env, status=0)
+            self.assertEqual(report["llvm"], "dev")
+
+    @unittest.skipUnless(HAS_19, "needs a worker for LLVM 19")
+    def test_a_daemon_keeps_its_default(self):
+        self.add_worker(19, "19")
+        daemon = self.start_daemon(env=self.env)
+        self.add_worker(22, "22")
+        self.assertEqual(self.check(VICTIMS)["llvm"], "19")
+        for words, default in (([], "19"), (["--default-llvm", "22"], "22"), ([], "22")):
+            self.stop_daemon(daemon)
+            daemon = self.start_daemon(*words, env=self.env)
+            self.assertEqual(self.check(VICTIMS)["llvm"], default)
