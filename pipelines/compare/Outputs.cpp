@@ -32,12 +32,25 @@ static bool isLoaded(const object::SectionRef &Section) {
          (Section.isText() || Section.isData() || Section.isBerkeleyText());
 }
 
+/// asan writes the names of globals, such as `str.7`, among the strings.
+static std::string contentOf(const object::SectionRef &Section) {
+  StringRef Content = expectedToOptional(Section.getContents()).value_or("");
+  if (!StringRef(unnumbered(Section.getName())).starts_with(".rodata.str"))
+    return Content.str();
+  std::string Strings;
+  for (StringRef Each : split(Content, '\0')) {
+    StringRef Stem = Each.rtrim("0123456789");
+    Strings += Stem.ends_with(".") ? Stem.drop_back() : Each;
+    Strings += '\0';
+  }
+  return Strings;
+}
+
 static Parts partsOf(const object::ObjectFile &Object) {
   Parts All;
   for (const object::SectionRef &Section : Object.sections()) {
     if (isLoaded(Section))
-      All["section " + unnumbered(Section.getName())] +=
-          expectedToOptional(Section.getContents()).value_or("");
+      All["section " + unnumbered(Section.getName())] += contentOf(Section);
     auto Target = expectedToOptional(Section.getRelocatedSection());
     if (!Target || *Target == Object.section_end() || !isLoaded(**Target))
       continue;

@@ -230,6 +230,12 @@ class SourceLines(InBuild):
                 report = self.compile("f", "-fsanitize=address", *flags.split(), status=0)
                 self.assertIn("asan is meant to read source lines", report["notes"][0])
 
+    def test_the_numbers_of_generated_names_do_not_count(self):
+        self.SOURCE = """int printf(const char *, ...);
+            void f(int i) { printf("%d", i); printf("one\\n"); printf("two\\n"); }"""
+        self.assertEqual(self.compile("f", "-fsanitize=address", status=0)["replay"],
+                         "REPLAY_FAITHFUL")
+
     def test_the_passes_before_and_after_it_are_checked(self):
         for name, guilty in (("varies_early", "AmbushPass"), ("varies_late", "LateAmbushPass")):
             with self.subTest(name):
