@@ -12,7 +12,7 @@ add_library(passblame-client STATIC
   Web.cpp
   WorkerChoice.cpp
   bisect/Bisect.cpp
-  bisect/RequiredPasses.cpp
+  bisect/Codegen.cpp
   bisect/Search.cpp
   bisect/Trials.cpp
   clang/Capture.cpp

@@ -36,6 +36,7 @@ set(sources
   compare/MachineStamp.cpp
   compare/Outputs.cpp
   compare/Stamp.cpp
+  run/Assumptions.cpp
   run/Blackbox.cpp
   run/Codegen.cpp
   run/CodegenEvents.cpp

@@ -33,6 +33,9 @@ inline void numberForCommand(v1::Finding &Finding, const v1::Request &Request) {
   Finding.clear_bisect_offset();
 }
 
+/// The size of SweepReport.regressions.
+inline constexpr int MaxRegressions = 1000;
+
 /// In a sweep: the baseline gives no reason to put up with the group.
 inline bool isRegression(const v1::Group &Group) {
   return Group.change() == v1::CHANGE_NEW ||

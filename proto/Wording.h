@@ -10,10 +10,9 @@ inline constexpr const char *OnlySummary =
     " holds only a ThinLTO summary, and no IR";
 inline constexpr const char *EmptyModule = " is the bitcode of an empty module";
 
-/// A sweep skips a compiler's command that gets this error.
+/// All of the error for a compiler's command, which a sweep then skips.
 inline constexpr const char *NoPipeline =
-    "the command runs no pass, so there is nothing to check; give it a "
-    "pipeline, such as -passes='default<O2>'";
+    "the command runs no pass, so there is nothing to check";
 
 /// Starts the error of a job that could not be confined.
 inline constexpr const char *NoSandbox = "cannot set up the seccomp sandbox";

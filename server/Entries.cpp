@@ -132,11 +132,10 @@ static std::string reasonOf(const v1::Report &Report) {
 
 void takeVerdict(v1::Entry &Entry, bool IsLit) {
   const v1::Report &Report = Entry.job().report();
-  bool IsSkipped =
-      Report.error().ends_with(OnlySummary) ||
-      Report.error().ends_with(EmptyModule) ||
-      (Report.error() == NoPipeline && Entry.job().request().has_origin()) ||
-      (IsLit && Report.verdict() == v1::VERDICT_USAGE_ERROR);
+  bool IsSkipped = Report.error().ends_with(OnlySummary) ||
+                   Report.error().ends_with(EmptyModule) ||
+                   Report.error() == NoPipeline ||
+                   (IsLit && Report.verdict() == v1::VERDICT_USAGE_ERROR);
   Entry.set_verdict(IsSkipped ? v1::VERDICT_SKIPPED : Report.verdict());
   Entry.set_reason(reasonOf(Report));
 }

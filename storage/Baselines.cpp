@@ -1,11 +1,11 @@
 #include "storage/Baselines.h"
 
 #include "proto/Kinds.h"
-#include "proto/text/Strings.h"
-#include "storage/Regressions.h"
+#include "storage/InputHistory.h"
 #include "storage/Selection.h"
 
 #include <algorithm>
+#include <set>
 
 namespace passblame {
 
@@ -32,27 +32,30 @@ static bool isFixed(Session &Sql, const std::string &Group, int64_t Old,
 }
 
 static Query sweepRow(Session &Sql, int64_t Number) {
-  Query Row(Sql,
-            "SELECT name, totals, accepted, excused FROM sweeps "
-            "WHERE number = ?",
+  Query Row(Sql, "SELECT name, totals, accepted FROM sweeps WHERE number = ?",
             Number);
   Row.executeStep();
   return Row;
 }
 
-/// The baseline, and for one of the sweep's own name the sweeps since. What
-/// those have checked must not get lost just because they failed.
-static std::vector<int64_t> earlierSweeps(Session &Sql, int64_t Old,
-                                          int64_t New) {
-  std::vector<int64_t> Numbers{Old};
-  for (Query Since(Sql,
-                   "SELECT number FROM sweeps WHERE name = ?1 AND name != '' "
-                   "AND number > ?2 AND number < ?3 AND NOT accepted AND "
-                   "name = (SELECT name FROM sweeps WHERE number = ?2)",
-                   sweepRow(Sql, New).text("name"), Old, New);
-       Since.executeStep();)
-    Numbers.push_back(Since.number("number"));
-  return Numbers;
+/// A baseline that is given by its ID or its distance stands alone. A name also
+/// remembers the inputs that its last accepted sweep has left out and, for a
+/// sweep of its own, what the failed ones have checked.
+static Past pastOf(Session &Sql, int64_t Old, int64_t New,
+                   const v1::SweepQuery &Asked) {
+  std::string Name = sweepRow(Sql, Old).text("name");
+  if (Asked.baseline() != Name)
+    return {{{Old, /*IsAccepted=*/true}}};
+  bool IsOwn = sweepRow(Sql, New).text("name") == Name;
+  Past Before{.HonoursExcuses = true};
+  for (Query Rows(Sql,
+                  "SELECT number, accepted FROM sweeps WHERE name = ?1 AND "
+                  "iif(?2, number < ?3, accepted) ORDER BY number DESC",
+                  Name, IsOwn, New);
+       Rows.executeStep();)
+    Before.Sweeps.push_back(
+        {Rows.number("number"), Rows.number("accepted") != 0});
+  return Before;
 }
 
 void markKnown(const v1::SweepQuery &Asked, v1::SweepReport &Report) {
@@ -61,66 +64,76 @@ void markKnown(const v1::SweepQuery &Asked, v1::SweepReport &Report) {
       Group.set_known(true);
 }
 
-static void addRegressions(Session &Sql, int64_t Old, int64_t New,
-                           const v1::SweepQuery &Asked,
-                           v1::SweepReport &Report) {
-  constexpr int MaxListed = 1000;
+/// Says how each group of \p Report has changed, and lists the regressions.
+/// Returns the findings that pass only as their groups are known.
+static std::vector<Standing> judgeEntries(Session &Sql, int64_t Old,
+                                          int64_t New,
+                                          const v1::SweepQuery &Asked,
+                                          v1::SweepReport &Report) {
+  Past Before = pastOf(Sql, Old, New, Asked);
+  std::vector<Standing> Entries = compareEntries(
+      Sql, Before, New,
+      Report.has_shard() ? std::optional(Report.shard()) : std::nullopt);
+
+  std::set<std::string> Present, Spread;
+  for (Query Rows(Sql,
+                  "SELECT DISTINCT grp FROM entries JOIN sightings USING (job) "
+                  "WHERE sweep = ? AND verdict != 'clean' AND "
+                  "NOT (? AND instr(excused, grp))",
+                  Old, Before.HonoursExcuses);
+       Rows.executeStep();)
+    Present.insert(Rows.text("grp"));
+  for (const Standing &Each : Entries)
+    if (Each.Now != Standing::NewInput)
+      (Each.Now == Standing::Same ? Present : Spread)
+          .insert(Each.Entry.group());
+  std::set<std::string> Known;
+  for (v1::Group &Group : *Report.mutable_groups()) {
+    Group.set_change(!Present.contains(Group.id()) ? v1::CHANGE_NEW
+                     : Spread.contains(Group.id()) ? v1::CHANGE_SPREAD
+                                                   : v1::CHANGE_UNCHANGED);
+    if (Group.known())
+      Known.insert(Group.id());
+  }
+
   Query Judged = sweepRow(Sql, New);
   bool AcceptsUnchecked =
       Asked.accept_unchecked() ||
-      (Judged.number("accepted") &&
-       Judged.text("name") == sweepRow(Sql, Old).text("name"));
-  std::optional<uint32_t> Shard;
-  if (Report.has_shard())
-    Shard = Report.shard();
-
-  auto &Groups = *Report.mutable_groups();
-  for (v1::Regression &Each :
-       findRegressions(Sql, earlierSweeps(Sql, Old, New), New, Shard)) {
-    if (Each.group().empty()) {
-      if (AcceptsUnchecked)
-        continue;
+      (Judged.number("accepted") && Judged.text("name") == Asked.baseline());
+  std::vector<Standing> Excused;
+  for (const Standing &Each : Entries) {
+    const std::string &Group = Each.Entry.group();
+    bool IsWorse = Each.Now == Standing::Worse;
+    bool IsNewGroup = !Group.empty() && !Present.contains(Group);
+    if (Known.contains(Group) && (IsWorse || IsNewGroup))
+      Excused.push_back(Each);
+    if (!IsWorse || IsNewGroup || Known.contains(Group) ||
+        (Group.empty() && AcceptsUnchecked))
+      continue;
+    if (Group.empty())
       Report.set_no_longer_checked(Report.no_longer_checked() + 1);
-    } else {
-      auto Group = std::ranges::find(Groups, Each.group(), &v1::Group::id);
-      if (Group == Groups.end() || Group->change() == v1::CHANGE_NEW)
-        continue;
-      Group->set_change(v1::CHANGE_SPREAD);
-      if (Group->known())
-        continue;
-    }
-    if (Report.regressions_size() < MaxListed)
-      *Report.add_regressions() = std::move(Each);
+    if (Report.regressions_size() < MaxRegressions)
+      *Report.add_regressions() = Each.Entry;
   }
+  return Excused;
 }
 
 absl::Status compareWithBaseline(Session &Sql, int64_t Old, int64_t New,
                                  const v1::SweepQuery &Asked,
                                  v1::SweepReport &Report) {
-  ASSIGN_OR_RETURN(std::vector<v1::Group> Before,
-                   Selection::ofSweep(Sql, Old).groups(Sql));
-  // What got past the gate as known is new again once it is not. A baseline
-  // that is given by its ID or its distance is taken as it is.
-  Query Baseline = sweepRow(Sql, Old);
-  std::vector<std::string> Excused;
-  if (Asked.baseline() == Baseline.text("name"))
-    Excused = Baseline.list("excused");
-
-  for (v1::Group &Group : *Report.mutable_groups()) {
-    bool IsOld = std::erase_if(
-        Before, [&](const v1::Group &Was) { return Was.id() == Group.id(); });
-    Group.set_change(IsOld && !std::ranges::count(Excused, Group.id())
-                         ? v1::CHANGE_UNCHANGED
-                         : v1::CHANGE_NEW);
-  }
-  addRegressions(Sql, Old, New, Asked, Report);
+  judgeEntries(Sql, Old, New, Asked, Report);
   // What one shard lacks, another may well have.
   if (Report.has_shard())
     return absl::OkStatus();
-  for (v1::Group &Gone : Before) {
-    Gone.set_change(isFixed(Sql, Gone.id(), Old, New) ? v1::CHANGE_FIXED
-                                                      : v1::CHANGE_UNCONFIRMED);
-    *Report.add_groups() = std::move(Gone);
+  ASSIGN_OR_RETURN(std::vector<v1::Group> Gone,
+                   Selection::ofSweep(Sql, Old).groups(Sql));
+  std::erase_if(Gone, [&](const v1::Group &Was) {
+    return std::ranges::count(Report.groups(), Was.id(), &v1::Group::id);
+  });
+  for (v1::Group &Was : Gone) {
+    Was.set_change(isFixed(Sql, Was.id(), Old, New) ? v1::CHANGE_FIXED
+                                                    : v1::CHANGE_UNCONFIRMED);
+    *Report.add_groups() = std::move(Was);
   }
   markKnown(Asked, Report);
   return absl::OkStatus();
@@ -138,6 +151,7 @@ absl::Status acceptIfItPasses(Session &Sql, int64_t Sweep,
     return absl::OkStatus();
 
   v1::SweepReport Report;
+  std::vector<Standing> Excused;
   if (Query Last(Sql,
                  "SELECT number FROM sweeps WHERE name = ? AND accepted AND "
                  "number < ? ORDER BY number DESC",
@@ -147,20 +161,21 @@ absl::Status acceptIfItPasses(Session &Sql, int64_t Sweep,
                      Selection::ofSweep(Sql, Sweep).groups(Sql));
     Report.mutable_groups()->Assign(Groups.begin(), Groups.end());
     markKnown(Gate, Report);
-    RETURN_IF_ERROR(
-        compareWithBaseline(Sql, Last.number("number"), Sweep, Gate, Report));
+    Excused = judgeEntries(Sql, Last.number("number"), Sweep, Gate, Report);
   }
-  std::vector<std::string> Excused;
-  for (const v1::Group &Group : Report.groups()) {
-    if (isRegression(Group) && !Group.known())
-      return absl::OkStatus();
-    if (isRegression(Group))
-      Excused.push_back(Group.id());
-  }
-  if (!Report.no_longer_checked())
+  if (Report.no_longer_checked() ||
+      std::ranges::any_of(Report.groups(), [](const v1::Group &Group) {
+        return isRegression(Group) && !Group.known();
+      }))
+    return absl::OkStatus();
+
+  Query(Sql, "UPDATE sweeps SET accepted = TRUE WHERE number = ?", Sweep)
+      .exec();
+  for (const Standing &Each : Excused)
     Query(Sql,
-          "UPDATE sweeps SET accepted = TRUE, excused = ? WHERE number = ?",
-          join(Excused, ","), Sweep)
+          "UPDATE entries SET excused = excused || ? || ',' "
+          "WHERE sweep = ? AND position = ? AND variant = ?",
+          Each.Entry.group(), Sweep, Each.Position, Each.Variant)
         .exec();
   return absl::OkStatus();
 }

@@ -1,6 +1,6 @@
 add_library(passblame-storage STATIC
   Baselines.cpp Database.cpp Files.cpp Groups.cpp Jobs.cpp Queries.cpp
-  Regressions.cpp Reproducers.cpp Retention.cpp Rows.cpp Schema.cpp Selection.cpp
+  InputHistory.cpp Reproducers.cpp Retention.cpp Rows.cpp Schema.cpp Selection.cpp
   Sightings.cpp StoredSettings.cpp SweepQueries.cpp SweepRows.cpp Sweeps.cpp Tallies.cpp)
 target_precompile_headers(passblame-storage PRIVATE
   <SQLiteCpp/SQLiteCpp.h> <absl/status/statusor.h> <fmt/format.h>

@@ -177,11 +177,12 @@ static constexpr std::array Migrations{R"sql(
 )sql",
                                        R"sql(
   ALTER TABLE sweeps ADD COLUMN accepted INTEGER NOT NULL DEFAULT FALSE;
-  -- The IDs of the groups that it was accepted with only as they were known.
-  ALTER TABLE sweeps ADD COLUMN excused TEXT NOT NULL DEFAULT '';
-  ALTER TABLE entries ADD COLUMN name TEXT NOT NULL DEFAULT '';
-  CREATE INDEX entries_by_path ON entries (sweep, path);
-  CREATE INDEX entries_by_name ON entries (sweep, name);
+  -- The IDs of the groups that got past the gate here only as they were known.
+  ALTER TABLE entries ADD COLUMN excused TEXT NOT NULL DEFAULT '';
+  -- The path after its last slash.
+  ALTER TABLE entries ADD COLUMN name TEXT AS
+    (substr(path, length(rtrim(path, replace(path, '/', ''))) + 1));
+  CREATE INDEX entries_by_name ON entries (sweep, name, path);
 
   CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 )sql"};

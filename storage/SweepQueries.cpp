@@ -88,7 +88,6 @@ static v1::Entry readEntry(Query &Row) {
   v1::Entry Entry;
   Entry.set_position(Row.number("position"));
   Entry.set_path(Row.text("entry_path"));
-  Entry.set_name(Row.text("entry_name"));
   Entry.set_command(Row.text("command"));
   Entry.set_verdict(named<v1::Verdict>(Row.text("entry_verdict")));
   Entry.set_reason(Row.text("reason"));
@@ -109,7 +108,7 @@ absl::StatusOr<v1::EntryList> listEntries(Database &Db, const v1::Page &Page,
         Sql,
         fmt::format("SELECT position, variant, entries.path AS entry_path, "
                     "command, entries.verdict AS entry_verdict, reason, "
-                    "entries.name AS entry_name, subject, entries.key AS "
+                    "subject, entries.key AS "
                     "entry_key, {} FROM entries "
                     "LEFT JOIN jobs ON entries.job = jobs.number "
                     "LEFT JOIN results ON result = results.id "

@@ -82,10 +82,10 @@ absl::Status storeEntries(Database &Db, const Attempt &Try,
         addFinishedJob(Sql, Entry.job());
       Query(Sql,
             "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, "
-            "(SELECT number FROM jobs WHERE id = ?), ?)",
+            "(SELECT number FROM jobs WHERE id = ?), '')",
             Try.Sweep, Entry.position(), Variant++, Entry.path(),
             Entry.command(), spell(Entry.verdict()), Entry.reason(),
-            Entry.subject(), Entry.key(), Entry.job().id(), Entry.name())
+            Entry.subject(), Entry.key(), Entry.job().id())
           .exec();
     }
     return absl::OkStatus();

@@ -3,8 +3,8 @@
 #include "client/Commands.h"
 #include "client/Files.h"
 #include "client/Process.h"
-#include "client/bisect/RequiredPasses.h"
-#include "proto/Kinds.h"
+#include "client/bisect/Codegen.h"
+#include "proto/text/Phrases.h"
 
 #include <fmt/format.h>
 #include <numeric>
@@ -34,12 +34,21 @@ public:
     ASSIGN_OR_RETURN(v1::Report Report, explain(Known.Bad, Listed));
     if (Report.findings(0).stage() == v1::TOOL_OPT)
       return ruleOutCodegen(std::move(Report), Known.Bad);
+    ASSIGN_OR_RETURN(bool IsOpen, restsOnAssumptions(Runs, Request, Known.Bad));
+    if (IsOpen)
+      leaveOpen(Report);
     return found(Request, std::move(Report));
   }
 
 private:
+  static void leaveOpen(v1::Report &Report) {
+    Report.mutable_findings(0)->set_guilt(v1::GUILT_CAUSES_OR_EXPOSES);
+    Report.add_notes("the test passes if the optimiser's output loses its nsw "
+                     "and other assumptions; so the optimiser makes a wrong "
+                     "one, or the code generator misreads a right one");
+  }
+
   static v1::RecordRequest found(const v1::Request &Shows, v1::Report Report) {
-    numberForCommand(*Report.mutable_findings(0), Shows);
     v1::RecordRequest Found;
     *Found.mutable_request() = Shows;
     *Found.mutable_report() = std::move(Report);
@@ -98,15 +107,19 @@ private:
                        "generator is tried too");
       return found(Request, std::move(Report));
     }
+    ASSIGN_OR_RETURN(bool IsOpen, restsOnAssumptions(Runs, Request, Limit));
+    if (IsOpen) {
+      leaveOpen(Report);
+      return found(Request, std::move(Report));
+    }
     ASSIGN_OR_RETURN(std::optional<v1::Report> Selection,
                      blameSelection(Runs, Request, Limit, Suspect.function()));
     if (Selection) {
       *Selection->mutable_findings(0)->mutable_demangled() =
           Suspect.demangled();
-      Selection->add_notes(fmt::format(
-          "{} exposes the fault, from -opt-bisect-limit={} on; it is at fault "
-          "itself only if it adds undefined behaviour",
-          passName(Suspect), Limit));
+      Selection->add_notes(fmt::format("{} exposes the fault, from {} on",
+                                       passName(Suspect),
+                                       bisectOption(Suspect)));
       return found(limitedTo(Request, Limit), std::move(*Selection));
     }
     ASSIGN_OR_RETURN(bool IsRight, passesUnoptimized(Runs, Request, Limit));
@@ -160,9 +173,10 @@ private:
 
     v1::Finding &Finding = *Report.add_findings() = Report.changes(0);
     Finding.set_kind(v1::FINDING_KIND_MISCOMPILE);
-    Finding.set_message(escapeIfBinary(
-        fmt::format("`{}` passes at -opt-bisect-limit={} and fails at {}",
-                    Runs.command(), Limit - 1, Limit)));
+    numberForCommand(Finding, Request);
+    Finding.set_message(escapeIfBinary(fmt::format(
+        "`{}` passes at -opt-bisect-limit={} and fails at {}", Runs.command(),
+        Finding.opt_bisect_limit() - 1, Finding.opt_bisect_limit())));
     if (Finding.diff().empty())
       Report.add_notes(
           "the execution leaves its own unit as it is: it changes another "

@@ -7,6 +7,7 @@
 #include "client/clang/Pipelines.h"
 #include "client/clang/Translate.h"
 
+#include <algorithm>
 #include <csignal>
 #include <fmt/format.h>
 
@@ -95,7 +96,11 @@ captureCompilation(std::span<const std::string> Given, const fs::path &Folder,
   Scratch Own;
   ASSIGN_OR_RETURN(Compilation Run, askDriver(Given, Folder, Own.path()));
   // Objects can be compared more closely than assembly.
-  if (Run.Action == "-S" && !Options.KeepsOutput)
+  bool HasObjects =
+      std::ranges::none_of(Run.Words, [](const std::string &Word) {
+        return Word.starts_with("nvptx") || Word.starts_with("xcore");
+      });
+  if (Run.Action == "-S" && !Options.KeepsOutput && HasObjects)
     Run.Action = "-emit-obj";
   PastedCommand Command = translate(Run);
   if (Command.Input == "-")

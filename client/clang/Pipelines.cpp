@@ -19,6 +19,11 @@ static Compilation withoutSource(Compilation Run, const std::string &Source) {
   dropOptions(
       Run.Words, "-fmodule-file=",
       "-include -include-pch -imacros -main-file-name -split-dwarf-file");
+  // An empty file is no precompiled module.
+  if (auto Language = std::ranges::find(Run.Words, "-x");
+      Run.Words.end() - Language > 1 &&
+      isOneOf(Language[1], "pcm ast precompiled-header"))
+    Language[1] = "c++";
   std::ranges::replace(Run.Words, Source, std::string("/dev/null"));
   return Run;
 }

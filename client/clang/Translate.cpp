@@ -279,12 +279,13 @@ static void addTarget(const Options &Given, bool Codegen,
         {"-mthread-model", "-thread-model="},
         {"-fbinutils-version=", "-binutils-version="},
         {"-femit-dwarf-unwind=", "-emit-dwarf-unwind="},
-        {"-exception-model=", "-exception-model="},
         {"-debugger-tuning=", "-debugger-tune="},
         {"-fbasic-block-sections=", "-basic-block-sections="}})
     if (std::string Value = Given.last(Theirs); !Value.empty())
       Out.push_back(Ours + Value);
 
+  if (std::string Kind = Given.last("-exception-model="); !Kind.empty())
+    Out.push_back("-exception-model=" + (Kind == "seh" ? "wineh" : Kind));
   std::string Model = Given.last("-mrelocation-model");
   Out.push_back("-relocation-model=" + (Model.empty() ? "pic" : Model));
   if (std::string Abi = Given.last("-mfloat-abi"); !Abi.empty())

@@ -1,5 +1,7 @@
 #include "client/render/CiFormats.h"
 
+#include "proto/Kinds.h"
+
 #include <algorithm>
 
 namespace passblame {
@@ -57,8 +59,12 @@ const v1::Group &groupOf(const v1::Finding &Finding,
                                         : *Found;
 }
 
+/// The list is sorted by path. Past the end of a full one, any may be on it.
 static bool isListed(const v1::Report &Result, const std::string &Group,
                      const v1::SweepReport &Report) {
+  if (Report.regressions_size() == MaxRegressions &&
+      Result.path() >= Report.regressions().rbegin()->path())
+    return true;
   return std::ranges::any_of(Report.regressions(), [&](const auto &Worse) {
     return Worse.path() == Result.path() &&
            Worse.command() == Result.command() && Worse.group() == Group;
@@ -73,7 +79,7 @@ bool failsGate(const v1::Report &Result, const v1::Group &Group,
 
 bool isNoLongerChecked(const v1::Report &Result,
                        const v1::SweepReport &Report) {
-  return isListed(Result, "", Report);
+  return Report.no_longer_checked() && isListed(Result, "", Report);
 }
 
 } // namespace passblame

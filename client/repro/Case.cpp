@@ -101,6 +101,15 @@ static bool isKept(const std::string &Name, v1::Tool Given, v1::Tool Stage) {
   return Given == v1::TOOL_LLC || !std::regex_match(Name, OnlyForOpt);
 }
 
+/// The twins leave debugify out, and a bisection's limit is for the optimiser,
+/// whose output the case starts from.
+static bool isSpent(const std::string &Name, const v1::Finding &Finding) {
+  if (Finding.kind() == v1::FINDING_KIND_MISCOMPILE)
+    return Name == "opt-bisect-limit";
+  return Finding.twin() != v1::TWIN_AS_GIVEN &&
+         Name.find("debugify") != std::string::npos;
+}
+
 Setting::Setting(const v1::Sighting &Seen)
     : Finding(Seen.finding()), Request(Seen.job().request()),
       Report(Seen.job().report()) {
@@ -127,14 +136,8 @@ Setting::Setting(const v1::Sighting &Seen)
       bool Adds = Given.Name == "run-pass" && !Whole.run_pass().empty();
       v1::Reproducer::GetReflection()->SetString(
           &Whole, Field, (Adds ? Whole.run_pass() + "," : "") + Given.Value);
-    } else if (Finding.twin() != v1::TWIN_AS_GIVEN &&
-               Given.Name.find("debugify") != std::string::npos) {
-      continue;
-    } else if (Finding.kind() == v1::FINDING_KIND_MISCOMPILE &&
-               Given.Name == "opt-bisect-limit") {
-      // It is the optimiser's, whose output the case starts from.
-      continue;
-    } else if (isKept(Given.Name, Request.tool(), Finding.stage())) {
+    } else if (!isSpent(Given.Name, Finding) &&
+               isKept(Given.Name, Request.tool(), Finding.stage())) {
       for (const std::string &Word : Given.Words)
         Flags.push_back(absl::StrReplaceAll(Word, Renames));
     }

@@ -19,16 +19,13 @@ namespace passblame {
 class Planner::Entries {
 public:
   Entries(const Planner &Plan, const CorpusInput &Input, uint32_t Position)
-      : Plan(Plan), Path(escapeIfBinary(Input.Path)),
-        Name(escapeIfBinary(Input.Path.substr(Input.NameStart))),
-        Position(Position) {}
+      : Plan(Plan), Path(escapeIfBinary(Input.Path)), Position(Position) {}
 
   v1::Entry &add(const std::string &Command, v1::Verdict Verdict = {},
                  const std::string &Reason = "") {
     v1::Entry &New = *List.add_entries();
     New.set_position(Position);
     New.set_path(Path);
-    New.set_name(Name);
     New.set_command(escapeIfBinary(Command));
     New.set_verdict(Verdict);
     New.set_reason(escapeIfBinary(Reason));
@@ -83,7 +80,7 @@ private:
   }
 
   const Planner &Plan;
-  const std::string Path, Name;
+  const std::string Path;
   const uint32_t Position;
   std::map<std::string, v1::File> Stored;
 };

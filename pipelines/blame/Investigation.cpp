@@ -164,12 +164,26 @@ static bool needsRunAsGiven(const v1::Request &Request, ArrayRef<Run> Twins) {
          (needsOutput(Request) || !givenDebugifyOptions().empty());
 }
 
+/// The next command of a pipe may still need the output.
+static Error refuseEmptyPipeline(const v1::Request &Request, Runner &Runs,
+                                 Conclusion &Result) {
+  if (Request.keep_output()) {
+    Run AsGiven = runAsGiven(Request, Runs);
+    takeOutput(AsGiven.Result, Result);
+  }
+  return usageError(
+      Twine(NoPipeline) +
+      (Request.has_origin()
+           ? ""
+           : "; give it a pipeline, such as -passes='default<O2>'"));
+}
+
 static Error examine(const v1::Request &Request, const Input &In, Runner &Runs,
                      Outcome &Found, Conclusion &Result) {
   v1::Report &Report = *Result.Answer.mutable_report();
   if (Request.tool() == v1::TOOL_OPT && !Request.codegen() &&
-      flags().Pipeline.empty() && !Request.keep_output())
-    return usageError(NoPipeline);
+      flags().Pipeline.empty())
+    return refuseEmptyPipeline(Request, Runs, Result);
   if (Error Failed = checkDebugInfo(Request, In))
     return Failed;
   bool WritesObject = codegen::getFileType() == CodeGenFileType::ObjectFile;

@@ -17,7 +17,7 @@ public:
 
   void before(const Execution &Next) override {
     Last = Next;
-    if (Next.Reach == v1::REACH_MODULE && readsLines(Next.Name.Pass))
+    if (!Next.OnMachineCode && readsLines(Next.Name.Pass))
       if (v1::Finding Site = Events.site(Next); Site.stage() == v1::TOOL_OPT)
         *Part.add_line_readers() = std::move(Site);
   }

@@ -45,8 +45,8 @@ static bool isDebugSection(StringRef Switch) {
 
 static bool isDebugDirective(StringRef Directive) {
   return Directive == ".loc" || Directive == ".loc_label" ||
-         Directive == ".file" || Directive.starts_with(".cfi_") ||
-         Directive.starts_with(".cv_");
+         Directive == ".file" || Directive == ".pseudoprobe" ||
+         Directive.starts_with(".cfi_") || Directive.starts_with(".cv_");
 }
 
 /// MIPS says so in a block without even a debug instruction. It emits nothing.

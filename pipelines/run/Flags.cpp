@@ -130,10 +130,15 @@ static Error choosePipeline(Flags &Given, v1::Tool Tool) {
 Error parseFlags(const v1::Request &Request) {
   std::vector<const char *> Arguments{Request.tool() == v1::TOOL_LLC ? "llc"
                                                                      : "opt"};
-  for (const std::string &Argument : Request.arguments())
-    Arguments.push_back(Argument.c_str());
-
   Declarations &All = declarations();
+  // An older clang adds this on its own, and a newer LLVM no longer has it.
+  constexpr StringLiteral Gone = "-treat-scalable-fixed-error-as-warning";
+  bool DropsGone = Request.has_origin() &&
+                   !cl::getRegisteredOptions().contains(Gone.drop_front());
+  for (const std::string &Argument : Request.arguments())
+    if (Argument != Gone || !DropsGone)
+      Arguments.push_back(Argument.c_str());
+
   bool Parsed = false;
   std::string Complaint = captureStderr([&] {
     Parsed = cl::ParseCommandLineOptions(static_cast<int>(Arguments.size()),

@@ -11,10 +11,12 @@ namespace passblame {
 inline bool readsLines(llvm::StringRef Pass) {
   return llvm::is_contained(
       {// In the optimiser.
-       "asan", "dfsan", "embed-bitcode", "insert-gcov-profiling", "memprof-use",
-       "pseudo-probe", "sample-profile",
+       "add-discriminators", "asan", "dfsan", "embed-bitcode",
+       "insert-gcov-profiling", "memprof-use", "pseudo-probe", "sample-profile",
        // In the code generator.
-       "fs-profile-loader", "jmc-instrumenter", "x86-insert-prefetch"},
+       "fs-profile-loader", "jmc-instrumenter", "mirfs-discriminators",
+       "pseudo-probe-inserter", "x86-discriminate-memops",
+       "x86-insert-prefetch"},
       Pass);
 }
 

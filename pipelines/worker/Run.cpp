@@ -1,6 +1,7 @@
 #include "pipelines/worker/Run.h"
 
 #include "pipelines/checks/Checks.h"
+#include "pipelines/run/Assumptions.h"
 #include "pipelines/run/Blackbox.h"
 #include "pipelines/run/Codegen.h"
 #include "pipelines/run/Flags.h"
@@ -72,6 +73,8 @@ static Error runStages(const v1::Request &Request, Input &In,
             "the code generator cannot take the optimiser's result: " +
             toString(std::move(Failed)));
       Lowered = &*Optimized;
+      if (Spec.inquiry().without_assumptions())
+        dropAssumptions(*Lowered->Module);
     }
     if (Error Failed = runCodegen(*Lowered, Source, Events).moveInto(Output))
       return Failed;

@@ -140,6 +140,8 @@ static void strike(StringRef Kind, Function &F) {
     changeCode(*M.getFunction("bystander"), 1);
   else if (Kind == "debug-only-reorder" && F.getSubprogram())
     F.getArg(0)->reverseUseList();
+  else if (Kind == "wrong-flag")
+    F.front().front().setHasNoSignedWrap();
   else if (Kind == "by-use-order")
     cast<StoreInst>(*F.getArg(0)->user_begin())->setVolatile(true);
   else if (Kind == "count-records")

@@ -78,6 +78,26 @@ class Bisect(Test):
         [found] = report["findings"]
         self.assertEqual((found["pass"], found["guilt"]), ("sroa", "GUILT_CAUSES_OR_EXPOSES"))
 
+    def test_the_code_generator_is_not_blamed_for_believing_a_wrong_flag(self):
+        module = self.write("wrap.ll", """
+            define i64 @widen(i32 %x, i64 %base) noinline {
+              %next = add i32 %x, 1
+              %wide = sext i32 %next to i64
+              %sum = add i64 %wide, %base
+              ret i64 %sum
+            }
+            define i32 @main() {
+              %wrapped = call i64 @widen(i32 2147483647, i64 0)
+              %wrong = icmp sgt i64 %wrapped, 0
+              %status = zext i1 %wrong to i32
+              ret i32 %status
+            }""")
+        test = f"cd {self.folder} && clang {{}} -o wrap && ./wrap"
+        report = self.json("bisect", "--test", test, module, "--codegen", "--load-pass-plugin",
+                           FAULTS, "-p", "fault-function<wrong-flag;widen>", status=1)
+        self.assertEqual(report["findings"][0]["guilt"], "GUILT_CAUSES_OR_EXPOSES")
+        self.assertIn("loses its nsw", "".join(report["notes"]))
+
     def test_the_passes_that_cannot_be_skipped_are_listed(self):
         module = self.write("wide.ll", """define float @f(i256 %x) {
               %y = sitofp i256 %x to float

@@ -46,6 +46,7 @@ class Command(InBuild):
         for flags in ("-S", "-c -emit-llvm", "-S -emit-llvm", "-c -flto", "-c -flto=thin",
                       "-c --target=aarch64-linux-gnu", "-c --target=riscv64-linux-gnu",
                       "-c --target=armv7-linux-gnueabihf", "-c --target=arm64-apple-macos",
+                      "-c --target=x86_64-w64-mingw32", "-S --target=nvptx64-nvidia-cuda",
                       "-c --target=x86_64-windows-msvc", "-c -fsanitize=undefined",
                       "-c -fsanitize=address", "-c -fsanitize=thread", "-c -fprofile-generate",
                       "-c -fprofile-instr-generate", "-c -ffast-math -fveclib=libmvec",
@@ -59,6 +60,11 @@ class Command(InBuild):
             command = ["clang", f"--target={target}", "-O2", "-g", "-c", "shapes.cc"]
             run(*command, "-mllvm", "-verify-machineinstrs", cwd=self.build, check=True)
             self.assert_faithful(*command)
+
+    def test_a_precompiled_module(self):
+        (self.build / "m.cppm").write_text("export module m;\nexport int one() { return 1; }\n")
+        run("clang++", "-std=c++20", "--precompile", "m.cppm", cwd=self.build, check=True)
+        self.assert_faithful("clang++", "-std=c++20", "-O2", "-c", "m.pcm")
 
     def test_a_broken_module_is_blamed_on_its_pass(self):
         command = ["clang-22", "-O2", "-g", PLUGIN, "-c", "broken.c"]
@@ -245,11 +251,17 @@ class SourceLines(InBuild):
                 self.json("repro", report["findings"][0]["id"], "-o", bug, status=0)
                 self.assertIn(f"runs {guilty} alone", (bug / "report.md").read_text())
 
+    def test_the_passes_that_prepare_for_a_profile_are_innocent(self):
+        self.compile("f", "-fdebug-info-for-profiling", "-mllvm", "-enable-fs-discriminator",
+                     status=0)
+        self.check("--output", self.folder / "out", "--", "clang", "-O2", "-g", "-S",
+                   "-fpseudo-probe-for-profiling", "checksum.c", status=0)
+
     def test_a_sample_profile_is_innocent(self):
         self.SOURCE = "void g(int);\nvoid NAME(int i) {\n  if (i)\n    g(1);\n  g(2);\n}\n"
         (self.build / "samples").write_text("f:9000:100\n 1: 100\n 2: 1\n 3: 100\n")
         report = self.compile("f", "-fprofile-sample-use=samples", "-emit-llvm", status=0)
-        self.assertIn("sample-profile is meant to read source lines", report["notes"][0])
+        self.assertIn("sample-profile is meant to read source lines", report["notes"][-1])
 
 
 class Database(InBuild):

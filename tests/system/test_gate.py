@@ -19,10 +19,11 @@ class Gate(SweepTest):
             self.write(f"corpus/{name}.ll", clean_module(ord(name)))
 
     def night(self, status, *words, corpus="corpus"):
-        return self.sweep(corpus, "--name", "n", "--baseline", "n", *words, status=status)
+        return self.sweep(corpus, *words, "--name", "n", "--baseline", "n", status=status)
 
     def add_bug(self, name, corpus="corpus"):
-        self.write(f"{corpus}/{name}.ll", BUG.read_text().replace("count_quiet", name))
+        self.write(f"{corpus}/{name}.ll",
+                   BUG.read_text().replace("count_quiet", f'"{name}"'))
 
     def test_a_retry_fails_until_the_finding_is_fixed(self):
         first = self.night(0)["sweep"]["id"]
@@ -64,13 +65,38 @@ class Gate(SweepTest):
         self.assertEqual([case.get("file") for case in xml.fromstring(junit).iter("testcase")
                           if case.find("failure") is not None], ["corpus/a.ll"])
 
-    def test_the_corpus_may_move(self):
+    def test_a_run_that_leaves_an_input_out_does_not_forget_it(self):
         self.add_bug("old")
-        self.night(1, corpus=self.folder / "corpus")
-        moved = shutil.move(self.folder / "corpus", self.folder / "elsewhere")
-        self.add_bug("a", "elsewhere")
-        self.write("elsewhere/b.ll", "define oops")
-        self.assertEqual(len(worse(self.night(1, corpus=moved))), 2)
+        self.night(1)
+        self.night(0, "--include", "b.ll")
+        self.night(0)
+        self.add_bug("a")
+        self.write("corpus/b.ll", "define oops")
+        self.night(0, "--include", "old.ll")
+        self.assertEqual([path for path, _ in worse(self.night(1))], ["corpus/a.ll", "corpus/b.ll"])
+
+    def test_a_group_need_not_stay_known_once_its_spread_is_fixed(self):
+        self.add_bug("old")
+        self.write("known", self.night(1)["groups"][0]["id"])
+        self.add_bug("a")
+        self.night(0, "--known", "known")
+        self.night(1)
+        self.write("corpus/a.ll", clean_module(1))
+        self.night(0)
+
+    def test_the_corpus_may_move(self):
+        self.add_bug("deep/a")
+        self.night(1, "corpus/b.ll", "corpus/deep", corpus="corpus/a.ll")
+        shutil.move(self.folder / "corpus", self.folder / "moved")
+        self.add_bug("a", "moved")
+        self.write("moved/b.ll", "define oops")
+        report = self.night(1, "moved/b.ll", "moved/deep", corpus="moved/a.ll")
+        self.assertEqual([path for path, _ in worse(report)], ["moved/a.ll", "moved/b.ll"])
+
+    def test_a_new_input_is_not_its_namesake(self):
+        self.night(0)
+        self.write("corpus/deep/a.ll", "define oops")
+        self.night(0)
 
     def test_what_was_checked_has_to_stay_checked(self):
         self.write("corpus/never.ll", "define oops")

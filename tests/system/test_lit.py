@@ -72,7 +72,9 @@ class RunLines(SweepTest):
         self.assertEqual(self.entries(
             "RUN: opt -S %s -o %t && FileCheck %s --input-file %t && llc -O0 %t",
             "RUN: sed -i s/a/b/ %t && llc %t", "RUN: opt -O1 -disable-output %s | opt -O2"), [
-            ("CLEAN", "opt -S"), ("CLEAN", "opt -S | llc -O0"),
+            ("SKIPPED", "the command runs no pass, so there is nothing to check; "
+                        "give it a pipeline, such as -passes='default<O2>'"),
+            ("CLEAN", "opt -S | llc -O0"),
             ("SKIPPED", "its input is made by sed"), ("CLEAN", "opt -O1 -disable-output"),
             ("SKIPPED", "the command that makes its input writes nothing")])
 

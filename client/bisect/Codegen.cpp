@@ -1,4 +1,4 @@
-#include "client/bisect/RequiredPasses.h"
+#include "client/bisect/Codegen.h"
 
 #include "client/Files.h"
 #include "proto/Kinds.h"
@@ -60,9 +60,9 @@ blameSelection(Trials &Runs, const v1::Request &Request, unsigned Limit,
   Finding.clear_bisect_offset();
   Finding.set_kind(v1::FINDING_KIND_MISCOMPILE);
   Finding.set_message(escapeIfBinary(fmt::format(
-      "`{}` fails at -opt-bisect-limit={}, and passes there with {}, which "
-      "turns off this pass's optimisations",
-      Runs.command(), Limit, NoCombiner)));
+      "`{}` fails with all of the code generator's optional passes skipped, "
+      "and passes with {}, which turns off this pass's optimisations",
+      Runs.command(), NoCombiner)));
   Report.clear_changes();
   return Report;
 }
@@ -76,6 +76,15 @@ absl::StatusOr<bool> passesUnoptimized(Trials &Runs, const v1::Request &Request,
     return true;
   Plain.add_arguments(NoCombiner);
   return passesInstead(Runs, Plain, Request, Limit);
+}
+
+absl::StatusOr<bool>
+restsOnAssumptions(Trials &Runs, const v1::Request &Request, unsigned Limit) {
+  if (Request.tool() == v1::TOOL_LLC)
+    return false;
+  v1::Request Careful = Request;
+  Careful.mutable_inquiry()->set_without_assumptions(true);
+  return passesInstead(Runs, Careful, Request, Limit);
 }
 
 absl::StatusOr<std::vector<std::string>>

@@ -1,8 +1,8 @@
-// The code generator has passes that no -opt-bisect-limit skips. A fault in one
-// shows as soon as the optimiser hands it the right input.
+// Tells a fault of the optimiser from one of the code generator. Each can show
+// only once a pass of the other has run.
 
-#ifndef PASSBLAME_CLIENT_BISECT_REQUIREDPASSES_H
-#define PASSBLAME_CLIENT_BISECT_REQUIREDPASSES_H
+#ifndef PASSBLAME_CLIENT_BISECT_CODEGEN_H
+#define PASSBLAME_CLIENT_BISECT_CODEGEN_H
 
 #include "client/bisect/Trials.h"
 
@@ -18,6 +18,11 @@ blameSelection(Trials &Runs, const v1::Request &Request, unsigned Limit,
 /// Whether the optimiser's output at \p Limit passes the test after `llc -O0`.
 absl::StatusOr<bool> passesUnoptimized(Trials &Runs, const v1::Request &Request,
                                        unsigned Limit);
+
+/// Whether the test passes at \p Limit once the optimiser's output has lost its
+/// `nsw` and other assumptions. If so, either stage may have them wrong.
+absl::StatusOr<bool>
+restsOnAssumptions(Trials &Runs, const v1::Request &Request, unsigned Limit);
 
 /// The names of the passes that change the code even at limit 0.
 absl::StatusOr<std::vector<std::string>>

@@ -1,0 +1,168 @@
+#include "storage/InputHistory.h"
+
+#include "proto/Names.h"
+#include "storage/Selection.h"
+
+#include <algorithm>
+
+namespace passblame {
+namespace {
+
+struct Outcome {
+  std::string Path, Name, Subject, Command, Llvm, Reason;
+  v1::Verdict Verdict;
+  std::vector<std::string> Groups, Excused;
+  int64_t Position, Variant;
+
+  bool isChecked() const {
+    return Verdict == v1::VERDICT_CLEAN || Verdict == v1::VERDICT_FINDING;
+  }
+};
+using Outcomes = std::vector<Outcome>;
+
+} // namespace
+
+template <typename... Values>
+static Outcomes readOutcomes(Session &Sql, const std::string &Condition,
+                             const Values &...Each) {
+  Query Rows(Sql,
+             "SELECT entries.path, name, subject, command, llvm, reason, "
+             "verdict, excused, position, variant, "
+             "(SELECT group_concat(DISTINCT grp) FROM sightings "
+             "WHERE sightings.job = entries.job) AS groups "
+             "FROM entries LEFT JOIN jobs ON job = number WHERE " +
+                 Condition,
+             Each...);
+  Outcomes All;
+  while (Rows.executeStep())
+    All.push_back({Rows.text("path"), Rows.text("name"), Rows.text("subject"),
+                   Rows.text("command"), Rows.text("llvm"), Rows.text("reason"),
+                   named<v1::Verdict>(Rows.text("verdict")),
+                   Rows.list("groups"), Rows.list("excused"),
+                   Rows.number("position"), Rows.number("variant")});
+  return All;
+}
+
+static Outcomes atPath(Session &Sql, int64_t Sweep, const std::string &Name,
+                       const std::string &Path) {
+  return readOutcomes(Sql, "sweep = ? AND name = ? AND entries.path = ?", Sweep,
+                      Name, Path);
+}
+
+/// Where \p Old had the file that \p New has at Now.Path, if the corpus has
+/// moved: of the paths that are gone, the one that ends most like it.
+static std::string formerPath(Session &Sql, int64_t Old, int64_t New,
+                              const Outcome &Now) {
+  std::string Best;
+  ptrdiff_t Longest = 0;
+  for (Query Gone(
+           Sql,
+           "SELECT path FROM entries WHERE sweep = ?1 AND name = ?3 EXCEPT "
+           "SELECT path FROM entries WHERE sweep = ?2 AND name = ?3",
+           Old, New, Now.Name);
+       Gone.executeStep();) {
+    std::string Path = Gone.text("path");
+    ptrdiff_t Shared = std::mismatch(Path.rbegin(), Path.rend(),
+                                     Now.Path.rbegin(), Now.Path.rend())
+                           .first -
+                       Path.rbegin();
+    if (Shared > Longest)
+      std::tie(Best, Longest) = std::pair(Path, Shared);
+  }
+  return Best;
+}
+
+/// The entries that \p Old has for the input of \p Now.
+static Outcomes ofSameInput(Session &Sql, int64_t Old, int64_t New,
+                            const Outcome &Now) {
+  Outcomes Found = atPath(Sql, Old, Now.Name, Now.Path);
+  // A file that is renamed keeps its content.
+  if (Found.empty() && !Now.Subject.empty())
+    Found = readOutcomes(Sql, "sweep = ? AND subject = ?", Old, Now.Subject);
+  if (Found.empty())
+    Found = atPath(Sql, Old, Now.Name, formerPath(Sql, Old, New, Now));
+  return Found;
+}
+
+/// An entry that had no job does not say which LLVM it was meant for.
+static Outcomes withSameCommand(Outcomes OfInput, const Outcome &Now) {
+  std::erase_if(OfInput, [&](const Outcome &Was) {
+    return Was.Command != Now.Command ||
+           (Was.Llvm != Now.Llvm && !Was.Llvm.empty() && !Now.Llvm.empty());
+  });
+  return OfInput;
+}
+
+static auto countChecked(const Outcomes &All) {
+  return std::ranges::count_if(All, &Outcome::isChecked);
+}
+
+static bool wasChecked(Session &Sql, const Past &Before, int64_t New,
+                       const Outcome &Now) {
+  for (const Past::Sweep &Old : Before.Sweeps) {
+    Outcomes OfInput = ofSameInput(Sql, Old.Number, New, Now);
+    Outcomes Same = withSameCommand(OfInput, Now);
+    // A new command has taken the place of another, unless all those are left.
+    bool HasFewer = Same.empty() && !OfInput.empty() &&
+                    countChecked(OfInput) >
+                        countChecked(atPath(Sql, New, Now.Name, Now.Path));
+    if (countChecked(Same) > 0 || HasFewer)
+      return true;
+    if (Old.IsAccepted && !OfInput.empty())
+      break;
+  }
+  return false;
+}
+
+static Standing::Kind compareGroup(Session &Sql, const Past &Before,
+                                   int64_t New, const Outcome &Now,
+                                   const std::string &Group) {
+  auto Has = [&](const Outcome &Was) {
+    return std::ranges::count(Was.Groups, Group) &&
+           !(Before.HonoursExcuses && std::ranges::count(Was.Excused, Group));
+  };
+  Standing::Kind Result = Standing::NewInput;
+  for (const Past::Sweep &Old : Before.Sweeps) {
+    Outcomes Then = ofSameInput(Sql, Old.Number, New, Now);
+    if (Outcomes Same = withSameCommand(Then, Now); !Same.empty())
+      Then = std::move(Same);
+    if (countChecked(Then) == 0)
+      continue;
+    bool HadIt = std::ranges::any_of(Then, Has);
+    if (Old.IsAccepted)
+      return HadIt ? Standing::Same : Standing::Worse;
+    if (!HadIt)
+      Result = Standing::Worse;
+  }
+  return Result;
+}
+
+std::vector<Standing> compareEntries(Session &Sql, const Past &Before,
+                                     int64_t Sweep,
+                                     std::optional<uint32_t> Shard) {
+  Outcomes Unclean =
+      readOutcomes(Sql, "verdict != 'clean' AND " + inScope(Sweep, Shard));
+  std::ranges::sort(Unclean, {}, [](const Outcome &Each) {
+    return std::tie(Each.Path, Each.Variant);
+  });
+  std::vector<Standing> All;
+  for (const Outcome &Now : Unclean) {
+    v1::Regression Entry;
+    Entry.set_path(Now.Path);
+    Entry.set_command(Now.Command);
+    Entry.set_verdict(Now.Verdict);
+    Entry.set_reason(Now.Reason.substr(0, Now.Reason.find('\n')));
+    if (!Now.isChecked())
+      All.push_back({wasChecked(Sql, Before, Sweep, Now) ? Standing::Worse
+                                                         : Standing::Same,
+                     Entry, Now.Position, Now.Variant});
+    for (const std::string &Group : Now.Groups) {
+      Entry.set_group(Group);
+      All.push_back({compareGroup(Sql, Before, Sweep, Now, Group), Entry,
+                     Now.Position, Now.Variant});
+    }
+  }
+  return All;
+}
+
+} // namespace passblame
