@@ -265,9 +265,9 @@ static void addTarget(const Options &Given, bool Codegen,
         {"-fdebug-info-for-profiling", "-debug-info-for-profiling"}})
     if (Given.has(Theirs))
       Out.emplace_back(Ours);
-  // An older asan takes the names of variables from those of the values.
+  // clang keeps the names for asan, which writes them into the program.
   if (Given.has("-discard-value-names") &&
-      !(Given.lists("-fsanitize=", "address") && Version < "21"))
+      !Given.lists("-fsanitize=", "address"))
     Out.emplace_back("-discard-value-names");
   for (auto [Theirs, Ours] :
        {std::pair{"-target-abi", "-target-abi="},

@@ -242,6 +242,13 @@ class SourceLines(InBuild):
         self.assertEqual(self.compile("f", "-fsanitize=address", status=0)["replay"],
                          "REPLAY_FAITHFUL")
 
+    def test_the_names_that_passes_give_to_variables_are_kept(self):
+        self.SOURCE = """struct S { char text[40]; long size; };
+            void g(void);
+            void f(struct S *s) { struct S copy = *s; g(); copy.size++; *s = copy; }"""
+        self.assertEqual(self.compile("f", "-fsanitize=address", status=0)["replay"],
+                         "REPLAY_FAITHFUL")
+
     def test_the_passes_before_and_after_it_are_checked(self):
         for name, guilty in (("varies_early", "AmbushPass"), ("varies_late", "LateAmbushPass")):
             with self.subTest(name):
