@@ -246,8 +246,8 @@ class SourceLines(InBuild):
         self.SOURCE = """struct S { char text[40]; long size; };
             void g(void);
             void f(struct S *s) { struct S copy = *s; g(); copy.size++; *s = copy; }"""
-        self.assertEqual(self.compile("f", "-fsanitize=address", status=0)["replay"],
-                         "REPLAY_FAITHFUL")
+        report = self.compile("f", "-fsanitize=address", "-mllvm", "-asan-use-stack-safety=0")
+        self.assertEqual(report["replay"], "REPLAY_FAITHFUL")
 
     def test_the_passes_before_and_after_it_are_checked(self):
         for name, guilty in (("varies_early", "AmbushPass"), ("varies_late", "LateAmbushPass")):
