@@ -46,7 +46,7 @@ def sweeps(corpus: Path, scratch: Path, rounds: int) -> None:
         ("postgres-44, default checks", sweep, "`opt -verify-each` with and without debugify",
          each(*(f"opt-22 -passes={first}default<O2> -verify-each -disable-output"
                 for first in ("", "debugify,")))),
-        ("postgres-44, `--checks verify -- llc`", partial(sweep, *VERIFY, "--", "llc"),
+        ("postgres-44, `--checks verify -- llc`", partial(sweep, *VERIFY, "--", "llc-22"),
          "`llc -verify-machineinstrs`", each("llc-22 -verify-machineinstrs -o /dev/null")))
 
 
