@@ -17,6 +17,7 @@ include(Layers)
 include(Llvm)
 
 add_subdirectory(proto)
+add_subdirectory(support)
 add_subdirectory(pipelines)
 add_subdirectory(storage)
 add_subdirectory(server)

@@ -2,12 +2,16 @@ add_library(passblame-client STATIC
   Channel.cpp
   Check.cpp
   Comparison.cpp
+  Confinement.cpp
   Connection.cpp
   Console.cpp
   Files.cpp
+  Interruption.cpp
   Lookup.cpp
+  Output.cpp
   Process.cpp
   RequestOptions.cpp
+  Scratch.cpp
   Upkeep.cpp
   Web.cpp
   WorkerChoice.cpp
@@ -23,7 +27,6 @@ add_library(passblame-client STATIC
   command/Launch.cpp
   command/PastedCommand.cpp
   command/ResponseFiles.cpp
-  command/ShellLine.cpp
   render/CiFormats.cpp
   render/Html.cpp
   render/Junit.cpp
@@ -34,15 +37,12 @@ add_library(passblame-client STATIC
   render/Style.cpp
   render/Sweep.cpp
   repro/BugReport.cpp
-  repro/Case.cpp
   repro/Isolate.cpp
   repro/NarrowLlc.cpp
   repro/NarrowOpt.cpp
   repro/PassList.cpp
   repro/Reduce.cpp
   repro/Repro.cpp
-  repro/Script.cpp
-  repro/Signature.cpp
   repro/Workshop.cpp
   sweep/CompileCommands.cpp
   sweep/Conclude.cpp
@@ -57,7 +57,7 @@ add_library(passblame-client STATIC
   sweep/Sweep.cpp)
 target_link_libraries(passblame-client
   PUBLIC passblame-server absl::strings absl::time fmt::fmt OpenSSL::Crypto
-  PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml PkgConfig::re2)
+  PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml PkgConfig::re2 PkgConfig::seccomp)
 target_precompile_headers(passblame-client PRIVATE
   <absl/status/statusor.h> <filesystem> <fmt/format.h>
   <google/protobuf/generated_message_reflection.h>

@@ -1,7 +1,7 @@
 #include "client/Channel.h"
 
 #include "client/Files.h"
-#include "client/Process.h"
+#include "client/Interruption.h"
 #include "client/render/Style.h"
 #include "proto/Address.h"
 
@@ -10,6 +10,7 @@
 #include <grpcpp/grpcpp.h>
 #include <random>
 #include <thread>
+#include <unistd.h>
 
 namespace passblame {
 
@@ -47,6 +48,13 @@ absl::Status Channel::connect() {
   if (Address.starts_with("http://") || Address.starts_with("https://"))
     return absl::InvalidArgumentError("the server is HOST:PORT or, with TLS, "
                                       "grpcs://HOST:PORT, and not its pages");
+  // gRPC would take this for a daemon that is away.
+  if (std::string Path = socketFile(Address);
+      !Path.empty() && access(Path.c_str(), W_OK) != 0 && errno == EACCES)
+    return absl::PermissionDeniedError(
+        "you may not use the socket " + Path +
+        "; its owner can share it with a group of yours, with passblamed "
+        "--socket-group");
   ASSIGN_OR_RETURN(Token, readToken(Where.TokenFile));
   if (!Token.empty() && !HasTls && !isLocal(Address) && !Where.IsInsecure)
     return absl::InvalidArgumentError(

@@ -3,13 +3,14 @@
 #include "client/Commands.h"
 #include "client/Comparison.h"
 #include "client/Files.h"
-#include "client/Process.h"
+#include "client/Interruption.h"
+#include "client/Output.h"
 #include "client/render/Lists.h"
 
 namespace passblame {
 
 static absl::StatusOr<std::vector<v1::Job>>
-submit(Connection &To, const RequestOptions &Options,
+submit(Console &User, Connection &To, const RequestOptions &Options,
        const CheckOptions &Manner) {
   ASSIGN_OR_RETURN(std::vector<PastedCommand> Commands,
                    commandsOf(Options, To));
@@ -26,6 +27,7 @@ submit(Connection &To, const RequestOptions &Options,
   for (const PastedCommand &Command : Commands) {
     ASSIGN_OR_RETURN(*Submission.mutable_request(),
                      provideRequest(Options, Command, To));
+    User.rememberPlugins(Submission.request());
     for (const std::string &Llvm :
          Options.Llvms.empty() ? std::vector{Command.Llvm} : Options.Llvms) {
       Submission.mutable_request()->set_llvm(Llvm);
@@ -71,7 +73,7 @@ static absl::Status saveOutput(Console &User, const v1::Report &Report,
     return absl::OkStatus();
   ASSIGN_OR_RETURN(Connection * To, User.service());
   ASSIGN_OR_RETURN(std::string Content, To->download(Report.output()));
-  return writeContent(Path, Content);
+  return writeOutput(Path, Content);
 }
 
 Exit check(Console &User, RequestOptions Options, const CheckOptions &Manner) {
@@ -81,8 +83,14 @@ Exit check(Console &User, RequestOptions Options, const CheckOptions &Manner) {
   if (Manner.NoWait && User.server().empty())
     return absl::InvalidArgumentError(
         "--no-wait needs a daemon to run the job; name one with --server");
+  if (Options.KeepsOutput)
+    RETURN_IF_ERROR(reserveOutput(Manner.Output));
   ASSIGN_OR_RETURN(Connection * To, User.serviceForWork());
-  ASSIGN_OR_RETURN(std::vector<v1::Job> Jobs, submit(*To, Options, Manner));
+  // It may be the database that has just been made.
+  if (Options.KeepsOutput)
+    RETURN_IF_ERROR(checkNoDatabase(Manner.Output));
+  ASSIGN_OR_RETURN(std::vector<v1::Job> Jobs,
+                   submit(User, *To, Options, Manner));
   if (Manner.NoWait) {
     User.print<v1::Job>(Jobs[0], [](const v1::Job &Job, const Style &) {
       return Job.id() + "\n";

@@ -5,6 +5,7 @@
 
 #include "client/Console.h"
 #include "client/sweep/Options.h"
+#include "support/StoredRequest.h"
 
 namespace passblame {
 
@@ -24,6 +25,7 @@ struct ReproOptions {
   bool Reduces = false;
   double BudgetSeconds = 600;
   bool NoCache = false;
+  Consent Allowed;
 };
 Exit reproduce(Console &User, const std::string &Id,
                const ReproOptions &Options);

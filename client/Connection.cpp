@@ -263,13 +263,15 @@ Connection::getReproducer(const v1::Reproducer &Wanted) {
   return To->call(&Stub::GetReproducer, Wanted);
 }
 
-absl::StatusOr<Connection::Trial>
-Connection::tryOut(const v1::Request &Request, const std::string *Module) {
+absl::StatusOr<Connection::Trial> Connection::tryOut(const v1::Request &Request,
+                                                     const std::string *Module,
+                                                     bool CutsLimits) {
   Trial Result;
   RETURN_IF_ERROR(To->persist([&](Stub &Service, ClientContext &Call, bool &) {
     auto Stream = Service.Try(&Call);
     v1::TryRequest Part;
     *Part.mutable_request() = Request;
+    Part.set_cuts_limits(CutsLimits);
     if (Module)
       Part.mutable_request()->mutable_module()->clear_sha256();
     bool IsOpen = Stream->Write(Part);

@@ -89,9 +89,10 @@ public:
     std::string Output;
   };
   /// Runs \p Request on \p Module, or without one on the stored module that it
-  /// names. Nothing is stored.
+  /// names. Nothing is stored. For \p CutsLimits, see v1::TryRequest.
   absl::StatusOr<Trial> tryOut(const v1::Request &Request,
-                               const std::string *Module = nullptr);
+                               const std::string *Module = nullptr,
+                               bool CutsLimits = false);
 
 private:
   explicit Connection(std::unique_ptr<Channel> Opened);

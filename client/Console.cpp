@@ -1,12 +1,13 @@
 #include "client/Console.h"
 
 #include "client/Files.h"
-#include "client/Process.h"
+#include "client/Interruption.h"
 #include "client/render/Lists.h"
 #include "client/render/Report.h"
 #include "client/render/Sweep.h"
 
 #include <algorithm>
+#include <cstring>
 #include <fmt/format.h>
 #include <google/protobuf/util/json_util.h>
 
@@ -51,7 +52,13 @@ Style Console::style() const {
     if (!Value.empty())
       Options += Name + shellQuote(Value);
   return Style(isForCi() ? nullptr : Out, Options,
-               Service ? Service->pages() : "");
+               Service ? Service->pages() : "", Plugins);
+}
+
+void Console::rememberPlugins(const v1::Request &Drafted) {
+  Plugins.clear();
+  for (const std::string &Plugin : Drafted.plugins())
+    Plugins += " --load-pass-plugin " + shellQuote(Plugin);
 }
 
 absl::StatusOr<Connection *> Console::service() {
@@ -100,13 +107,23 @@ std::string Console::json(const google::protobuf::Message &Message) {
 }
 
 void Console::write(const std::string &Text) const {
-  std::fwrite(Text.data(), 1, Text.size(), Out);
-  std::fflush(Out);
+  if (std::fwrite(Text.data(), 1, Text.size(), Out) < Text.size() ||
+      std::fflush(Out))
+    WriteError = errno;
 }
 
 static void complain(const std::string &Error) {
   if (Style Ink(stderr); !Error.empty())
     fmt::print(stderr, "{} {}\n", Ink.red("error:"), Ink.plain(Error));
+}
+
+ExitCode Console::finish(ExitCode Code) const {
+  // A reader such as `head` has seen all that it wants.
+  if (!WriteError || WriteError == EPIPE)
+    return Code;
+  complain(std::string("cannot write the result: ") +
+           std::strerror(WriteError));
+  return Code == ExitClean ? ExitNoJudgement : Code;
 }
 
 ExitCode Console::conclude(const v1::Report &Report) const {

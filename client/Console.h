@@ -2,21 +2,12 @@
 #define PASSBLAME_CLIENT_CONSOLE_H
 
 #include "client/Connection.h"
+#include "client/ExitCode.h"
 #include "client/render/CiFormats.h"
 
 #include <optional>
 
 namespace passblame {
-
-/// Scripts rely on these.
-enum ExitCode {
-  ExitClean = 0,
-  ExitFinding = 1,
-  ExitUsage = 2,
-  /// `git bisect run` skips it.
-  ExitNoJudgement = 125,
-  ExitInterrupted = 130,
-};
 
 /// The error for a report that has one.
 absl::Status statusOf(const v1::Report &Report);
@@ -37,6 +28,9 @@ public:
   /// The same for a command that has a use for a new, empty database.
   absl::StatusOr<Connection *> serviceForWork();
 
+  /// The user has named these, so the `repro` that is suggested names them too.
+  void rememberPlugins(const v1::Request &Drafted);
+
   /// Waits for a job and shows its progress on a terminal. With \p OwnsIt, an
   /// interruption cancels the job.
   absl::StatusOr<v1::Job> await(const v1::Job &Job, bool OwnsIt);
@@ -54,6 +48,8 @@ public:
                                     const Results &ForEach) const;
   /// The same for a command that got no report.
   ExitCode fail(const absl::Status &Failure) const;
+  /// A report that was cut short, as by a full disk, must not pass for clean.
+  ExitCode finish(ExitCode Code) const;
 
 private:
   static std::string json(const google::protobuf::Message &Message);
@@ -67,6 +63,8 @@ private:
   void write(const std::string &Text) const;
 
   std::optional<Connection> Service;
+  std::string Plugins;
+  mutable int WriteError = 0;
 };
 
 } // namespace passblame

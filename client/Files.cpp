@@ -1,5 +1,7 @@
 #include "client/Files.h"
 
+#include "client/Output.h"
+
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
@@ -24,6 +26,7 @@ static std::string cannot(const char *Verb, const std::string &Path) {
 }
 
 absl::StatusOr<std::string> readContent(const std::string &Path) {
+  RETURN_IF_ERROR(checkInput(Path));
   File In = open(Path, "rbe", stdin);
   if (!In)
     return absl::FailedPreconditionError(cannot("read", Path));
@@ -38,10 +41,6 @@ absl::StatusOr<std::string> readContent(const std::string &Path) {
 
 bool isUtf16(std::string_view Content) {
   return Content.starts_with("\xFF\xFE") || Content.starts_with("\xFE\xFF");
-}
-
-bool isBitcode(std::string_view Content) {
-  return Content.starts_with("BC\xC0\xDE") || Content.starts_with("\xDE\xC0");
 }
 
 absl::StatusOr<std::string> readText(const std::string &Path) {

@@ -2,6 +2,7 @@
 #define PASSBLAME_CLIENT_FILES_H
 
 #include "proto/Status.h"
+#include "proto/text/Strings.h"
 
 #include <string>
 #include <vector>
@@ -18,10 +19,10 @@ absl::StatusOr<std::vector<std::string>> readList(const std::string &Path);
 /// Without its byte order mark.
 absl::StatusOr<std::string> readText(const std::string &Path);
 
-bool isBitcode(std::string_view Content);
 bool isUtf16(std::string_view Content);
 
-/// Writes standard output for "-".
+/// Writes in place, and standard output for "-". Output.h has the functions for
+/// the user's files.
 absl::Status writeContent(const std::string &Path, std::string_view Content);
 
 /// \p Text as valid UTF-8, which every string in a message has to be.

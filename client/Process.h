@@ -1,41 +1,46 @@
-// Other programs, and the signals that stop this one.
-
 #ifndef PASSBLAME_CLIENT_PROCESS_H
 #define PASSBLAME_CLIENT_PROCESS_H
 
-#include <filesystem>
+#include "client/Confinement.h"
+#include "client/Interruption.h"
+#include "proto/Socket.h"
+
+#include <future>
 #include <optional>
 #include <string>
 
 namespace passblame {
 
-/// From now on the first SIGINT or SIGTERM is only noted. A second one ends the
-/// process.
-void catchInterruptions();
-bool wasInterrupted();
+struct ProcessOptions {
+  /// Where it runs. Empty for here.
+  std::filesystem::path Folder;
+  const Confinement *Limits = nullptr;
+  /// A descriptor that it gets as Socket::Inherited.
+  int Channel = -1;
+};
 
-/// A shell command, which is killed with all that it started if it outlives
-/// this object.
+/// A shell command without input. It is killed, with all that it started, when
+/// this object goes or a signal ends passblame.
 class Process {
 public:
-  /// Runs in \p Folder, or else here, with no input.
   explicit Process(const std::string &Command,
-                   const std::filesystem::path &Folder = {});
+                   const ProcessOptions &Options = {});
   Process(const Process &) = delete;
   Process &operator=(const Process &) = delete;
   ~Process();
 
-  /// Waits at most \p Milliseconds for its exit status, which for a signal is
-  /// 128 plus its number.
-  std::optional<int> status(int Milliseconds);
+  /// Its exit status, which for a signal is 128 plus its number.
+  int wait() const { return Status.get(); }
+  /// The same, if it ends within \p Milliseconds.
+  std::optional<int> status(int Milliseconds) const;
   /// The end of what it has printed, on either stream.
   std::string log(off_t Kept = 2000) const;
 
 private:
+  Socket Log;
   pid_t Pid = 0;
-  /// Readable once the process has ended.
-  int Ended = -1;
-  int Log = -1;
+  std::optional<Cleanup> Killer;
+  std::shared_future<int> Status;
 };
 
 struct Ending {
@@ -45,21 +50,6 @@ struct Ending {
 };
 Ending runToEnd(const std::string &Command,
                 const std::filesystem::path &Folder = {});
-
-/// A temporary folder, removed with this object.
-class Scratch {
-public:
-  explicit Scratch(
-      const std::filesystem::path &In = std::filesystem::temp_directory_path());
-  Scratch(const Scratch &) = delete;
-  Scratch &operator=(const Scratch &) = delete;
-  ~Scratch();
-
-  const std::filesystem::path &path() const { return Path; }
-
-private:
-  std::filesystem::path Path;
-};
 
 } // namespace passblame
 

@@ -1,6 +1,7 @@
 #include "client/RequestOptions.h"
 
 #include "client/Files.h"
+#include "client/Output.h"
 #include "client/WorkerChoice.h"
 #include "client/clang/Capture.h"
 #include "client/clang/Driver.h"
@@ -143,6 +144,8 @@ absl::StatusOr<v1::Request> provideRequest(const RequestOptions &Options,
                                            const PastedCommand &Command,
                                            Connection &To) {
   v1::Request Request = draftRequest(Options, Command);
+  for (const std::string &Plugin : Request.plugins())
+    RETURN_IF_ERROR(checkInput(Plugin));
   ASSIGN_OR_RETURN(std::string Module, Command.read(Command.Input));
   RETURN_IF_ERROR(To.provide(*Request.mutable_module(), Module));
   RETURN_IF_ERROR(provideSideFiles(Command, Request, To));

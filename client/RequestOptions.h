@@ -33,7 +33,8 @@ struct RequestOptions {
   bool KeepsOutput = false;
   /// Whether to run all of a clang command too, to hold the replay against.
   bool ComparesReplay = true;
-  double Timeout = 300;
+  /// Zero leaves each to the service.
+  double Timeout = 0;
   unsigned MemoryLimit = 0;
   bool NoCache = false;
   std::map<std::string, std::string> Labels;

@@ -2,12 +2,9 @@
 
 #include "client/Commands.h"
 #include "client/Files.h"
-#include "client/Process.h"
+#include "client/Output.h"
 
-#include <cstring>
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 namespace passblame {
 
@@ -34,39 +31,22 @@ Exit collectGarbage(Console &User, const v1::Retention &Policy) {
 }
 
 Exit backUp(Console &User, const std::string &Path) {
-  auto Failed = [&] {
-    return absl::DataLossError("cannot write " + Path + ": " +
-                               std::strerror(errno));
-  };
   // It may be the database itself, or the only good backup.
   if (std::error_code Missing; fs::exists(fs::symlink_status(Path, Missing)))
     return absl::InvalidArgumentError(Path + " exists; name a new file");
   // A backup of a new, empty database would pass for a good one.
   User.Where.NeedsDatabase = true;
   ASSIGN_OR_RETURN(Connection * To, User.service());
+  RETURN_IF_ERROR(checkNoDatabase(Path));
 
-  // It gets its name once it is whole.
-  std::string Partial = Path + ".partial-XXXXXX";
-  std::unique_ptr<FILE, int (*)(FILE *)> Out(
-      fdopen(mkostemp(Partial.data(), O_CLOEXEC), "wb"), std::fclose);
-  if (!Out)
-    return Failed();
-  catchInterruptions();
   v1::File Written;
   Written.set_name(escapeIfBinary(Path));
-  absl::Status Done;
-  absl::Status Sent = To->backUp([&](const std::string &Bytes) {
-    Written.set_size(Written.size() + Bytes.size());
-    if (std::fwrite(Bytes.data(), 1, Bytes.size(), Out.get()) < Bytes.size())
-      Done = Failed();
-    return Done.ok() && !wasInterrupted();
-  });
-  Done.Update(Sent);
-  if (Done.ok() && (std::fflush(Out.get()) || fsync(fileno(Out.get())) ||
-                    std::rename(Partial.c_str(), Path.c_str())))
-    Done = Failed();
-  unlink(Partial.c_str());
-  RETURN_IF_ERROR(Done);
+  RETURN_IF_ERROR(writePrivateOutput(Path, [&](const Append &Add) {
+    return To->backUp([&](const std::string &Bytes) {
+      Written.set_size(Written.size() + Bytes.size());
+      return Add(Bytes);
+    });
+  }));
   User.print<v1::File>(Written, [](const v1::File &File, const Style &Ink) {
     return fmt::format("wrote {}: {:.1f} MiB\n", Ink.plain(File.name()),
                        static_cast<double>(File.size()) / (1 << 20));

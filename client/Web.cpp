@@ -1,7 +1,7 @@
 // passblame web
 
 #include "client/Commands.h"
-#include "client/Process.h"
+#include "client/Interruption.h"
 #include "proto/Address.h"
 #include "server/Server.h"
 
@@ -16,7 +16,7 @@ Exit servePages(Console &User, const std::string &Address) {
     return absl::InvalidArgumentError(
         "a daemon serves its own pages, with passblamed --http; to serve a "
         "database of yours, name it with --db");
-  if (!isLocal(Address))
+  if (!isLoopback(Address))
     return absl::InvalidArgumentError(
         "--http takes a loopback HOST:PORT; to serve other machines, use "
         "passblamed");

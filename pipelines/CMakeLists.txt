@@ -58,6 +58,7 @@ set(sources
   run/Unreadable.cpp
   worker/Autopsy.cpp
   worker/Child.cpp
+  worker/Demangle.cpp
   worker/ForkingRunner.cpp
   worker/HugePages.cpp
   worker/Identity.cpp

@@ -17,11 +17,22 @@ inline std::string grpcAddress(const std::string &Typed) {
                                                            : Typed;
 }
 
+inline bool isLoopback(const std::string &Address) {
+  static const std::regex Form(R"((localhost|127(\.\d+){3}|\[::1\]):\d+)");
+  return std::regex_match(Address, Form);
+}
+
 /// Whether no other machine can reach, or listen in on, a gRPC address.
 inline bool isLocal(const std::string &Address) {
-  static const std::regex Local(
-      R"(unix(-abstract)?:.+|(localhost|127(\.\d+){3}|\[::1\]):\d+)");
-  return std::regex_match(Address, Local);
+  return Address.starts_with("unix:") ||
+         Address.starts_with("unix-abstract:") || isLoopback(Address);
+}
+
+/// The file of a unix: address, which may also be written unix:///PATH. Empty
+/// for any other address.
+inline std::string socketFile(const std::string &Address) {
+  return Address.starts_with("unix:") ? Address.substr(Address.find(':') + 1)
+                                      : "";
 }
 
 } // namespace passblame

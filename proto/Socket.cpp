@@ -21,6 +21,12 @@ std::pair<Socket, Socket> Socket::pair() {
   return {Socket(Fds[0]), Socket(Fds[1])};
 }
 
+void Socket::setPatience(time_t Seconds) const {
+  timeval Patience = {.tv_sec = Seconds};
+  for (int Option : {SO_RCVTIMEO, SO_SNDTIMEO})
+    setsockopt(Fd, SOL_SOCKET, Option, &Patience, sizeof Patience);
+}
+
 bool Socket::send(const google::protobuf::MessageLite &Message) const {
   std::string Frame(sizeof(uint32_t), '\0');
   if (!Message.AppendToString(&Frame))

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <ctime>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -35,6 +36,8 @@ public:
   static std::pair<Socket, Socket> pair();
 
   int fd() const { return Fd; }
+  /// From now on, a call also fails once nothing has moved for this long.
+  void setPatience(time_t Seconds) const;
   bool send(const google::protobuf::MessageLite &Message) const;
   /// A sandboxed job must not make its reader allocate any amount.
   bool receive(google::protobuf::MessageLite &Message,

@@ -6,6 +6,7 @@
 #include <csignal>
 #include <cstring>
 #include <fcntl.h>
+#include <poll.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -68,20 +69,33 @@ WorkerProcess::WorkerProcess(const std::string &Program) {
   Link = std::move(Mine);
   Theirs = Socket();
 
+  constexpr time_t StartSeconds = 20, SilenceSeconds = 120;
+  Link.setPatience(StartSeconds);
   v1::Reply First;
+  errno = 0;
   if (Link.receive(First) && First.has_hello())
     Hello = First.hello();
+  else if (errno == EAGAIN)
+    Hello.set_error(Program + " did not answer within " +
+                    std::to_string(StartSeconds) +
+                    " s of its start; remove it, or rebuild it");
   else
     Hello.set_error(Program + " exited as it started; rebuild it against its "
                               "LLVM");
+  // At work, it speaks several times a second.
+  Link.setPatience(SilenceSeconds);
 }
 
 WorkerProcess::~WorkerProcess() {
   if (!Pid)
     return;
   // The worker answers this by killing everything that its job started.
-  kill(Pid, SIGTERM);
-  kill(Pid, SIGCONT);
+  kill(-Pid, SIGTERM);
+  kill(-Pid, SIGCONT);
+  constexpr int ExitMilliseconds = 2000;
+  pollfd Closed = {Link.fd(), 0, 0};
+  poll(&Closed, 1, ExitMilliseconds);
+  kill(-Pid, SIGKILL);
   waitpid(Pid, nullptr, 0);
 }
 

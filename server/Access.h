@@ -18,7 +18,8 @@ struct Caller {
   Role Rights = Role::Admin;
 };
 
-/// Bearer tokens. Without any, everybody is an admin. No error quotes one.
+/// Bearer tokens. Without any, whoever gets past the socket's mode or
+/// admitOwnUser is an admin. No error quotes a token.
 class Access {
 public:
   /// Takes lines of ROLE NAME TOKEN. \p Source is for errors.

@@ -11,20 +11,20 @@ file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/server/web/templates.inc"
   CONTENT "@pairs@" @ONLY)
 
 add_library(passblame-server STATIC
-  Access.cpp Dispatch.cpp Entries.cpp Gate.cpp Metrics.cpp Requests.cpp
-  Scheduler.cpp Server.cpp Service.cpp Slots.cpp SweepRun.cpp SweepVerdict.cpp
-  Transfers.cpp Workers.cpp
+  Access.cpp DatabasePath.cpp Dispatch.cpp Entries.cpp Gate.cpp Metrics.cpp
+  Peer.cpp Requests.cpp Scheduler.cpp Server.cpp Service.cpp Settings.cpp
+  Slots.cpp SweepRun.cpp SweepVerdict.cpp Transfers.cpp Workers.cpp
   web/Code.cpp web/FindingView.cpp web/Http.cpp web/Pages.cpp web/Template.cpp
   web/Views.cpp)
 target_link_libraries(passblame-server
-  PUBLIC passblame-grpc passblame-text spdlog::spdlog Threads::Threads
-  PRIVATE passblame-storage PkgConfig::httplib PkgConfig::prometheus)
+  PUBLIC passblame-grpc passblame-support spdlog::spdlog Threads::Threads
+  PRIVATE passblame-storage PkgConfig::httplib PkgConfig::prometheus PkgConfig::re2)
 target_precompile_headers(passblame-server PRIVATE
   <absl/status/statusor.h> <filesystem> <fmt/format.h>
   <google/protobuf/generated_message_reflection.h>
   <google/protobuf/map_field_inl.h> <google/protobuf/message.h>
   <grpcpp/grpcpp.h>)
-forbid_includes(passblame-server "llvm/|SQLiteCpp/|sqlite|storage/(Baselines|InputHistory|Sql|Rows|Selection|SweepRows|Tallies)|pipelines/|client/")
+forbid_includes(passblame-server "llvm/|SQLiteCpp/|sqlite|storage/(Baselines|Disk|Garbage|InputHistory|Removal|Sql|Rows|Selection|SweepRows|Tallies)|pipelines/|client/")
 
 # gRPC serves health checks, but reflection can describe them only with this.
 set(health "${PROJECT_BINARY_DIR}/generated/grpc/health/v1/health.pb.cc")

@@ -5,7 +5,6 @@
 #include "storage/Files.h"
 
 #include <cmath>
-#include <poll.h>
 #include <spdlog/spdlog.h>
 
 namespace passblame {
@@ -25,22 +24,11 @@ static absl::Status sendTask(const Socket &Worker, Database &Db,
   return absl::OkStatus();
 }
 
-/// A worker speaks several times a second.
-static bool receive(const Socket &Worker, v1::Reply &Reply) {
-  constexpr uint32_t MaxReplySize = 64 << 20;
-  constexpr int MaxSilenceMilliseconds = 120'000;
-  pollfd Source = {Worker.fd(), POLLIN, 0};
-  int Ready = 0;
-  do
-    Ready = poll(&Source, 1, MaxSilenceMilliseconds);
-  while (Ready < 0 && errno == EINTR);
-  return Ready > 0 && Worker.receive(Reply, MaxReplySize);
-}
-
 absl::StatusOr<Dispatched> dispatch(const Settings &Config, Workers &Pool,
                                     Database &Db, const v1::Request &Request,
                                     const Exchange &With, bool HasSpareCore) {
   constexpr int MaxDeaths = 3;
+  constexpr uint32_t MaxReplySize = 64 << 20;
   v1::Task Task;
   *Task.mutable_request() = Request;
   Task.set_no_sandbox(Config.NoSandbox);
@@ -53,7 +41,7 @@ absl::StatusOr<Dispatched> dispatch(const Settings &Config, Workers &Pool,
     ASSIGN_OR_RETURN(Workers::Lease Worker, Pool.take(Request.llvm()));
     const Socket &Link = Worker.Process->socket();
     RETURN_IF_ERROR(sendTask(Link, Db, Task, With));
-    for (v1::Reply Reply; receive(Link, Reply);) {
+    for (v1::Reply Reply; Link.receive(Reply, MaxReplySize);) {
       if (Reply.has_progress() && !With.OnProgress(Reply.progress()))
         return absl::CancelledError("the job was cancelled");
       if (Reply.has_output()) {

@@ -2,6 +2,7 @@
 #define PASSBLAME_SERVER_GATE_H
 
 #include "server/Settings.h"
+#include "storage/Database.h"
 
 #include <condition_variable>
 #include <grpcpp/server_context.h>
@@ -9,11 +10,11 @@
 
 namespace passblame {
 
-/// What every call passes through: its token, the limit on calls, and the
-/// counting of refusals. Thread-safe.
+/// What every call passes through: who may call, the limit on calls, the flush
+/// of what the call has stored, and the counting of refusals. Thread-safe.
 class Gate {
 public:
-  explicit Gate(const Settings &Config) : Config(Config) {}
+  Gate(const Settings &Config, Database &Db) : Config(Config), Db(Db) {}
 
   /// A call that \p MakesRoom is let in even at the limit.
   grpc::Status pass(grpc::ServerContext &Call, Role Needed,
@@ -21,7 +22,11 @@ public:
                     bool MakesRoom = false);
 
 private:
+  absl::StatusOr<Caller> admit(const grpc::ServerContext &Call,
+                               Role Needed) const;
+
   const Settings &Config;
+  Database &Db;
   std::atomic<uint32_t> Calls = 0;
 };
 

@@ -1,6 +1,7 @@
 #include "server/Requests.h"
 
 #include "proto/Sha256.h"
+#include "support/DatabaseFiles.h"
 
 #include <absl/strings/ascii.h>
 #include <algorithm>
@@ -57,21 +58,32 @@ static absl::Status checkArguments(const v1::Request &Request,
                     "KiB", "--max-pipeline-kib");
 }
 
-static absl::Status checkLimits(v1::Request &Request, const Limits &Max) {
-  constexpr uint32_t DefaultSeconds = 300;
-  if (Request.timeout_seconds() == 0)
-    Request.set_timeout_seconds(std::min(DefaultSeconds, Max.TimeoutSeconds));
-  if (Request.memory_limit_mib() == 0)
-    Request.set_memory_limit_mib(std::min<uint64_t>(
-        4096 + 32 * (Request.module().size() >> 20), Max.MemoryMib));
+absl::Status checkTimeAndMemory(const v1::Request &Request, const Limits &Max) {
   // These are the caller's own choice, and so its wrong usage.
   absl::Status Chosen = checkLimit("the timeout", Request.timeout_seconds(),
                                    Max.TimeoutSeconds, "s", "--max-timeout");
   Chosen.Update(checkLimit("the memory", Request.memory_limit_mib(),
                            Max.MemoryMib, "MiB", "--max-memory-mib"));
-  if (!Chosen.ok())
-    return absl::InvalidArgumentError(Chosen.message());
-  if (Request.timeout_seconds() < 0)
+  return Chosen.ok() ? Chosen : absl::InvalidArgumentError(Chosen.message());
+}
+
+void cutTimeAndMemory(v1::Request &Request, const Limits &Max) {
+  Request.set_timeout_seconds(
+      std::min<double>(Request.timeout_seconds(), Max.TimeoutSeconds));
+  Request.set_memory_limit_mib(
+      std::min(Request.memory_limit_mib(), Max.MemoryMib));
+}
+
+static absl::Status checkLimits(v1::Request &Request, const Limits &Max) {
+  static const uint32_t Machine = machineMemoryMib();
+  if (Request.timeout_seconds() == 0)
+    Request.set_timeout_seconds(
+        std::min(DefaultTimeoutSeconds, Max.TimeoutSeconds));
+  if (Request.memory_limit_mib() == 0)
+    Request.set_memory_limit_mib(std::min<uint64_t>(
+        {4096 + 32 * (Request.module().size() >> 20), Max.MemoryMib, Machine}));
+  if (!std::isfinite(Request.timeout_seconds()) ||
+      Request.timeout_seconds() < 0)
     return absl::InvalidArgumentError("the timeout has to be above zero");
 
   uint64_t SideBytes = 0;
@@ -151,6 +163,9 @@ absl::StatusOr<std::vector<std::string>>
 pluginHashes(const v1::Request &Request) {
   std::vector<std::string> Hashes;
   for (const std::string &Plugin : Request.plugins()) {
+    if (isDatabaseFile(Plugin))
+      return absl::InvalidArgumentError(Plugin +
+                                        " is a database, not a plugin");
     std::ifstream File(Plugin, std::ios::binary);
     if (!File || !fs::is_regular_file(Plugin))
       return absl::InvalidArgumentError("cannot read the plugin " + Plugin);

@@ -17,6 +17,9 @@ absl::Status checkFileSize(uint64_t Bytes, const Limits &Max);
 /// Checks \p Request, whose files have their true sizes, and fills in its
 /// defaults.
 absl::Status normalize(v1::Request &Request, const Settings &Config);
+/// For a request that is to run here.
+absl::Status checkTimeAndMemory(const v1::Request &Request, const Limits &Max);
+void cutTimeAndMemory(v1::Request &Request, const Limits &Max);
 
 absl::Status
 checkLabels(const google::protobuf::Map<std::string, std::string> &Labels);

@@ -3,11 +3,11 @@
 #include "proto/Cores.h"
 #include "proto/Names.h"
 #include "proto/Wording.h"
+#include "proto/text/Strings.h"
 #include "server/Metrics.h"
 #include "storage/Files.h"
 #include "storage/Jobs.h"
 #include "storage/Queries.h"
-#include "storage/Sweeps.h"
 
 #include <fmt/format.h>
 #include <future>
@@ -29,8 +29,9 @@ static absl::Status giveUp(Database &Db, const std::string &Id,
 }
 
 absl::Status Scheduler::recover() {
-  RETURN_IF_ERROR(removeAbandonedFiles(Db));
-  RETURN_IF_ERROR(recoverSweeps(Db));
+  // What this leaves, gc removes.
+  v1::Garbage Removed;
+  removeAbandonedFiles(Db, Removed).IgnoreError();
   ASSIGN_OR_RETURN(std::vector<std::string> Ids, recoverJobs(Db));
   for (const std::string &Id : Ids) {
     ASSIGN_OR_RETURN(v1::Job Job, getJob(Db, Id));
@@ -79,6 +80,7 @@ absl::Status Scheduler::vet(v1::Request &Request, bool HasStoredModule) {
   for (v1::File &File : *Request.mutable_side_files())
     Files.push_back(&File);
   for (v1::File *File : Files) {
+    RETURN_IF_ERROR(claimFile(Db, File->sha256()));
     ASSIGN_OR_RETURN(uint64_t Size, fileSize(Db, File->sha256()));
     File->set_size(Size);
   }
@@ -88,6 +90,7 @@ absl::Status Scheduler::vet(v1::Request &Request, bool HasStoredModule) {
 absl::StatusOr<ResultKeys> Scheduler::prepare(v1::Request &Request,
                                               bool HasStoredModule) {
   RETURN_IF_ERROR(vet(Request, HasStoredModule));
+  RETURN_IF_ERROR(checkTimeAndMemory(Request, Config.Max));
   ASSIGN_OR_RETURN(v1::Toolchain Toolchain, Pool.describe(Request.llvm()));
   Request.set_llvm(Toolchain.name());
   return resultKeys(Request, Toolchain);
@@ -272,7 +275,7 @@ void Scheduler::announce(const std::string &Id) {
                Job->report().findings_size(), Job->report().cached(),
                google::protobuf::util::TimeUtil::DurationToMilliseconds(
                    Job->finished_at() - Job->created_at()),
-               absl::Utf8SafeCEscape(Job->report().path()),
+               visible(absl::Utf8SafeCEscape(Job->report().path())),
                absl::CEscape(Job->submitter()));
 }
 
@@ -290,7 +293,7 @@ absl::StatusOr<v1::Job> Scheduler::get(const std::string &Id) {
       return Job;
     }
   }
-  RETURN_IF_ERROR(cancelAbandonedJobs(Db));
+  cancelAbandonedJobs(Db);
   return getJob(Db, Job.id());
 }
 

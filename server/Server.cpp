@@ -1,8 +1,10 @@
 #include "server/Server.h"
 
+#include "server/DatabasePath.h"
 #include "server/Scheduler.h"
 #include "server/Service.h"
 #include "server/web/Http.h"
+#include "storage/Backup.h"
 #include "storage/StoredSettings.h"
 
 #include <fstream>
@@ -25,22 +27,6 @@ struct Server::Parts {
   std::unique_ptr<grpc::Service> Handlers;
   std::unique_ptr<grpc::Server> Transport;
 };
-
-static absl::StatusOr<std::string> defaultDatabase() {
-  fs::path Folder;
-  if (const char *Data = std::getenv("XDG_DATA_HOME"); Data && *Data == '/')
-    Folder = Data;
-  else if (const char *Home = std::getenv("HOME"); Home && *Home)
-    Folder = fs::path(Home) / ".local/share";
-  else
-    return absl::InternalError("HOME is not set, so there is no place for the "
-                               "database; name one with --db");
-  Folder /= "passblame";
-  // Opening the database reports a folder that could not be made.
-  std::error_code Ignored;
-  fs::create_directories(Folder, Ignored);
-  return Folder / "passblame.db";
-}
 
 static fs::path ownFolder() {
   return fs::read_symlink("/proc/self/exe").parent_path();
@@ -74,10 +60,8 @@ credentials(const TlsFiles &Tls) {
 /// gets another LLVM because a worker was added.
 static absl::Status pinDefault(const Settings &Config, Database &Db,
                                Workers &Pool) {
-  std::string Name = Config.DefaultLlvm;
-  if (Name.empty()) {
-    ASSIGN_OR_RETURN(Name, readSetting(Db, "default-llvm"));
-  }
+  ASSIGN_OR_RETURN(std::string Stored, readSetting(Db, "default-llvm"));
+  std::string Name = Config.DefaultLlvm.empty() ? Stored : Config.DefaultLlvm;
   absl::StatusOr<v1::Toolchain> Chosen = Pool.describe(Name);
   if (!Config.DefaultLlvm.empty())
     RETURN_IF_ERROR(Chosen.status());
@@ -89,6 +73,9 @@ static absl::Status pinDefault(const Settings &Config, Database &Db,
     return absl::OkStatus();
   }
   Pool.pinDefault(Chosen->name());
+  // A daemon has to start on a full disk too.
+  if (Chosen->name() == Stored)
+    return absl::OkStatus();
   return writeSetting(Db, "default-llvm", Chosen->name());
 }
 
@@ -114,15 +101,12 @@ absl::StatusOr<std::unique_ptr<Server>> Server::start(Settings Given) {
   std::unique_ptr<Server> Started(new Server);
   Parts &Own = *Started->Own;
   Settings &Config = Own.Config = std::move(Given);
-  if (Config.Database.empty()) {
-    ASSIGN_OR_RETURN(Config.Database, defaultDatabase());
+  ASSIGN_OR_RETURN(Config.Database, chooseDatabase(Config));
+  // These limits guard a daemon against its users. Here the user is the owner.
+  if (Config.isEmbedded()) {
+    Config.Max.TimeoutSeconds = 7 * 24 * 3600;
+    Config.Max.MemoryMib = 1 << 24;
   }
-  if (std::error_code Missing;
-      Config.NeedsDatabase && (!fs::exists(Config.Database, Missing) ||
-                               fs::file_size(Config.Database, Missing) == 0))
-    return absl::NotFoundError(
-        "there is no database " + Config.Database +
-        "; name one with --db, or a daemon with --server");
   Config.WorkerFolders.push_back(ownFolder());
 
   ASSIGN_OR_RETURN(Own.Db,
@@ -132,7 +116,8 @@ absl::StatusOr<std::unique_ptr<Server>> Server::start(Settings Given) {
     if (Config.Pages.empty())
       Config.Pages = Own.Served;
   }
-  Own.Pool = std::make_unique<Workers>(Config.WorkerFolders);
+  Own.Pool = std::make_unique<Workers>(
+      Config.WorkerFolders, std::chrono::seconds(Config.Max.IdleSeconds));
   Own.Jobs = std::make_unique<Scheduler>(Config, *Own.Db, *Own.Pool);
   Own.Handlers = createService(Config, *Own.Db, *Own.Pool, *Own.Jobs);
 
@@ -141,7 +126,6 @@ absl::StatusOr<std::unique_ptr<Server>> Server::start(Settings Given) {
   Builder.RegisterService(Own.Handlers.get());
   // An imported input comes with all its reports.
   Builder.SetMaxReceiveMessageSize(64 << 20);
-  int Port = 0;
   if (!Config.isEmbedded()) {
     RETURN_IF_ERROR(pinDefault(Config, *Own.Db, *Own.Pool));
     RETURN_IF_ERROR(Own.Jobs->checkSandbox());
@@ -153,7 +137,8 @@ absl::StatusOr<std::unique_ptr<Server>> Server::start(Settings Given) {
     Builder.AddChannelArgument(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, 2 << 20);
     // By default a second daemon would silently take half of the requests.
     Builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
-    Builder.AddListeningPort(Config.Listen, credentials(Config.Tls), &Port);
+    Builder.AddListeningPort(Config.Listen, credentials(Config.Tls),
+                             &Config.Port);
   }
   Own.Transport = Builder.BuildAndStart();
   if (!Own.Transport)
@@ -164,12 +149,20 @@ absl::StatusOr<std::unique_ptr<Server>> Server::start(Settings Given) {
              : ", or the TLS certificate and key are not a pair of PEM files"));
   if (auto *Health = Own.Transport->GetHealthCheckService())
     Health->SetServingStatus("passblame.v1.Passblame", true);
-  if (Config.Listen.ends_with(":0"))
-    Config.Listen.replace(Config.Listen.size() - 1, 1, std::to_string(Port));
   return Started;
 }
 
-const std::string &Server::address() const { return Own->Config.Listen; }
+std::string Server::address() const {
+  std::string Address = Own->Config.Listen;
+  if (Address.ends_with(":0"))
+    Address.replace(Address.size() - 1, 1, std::to_string(Own->Config.Port));
+  return Address;
+}
+
+absl::Status Server::copyDatabase(const std::string &From,
+                                  const std::string &To) {
+  return passblame::copyDatabase(From, To);
+}
 
 const std::string &Server::pages() const { return Own->Served; }
 

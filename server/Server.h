@@ -23,10 +23,14 @@ public:
   bool drain();
 
   /// With the port that was chosen, if the settings asked for port 0.
-  const std::string &address() const;
+  std::string address() const;
   /// The URL at which it serves pages, if the settings ask for them.
   const std::string &pages() const;
   std::shared_ptr<grpc::Channel> inProcessChannel();
+
+  /// Makes a consistent copy of a database that may be in use.
+  static absl::Status copyDatabase(const std::string &From,
+                                   const std::string &To);
 
 private:
   struct Parts;

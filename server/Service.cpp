@@ -5,6 +5,7 @@
 #include "server/SweepRun.h"
 #include "server/SweepVerdict.h"
 #include "server/Transfers.h"
+#include "storage/Backup.h"
 #include "storage/Files.h"
 #include "storage/Groups.h"
 #include "storage/Jobs.h"
@@ -13,6 +14,7 @@
 #include "storage/Retention.h"
 #include "storage/SweepQueries.h"
 #include "storage/Sweeps.h"
+#include "support/repro/Script.h"
 
 namespace passblame {
 namespace {
@@ -23,7 +25,7 @@ using enum Role;
 class Service final : public v1::Passblame::Service {
 public:
   Service(const Settings &Config, Database &Db, Workers &Pool, Scheduler &Jobs)
-      : Max(Config.Max), Db(Db), Pool(Pool), Jobs(Jobs), Entrance(Config) {}
+      : Max(Config.Max), Db(Db), Pool(Pool), Jobs(Jobs), Entrance(Config, Db) {}
 
   grpc::Status FindMissing(ServerContext *Call, const v1::FileList *Wanted,
                            v1::FileList *Missing) override {
@@ -64,14 +66,21 @@ public:
   grpc::Status Wait(ServerContext *Call, const v1::Id *In,
                     grpc::ServerWriter<v1::Job> *Out) override {
     return Entrance.pass(*Call, Read, [&](const Caller &) {
-      return Jobs.follow(In->id(),
-                         [&](const v1::Job &Now) { return Out->Write(Now); });
+      absl::Status Synced;
+      RETURN_IF_ERROR(Jobs.follow(In->id(), [&](const v1::Job &Now) {
+        Synced = syncResult(Now);
+        return Synced.ok() && Out->Write(Now);
+      }));
+      return Synced;
     });
   }
 
   grpc::Status GetJob(ServerContext *Call, const v1::Id *In,
                       v1::Job *Out) override {
-    return reply(Call, Read, Out, [&](auto &) { return Jobs.get(In->id()); });
+    return Entrance.pass(*Call, Read, [&](const Caller &) {
+      ASSIGN_OR_RETURN(*Out, Jobs.get(In->id()));
+      return syncResult(*Out);
+    });
   }
 
   grpc::Status Cancel(ServerContext *Call, const v1::Id *In,
@@ -90,7 +99,7 @@ public:
   grpc::Status ListJobs(ServerContext *Call, const v1::ListJobsRequest *In,
                         v1::JobList *Out) override {
     return reply(Call, Read, Out, [&](auto &) -> absl::StatusOr<v1::JobList> {
-      RETURN_IF_ERROR(cancelAbandonedJobs(Db));
+      cancelAbandonedJobs(Db);
       return listJobs(Db, pageOf(*In));
     });
   }
@@ -153,8 +162,10 @@ public:
                         v1::SweepReport *Out) override {
     return reply(Call, Read, Out,
                  [&](const Caller &Who) -> absl::StatusOr<v1::SweepReport> {
-                   if (In->record() && Who.Rights >= Role::Submit)
+                   if (In->record() && Who.Rights >= Role::Submit) {
                      RETURN_IF_ERROR(recordGate(Db, *In));
+                     RETURN_IF_ERROR(Db.sync());
+                   }
                    return judgeSweep(Db, *In);
                  });
   }
@@ -185,13 +196,13 @@ public:
   grpc::Status PutReproducer(ServerContext *Call, const v1::Reproducer *In,
                              v1::Reproducer *Out) override {
     return reply(Call, Role::Submit, Out,
-                 [&](auto &) { return putReproducer(Db, *In); });
+                 [&](auto &) { return complete(putReproducer(Db, *In)); });
   }
 
   grpc::Status GetReproducer(ServerContext *Call, const v1::Reproducer *In,
                              v1::Reproducer *Out) override {
     return reply(Call, Read, Out, [&](auto &) {
-      return getReproducer(Db, In->finding_id(), In->reduced());
+      return complete(getReproducer(Db, In->finding_id(), In->reduced()));
     });
   }
 
@@ -225,11 +236,23 @@ public:
   grpc::Status Backup(ServerContext *Call, const v1::BackupRequest *,
                       grpc::ServerWriter<v1::Chunk> *Out) override {
     return Entrance.pass(*Call, Admin, [&](const Caller &) {
-      return Db.backUp(chunksTo(*Out));
+      return backUp(Db, chunksTo(*Out));
     });
   }
 
 private:
+  absl::StatusOr<v1::Reproducer>
+  complete(const absl::StatusOr<v1::Reproducer> &Stored) {
+    RETURN_IF_ERROR(Stored.status());
+    ASSIGN_OR_RETURN(v1::Sighting Seen, getFinding(Db, Stored->finding_id()));
+    return withCommands(Setting(Seen), *Stored);
+  }
+
+  /// A result that a client has seen must not be lost, and made anew.
+  absl::Status syncResult(const v1::Job &Job) {
+    return Job.has_report() ? Db.sync() : absl::OkStatus();
+  }
+
   template <typename Message, typename Function>
   grpc::Status reply(ServerContext *Call, Role Needed, Message *Out,
                      Function Work) {

@@ -9,6 +9,8 @@
 namespace passblame {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
 /// The positions of inputs of which a job has ended. Jobs can outlive a sweep,
 /// so they share it.
 struct Mailbox {
@@ -34,9 +36,7 @@ public:
     for (bool IsOpen = true; IsOpen || !AtWork.empty();) {
       RETURN_IF_ERROR(collect(IsOpen && AtWork.size() < Window ? 0ms : 200ms));
       Progress.set_wants_input(IsOpen && AtWork.size() < Window);
-      if (!Client.Write(Progress))
-        return absl::CancelledError("the sweep was interrupted");
-      Progress.clear_finished();
+      RETURN_IF_ERROR(report(/*IsLast=*/false));
       if (!Progress.wants_input())
         continue;
       v1::SweepStep Step;
@@ -44,6 +44,8 @@ public:
       if (IsOpen)
         RETURN_IF_ERROR(accept(Step.input()));
     }
+    Progress.set_wants_input(false);
+    RETURN_IF_ERROR(report(/*IsLast=*/true));
     for (size_t At = Try.Shard.index(); At < IsReceived.size();
          At += Start.sweep().shard_count())
       if (!IsReceived[At])
@@ -64,6 +66,23 @@ private:
     /// What an earlier try has stored.
     v1::EntryList Earlier;
   };
+
+  /// An entry is reported once it is on the disk. One flush serves for many.
+  absl::Status report(bool IsLast) {
+    using namespace std::chrono_literals;
+    // A client may accept no message above 4 MiB.
+    constexpr int MaxBatch = 100;
+    if (!Unreported.empty() && (IsLast || Unreported.size() >= MaxBatch ||
+                                Clock::now() - LastSync > 200ms)) {
+      RETURN_IF_ERROR(Db.sync());
+      LastSync = Clock::now();
+      Progress.mutable_finished()->Swap(&Unreported);
+    }
+    if (!Client.Write(Progress))
+      return absl::CancelledError("the sweep was interrupted");
+    Progress.clear_finished();
+    return absl::OkStatus();
+  }
 
   absl::Status accept(const v1::EntryList &Input) {
     RETURN_IF_ERROR(checkInput(Input, Start));
@@ -121,7 +140,7 @@ private:
     RETURN_IF_ERROR(storeEntries(Db, Try, Input.Now));
     for (v1::Entry &Entry : *Input.Now.mutable_entries()) {
       Entry.clear_work();
-      *Progress.add_finished() = std::move(Entry);
+      *Unreported.Add() = std::move(Entry);
     }
     AtWork.erase(Position);
     return absl::OkStatus();
@@ -169,6 +188,8 @@ private:
   std::map<uint32_t, Work> AtWork;
   std::shared_ptr<Mailbox> Ended = std::make_shared<Mailbox>();
   v1::SweepProgress Progress;
+  google::protobuf::RepeatedPtrField<v1::Entry> Unreported;
+  Clock::time_point LastSync;
 };
 
 } // namespace

@@ -38,6 +38,8 @@ tryOut(Scheduler &Jobs, const Limits &Max, grpc::ServerContext &Call,
     for (v1::TryRequest Next; Stream.Read(&Next); Guard.feed()) {
       if (Next.has_request())
         Request = Next.request();
+      if (Next.cuts_limits())
+        cutTimeAndMemory(Request, Max);
       const std::string &Bytes = Next.module();
       RETURN_IF_ERROR(checkFileSize(Size += Bytes.size(), Max));
       if (!Spool ||

@@ -3,6 +3,7 @@
 #include "proto/text/Phrases.h"
 
 #include <absl/strings/numbers.h>
+#include <condition_variable>
 #include <fmt/format.h>
 #include <poll.h>
 #include <sys/stat.h>
@@ -28,6 +29,31 @@ static std::string signature(const fs::path &Program,
   return All;
 }
 
+Workers::Workers(std::vector<fs::path> Folders, std::chrono::seconds MaxIdle)
+    : Folders(std::move(Folders)),
+      IdleWatcher([this, MaxIdle](const std::stop_token &Stop) {
+        endIdleWorkers(Stop, MaxIdle);
+      }) {}
+
+void Workers::endIdleWorkers(const std::stop_token &Stop,
+                             Clock::duration MaxIdle) {
+  std::condition_variable_any Never;
+  while (!Stop.stop_requested()) {
+    // They end after the locks are released.
+    std::vector<IdleWorker> Ending;
+    std::unique_lock Lock(Mutex);
+    Never.wait_for(Lock, Stop, MaxIdle / 4, [] { return false; });
+    for (auto &[Name, Each] : Known) {
+      std::unique_lock Own(Each.Mutex, std::try_to_lock);
+      while (Own && !Each.Idle.empty() &&
+             Clock::now() - Each.Idle.front().Since >= MaxIdle) {
+        Ending.push_back(std::move(Each.Idle.front()));
+        Each.Idle.erase(Each.Idle.begin());
+      }
+    }
+  }
+}
+
 Workers::Programs Workers::findPrograms() const {
   Programs Found;
   for (const fs::path &Folder : Folders) {
@@ -40,7 +66,8 @@ Workers::Programs Workers::findPrograms() const {
   return Found;
 }
 
-std::string Workers::defaultName(const Programs &Available) const {
+std::string Workers::defaultName(const Programs &Available) {
+  std::scoped_lock Lock(Mutex);
   if (!PinnedDefault.empty())
     return PinnedDefault;
   return Available.contains("22") || Available.empty()
@@ -58,9 +85,8 @@ std::map<uint32_t, std::string> Workers::byVersion() {
   std::map<uint32_t, std::string> Names;
   for (const auto &[Name, Program] : findPrograms()) {
     // Starting a worker only to ask it would slow every request down.
-    auto Started = Known.find(Name);
-    std::string Version =
-        Started == Known.end() ? Name : Started->second.Toolchain.version();
+    auto Started = Versions.find(Name);
+    std::string Version = Started == Versions.end() ? Name : Started->second;
     if (uint32_t Major = 0;
         absl::SimpleAtoi(Version.substr(0, Version.find('.')), &Major))
       Names.try_emplace(Major, Name);
@@ -68,11 +94,30 @@ std::map<uint32_t, std::string> Workers::byVersion() {
   return Names;
 }
 
-absl::StatusOr<Workers::Entry *> Workers::refresh(std::string Name,
-                                                  bool NeedsWorker) {
+Workers::Entry &Workers::entryOf(const std::string &Name) {
+  std::scoped_lock Lock(Mutex);
+  return Known[Name];
+}
+
+absl::Status Workers::start(Entry &Current, const fs::path &Program) {
+  Clock::time_point Start = Clock::now();
+  if (Start < Current.RetryAt)
+    return Current.Failure;
+  auto Started = std::make_unique<WorkerProcess>(Program);
+  if (const std::string &Error = Started->toolchain().error(); !Error.empty()) {
+    // If it took long to fail, each job in the queue must not wait as long.
+    Current.RetryAt = Clock::now() + 3 * (Clock::now() - Start);
+    return Current.Failure = absl::InternalError(Error);
+  }
+  Current.Toolchain = Started->toolchain();
+  Current.Signature = signature(Program, Current.Toolchain);
+  Current.Idle.push_back({std::move(Started)});
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Workers::Lease> Workers::obtain(std::string Name,
+                                               bool NeedsProcess) {
   Programs Available = findPrograms();
-  std::erase_if(Known,
-                [&](auto &Old) { return !Available.contains(Old.first); });
   if (Name.empty())
     Name = defaultName(Available);
   if (!Available.contains(Name)) {
@@ -87,25 +132,34 @@ absl::StatusOr<Workers::Entry *> Workers::refresh(std::string Name,
   }
 
   const fs::path &Program = Available[Name];
-  Entry &Current = Known[Name];
-  if (Current.Signature != signature(Program, Current.Toolchain))
-    Current = {};
+  Entry &Current = entryOf(Name);
+  std::unique_lock Own(Current.Mutex);
+  if (Current.Signature != signature(Program, Current.Toolchain)) {
+    Current.Toolchain.Clear();
+    Current.Signature = signature(Program, Current.Toolchain);
+    Current.Idle.clear();
+    Current.RetryAt = {};
+  }
   // An idle worker has nothing to say, unless it has been killed.
-  std::erase_if(Current.Idle, [](const auto &Idle) {
-    pollfd Source = {Idle->socket().fd(), POLLIN, 0};
+  std::erase_if(Current.Idle, [](const IdleWorker &Idle) {
+    pollfd Source = {Idle.Process->socket().fd(), POLLIN, 0};
     return poll(&Source, 1, 0) > 0;
   });
-  if (Current.Signature.empty() || (NeedsWorker && Current.Idle.empty())) {
-    auto Started = std::make_unique<WorkerProcess>(Program);
-    if (!Started->toolchain().error().empty())
-      return absl::InternalError(Started->toolchain().error());
-    Current.Toolchain = Started->toolchain();
-    Current.Toolchain.set_name(Name);
-    Current.Signature = signature(Program, Current.Toolchain);
-    Current.Idle.push_back(std::move(Started));
+  if (Current.Toolchain.version().empty() ||
+      (NeedsProcess && Current.Idle.empty()))
+    RETURN_IF_ERROR(start(Current, Program));
+
+  Lease Taken{nullptr, Current.Toolchain, Current.Signature};
+  if (NeedsProcess) {
+    Taken.Process = std::move(Current.Idle.back().Process);
+    Current.Idle.pop_back();
   }
-  Current.Toolchain.set_is_default(Name == defaultName(Available));
-  return &Current;
+  Own.unlock();
+  Taken.Toolchain.set_name(Name);
+  Taken.Toolchain.set_is_default(Name == defaultName(Available));
+  std::scoped_lock Lock(Mutex);
+  Versions[Name] = Taken.Toolchain.version();
+  return Taken;
 }
 
 std::vector<v1::Toolchain> Workers::list() {
@@ -120,25 +174,19 @@ std::vector<v1::Toolchain> Workers::list() {
 }
 
 absl::StatusOr<v1::Toolchain> Workers::describe(const std::string &Name) {
-  std::scoped_lock Lock(Mutex);
-  ASSIGN_OR_RETURN(Entry * Current, refresh(Name, /*NeedsWorker=*/false));
-  return Current->Toolchain;
+  ASSIGN_OR_RETURN(Lease Found, obtain(Name, /*NeedsProcess=*/false));
+  return Found.Toolchain;
 }
 
 absl::StatusOr<Workers::Lease> Workers::take(const std::string &Name) {
-  std::scoped_lock Lock(Mutex);
-  ASSIGN_OR_RETURN(Entry * Current, refresh(Name, /*NeedsWorker=*/true));
-  Lease Taken{std::move(Current->Idle.back()), Current->Toolchain,
-              Current->Signature};
-  Current->Idle.pop_back();
-  return Taken;
+  return obtain(Name, /*NeedsProcess=*/true);
 }
 
 void Workers::giveBack(Lease Used) {
-  std::scoped_lock Lock(Mutex);
-  if (auto Home = Known.find(Used.Toolchain.name());
-      Home != Known.end() && Home->second.Signature == Used.Signature)
-    Home->second.Idle.push_back(std::move(Used.Process));
+  Entry &Home = entryOf(Used.Toolchain.name());
+  std::scoped_lock Own(Home.Mutex);
+  if (Home.Signature == Used.Signature)
+    Home.Idle.push_back({std::move(Used.Process)});
 }
 
 } // namespace passblame

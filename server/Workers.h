@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <map>
 #include <mutex>
+#include <thread>
 #include <vector>
 
 namespace passblame {
@@ -16,9 +17,10 @@ namespace passblame {
 /// that is added or rebuilt is served at once. Thread-safe.
 class Workers {
 public:
-  /// The first folder that has a name decides.
-  explicit Workers(std::vector<std::filesystem::path> Folders)
-      : Folders(std::move(Folders)) {}
+  /// The first folder that has a name decides. A worker ends once it has been
+  /// idle for \p MaxIdle.
+  explicit Workers(std::vector<std::filesystem::path> Folders,
+                   std::chrono::seconds MaxIdle = std::chrono::minutes(1));
 
   std::vector<v1::Toolchain> list();
   /// The default one for an empty \p Name.
@@ -39,21 +41,38 @@ public:
 
 private:
   using Programs = std::map<std::string, std::filesystem::path>;
+  using Clock = std::chrono::steady_clock;
+  struct IdleWorker {
+    std::unique_ptr<WorkerProcess> Process;
+    Clock::time_point Since = Clock::now();
+  };
   struct Entry {
+    /// A worker that is slow to start holds up only its own toolchain.
+    std::mutex Mutex;
     v1::Toolchain Toolchain;
     /// Changes when the worker or its LLVM does.
     std::string Signature;
-    std::vector<std::unique_ptr<WorkerProcess>> Idle;
+    std::vector<IdleWorker> Idle;
+    /// Why the last start failed. It stands for the next ones until RetryAt.
+    absl::Status Failure;
+    Clock::time_point RetryAt;
   };
 
   Programs findPrograms() const;
-  std::string defaultName(const Programs &Available) const;
-  absl::StatusOr<Entry *> refresh(std::string Name, bool NeedsWorker);
+  std::string defaultName(const Programs &Available);
+  Entry &entryOf(const std::string &Name);
+  static absl::Status start(Entry &Current,
+                            const std::filesystem::path &Program);
+  absl::StatusOr<Lease> obtain(std::string Name, bool NeedsProcess);
+  void endIdleWorkers(const std::stop_token &Stop, Clock::duration MaxIdle);
 
   const std::vector<std::filesystem::path> Folders;
+  /// Guards these three, but not what is in an entry. No entry is ever removed.
   std::mutex Mutex;
   std::string PinnedDefault;
+  std::map<std::string, std::string> Versions;
   std::map<std::string, Entry> Known;
+  std::jthread IdleWatcher;
 };
 
 } // namespace passblame

@@ -1,7 +1,8 @@
 add_library(passblame-storage STATIC
-  Baselines.cpp Database.cpp Files.cpp Groups.cpp Jobs.cpp Queries.cpp
-  InputHistory.cpp Reproducers.cpp Retention.cpp Rows.cpp Schema.cpp Selection.cpp
-  Sightings.cpp StoredSettings.cpp SweepQueries.cpp SweepRows.cpp Sweeps.cpp Tallies.cpp)
+  Backup.cpp Baselines.cpp Database.cpp Disk.cpp Files.cpp Garbage.cpp Groups.cpp
+  InputHistory.cpp Jobs.cpp Lock.cpp Queries.cpp Removal.cpp Reproducers.cpp
+  Retention.cpp Rows.cpp Schema.cpp Selection.cpp Sightings.cpp
+  StoredSettings.cpp SweepQueries.cpp SweepRows.cpp Sweeps.cpp Tallies.cpp)
 target_precompile_headers(passblame-storage PRIVATE
   <SQLiteCpp/SQLiteCpp.h> <absl/status/statusor.h> <fmt/format.h>
   <google/protobuf/generated_message_reflection.h>

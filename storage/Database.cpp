@@ -1,84 +1,107 @@
 #include "storage/Database.h"
 
-#include "proto/Socket.h"
+#include "storage/Disk.h"
 #include "storage/Schema.h"
 #include "storage/Sql.h"
 
-#include <SQLiteCpp/SQLiteCpp.h>
+#include <absl/cleanup/cleanup.h>
 #include <cstring>
-#include <fcntl.h>
-#include <filesystem>
-#include <fmt/format.h>
-#include <fstream>
-#include <random>
 #include <sqlite3.h>
-#include <unistd.h>
+#include <thread>
 
 namespace passblame {
 
-/// Held while a process sets the database up. SQLite does not wait for a busy
-/// database when it switches to WAL.
-static constexpr OwnerId SetupLock = 1;
-/// Held while the copy for a backup has a name.
-static constexpr OwnerId BackupLock = 2;
-static constexpr int BusyMilliseconds = 60'000;
+using namespace std::chrono_literals;
 
-static struct flock byteLock(OwnerId Byte, short Type) {
-  return {.l_type = Type, .l_whence = SEEK_SET, .l_start = Byte, .l_len = 1};
+static constexpr size_t MaxReaders = 16;
+
+static bool isOutOfRoom(const SQLite::Exception &Failure) {
+  // The last two are how a full disk shows in the WAL's index, and a quota.
+  return Failure.getErrorCode() == SQLITE_FULL ||
+         Failure.getExtendedErrorCode() == SQLITE_IOERR_SHMSIZE ||
+         Failure.getExtendedErrorCode() == SQLITE_IOERR_WRITE;
 }
 
-static bool lock(int File, int Command, OwnerId Byte, short Type = F_WRLCK) {
-  struct flock Range = byteLock(Byte, Type);
-  return fcntl(File, Command, &Range) == 0;
-}
+Database::Database(std::string Path)
+    : Path(std::move(Path)), Readers(MaxReaders) {}
 
-Database::Database(std::string Path) : Path(std::move(Path)) {}
-
-Database::~Database() {
-  Connection.reset();
-  if (Locks >= 0)
-    close(Locks);
-}
+Database::~Database() = default;
 
 absl::StatusOr<std::unique_ptr<Database>>
 Database::open(const std::string &Path, bool AsDaemon) {
   std::unique_ptr<Database> Opened(new Database(Path));
-  RETURN_IF_ERROR(Opened->guard([&] { return Opened->start(AsDaemon); }));
+  RETURN_IF_ERROR(Opened->guard([&] {
+    Opened->start(AsDaemon);
+    return absl::OkStatus();
+  }));
   return Opened;
 }
 
-absl::Status Database::start(bool AsDaemon) {
-  // SQLite's own message would not say why.
-  if (int File = ::open(Path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-      File >= 0)
-    close(File);
-  else
-    throw std::runtime_error(std::strerror(errno));
-  // All names of one database have to lead to the same locks.
-  std::string Real = std::filesystem::canonical(Path);
-  Locks = ::open((Real + "-locks").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-  if (Locks < 0 || !lock(Locks, F_OFD_SETLKW, SetupLock))
-    throw std::runtime_error(Real + "-locks: " + std::strerror(errno));
-
-  Connection =
-      std::make_unique<Session>(Real, SQLite::OPEN_READWRITE, BusyMilliseconds);
-  migrate(*Connection);
-  // An answered request survives the death of the process, without a sync each.
-  Connection->exec("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON");
-  lock(Locks, F_OFD_SETLK, SetupLock, F_UNLCK);
-
-  if (std::random_device Random; !AsDaemon)
-    Self = std::uniform_int_distribution<OwnerId>(BackupLock + 1,
-                                                  OwnerId{1} << 62)(Random);
-  if (!lock(Locks, F_OFD_SETLK, Self))
-    throw std::runtime_error("another passblamed is serving it");
-  return absl::OkStatus();
+void Database::start(bool AsDaemon) {
+  RealPath = prepareFiles(Path);
+  std::optional<Lock> Setup = Lock::take(RealPath, SetupLock, Lock::Wait);
+  if (!Setup)
+    throw std::runtime_error(RealPath + "-locks: " + std::strerror(errno));
+  try {
+    connectWriter();
+  } catch (const SQLite::Exception &Failure) {
+    if (!isOutOfRoom(Failure))
+      throw;
+    // Even a reader needs room for the WAL's index. The rest stays for gc.
+    constexpr int64_t IndexBytes = 64 << 10;
+    releaseReserve(RealPath, IndexBytes);
+    connectWriter();
+  }
+  Self = AsDaemon ? Lock::take(RealPath, DaemonOwner, Lock::DoNotWait)
+                  : Lock::takeUnused(RealPath);
+  if (!Self)
+    throw std::runtime_error(AsDaemon ? "another passblamed is serving it"
+                                      : std::strerror(errno));
 }
 
-bool Database::isAlive(OwnerId Owner) const {
-  struct flock Range = byteLock(Owner, F_WRLCK);
-  return Owner == Self || fcntl(Locks, F_OFD_GETLK, &Range) != 0 ||
-         Range.l_type != F_UNLCK;
+std::unique_ptr<Session> Database::connect(int Mode) const {
+  auto Opened = std::make_unique<Session>(RealPath, Mode,
+                                          static_cast<int>(MaxPatience / 1ms));
+  // The folder for temporary files may be full too.
+  Opened->exec("PRAGMA temp_store = MEMORY");
+  return Opened;
+}
+
+void Database::connectWriter() {
+  Writer.reset();
+  Writer = connect(SQLite::OPEN_READWRITE);
+  migrate(*Writer);
+  // A commit leaves flushing to sync(). Overwriting what is deleted would take
+  // as much room again in the WAL, and those pages leave the file anyway.
+  Writer->exec("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; "
+               "PRAGMA secure_delete = FAST; "
+               "PRAGMA journal_size_limit = 8388608");
+  // SQLite's own handler sleeps too long to get in between two steps of gc.
+  sqlite3_busy_handler(
+      Writer->getHandle(),
+      [](void *Deadline, int) -> int {
+        if (Clock::now() >= *static_cast<Clock::time_point *>(Deadline))
+          return false;
+        std::this_thread::sleep_for(1ms);
+        return true;
+      },
+      &WriterDeadline);
+}
+
+static absl::StatusOr<Lock> orError(std::optional<Lock> Taken,
+                                    const std::string &Path) {
+  if (Taken)
+    return std::move(*Taken);
+  return absl::InternalError(
+      fmt::format("cannot lock {}-locks: {}", Path, std::strerror(errno)));
+}
+
+absl::StatusOr<Lock> Database::newOwner() const {
+  return orError(Lock::takeUnused(RealPath), RealPath);
+}
+
+absl::StatusOr<Lock> Database::waitFor(OwnerId Byte) const {
+  return orError(Lock::take(RealPath, Byte, Lock::Wait), RealPath);
 }
 
 absl::Status Database::guard(const std::function<absl::Status()> &Work) const {
@@ -88,50 +111,124 @@ absl::Status Database::guard(const std::function<absl::Status()> &Work) const {
     std::string Text =
         fmt::format("cannot use the database {}: {}", Path, Failure.what());
     const auto *Sqlite = dynamic_cast<const SQLite::Exception *>(&Failure);
-    return Sqlite && (Sqlite->getErrorCode() == SQLITE_FULL ||
-                      Sqlite->getErrorCode() == SQLITE_BUSY)
+    if (Sqlite && isOutOfRoom(*Sqlite))
+      return busyError(Text + " (`passblame gc` makes room)");
+    return Sqlite && Sqlite->getErrorCode() == SQLITE_BUSY
                ? busyError(Text)
                : absl::InternalError(Text);
   }
 }
 
-absl::Status
-Database::backUp(const std::function<bool(std::string_view)> &Take) {
-  std::string Name = Connection->getFilename() + "-backup";
-  std::unique_lock Alone(BackupMutex);
-  lock(Locks, F_OFD_SETLKW, BackupLock);
-  // A process that was killed may have left one.
-  unlink(Name.c_str());
-  absl::Status Copied = guard([&] {
-    Session Reader(Connection->getFilename(), SQLite::OPEN_READONLY,
-                   BusyMilliseconds);
-    Query(Reader, "VACUUM INTO ?", Name).exec();
-    return absl::OkStatus();
+absl::Status Database::read(const Body &Work) {
+  std::unique_lock Guard(ReaderMutex);
+  ReaderIsFree.wait(Guard, [&] { return !Readers.empty(); });
+  std::unique_ptr<Session> Reader = std::move(Readers.back());
+  Readers.pop_back();
+  Guard.unlock();
+  absl::Cleanup GiveBack = [&] {
+    Guard.lock();
+    Readers.push_back(std::move(Reader));
+    ReaderIsFree.notify_one();
+  };
+  return guard([&] {
+    if (!Reader)
+      Reader = connect(SQLite::OPEN_READONLY);
+    Query(*Reader, "BEGIN").exec();
+    absl::Cleanup End = [&] { Query(*Reader, "ROLLBACK").tryExecuteStep(); };
+    return Work(*Reader);
   });
-  std::ifstream Copy(Name, std::ios::binary);
-  unlink(Name.c_str());
-  lock(Locks, F_OFD_SETLK, BackupLock, F_UNLCK);
-  Alone.unlock();
-
-  RETURN_IF_ERROR(Copied);
-  for (std::string Bytes(ChunkSize, '\0'); Copy;) {
-    Copy.read(Bytes.data(), ChunkSize);
-    if (!Take(std::string_view(Bytes).substr(0, Copy.gcount())))
-      return absl::CancelledError("the backup was cut off");
-  }
-  return Copy.eof() ? absl::OkStatus()
-                    : absl::InternalError("cannot read " + Name);
 }
 
-absl::Status Database::transact(const Body &Work, bool Writes) {
-  std::scoped_lock Lock(Mutex);
+absl::Status Database::withWriter(Clock::duration Patience,
+                                  const std::function<absl::Status()> &Work) {
+  Clock::time_point Deadline = Clock::now() + Patience;
   return guard([&] {
-    // A reader that turns into a writer is not made to wait, but fails.
-    SQLite::Transaction Transaction(
-        *Connection, Writes ? SQLite::TransactionBehavior::IMMEDIATE
-                            : SQLite::TransactionBehavior::DEFERRED);
-    RETURN_IF_ERROR(Work(*Connection));
-    Transaction.commit();
+    // TSan does not know the call that waits on the steady clock.
+    std::unique_lock Guard(WriterMutex,
+                           std::chrono::system_clock::now() + Patience);
+    if (!Guard)
+      throw SQLite::Exception(sqlite3_errstr(SQLITE_BUSY), SQLITE_BUSY);
+    WriterDeadline = Deadline;
+    return Work();
+  });
+}
+
+absl::Status Database::commit(const Body &Work) {
+  // A reader that turns into a writer is not made to wait, but fails.
+  SQLite::Transaction Transaction(*Writer,
+                                  SQLite::TransactionBehavior::IMMEDIATE);
+  RETURN_IF_ERROR(Work(*Writer));
+  ++Written;
+  absl::Cleanup Count = [&] { ++Written; };
+  Transaction.commit();
+  return absl::OkStatus();
+}
+
+absl::Status Database::write(const Body &Work, std::chrono::seconds Patience) {
+  return withWriter(Patience, [&] {
+    return commit([&](Session &Sql) {
+      fillReserve(Sql);
+      return Work(Sql);
+    });
+  });
+}
+
+void Database::checkpoint() {
+  // Other writers wait while this waits for the readers.
+  Clock::time_point Deadline =
+      std::exchange(WriterDeadline, Clock::now() + 200ms);
+  Writer->tryExec("PRAGMA wal_checkpoint(TRUNCATE)");
+  WriterDeadline = Deadline;
+}
+
+absl::Status Database::remove(const Body &Work) {
+  return withWriter(MaxPatience, [&] {
+    // Another process may take the room first, or still read the WAL.
+    constexpr int MaxTries = 10;
+    for (int Tries = 1;; ++Tries) {
+      try {
+        return commit(Work);
+      } catch (const SQLite::Exception &Failure) {
+        if (!isOutOfRoom(Failure))
+          throw;
+        if (Tries == MaxTries)
+          throw std::runtime_error("the disk is too full even to delete; free "
+                                   "a few MiB on it");
+      }
+      releaseReserve(RealPath);
+      checkpoint();
+    }
+  });
+}
+
+absl::Status Database::shrink() {
+  return withWriter(MaxPatience, [&] {
+    makeShrinkable(*Writer);
+    checkpoint();
+    return absl::OkStatus();
+  });
+}
+
+absl::Status Database::sync() {
+  uint64_t Wanted = Written;
+  std::scoped_lock Guard(SyncMutex);
+  if (Synced >= Wanted)
+    return absl::OkStatus();
+  uint64_t Finished = Written / 2 * 2;
+  // This is the flush that synchronous=FULL adds to each commit. On a
+  // connection of its own, it holds up no writer.
+  return guard([&] {
+    if (!Syncer)
+      Syncer = connect(SQLite::OPEN_READONLY);
+    // A read opens the WAL.
+    Syncer->exec("PRAGMA user_version");
+    sqlite3_file *Wal = nullptr;
+    sqlite3_file_control(Syncer->getHandle(), "main",
+                         SQLITE_FCNTL_JOURNAL_POINTER,
+                         static_cast<void *>(&Wal));
+    if (int Error = Wal->pMethods->xSync(Wal, SQLITE_SYNC_NORMAL))
+      throw SQLite::Exception(sqlite3_errstr(Error), Error);
+    Synced = Finished;
     return absl::OkStatus();
   });
 }

@@ -1,6 +1,7 @@
 #include "storage/Files.h"
 
 #include "proto/Socket.h"
+#include "storage/Removal.h"
 #include "storage/Sql.h"
 
 #include <zstd.h>
@@ -26,11 +27,11 @@ static std::string decompress(const SQLite::Column &Packed) {
 }
 
 FileWriter::~FileWriter() {
-  if (Row)
-    Db.write([&](Session &Sql) {
-        Query(Sql, "DELETE FROM files WHERE id = ?", Row).exec();
-        return absl::OkStatus();
-      }).IgnoreError();
+  if (!Row)
+    return;
+  Owner.reset();
+  v1::Garbage Removed;
+  removeAbandonedFiles(Db, Removed).IgnoreError();
 }
 
 absl::Status FileWriter::append(std::string_view Data) {
@@ -49,6 +50,9 @@ absl::Status FileWriter::append(std::string_view Data) {
 absl::Status FileWriter::flush(const std::optional<std::string> &FinalHash) {
   std::string Packed = compress(Pending);
   Pending.clear();
+  if (!FinalHash && !Owner) {
+    ASSIGN_OR_RETURN(Owner, Db.newOwner());
+  }
   std::optional<int64_t> Id = Row;
   RETURN_IF_ERROR(Db.write([&](Session &Sql) {
     if (Query(Sql, "UPDATE files SET created_at = ? WHERE sha256 = ?",
@@ -59,7 +63,7 @@ absl::Status FileWriter::flush(const std::optional<std::string> &FinalHash) {
     }
     if (!Id) {
       Query(Sql, "INSERT INTO files (owner, created_at) VALUES (?, ?)",
-            Db.self(), nowInMicroseconds())
+            Owner ? Owner->id() : NoOwner, nowInMicroseconds())
           .exec();
       Id = Sql.getLastInsertRowid();
     }
@@ -139,17 +143,35 @@ absl::Status readFile(Database &Db, const std::string &Hash,
   return absl::OkStatus();
 }
 
-absl::Status removeAbandonedFiles(Database &Db, bool IsStarting) {
-  return Db.write([&](Session &Sql) {
-    Query Partial(Sql, "SELECT id, owner FROM files WHERE sha256 IS NULL");
-    while (Partial.executeStep())
-      if (OwnerId Owner = Partial.getColumn(1).getInt64();
-          (IsStarting && Owner == Db.self()) || !Db.isAlive(Owner))
-        Query(Sql, "DELETE FROM files WHERE id = ?",
-              Partial.getColumn(0).getInt64())
-            .exec();
+absl::Status removeAbandonedFiles(Database &Db, v1::Garbage &Removed) {
+  // Each file, once for each of its chunks.
+  std::vector<int64_t> Files;
+  RETURN_IF_ERROR(Db.read([&](Session &Sql) {
+    for (Query Partial(Sql, "SELECT id, owner, (SELECT count(*) FROM chunks "
+                            "WHERE file = id) AS chunks FROM files "
+                            "WHERE sha256 IS NULL ORDER BY id DESC");
+         Partial.executeStep();)
+      if (!Db.isAlive(Partial.number("owner")))
+        Files.insert(Files.end(),
+                     std::max<int64_t>(Partial.number("chunks"), 1),
+                     Partial.number("id"));
     return absl::OkStatus();
-  });
+  }));
+  // An owner may have finished its file just before it went.
+  auto RemoveChunk = [&](Session &Sql, size_t Index, v1::Garbage &) {
+    Query(Sql,
+          "DELETE FROM chunks WHERE rowid = (SELECT chunks.rowid FROM chunks "
+          "JOIN files ON file = id WHERE id = ? AND sha256 IS NULL "
+          "ORDER BY position DESC)",
+          Files[Index])
+        .exec();
+    Query(Sql,
+          "DELETE FROM files WHERE id = ? AND sha256 IS NULL AND NOT EXISTS "
+          "(SELECT 1 FROM chunks WHERE file = id)",
+          Files[Index])
+        .exec();
+  };
+  return removeInSteps(Db, Files.size(), RemoveChunk, Removed);
 }
 
 } // namespace passblame

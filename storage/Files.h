@@ -5,7 +5,7 @@
 #define PASSBLAME_STORAGE_FILES_H
 
 #include "proto/Sha256.h"
-#include "proto/request.pb.h"
+#include "proto/service.pb.h"
 #include "storage/Database.h"
 
 #include <chrono>
@@ -33,7 +33,9 @@ private:
   std::string Pending;
   uint64_t Size = 0;
   int64_t Chunks = 0;
+  /// Both are set while a part of the file is stored.
   std::optional<int64_t> Row;
+  std::optional<Lock> Owner;
 };
 
 /// NotFound unless the store has the file.
@@ -50,9 +52,8 @@ absl::Status claimFile(Database &Db, const std::string &Hash);
 absl::Status readFile(Database &Db, const std::string &Hash,
                       const std::function<bool(std::string_view)> &Take);
 
-/// Removes what writers left behind when their process was killed. With \p
-/// IsStarting, this owner's are those of an earlier daemon.
-absl::Status removeAbandonedFiles(Database &Db, bool IsStarting = true);
+/// Removes the files that are unfinished and that nobody writes any more.
+absl::Status removeAbandonedFiles(Database &Db, v1::Garbage &Removed);
 
 } // namespace passblame
 

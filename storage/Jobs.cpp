@@ -149,39 +149,44 @@ absl::StatusOr<bool> isOrphaned(Database &Db, const std::string &Id) {
   return Orphaned;
 }
 
-absl::Status cancelAbandonedJobs(Database &Db) {
+void cancelAbandonedJobs(Database &Db) {
   std::vector<std::string> Abandoned;
-  RETURN_IF_ERROR(Db.read([&](Session &Sql) {
+  auto Find = [&](Session &Sql) {
     Query Open(Sql,
                "SELECT id, owner FROM jobs WHERE result IS NULL AND owner > ?",
                DaemonOwner);
     while (Open.executeStep())
-      if (!Db.isAlive(Open.getColumn(1).getInt64()))
-        Abandoned.push_back(Open.getColumn(0).getString());
+      if (!Db.isAlive(Open.number("owner")))
+        Abandoned.push_back(Open.text("id"));
     return absl::OkStatus();
-  }));
-  if (Abandoned.empty())
-    return absl::OkStatus();
-  return Db.write([&](Session &Sql) {
+  };
+  auto Cancel = [&](Session &Sql) {
     for (const std::string &Id : Abandoned)
       cancel(Sql, Id, "the passblame that ran the job ended before it did");
     return absl::OkStatus();
-  });
+  };
+  if (Db.read(Find).ok() && !Abandoned.empty())
+    Db.write(Cancel, std::chrono::seconds(0)).IgnoreError();
 }
 
 absl::StatusOr<std::vector<std::string>> recoverJobs(Database &Db) {
-  std::vector<std::string> Ids;
-  RETURN_IF_ERROR(Db.write([&](Session &Sql) {
+  auto Requeue = [&](Session &Sql) {
     Query(Sql,
           "UPDATE jobs SET state = 'queued' WHERE result IS NULL AND owner = ?",
           Db.self())
         .exec();
+    return absl::OkStatus();
+  };
+  // The state is only for show, and a daemon has to start on a full disk.
+  Db.write(Requeue, std::chrono::seconds(1)).IgnoreError();
+  std::vector<std::string> Ids;
+  RETURN_IF_ERROR(Db.read([&](Session &Sql) {
     Query Open(Sql,
                "SELECT id FROM jobs WHERE result IS NULL AND owner = ? "
                "ORDER BY number",
                Db.self());
     while (Open.executeStep())
-      Ids.push_back(Open.getColumn(0).getString());
+      Ids.push_back(Open.text("id"));
     return absl::OkStatus();
   }));
   return Ids;

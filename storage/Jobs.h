@@ -36,8 +36,9 @@ absl::Status cancelJob(Database &Db, const std::string &Id);
 absl::StatusOr<bool> isOrphaned(Database &Db, const std::string &Id);
 
 /// Cancels the jobs of embedded services that are gone. Nobody waits for them,
-/// and their plugins were never allowed by a daemon's operator.
-absl::Status cancelAbandonedJobs(Database &Db);
+/// and their plugins were never allowed by a daemon's operator. Readers call
+/// this, so it leaves them to the next call if it would have to wait.
+void cancelAbandonedJobs(Database &Db);
 
 /// Queues anew what this owner left unfinished, and returns it, oldest first.
 absl::StatusOr<std::vector<std::string>> recoverJobs(Database &Db);

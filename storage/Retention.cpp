@@ -1,118 +1,184 @@
 #include "storage/Retention.h"
 
 #include "storage/Files.h"
+#include "storage/Garbage.h"
 #include "storage/Jobs.h"
-#include "storage/SweepRows.h"
+#include "storage/Removal.h"
 #include "storage/Tallies.h"
-
-#include <map>
 
 namespace passblame {
 
-static uint32_t removeSweeps(const Database &Db, Session &Sql,
-                             const v1::Retention &Policy) {
-  std::vector<int64_t> Old;
-  std::map<std::string, uint32_t> Complete, Accepted;
-  for (Query All(Sql, "SELECT number FROM sweeps ORDER BY number DESC");
-       All.executeStep();) {
-    v1::Sweep Sweep = readSweep(Db, Sql, All.number("number"));
-    bool IsRecent = !Sweep.name().empty() &&
-                    Sweep.state() == v1::SWEEP_STATE_COMPLETE &&
-                    ++Complete[Sweep.name()] <= Policy.sweeps();
-    // Without it, a gate that has long been red would start afresh.
-    bool IsBaseline = Sweep.accepted() && ++Accepted[Sweep.name()] == 1 &&
-                      Policy.sweeps() > 0;
-    if (!IsRecent && !IsBaseline && Sweep.state() != v1::SWEEP_STATE_RUNNING &&
-        Sweep.created_at() < Policy.since())
-      Old.push_back(All.number("number"));
+namespace {
+
+/// The rows were chosen without holding up the writers. So each step checks
+/// that nothing has come to need its row since.
+class Collector {
+public:
+  Collector(Database &Db, OldRows Old) : Db(Db), Old(std::move(Old)) {}
+
+  absl::StatusOr<v1::Garbage> run() {
+    Removed.set_examples_kept(Old.ExamplesKept);
+    RETURN_IF_ERROR(removeAbandonedFiles(Db, Removed));
+    RETURN_IF_ERROR(hideSweeps());
+    RETURN_IF_ERROR(removeHiddenSweeps());
+    ASSIGN_OR_RETURN(std::vector<int64_t> Examples, removeJobs());
+    // This frees the most room, and the sums may need some.
+    RETURN_IF_ERROR(removeFiles());
+    RETURN_IF_ERROR(sumUpAgain(Examples));
+    if (!Examples.empty())
+      RETURN_IF_ERROR(removeFiles());
+    RETURN_IF_ERROR(Db.shrink());
+    return Removed;
   }
-  for (int64_t Number : Old)
-    for (const char *Rows : {"entries WHERE sweep", "tallies WHERE sweep",
-                             "shards WHERE sweep", "sweeps WHERE number"})
-      Query(Sql, fmt::format("DELETE FROM {} = ?", Rows), Number).exec();
-  return Old.size();
-}
 
-/// Fills the table `doomed` with the jobs to remove.
-static void chooseJobs(Session &Sql, const v1::Retention &Policy,
-                       v1::Garbage &Removed) {
-  Sql.exec("CREATE TEMP TABLE doomed (job INTEGER PRIMARY KEY)");
-  Query(Sql,
-        "INSERT INTO doomed SELECT number FROM jobs WHERE finished_at < ? AND "
-        "NOT EXISTS (SELECT 1 FROM entries WHERE job = number)",
-        microseconds(Policy.since()))
-      .exec();
-  // A sighting stands until the same request has run clean. Of those, a group
-  // keeps its smallest, and the newest of each that has a reproducer. The bare
-  // column comes from the row of the min().
-  Removed.set_examples_kept(Sql.exec(R"sql(
-    DELETE FROM doomed WHERE job IN (SELECT job FROM (
-      SELECT job, min(printf('%012d%019d', size, (1 << 62) - finished_at))
-      FROM sightings JOIN jobs ON job = jobs.number JOIN files ON module = sha256
-      WHERE NOT EXISTS (
-        SELECT 1 FROM jobs AS later JOIN results ON later.result = results.id
-        WHERE later.module = jobs.module AND later.finished_at > jobs.finished_at
-        AND later.request = jobs.request AND verdict = 'clean')
-      GROUP BY grp, iif(finding IN (
-        SELECT number FROM findings JOIN reproducers ON id = reproducers.finding
-      ), finding, NULL)))
-    )sql"));
-}
-
-static void removeJobs(Session &Sql, v1::Garbage &Removed) {
-  if (Sql.exec("DELETE FROM sightings WHERE job IN doomed"))
-    retally(Sql);
-  Sql.exec(R"sql(
-    DELETE FROM labels WHERE job IN doomed;
-    UPDATE findings SET job = coalesce(
-      (SELECT min(job) FROM sightings WHERE finding = findings.number), job)
-      WHERE job IN doomed;
-    DELETE FROM reproducers WHERE finding IN
-      (SELECT id FROM findings WHERE job IN doomed))sql");
-  Removed.set_findings(Sql.exec("DELETE FROM findings WHERE job IN doomed"));
-  Removed.set_jobs(Sql.exec("DELETE FROM jobs WHERE number IN doomed"));
-  Sql.exec(R"sql(
-    DROP TABLE doomed;
-    DELETE FROM results WHERE NOT EXISTS
-      (SELECT 1 FROM jobs WHERE result = results.id);
-    DELETE FROM groups WHERE url = '' AND NOT EXISTS
-      (SELECT 1 FROM sightings WHERE grp = groups.id))sql");
-}
-
-static uint32_t removeFiles(Session &Sql, int64_t Before) {
-  // Side files and outputs are named only inside the messages.
-  Sql.exec("CREATE TEMP TABLE named (sha256 TEXT PRIMARY KEY)");
-  auto Keep = [&](const v1::File &File) {
-    Query(Sql, "INSERT OR IGNORE INTO named VALUES (?)", File.sha256()).exec();
-  };
-  v1::Request Request;
-  for (Query Jobs(Sql, "SELECT request FROM jobs"); Jobs.executeStep();) {
-    Jobs.parse("request", Request);
-    std::ranges::for_each(Request.side_files(), Keep);
+private:
+  /// A sweep has too many entries for one step, and half of it must never be
+  /// resumed or serve as a baseline.
+  absl::Status hideSweeps() {
+    auto Hide = [&](Session &Sql, size_t Index, v1::Garbage &Sums) {
+      int64_t Sweep = Old.Sweeps[Index];
+      if (!Query(Sql,
+                 "UPDATE sweeps SET removed = TRUE, id = '~' || id, name = '', "
+                 "plan = '~' WHERE number = ?1 AND NOT EXISTS "
+                 "(SELECT 1 FROM shards WHERE sweep = ?1 AND started_at >= ?2)",
+                 Sweep, Old.Time)
+               .exec())
+        return;
+      Query(Sql, "DELETE FROM shards WHERE sweep = ?", Sweep).exec();
+      Query(Sql, "DELETE FROM tallies WHERE sweep = ?", Sweep).exec();
+      Sums.set_sweeps(Sums.sweeps() + 1);
+    };
+    return removeInSteps(Db, Old.Sweeps.size(), Hide, Removed);
   }
-  v1::Report Report;
-  for (Query Results(Sql, "SELECT report FROM results"); Results.executeStep();)
-    if (Results.parse("report", Report); Report.has_output())
-      Keep(Report.output());
 
-  uint32_t Count =
+  absl::Status removeHiddenSweeps() {
+    constexpr int64_t Batch = 50;
+    // Each sweep, once for each batch of its entries.
+    std::vector<int64_t> Batches;
+    RETURN_IF_ERROR(Db.read([&](Session &Sql) {
+      for (Query Hidden(Sql, "SELECT number, (SELECT count(*) FROM entries "
+                             "WHERE sweep = number) AS entries FROM sweeps "
+                             "WHERE removed");
+           Hidden.executeStep();)
+        Batches.insert(Batches.end(), Hidden.number("entries") / Batch + 1,
+                       Hidden.number("number"));
+      return absl::OkStatus();
+    }));
+    auto Remove = [&](Session &Sql, size_t Index, v1::Garbage &) {
+      if (Query(Sql,
+                "DELETE FROM entries WHERE rowid IN "
+                "(SELECT rowid FROM entries WHERE sweep = ? LIMIT ?)",
+                Batches[Index], Batch)
+              .exec() < Batch)
+        Query(Sql, "DELETE FROM sweeps WHERE number = ?", Batches[Index])
+            .exec();
+    };
+    return removeInSteps(Db, Batches.size(), Remove, Removed);
+  }
+
+  bool isNeededNow(Session &Sql, int64_t Job) const {
+    return Query(Sql,
+                 "SELECT 1 FROM entries WHERE job = ?1 UNION ALL "
+                 "SELECT 1 FROM sightings "
+                 "JOIN findings ON sightings.finding = findings.number "
+                 "JOIN reproducers ON reproducers.finding = findings.id "
+                 "WHERE sightings.job = ?1 AND +reproducers.rowid > ?2",
+                 Job, Old.LastReproducer)
+        .executeStep();
+  }
+
+  static void removeJob(Session &Sql, int64_t Job, v1::Garbage &Sums) {
+    auto Run = [&](const char *Text) { return Query(Sql, Text, Job).exec(); };
+    Run("DELETE FROM sightings WHERE job = ?");
+    Run("DELETE FROM labels WHERE job = ?");
+    Run("UPDATE findings SET job = coalesce((SELECT min(job) FROM sightings "
+        "WHERE finding = findings.number), job) WHERE job = ?");
+    Run("DELETE FROM reproducers WHERE finding IN "
+        "(SELECT id FROM findings WHERE job = ?)");
+    Sums.set_findings(Sums.findings() +
+                      Run("DELETE FROM findings WHERE job = ?"));
+    Query Gone(Sql, "DELETE FROM jobs WHERE number = ? RETURNING result", Job);
+    while (Gone.executeStep()) {
+      Sums.set_jobs(Sums.jobs() + 1);
       Query(Sql,
-            "DELETE FROM files WHERE created_at < ? AND sha256 IS NOT NULL "
-            "AND sha256 NOT IN named "
-            "AND NOT EXISTS (SELECT 1 FROM jobs WHERE module = sha256) "
-            "AND NOT EXISTS (SELECT 1 FROM reproducers WHERE input = sha256)",
-            Before)
+            "DELETE FROM results WHERE id = ?1 AND NOT EXISTS "
+            "(SELECT 1 FROM jobs WHERE result = ?1)",
+            Gone.number("result"))
           .exec();
-  Sql.exec("DROP TABLE named");
-  return Count;
-}
+    }
+  }
 
-static int64_t freeBytes(Session &Sql) {
-  return Sql
-      .execAndGet("SELECT freelist_count * page_size "
-                  "FROM pragma_freelist_count, pragma_page_size")
-      .getInt64();
-}
+  /// Leaves, and returns, those that the stored sums name as their examples.
+  absl::StatusOr<std::vector<int64_t>> removeJobs() {
+    std::set<int64_t> Named;
+    RETURN_IF_ERROR(Db.read([&](Session &Sql) {
+      Named = exampleJobs(Sql);
+      return absl::OkStatus();
+    }));
+    std::vector<int64_t> Examples, Others;
+    for (int64_t Job : Old.Jobs)
+      (Named.contains(Job) ? Examples : Others).push_back(Job);
+    auto Remove = [&](Session &Sql, size_t Index, v1::Garbage &Sums) {
+      if (!isNeededNow(Sql, Others[Index]))
+        removeJob(Sql, Others[Index], Sums);
+    };
+    RETURN_IF_ERROR(removeInSteps(Db, Others.size(), Remove, Removed));
+    return Examples;
+  }
+
+  /// Replaces the sums, and removes the \p Examples in the same step.
+  absl::Status sumUpAgain(std::vector<int64_t> Examples) {
+    for (bool IsDone = false; !IsDone;) {
+      FreshTallies Fresh;
+      RETURN_IF_ERROR(Db.read([&](Session &Sql) {
+        std::erase_if(Examples,
+                      [&](int64_t Job) { return isNeededNow(Sql, Job); });
+        Fresh = sumUpWithout(Sql, Examples);
+        return absl::OkStatus();
+      }));
+      auto Replace = [&](Session &Sql, size_t, v1::Garbage &Sums) {
+        IsDone = std::ranges::none_of(
+            Examples, [&](int64_t Job) { return isNeededNow(Sql, Job); });
+        if (!IsDone)
+          return;
+        for (int64_t Job : Examples)
+          removeJob(Sql, Job, Sums);
+        replaceTallies(Sql, Fresh);
+        Sql.exec("DELETE FROM groups WHERE url = '' AND NOT EXISTS "
+                 "(SELECT 1 FROM sightings WHERE grp = groups.id)");
+      };
+      RETURN_IF_ERROR(removeInSteps(Db, 1, Replace, Removed));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status removeFiles() {
+    std::vector<int64_t> Unused;
+    RETURN_IF_ERROR(Db.read([&](Session &Sql) {
+      Unused = findUnusedFiles(Sql, Old.FilesBefore);
+      return absl::OkStatus();
+    }));
+    // Without its hash, a file is like an upload that was cut off.
+    auto Abandon = [&](Session &Sql, size_t Index, v1::Garbage &Sums) {
+      Query Hide(
+          Sql,
+          "UPDATE files SET sha256 = NULL, owner = ? WHERE id = ? "
+          "AND created_at < ? "
+          "AND NOT EXISTS (SELECT 1 FROM jobs WHERE module = sha256) "
+          "AND NOT EXISTS (SELECT 1 FROM reproducers WHERE input = sha256)",
+          NoOwner, Unused[Index], Old.FilesBefore);
+      Sums.set_files(Sums.files() + Hide.exec());
+    };
+    RETURN_IF_ERROR(removeInSteps(Db, Unused.size(), Abandon, Removed));
+    return removeAbandonedFiles(Db, Removed);
+  }
+
+  Database &Db;
+  const OldRows Old;
+  v1::Garbage Removed;
+};
+
+} // namespace
 
 absl::StatusOr<v1::Garbage> collectGarbage(Database &Db,
                                            const v1::Retention &Policy) {
@@ -120,25 +186,18 @@ absl::StatusOr<v1::Garbage> collectGarbage(Database &Db,
       Policy.since() > timestamp(nowInMicroseconds() + FileGrace.count()))
     return absl::InvalidArgumentError(
         "what is to be kept has to start in the past");
-  if (!Policy.dry_run()) {
-    RETURN_IF_ERROR(cancelAbandonedJobs(Db));
-    RETURN_IF_ERROR(removeAbandonedFiles(Db, /*IsStarting=*/false));
-  }
-  v1::Garbage Removed;
-  Removed.set_dry_run(Policy.dry_run());
-  absl::Status Done = Db.write([&](Session &Sql) {
-    int64_t WasFree = freeBytes(Sql);
-    Removed.set_sweeps(removeSweeps(Db, Sql, Policy));
-    chooseJobs(Sql, Policy, Removed);
-    removeJobs(Sql, Removed);
-    Removed.set_files(
-        removeFiles(Sql, nowInMicroseconds() - FileGrace.count()));
-    Removed.set_bytes(std::max<int64_t>(freeBytes(Sql) - WasFree, 0));
-    return Policy.dry_run() ? absl::AbortedError("") : absl::OkStatus();
-  });
-  if (!Done.ok() && !absl::IsAborted(Done))
-    return Done;
-  return Removed;
+  if (Policy.dry_run())
+    return Db.fetch([&](Session &Sql) -> absl::StatusOr<v1::Garbage> {
+      return estimate(Sql, findOldRows(Db, Sql, Policy));
+    });
+
+  ASSIGN_OR_RETURN(Lock Alone, Db.waitFor(GarbageLock));
+  cancelAbandonedJobs(Db);
+  ASSIGN_OR_RETURN(OldRows Old,
+                   Db.fetch([&](Session &Sql) -> absl::StatusOr<OldRows> {
+                     return findOldRows(Db, Sql, Policy);
+                   }));
+  return Collector(Db, std::move(Old)).run();
 }
 
 } // namespace passblame

@@ -6,7 +6,8 @@
 
 namespace passblame {
 
-/// Removes what \p Policy does not keep, in one transaction.
+/// Removes what \p Policy does not keep, while others go on working. If it is
+/// cut short, the database is sound, and the next call does the rest.
 absl::StatusOr<v1::Garbage> collectGarbage(Database &Db,
                                            const v1::Retention &Policy);
 

@@ -1,6 +1,7 @@
 #include "storage/Schema.h"
 
 #include "storage/Baselines.h"
+#include "storage/Disk.h"
 #include "storage/Sightings.h"
 
 #include <array>
@@ -184,6 +185,13 @@ static constexpr std::array Migrations{R"sql(
     (substr(path, length(rtrim(path, replace(path, '/', ''))) + 1));
   CREATE INDEX entries_by_name ON entries (sweep, name, path);
 
+  -- gc has begun to remove it.
+  ALTER TABLE sweeps ADD COLUMN removed INTEGER NOT NULL DEFAULT FALSE;
+  ALTER TABLE shards ADD COLUMN started_at INTEGER NOT NULL DEFAULT 0;
+  -- Shards and uploads have owners of their own, and 4 is nobody.
+  UPDATE shards SET owner = 4 WHERE owner = 0;
+  UPDATE files SET owner = 4 WHERE owner = 0 AND sha256 IS NULL;
+
   CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 )sql"};
 
@@ -204,6 +212,9 @@ void migrate(Session &Db, std::span<const char *const> Steps) {
                     "knows up to {}); upgrade passblame",
                     Version, Steps.size()));
 
+  // It has to be set before the first page is written.
+  if (Version == 0)
+    Db.exec("PRAGMA auto_vacuum = FULL");
   Db.exec("PRAGMA journal_mode = WAL");
   if (Version == Steps.size())
     return;
@@ -227,6 +238,7 @@ void migrate(Session &Db, std::span<const char *const> Steps) {
   Db.exec(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}",
                       ApplicationId, Steps.size()));
   All.commit();
+  makeShrinkable(Db);
 }
 
 } // namespace passblame

@@ -102,6 +102,10 @@ private:
     if (Value)
       set(Index, *Value);
   }
+  /// For json_each.
+  void set(int Index, const std::vector<int64_t> &Numbers) {
+    bind(Index, fmt::format("[{}]", fmt::join(Numbers, ",")));
+  }
   void set(int Index, const Bytes &Value) {
     bind(Index, Value.Content.data(), static_cast<int>(Value.Content.size()));
   }

@@ -72,8 +72,9 @@ listSweeps(Database &Db, const v1::Page &Page, const std::string &Plan,
   ASSIGN_OR_RETURN(int64_t Below, pageStart(Page, INT64_MAX));
   return Db.fetch([&](Session &Sql) -> absl::StatusOr<v1::SweepList> {
     Query Rows(Sql,
-               "SELECT number FROM sweeps WHERE number < ?1 AND ?2 IN "
-               "('', plan) AND (?3 IS NULL OR name = ?3) ORDER BY number DESC",
+               "SELECT number FROM sweeps WHERE number < ?1 AND NOT removed "
+               "AND ?2 IN ('', plan) AND (?3 IS NULL OR name = ?3) "
+               "ORDER BY number DESC",
                Below, Plan, Name);
     v1::SweepList List;
     List.set_next_page_token(takePage(Rows, Page, [&] {
@@ -108,8 +109,7 @@ absl::StatusOr<v1::EntryList> listEntries(Database &Db, const v1::Page &Page,
         Sql,
         fmt::format("SELECT position, variant, entries.path AS entry_path, "
                     "command, entries.verdict AS entry_verdict, reason, "
-                    "subject, entries.key AS "
-                    "entry_key, {} FROM entries "
+                    "subject, entries.key AS entry_key, {} FROM entries "
                     "LEFT JOIN jobs ON entries.job = jobs.number "
                     "LEFT JOIN results ON result = results.id "
                     "WHERE {} AND position >= ? ORDER BY position, variant",

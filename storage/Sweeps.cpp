@@ -33,6 +33,7 @@ static void addSweep(Session &Sql, v1::Sweep Planned, Attempt &Try) {
 absl::StatusOr<Attempt> beginShard(Database &Db, const v1::Sweep &Planned,
                                    const v1::Shard &Shard) {
   Attempt Try{.Shard = Shard};
+  ASSIGN_OR_RETURN(Try.Owner, Db.newOwner());
   Try.Shard.set_state(v1::SWEEP_STATE_RUNNING);
   if (Shard.id().empty())
     Try.Shard.set_id(randomId());
@@ -61,10 +62,11 @@ absl::StatusOr<Attempt> beginShard(Database &Db, const v1::Sweep &Planned,
     if (!Try.Sweep)
       addSweep(Sql, Planned, Try);
     Query(Sql,
-          "INSERT INTO shards (id, sweep, position, state, owner) "
-          "VALUES (?, ?, ?, 'running', ?) ON CONFLICT (id) DO UPDATE SET "
-          "state = 'running', owner = excluded.owner",
-          Try.Shard.id(), Try.Sweep, Shard.index(), Db.self())
+          "INSERT INTO shards (id, sweep, position, state, owner, started_at) "
+          "VALUES (?1, ?2, ?3, 'running', ?4, ?5) ON CONFLICT (id) DO UPDATE "
+          "SET state = 'running', owner = ?4, started_at = ?5",
+          Try.Shard.id(), Try.Sweep, Shard.index(), Try.Owner->id(),
+          nowInMicroseconds())
         .exec();
     return absl::OkStatus();
   }));
@@ -112,17 +114,6 @@ absl::Status recordGate(Database &Db, const v1::SweepQuery &Asked) {
   return Db.write([&](Session &Sql) {
     ASSIGN_OR_RETURN(int64_t Number, findSweep(Sql, Asked.sweep()));
     return acceptIfItPasses(Sql, Number, Asked);
-  });
-}
-
-absl::Status recoverSweeps(Database &Db) {
-  return Db.write([&](Session &Sql) {
-    Query(Sql,
-          "UPDATE shards SET state = 'incomplete' "
-          "WHERE state = 'running' AND owner = ?",
-          Db.self())
-        .exec();
-    return absl::OkStatus();
   });
 }
 

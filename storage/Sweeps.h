@@ -15,6 +15,8 @@ struct Attempt {
   std::string SweepId;
   v1::Shard Shard;
   bool Resumes = false;
+  /// The shard counts as running only while this is held.
+  std::optional<Lock> Owner;
 };
 
 /// Joins the latest sweep with this plan if that lacks the shard, or else
@@ -30,9 +32,6 @@ absl::Status endShard(Database &Db, const Attempt &Try, bool IsComplete);
 
 /// See SweepQuery.record.
 absl::Status recordGate(Database &Db, const v1::SweepQuery &Asked);
-
-/// Ends the tries that a killed daemon left.
-absl::Status recoverSweeps(Database &Db);
 
 } // namespace passblame
 

@@ -83,11 +83,6 @@ void tallySighting(Session &Sql, int64_t Number) {
   Query(Sql, Text, Number).exec();
 }
 
-static void keep(Session &Sql, int64_t Sweep, const std::string &Sums) {
-  Query(Sql, "REPLACE INTO tallies SELECT ?, * FROM (" + Sums + ")", Sweep)
-      .exec();
-}
-
 std::string ofEntries(const std::string &Condition) {
   // The first two terms pick the index.
   return "job IN (SELECT job FROM entries WHERE verdict != 'clean' AND "
@@ -97,16 +92,60 @@ std::string ofEntries(const std::string &Condition) {
 
 void tallySweep(Session &Sql, int64_t Sweep) {
   for (Per Subject : {Per::Group, Per::Pass})
-    keep(Sql, Sweep,
-         sumUp(Subject, ofEntries(fmt::format("sweep = {}", Sweep))));
+    Query(Sql,
+          fmt::format(
+              "REPLACE INTO tallies SELECT ?, * FROM ({})",
+              sumUp(Subject, ofEntries(fmt::format("sweep = {}", Sweep)))),
+          Sweep)
+        .exec();
 }
 
-void retally(Session &Sql) {
-  Sql.exec("DELETE FROM tallies WHERE sweep = 0; CREATE TEMP TABLE once AS " +
-           distinct("TRUE"));
+FreshTallies sumUpWithout(Session &Sql, const std::vector<int64_t> &Jobs) {
+  std::vector<std::string> Sums(Facets);
   for (int Facet = 0; Facet < Facets; ++Facet)
-    keep(Sql, 0, sumUp(Facet, "SELECT * FROM once"));
-  Sql.exec("DROP TABLE once");
+    Sums[Facet] = sumUp(Facet, "SELECT * FROM once");
+  Query Rows(
+      Sql,
+      fmt::format("WITH once AS MATERIALIZED ({}) {}",
+                  distinct("job NOT IN (SELECT value FROM json_each(?))"),
+                  fmt::join(Sums, " UNION ALL ")),
+      Jobs);
+  FreshTallies Fresh;
+  while (Rows.executeStep()) {
+    std::vector<std::string> &Row = Fresh.Rows.emplace_back();
+    for (int Column = 0; Column < Rows.getColumnCount(); ++Column)
+      Row.push_back(Rows.getColumn(Column).getString());
+  }
+  Fresh.LastSighting =
+      Sql.execAndGet("SELECT max(number) FROM sightings").getInt64();
+  return Fresh;
+}
+
+void replaceTallies(Session &Sql, const FreshTallies &Fresh) {
+  Sql.exec("DELETE FROM tallies WHERE sweep = 0");
+  for (const std::vector<std::string> &Row : Fresh.Rows) {
+    Query Insert(Sql, "INSERT INTO tallies "
+                      "VALUES (0, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+    for (int Column = 0; const std::string &Value : Row)
+      Insert.bind(++Column, Value);
+    Insert.exec();
+  }
+  for (Query Later(Sql,
+                   "SELECT number FROM sightings WHERE number > ? "
+                   "ORDER BY number",
+                   Fresh.LastSighting);
+       Later.executeStep();)
+    tallySighting(Sql, Later.number("number"));
+}
+
+std::set<int64_t> exampleJobs(Session &Sql) {
+  std::set<int64_t> Jobs;
+  for (Query Rows(Sql, "SELECT example FROM tallies WHERE sweep = 0");
+       Rows.executeStep();) {
+    std::string Example = Rows.text("example");
+    Jobs.insert(std::stoll(Example.substr(Example.rfind(' '))));
+  }
+  return Jobs;
 }
 
 } // namespace passblame

@@ -7,6 +7,8 @@
 
 #include "storage/Sql.h"
 
+#include <set>
+
 namespace passblame {
 
 /// What each tally is of.
@@ -25,8 +27,19 @@ std::string scopeOf(const std::string &IsPerPass, const std::string &Target,
 void tallySighting(Session &Sql, int64_t Number);
 /// Keeps the sums of a sweep that has become complete.
 void tallySweep(Session &Sql, int64_t Sweep);
-/// Starts over, after sightings have been removed.
-void retally(Session &Sql);
+
+/// Sums cannot follow the removal of a sighting, and adding them up again takes
+/// long. So a reader does that, and a writer only stores the result.
+struct FreshTallies {
+  /// Each is a row of `tallies` from scope on.
+  std::vector<std::vector<std::string>> Rows;
+  int64_t LastSighting = 0;
+};
+FreshTallies sumUpWithout(Session &Sql, const std::vector<int64_t> &Jobs);
+/// Also adds the sightings that have come since.
+void replaceTallies(Session &Sql, const FreshTallies &Fresh);
+/// The jobs that the sums over all sightings name as examples.
+std::set<int64_t> exampleJobs(Session &Sql);
 
 /// A condition on sightings: their job is of an entry that meets \p Condition.
 std::string ofEntries(const std::string &Condition);

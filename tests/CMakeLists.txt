@@ -39,7 +39,7 @@ add_unit_tests(unit-storage "passblame-storage;${SQLITECPP_LIBRARY}"
   unit/SignatureTest.cpp unit/StorageTest.cpp unit/TalliesTest.cpp)
 add_unit_tests(unit-client passblame-client
   unit/ComparisonTest.cpp unit/PastedCommandTest.cpp)
-add_unit_tests(unit-queue "passblame-server;passblame-storage" unit/QueueTest.cpp)
+add_unit_tests(unit-queue "passblame-server;passblame-storage" unit/PeerTest.cpp unit/QueueTest.cpp)
 target_compile_definitions(unit-queue PRIVATE WORKERS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 add_dependencies(unit-queue passblame-worker-22)
 add_subdirectory(fuzz)

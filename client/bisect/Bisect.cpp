@@ -2,7 +2,6 @@
 
 #include "client/Commands.h"
 #include "client/Files.h"
-#include "client/Process.h"
 #include "client/bisect/Codegen.h"
 #include "proto/text/Phrases.h"
 
@@ -217,7 +216,7 @@ Exit bisect(Console &User, RequestOptions Options, const std::string &Test) {
     return absl::InvalidArgumentError(
         "bisect sets -opt-bisect-limit itself; leave it out");
 
-  catchInterruptions();
+  User.rememberPlugins(Request);
   ASSIGN_OR_RETURN(v1::RecordRequest Found,
                    Bisection(*To, Request, Test).run());
   if (const std::string &Difference = Request.origin().difference();

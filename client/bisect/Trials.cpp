@@ -3,6 +3,7 @@
 #include "client/Console.h"
 #include "client/Files.h"
 #include "client/Process.h"
+#include "client/Scratch.h"
 #include "proto/Sha256.h"
 
 #include <absl/strings/str_replace.h>
@@ -51,10 +52,8 @@ absl::StatusOr<Outcome> Trials::test(const v1::Request &Request, unsigned Limit,
   RETURN_IF_ERROR(writeContent(Path, Compiled.Output));
   Process Running(absl::StrReplaceAll(Test, {{"{}", shellQuote(Path)}}));
   std::optional<int> Status;
-  while (!(Status = Running.status(100)) && !wasInterrupted())
+  while (!(Status = Running.status(100)))
     Progress.show(fmt::format("testing at -opt-bisect-limit={}", Limit));
-  if (wasInterrupted())
-    return absl::CancelledError("interrupted");
   Steps += MayRecall;
   Printed = fmt::format("It exited with {}{}{}", *Status,
                         Running.log().empty() ? "." : " and printed:\n",

@@ -2,11 +2,15 @@
 
 #include "client/Console.h"
 #include "client/Files.h"
-#include "client/Process.h"
+#include "client/Output.h"
+#include "client/Scratch.h"
 #include "client/WorkerChoice.h"
 #include "client/clang/Pipelines.h"
 #include "client/clang/Translate.h"
+#include "server/Settings.h"
 
+#include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
 #include <algorithm>
 #include <csignal>
 #include <fmt/format.h>
@@ -53,18 +57,40 @@ static absl::Status explainFrontEnd(const Ending &Parsed) {
            "\n"));
 }
 
+static double timeoutOf(const RequestOptions &Options) {
+  return Options.Timeout > 0 ? Options.Timeout : DefaultTimeoutSeconds;
+}
+
+/// \p Rule is for make, and names the source, its headers and the like.
+static absl::Status checkDependencies(const std::string &Rule,
+                                      const fs::path &Folder) {
+  std::string Lines = absl::StrReplaceAll(
+      Rule, {{"\\ ", " "}, {"\\#", "#"}, {"$$", "$"}, {" ", "\n"}});
+  for (absl::string_view File : absl::StrSplit(Lines, '\n', absl::SkipEmpty()))
+    RETURN_IF_ERROR(checkInput(Folder / std::string(File)));
+  return absl::OkStatus();
+}
+
 static absl::StatusOr<std::string> runFrontEnd(Compilation Run,
                                                const std::string &Output,
                                                const RequestOptions &Options) {
   // The bitcode of an invalid module may be unreadable, which explains nothing.
   std::erase(Run.Words, "-disable-llvm-verifier");
+  std::string Rule = Output + ".d";
+  if (Options.KeepsOutput)
+    Run.Words.insert(Run.Words.end(),
+                     {"-dependency-file", Rule, "-MT", "x", "-sys-header-deps",
+                      "-module-file-deps"});
   constexpr double ExtraSeconds = 600;
-  Ending Parsed = Run.run("-emit-llvm-bc -emit-llvm-uselists "
-                          "-disable-llvm-passes -o " +
-                              shellQuote(Output),
-                          Options.Timeout + ExtraSeconds, Options.MemoryLimit);
+  Ending Parsed =
+      Run.run("-emit-llvm-bc -emit-llvm-uselists "
+              "-disable-llvm-passes -o " +
+                  shellQuote(Output),
+              timeoutOf(Options) + ExtraSeconds, Options.MemoryLimit);
   if (Parsed.Status != 0)
     return explainFrontEnd(Parsed);
+  RETURN_IF_ERROR(
+      checkDependencies(readContent(Rule).value_or(""), Run.Setting.Folder));
   return readContent(Output);
 }
 
@@ -107,6 +133,8 @@ captureCompilation(std::span<const std::string> Given, const fs::path &Folder,
     return absl::UnimplementedError("clang has to read its source twice, so it "
                                     "cannot take standard input");
   Command.Folder = Run.Setting.Folder;
+  // For a source that is IR, clang lists no dependencies.
+  RETURN_IF_ERROR(checkInput(Command.Folder / Command.Input));
   Command.Origin.set_command(
       escapeIfBinary(shellJoin({Given.begin(), Given.end()})));
   ASSIGN_OR_RETURN(Command.Llvm,
@@ -128,7 +156,7 @@ captureCompilation(std::span<const std::string> Given, const fs::path &Folder,
 
   // A pass that hangs in the replay hangs in clang too.
   Ending Whole = Run.run(Run.Action + " -w -o " + shellQuote(Output),
-                         Options.Timeout, Options.MemoryLimit);
+                         timeoutOf(Options), Options.MemoryLimit);
   if (Whole.Status != 0) {
     Command.Origin.set_failure(join(
         {fmt::format("status {}", Whole.Status), beforeStackDump(Whole.Log)},

@@ -1,8 +1,8 @@
 #include "client/clang/Driver.h"
 
 #include "client/command/ResponseFiles.h"
-#include "client/command/ShellLine.h"
 #include "proto/text/Strings.h"
+#include "support/ShellLine.h"
 
 #include <absl/strings/match.h>
 #include <absl/strings/str_split.h>

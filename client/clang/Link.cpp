@@ -1,7 +1,9 @@
 #include "client/clang/Link.h"
 
 #include "client/Files.h"
+#include "client/Output.h"
 #include "client/Process.h"
+#include "client/Scratch.h"
 #include "client/clang/Capture.h"
 #include "client/command/ResponseFiles.h"
 #include "proto/text/Strings.h"
@@ -95,6 +97,7 @@ captureLink(const RequestOptions &Options, Connection &To) {
     if (File.starts_with('-'))
       return absl::InvalidArgumentError(
           "--lto takes only the objects of a link, and not the option " + File);
+    RETURN_IF_ERROR(checkInput(File));
     // With these, an index cannot land outside the scratch folder.
     File = fs::weakly_canonical(fs::absolute(File));
   }

@@ -2,8 +2,9 @@
 
 #include "client/Files.h"
 #include "client/Memo.h"
-#include "client/command/ShellLine.h"
+#include "client/Scratch.h"
 #include "proto/text/Strings.h"
+#include "support/ShellLine.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>

@@ -3,8 +3,8 @@
 
 #include "client/clang/Translate.h"
 
-#include "client/command/ShellLine.h"
 #include "proto/text/Strings.h"
+#include "support/ShellLine.h"
 
 #include <absl/strings/str_split.h>
 #include <algorithm>

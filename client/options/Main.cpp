@@ -1,6 +1,7 @@
 // passblame: what all commands share.
 
 #include "client/Files.h"
+#include "client/Interruption.h"
 #include "client/options/CommandLine.h"
 #include "proto/text/Dates.h"
 #include "server/OptionValues.h"
@@ -43,7 +44,7 @@ ExitCode CommandLine::run(std::vector<std::string> Words) {
     return ExitUsage;
   }
   Exit Result = Action();
-  return Result.ok() ? *Result : User.fail(Result.status());
+  return User.finish(Result.ok() ? *Result : User.fail(Result.status()));
 }
 
 void CommandLine::addCommonOptions(CLI::App &Command, Formats Kinds) {
@@ -82,7 +83,7 @@ void CommandLine::addCommonOptions(CLI::App &Command, Formats Kinds) {
        {std::tuple{"--insecure", &Where.IsInsecure,
                    "Send the token to another machine without TLS"},
         {"--no-sandbox", &Where.NoSandbox,
-         "Without a daemon, run LLVM unconfined"}})
+         "Run LLVM unconfined on this machine"}})
     Command.add_flag(Name, *Value, Help)->group(Group);
   std::vector<std::string> Names{"text", "json"};
   if (Kinds == Formats::All)
@@ -119,8 +120,10 @@ google::protobuf::Timestamp CommandLine::parseDate(const char *Option,
 } // namespace passblame
 
 int main(int Count, char **Arguments) try {
+  passblame::handleInterruptions();
   return passblame::CommandLine().run({Arguments + 1, Arguments + Count});
 } catch (const std::exception &Failure) {
-  std::fprintf(stderr, "error: %s\n", Failure.what());
+  std::fprintf(stderr, "error: %s\n",
+               passblame::visible(Failure.what()).c_str());
   return passblame::ExitNoJudgement;
 }

@@ -56,10 +56,11 @@ void CommandLine::addToolOptions(CLI::App &Command) {
 }
 
 void CommandLine::addLimitOptions(CLI::App &Command) {
-  Command.add_option("--timeout", Request.Timeout, "CPU time of one run")
+  Command
+      .add_option("--timeout", Request.Timeout,
+                  "CPU time of one run (default: 300)")
       ->type_name("SECONDS")
-      ->check(seconds())
-      ->capture_default_str();
+      ->check(seconds());
   Command
       .add_option(
           "--memory-limit", Request.MemoryLimit,
@@ -171,6 +172,14 @@ void CommandLine::addReproCommand() {
                   "The folder of that LLVM's opt, llc and other tools "
                   "(default: as `passblame toolchains` says)")
       ->type_name("DIR");
+  addList(Command, "--load-pass-plugin", Repro.Allowed.Plugins,
+          "Your copy of a plugin that the finding needs")
+      ->type_name("FILE")
+      ->check(CLI::Validator(CLI::ExistingFile).description(""));
+  addList(Command, "--keep-option", Repro.Allowed.Options,
+          "Keep the finding's option of this name, even if it could run, load "
+          "or write something")
+      ->type_name("NAME");
   Command.add_flag("--no-cache", Repro.NoCache,
                    "Make one even if one is stored");
 }

@@ -46,7 +46,7 @@ std::string render(const v1::Finding &Finding, const v1::Report &Report,
   for (const std::string &Frame : Finding.stack())
     Stack.push_back(fmt::format("  #{} {}", Stack.size(), Frame));
   for (const std::string &Function : Finding.affected_functions())
-    Affected.push_back("  " + demangled(Finding, Function));
+    Affected.push_back("  " + oneLine(demangled(Finding, Function)));
   const char *Sides = Finding.kind() == v1::FINDING_KIND_DEBUG_VARIANCE
                           ? "- without debug info, + with it"
                       : Finding.kind() == v1::FINDING_KIND_NONDETERMINISM
@@ -73,11 +73,11 @@ std::string nextStep(const v1::Finding &Finding, const Style &Ink,
   if (Finding.losses())
     return Start + fmt::format("In full: passblame show {}{}\n", Finding.id(),
                                Ink.plain(Ink.Location));
-  return Start + fmt::format("Reproduce: passblame repro {}{} -o bug{}\n",
-                             Finding.id(), Ink.plain(Ink.Location),
-                             Finding.kind() == v1::FINDING_KIND_MISCOMPILE
-                                 ? ""
-                                 : " --reduce");
+  return Start +
+         fmt::format(
+             "Reproduce: passblame repro {}{} -o bug{}\n", Finding.id(),
+             Ink.plain(Ink.Location + Ink.Plugins),
+             Finding.kind() == v1::FINDING_KIND_MISCOMPILE ? "" : " --reduce");
 }
 
 static std::string renderFindings(const v1::Report &Report, const Style &Ink) {
@@ -97,7 +97,7 @@ static std::string renderFindings(const v1::Report &Report, const Style &Ink) {
 }
 
 static std::string renderClean(const v1::Report &Report, const Style &Ink) {
-  return Ink.green(Report.path() + " is clean") + "\n  " +
+  return Ink.green(oneLine(Report.path()) + " is clean") + "\n  " +
          Ink.faint(coverage(Report)) + "\n  " + Ink.faint(setting(Report)) +
          "\n";
 }

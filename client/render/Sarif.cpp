@@ -103,7 +103,7 @@ absl::StatusOr<std::string> sarif(const v1::SweepReport &Report,
   return Json{{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
               {"version", "2.1.0"},
               {"runs", Json::array({Run})}}
-             .dump(2) +
+             .dump(2, ' ', /*ensure_ascii=*/true) +
          "\n";
 }
 

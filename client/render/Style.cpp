@@ -1,6 +1,5 @@
 #include "client/render/Style.h"
 
-#include <absl/strings/str_replace.h>
 #include <algorithm>
 #include <fmt/format.h>
 #include <unistd.h>
@@ -14,8 +13,10 @@ static bool isTerminal(FILE *Stream) {
          (!Kind || std::string_view(Kind) != "dumb");
 }
 
-Style::Style(FILE *Stream, std::string Location, std::string Pages)
-    : Location(std::move(Location)), Pages(std::move(Pages)) {
+Style::Style(FILE *Stream, std::string Location, std::string Pages,
+             std::string Plugins)
+    : Location(std::move(Location)), Pages(std::move(Pages)),
+      Plugins(std::move(Plugins)) {
   const char *Refusal = std::getenv("NO_COLOR");
   IsColoured = isTerminal(Stream) && (!Refusal || !*Refusal);
 }
@@ -41,9 +42,7 @@ std::string Style::table(const Table &Rows) const {
   for (const auto &Row : Rows) {
     std::string Line;
     for (size_t I = 0; I < Row.size(); ++I)
-      Line +=
-          fmt::format("{:{}}", absl::StrReplaceAll(Row[I], {{"\n", "\\0A"}}),
-                      Widths[I] + 2);
+      Line += fmt::format("{:{}}", oneLine(Row[I]), Widths[I] + 2);
     Line.erase(Line.find_last_not_of(' ') + 1);
     Text += (&Row == &Rows.front() ? faint(Line) : plain(Line)) + "\n";
   }

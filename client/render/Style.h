@@ -17,12 +17,14 @@ class Style {
 public:
   /// Coloured on a terminal, unless NO_COLOR is set. \p Stream may be null.
   explicit Style(FILE *Stream, std::string Location = "",
-                 std::string Pages = "");
+                 std::string Pages = "", std::string Plugins = "");
 
   /// The options that a suggested command needs to reach the same store.
   const std::string Location;
   /// Where the daemon serves pages, if it does.
   const std::string Pages;
+  /// The options that give `repro` the plugins that the user has just named.
+  const std::string Plugins;
 
   /// A line with the address of a page, or else nothing.
   std::string link(const std::string &Path) const;

@@ -51,7 +51,7 @@ std::string render(const v1::Group &Group, const Style &Ink) {
                     Example.function().empty() ? "" : ", in ",
                     shortened(functionName(Example), 80))})
     if (!Line.empty())
-      Text += "  " + Ink.plain(Line) + "\n";
+      Text += "  " + oneLine(Line) + "\n";
   return Text + nextStep(Example, Ink, "  ");
 }
 

@@ -1,9 +1,8 @@
 #include "client/repro/BugReport.h"
 
-#include "client/repro/Script.h"
 #include "proto/text/Phrases.h"
+#include "support/repro/Script.h"
 
-#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
 namespace passblame {
@@ -23,29 +22,14 @@ std::string describeForm(const Setting &Given, const Case &Found) {
 
 static std::string code(const std::string &Text) {
   const char *Pad = Text.find('`') == std::string::npos ? "" : " ";
-  return fmt::format("{0}{1}{2}{1}{0}", fence(Text, 1), Pad,
-                     absl::StrReplaceAll(Text, {{"\n", " "}, {"\r", " "}}));
+  return fmt::format("{0}{1}{2}{1}{0}", fence(Text, 1), Pad, oneLine(Text));
 }
 
 static std::string block(std::string_view Title, std::string_view Language,
                          const std::string &Text) {
-  return Text.empty()
-             ? ""
-             : fmt::format("\n{}\n\n{}", Title, codeBlock(Language, Text));
-}
-
-std::string commands(const Setting &Given, const Case &Found) {
-  std::string Run = toolCommand(Given, Found) + (Given.isInOpt() ? " -S" : "");
-  switch (Given.Finding.kind()) {
-  case v1::FINDING_KIND_DEBUG_VARIANCE:
-    return fmt::format("{0} -o - {1}\n{0} -o - {2}", Run, Found.plainName(),
-                       Found.inputName());
-  case v1::FINDING_KIND_NONDETERMINISM:
-  case v1::FINDING_KIND_MISCOMPILE:
-    return Run + " -o - " + Found.inputName();
-  default:
-    return failingCommand(Given, Found, Found.inputName());
-  }
+  return Text.empty() ? ""
+                      : fmt::format("\n{}\n\n{}", Title,
+                                    codeBlock(Language, visible(Text)));
 }
 
 std::string bugReport(const Setting &Given, const Case &Found) {
@@ -65,12 +49,15 @@ std::string bugReport(const Setting &Given, const Case &Found) {
                         Finding.opt_bisect_limit());
   Text +=
       fmt::format("- First seen with: {}\n", code(commandLine(Given.Request)));
+  if (std::string Lacks = describeLeftOut(Given.Safe); !Lacks.empty())
+    Text += fmt::format("- Left out of that command: {}\n", code(Lacks));
 
   Text += block("This " + describeForm(Given, Found) + ":", "sh",
                 commands(Given, Found));
   // An issue has room for some 65,000 characters.
   constexpr size_t MaxInline = 30'000;
-  if (Found.Input.size() <= MaxInline && Found.extension() != ".bc")
+  if (Found.Input.size() <= MaxInline && Found.extension() != ".bc" &&
+      visible(Found.Input) == Found.Input)
     Text += block(code(Found.inputName()) + ":",
                   Found.isMachineIR() ? "yaml" : "llvm", Found.Input);
   else

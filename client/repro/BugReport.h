@@ -3,15 +3,12 @@
 #ifndef PASSBLAME_CLIENT_REPRO_BUGREPORT_H
 #define PASSBLAME_CLIENT_REPRO_BUGREPORT_H
 
-#include "client/repro/Case.h"
+#include "support/repro/Case.h"
 
 namespace passblame {
 
 /// Such as "runs instcombine alone".
 std::string describeForm(const Setting &Given, const Case &Found);
-
-/// What to type to see the failure.
-std::string commands(const Setting &Given, const Case &Found);
 
 /// report.md, to be pasted into an LLVM issue.
 std::string bugReport(const Setting &Given, const Case &Found);

@@ -5,11 +5,9 @@
 #include "proto/Sha256.h"
 #include "proto/Socket.h"
 
-#include <fcntl.h>
+#include <cstring>
 #include <fmt/format.h>
 #include <poll.h>
-#include <sys/socket.h>
-#include <sys/un.h>
 
 namespace passblame {
 
@@ -88,63 +86,53 @@ absl::Status Reducer::reducePipeline() {
   return absl::OkStatus();
 }
 
-/// The helper sends a candidate's path, and is told whether it still fails.
-absl::Status Reducer::answerTest(int Listener) {
-  Socket Helper(accept4(Listener, nullptr, nullptr, SOCK_CLOEXEC));
-  std::string Path(PATH_MAX, '\0');
-  Path.resize(
-      std::max<ssize_t>(recv(Helper.fd(), Path.data(), Path.size(), 0), 0));
+std::filesystem::path reduceTestProgram() {
+  return fs::read_symlink("/proc/self/exe")
+      .replace_filename("passblame-reduce-test");
+}
+
+/// The helper sends a candidate, and is told whether it still fails.
+absl::Status Reducer::answerTest(const Socket &Helper) {
+  std::string Header, Content;
+  uint32_t Size = 0;
+  // If it is gone, so is llvm-reduce, whose status says why.
+  if (!Helper.receiveBytes(Header, sizeof Size))
+    return absl::OkStatus();
+  std::memcpy(&Size, Header.data(), sizeof Size);
+  if (!Helper.receiveBytes(Content, Size))
+    return absl::OkStatus();
   Case Candidate{Best.Shape};
-  ASSIGN_OR_RETURN(std::string Content, readContent(Path));
   Candidate.setInput(std::move(Content), Best.isMachineIR());
   ASSIGN_OR_RETURN(bool StillFails, accept(Candidate));
   Helper.sendBytes(StillFails ? "y" : "n");
   return absl::OkStatus();
 }
 
-/// Listens on "socket" in \p Folder, whose path may be too long for an address.
-static absl::StatusOr<Socket> listenIn(const fs::path &Folder) {
-  Socket Handle(open(Folder.c_str(), O_PATH | O_CLOEXEC));
-  Socket Listener(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0));
-  sockaddr_un Address = {.sun_family = AF_UNIX};
-  fmt::format_to(Address.sun_path, "/proc/self/fd/{}/socket", Handle.fd());
-  if (bind(Listener.fd(), reinterpret_cast<sockaddr *>(&Address),
-           sizeof Address) ||
-      listen(Listener.fd(), 1))
-    return absl::InternalError(fmt::format(
-        "cannot listen in {}: {}", Folder.string(), std::strerror(errno)));
-  return Listener;
-}
-
 absl::Status Reducer::reduceModule() {
   if (shouldStop())
     return absl::OkStatus();
   Scratch In;
-  ASSIGN_OR_RETURN(Socket Listener, listenIn(In.path()));
   RETURN_IF_ERROR(writeContent(In.path() / Best.inputName(), Best.Input));
-  fs::path Helper = fs::read_symlink("/proc/self/exe")
-                        .replace_filename("passblame-reduce-test");
   std::string Option;
   if (Best.isMachineIR())
     Option = shellQuote("-mtriple=" + Shop.Given.Report.target());
   // One of its steps runs optimiser passes, which may be the ones that die.
   else if (!Shop.Given.Finding.stack().empty())
     Option = "--skip-delta-passes=ir-passes";
-  Process Running(
-      fmt::format(
-          "ulimit -c 0; TMPDIR=$PWD LLVM_DISABLE_SYMBOLIZATION=1 exec {} "
-          "--test {} {} {} -o reduced",
-          shellQuote(Shop.Given.Tools + "/llvm-reduce"), shellQuote(Helper),
-          Option, Best.inputName()),
-      In.path());
+  auto [Helper, HelpersEnd] = Socket::pair();
+  Helper.setPatience(10);
+  Process Running = Shop.start(
+      fmt::format("exec llvm-reduce --test {} {} {} -o reduced",
+                  shellQuote(reduceTestProgram()), Option, Best.inputName()),
+      In, HelpersEnd.fd());
 
   // It tests one candidate at a time, and keeps each that passes. So the last
   // of those is its best, however it ends.
   std::optional<int> Status;
   while (!shouldStop() && !(Status = Running.status(0))) {
-    pollfd Source = {Listener.fd(), POLLIN, 0};
+    pollfd Source = {Helper.fd(), POLLIN, 0};
     if (poll(&Source, 1, 20) > 0)
-      RETURN_IF_ERROR(answerTest(Listener.fd()));
+      RETURN_IF_ERROR(answerTest(Helper));
   }
   if (!Found && CutShort.empty())
     CutShort = "llvm-reduce could not start on it: " + Running.log();

@@ -7,6 +7,9 @@
 
 namespace passblame {
 
+/// The program that llvm-reduce runs on each candidate.
+std::filesystem::path reduceTestProgram();
+
 /// Shrinks a case for as long as a worker finds the same failure in it. It
 /// stops early, with the best case so far, at its deadline or when interrupted.
 class Reducer {
@@ -27,7 +30,7 @@ public:
 private:
   bool shouldStop();
   absl::StatusOr<bool> accept(const Case &Candidate);
-  absl::Status answerTest(int Listener);
+  absl::Status answerTest(const Socket &Helper);
 
   Workshop &Shop;
   Case Best;

@@ -1,22 +1,27 @@
 // passblame-reduce-test FILE: the test that llvm-reduce runs on each candidate.
 //
 // Starting opt, or anything that links gRPC, would be most of a reduction's
-// time. So this only asks the passblame that listens in the current folder, and
-// that asks a worker which is running already.
+// time. So this only sends the file to the passblame that started llvm-reduce,
+// over an inherited socket, and that asks a worker which is running already.
 
-#include <cstring>
-#include <sys/socket.h>
-#include <sys/un.h>
+#include <cstdint>
+#include <fcntl.h>
+#include <sys/sendfile.h>
 #include <unistd.h>
 
 int main(int Count, char **Arguments) {
-  sockaddr_un Address = {AF_UNIX, "socket"};
-  int Client = socket(AF_UNIX, SOCK_SEQPACKET, 0);
+  constexpr int Client = 3;
+  int File = Count == 2 ? open(Arguments[1], O_RDONLY) : -1;
+  if (File < 0)
+    return 2;
+  auto Size = static_cast<uint32_t>(lseek(File, 0, SEEK_END));
+  if (write(Client, &Size, sizeof Size) < 0)
+    return 2;
+  for (off_t Sent = 0; Sent < Size;)
+    if (sendfile(Client, File, &Sent, Size - Sent) <= 0)
+      return 2;
   char Answer = 0;
-  if (Count != 2 ||
-      connect(Client, reinterpret_cast<sockaddr *>(&Address), sizeof Address) ||
-      write(Client, Arguments[1], std::strlen(Arguments[1])) < 0 ||
-      read(Client, &Answer, 1) != 1)
+  if (read(Client, &Answer, 1) != 1)
     return 2;
   return Answer == 'y' ? 0 : 1;
 }

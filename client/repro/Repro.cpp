@@ -2,11 +2,13 @@
 
 #include "client/Commands.h"
 #include "client/Files.h"
+#include "client/Output.h"
 #include "client/repro/BugReport.h"
 #include "client/repro/Isolate.h"
-#include "client/repro/Script.h"
+#include "client/repro/Reduce.h"
 #include "proto/text/Phrases.h"
 #include "proto/text/Signature.h"
+#include "support/repro/Script.h"
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -14,15 +16,6 @@
 namespace passblame {
 
 namespace fs = std::filesystem;
-
-static absl::Status checkFolder(const fs::path &Folder) {
-  std::error_code Missing;
-  if (fs::exists(fs::symlink_status(Folder, Missing)) &&
-      !(fs::is_directory(Folder, Missing) && fs::is_empty(Folder, Missing)))
-    return absl::InvalidArgumentError(
-        Folder.string() + " exists and is not an empty folder; name another");
-  return absl::OkStatus();
-}
 
 static absl::StatusOr<std::string>
 findTools(Connection &To, const Setting &Given, const ReproOptions &Options) {
@@ -50,6 +43,40 @@ findTools(Connection &To, const Setting &Given, const ReproOptions &Options) {
   return fs::absolute(Folder);
 }
 
+static absl::StatusOr<Confinement> confine(const Setting &Given) {
+  std::vector<std::string> Programs(Given.Request.plugins().begin(),
+                                    Given.Request.plugins().end());
+  for (const char *Tool :
+       {"opt", "llc", "llvm-reduce", "llvm-extract", "llvm-objdump"})
+    Programs.push_back(fs::path(Given.Tools) / Tool);
+  Programs.push_back(reduceTestProgram());
+  try {
+    return confinementFor(Programs);
+  } catch (const std::system_error &Failure) {
+    return absl::UnavailableError(fmt::format(
+        "cannot confine the stock tools ({}), which takes Linux 5.13 with "
+        "Landlock; --no-sandbox runs them unconfined, for a finding that you "
+        "trust",
+        Failure.what()));
+  }
+}
+
+/// The finding may be anybody's, so what it needs, the user has to name.
+static absl::Status checkConsent(const Setting &Given) {
+  if (!Given.Safe.MissingPlugins.empty())
+    return absl::InvalidArgumentError(fmt::format(
+        "the finding needs the plugin {}, and repro loads only what "
+        "you name; add --load-pass-plugin with the path of your copy",
+        oneLine(Given.Safe.MissingPlugins[0])));
+  for (const ToolOption &Option : readOptions(Case{Given.Whole}.passOptions()))
+    if (!isSafe(Option, Given.Allowed))
+      return absl::InvalidArgumentError(fmt::format(
+          "the finding has a pass that could run or write something, in {}; "
+          "if you trust it, add --keep-option {}",
+          shortened(Option.Words[0], 200), Option.Name));
+  return absl::OkStatus();
+}
+
 /// Nothing that is stored is called a reproducer without a replay here.
 static absl::StatusOr<std::optional<Case>> fetch(Workshop &Shop, Connection &To,
                                                  bool IsReduced) {
@@ -62,15 +89,12 @@ static absl::StatusOr<std::optional<Case>> fetch(Workshop &Shop, Connection &To,
   RETURN_IF_ERROR(Stored.status());
   ASSIGN_OR_RETURN(std::string Input, To.download(Stored->input()));
   Case Found{*Stored, std::move(Input)};
-  return Shop.replays(Found) ? std::optional(Found) : std::nullopt;
+  return Shop.Given.allows(Found) && Shop.replays(Found) ? std::optional(Found)
+                                                         : std::nullopt;
 }
 
 static absl::Status store(Connection &To, Case &Found, const Setting &Given) {
   Found.Shape.set_finding_id(Given.Finding.id());
-  Found.Shape.set_commands(escapeIfBinary(
-      Given.isVariance()
-          ? join(comparison(Given, Found, Found.inputName(), "code"), "\n")
-          : commands(Given, Found)));
   RETURN_IF_ERROR(To.provide(*Found.Shape.mutable_input(), Found.Input));
   return To.putReproducer(Found.Shape).status();
 }
@@ -128,7 +152,6 @@ static absl::StatusOr<v1::Finding> findingOf(Workshop &Shop, const Case &Found,
 static absl::Status writeFolder(Workshop &Shop, const Case &Found,
                                 const ReproOptions &Options,
                                 v1::ReproSummary &Summary) {
-  fs::path Folder = Options.Folder;
   Setting Quoted = Shop.Given;
   ASSIGN_OR_RETURN(Quoted.Finding, findingOf(Shop, Found, Options.Reduces));
   std::optional<Workshop::Files> All = Shop.filesOf(Found);
@@ -142,16 +165,9 @@ static absl::Status writeFolder(Workshop &Shop, const Case &Found,
   (*All)[Found.isMachineIR() ? "test.mir" : "test.ll"] =
       litTest(Quoted, Found, *Text);
 
-  // A reduction takes long enough for the folder to have been filled meanwhile.
-  RETURN_IF_ERROR(checkFolder(Folder));
-  for (const auto &[Name, Content] : *All) {
-    RETURN_IF_ERROR(writeContent(Folder / Name, Content));
+  RETURN_IF_ERROR(writeOutputFolder(Options.Folder, *All, "repro.sh"));
+  for (const auto &[Name, Content] : *All)
     Summary.add_files(Name);
-  }
-  fs::permissions(Folder / "repro.sh",
-                  fs::perms::owner_exec | fs::perms::group_exec |
-                      fs::perms::others_exec,
-                  fs::perm_options::add);
   Summary.set_description(
       fmt::format("{}. The reproducer {}, on {} of {}.",
                   headline(Quoted.Finding), describeForm(Shop.Given, Found),
@@ -193,10 +209,10 @@ static absl::StatusOr<v1::Sighting> lookUp(Connection &To,
 
 Exit reproduce(Console &User, const std::string &Id,
                const ReproOptions &Options) {
-  RETURN_IF_ERROR(checkFolder(Options.Folder));
+  RETURN_IF_ERROR(checkOutputFolder(Options.Folder));
   ASSIGN_OR_RETURN(Connection * To, User.service());
   ASSIGN_OR_RETURN(v1::Sighting Seen, lookUp(*To, Id));
-  Setting Given(Seen);
+  Setting Given(Seen, Options.Allowed);
   if (Options.Reduces && Given.Finding.kind() == v1::FINDING_KIND_MISCOMPILE)
     return absl::InvalidArgumentError(
         "a miscompile cannot be reduced, as any test also fails on a program "
@@ -206,27 +222,33 @@ Exit reproduce(Console &User, const std::string &Id,
         "the stock tools have no such check for a loss, so it has no "
         "reproducer; `passblame show " +
         Given.Finding.id() + "` prints what the pass did");
+  RETURN_IF_ERROR(checkConsent(Given));
   ASSIGN_OR_RETURN(Given.Tools, findTools(*To, Given, Options));
-
-  // Find out now, and not after the work, if there is nowhere to put it.
-  std::error_code Failed;
-  bool IsNew = fs::create_directories(Options.Folder, Failed);
-  if (Failed)
-    return absl::DataLossError("cannot make " + Options.Folder + ": " +
-                               Failed.message());
+  std::optional<Confinement> Limits;
+  if (!User.Where.NoSandbox) {
+    ASSIGN_OR_RETURN(Limits, confine(Given));
+  }
 
   v1::ReproSummary Summary;
   Summary.set_folder(escapeIfBinary(Options.Folder));
-  absl::Status Done = [&] {
-    Workshop Shop(std::move(Given), *To);
+  std::string LeftOut;
+  if (!Given.Safe.LeftOut.empty()) {
+    LeftOut = fmt::format("{} could run, load or write something, and is left "
+                          "out; --keep-option NAME keeps an option",
+                          shortened(join(Given.Safe.LeftOut), 400));
+    Summary.add_notes(LeftOut);
+  }
+  {
+    Workshop Shop(std::move(Given), *To, std::move(Limits));
     RETURN_IF_ERROR(Shop.prepare());
-    ASSIGN_OR_RETURN(Case Found, obtain(Shop, *To, Options, Summary));
-    *Summary.mutable_reproducer() = Found.Shape;
-    return writeFolder(Shop, Found, Options, Summary);
-  }();
-  if (!Done.ok() && IsNew)
-    fs::remove(Options.Folder, Failed);
-  RETURN_IF_ERROR(Done);
+    absl::StatusOr<Case> Found = obtain(Shop, *To, Options, Summary);
+    if (!Found.ok())
+      return absl::Status(
+          Found.status().code(),
+          join({std::string(Found.status().message()), LeftOut}, "\n"));
+    *Summary.mutable_reproducer() = withCommands(Shop.Given, Found->Shape);
+    RETURN_IF_ERROR(writeFolder(Shop, *Found, Options, Summary));
+  }
   User.print(Summary, renderSummary);
   return wasInterrupted() ? ExitInterrupted : ExitClean;
 }

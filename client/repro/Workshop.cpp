@@ -2,9 +2,9 @@
 
 #include "client/Console.h"
 #include "client/Files.h"
-#include "client/repro/Script.h"
-#include "client/repro/Signature.h"
 #include "proto/Kinds.h"
+#include "support/repro/Script.h"
+#include "support/repro/Signature.h"
 
 #include <cmath>
 #include <fmt/format.h>
@@ -44,7 +44,8 @@ absl::StatusOr<Case> Workshop::wholeCase() {
   } else {
     Request.mutable_inquiry()->set_module_before(1);
   }
-  ASSIGN_OR_RETURN(Connection::Trial Twin, To.tryOut(Request));
+  ASSIGN_OR_RETURN(Connection::Trial Twin,
+                   To.tryOut(Request, nullptr, /*CutsLimits=*/true));
   RETURN_IF_ERROR(statusOf(Twin.Report));
   Whole.setInput(std::move(Twin.Output), Whole.isMachineIR());
   return Whole;
@@ -94,7 +95,7 @@ absl::StatusOr<Connection::Trial> Workshop::ask(const Case &Tried,
   // A compiler has the passes of plugins in other places than opt.
   if (Given.Request.has_origin() && Given.isInOpt())
     Request.mutable_origin();
-  return To.tryOut(Request, &Tried.Input);
+  return To.tryOut(Request, &Tried.Input, /*CutsLimits=*/true);
 }
 
 absl::StatusOr<std::optional<v1::Finding>>
@@ -110,13 +111,24 @@ Workshop::findAgain(const Case &Tried, bool InDetail) {
       std::max(static_cast<double>(Tried.Input.size()) / BytesPerSecond,
                Given.Finding.kind() == v1::FINDING_KIND_HANG ? MinSeconds
                                                              : 10)));
-  ASSIGN_OR_RETURN(Connection::Trial Checked, To.tryOut(Request, &Tried.Input));
+  ASSIGN_OR_RETURN(Connection::Trial Checked,
+                   To.tryOut(Request, &Tried.Input, /*CutsLimits=*/true));
   std::optional<v1::Finding> Best;
   for (const v1::Finding &Finding : Checked.Report.findings())
     if (isSameBug(Finding, Given.Finding) &&
         (!Best || Finding.function() == Given.Finding.function()))
       Best = Finding;
   return Best;
+}
+
+Process Workshop::start(const std::string &Command, const Scratch &In,
+                        int Channel) const {
+  // Nobody reads the symbols of a stack dump.
+  return Process(
+      fmt::format("export LLVM_BIN={} LLVM_DISABLE_SYMBOLIZATION=1 "
+                  "TMPDIR=\"$PWD\"; PATH=$LLVM_BIN:$PATH; ulimit -c 0; {}",
+                  shellQuote(Given.Tools), Command),
+      {In.path(), Limits ? &*Limits : nullptr, Channel});
 }
 
 bool Workshop::succeeds(const std::string &Command, const Scratch &In,
@@ -127,13 +139,11 @@ bool Workshop::succeeds(const std::string &Command, const Scratch &In,
       LastLog = std::string(Written.message());
       return false;
     }
-  // Any of them may hang, and nobody reads the symbols of a stack dump.
-  Process Running(
-      fmt::format("export LLVM_BIN={} LLVM_DISABLE_SYMBOLIZATION=1; "
-                  "PATH=$LLVM_BIN:$PATH; ulimit -c 0; ulimit -t {}; {}",
-                  shellQuote(Given.Tools),
+  // Any of them may hang.
+  Process Running = start(
+      fmt::format("ulimit -t {}; {}",
                   std::ceil(2 * Given.Request.timeout_seconds()) + 5, Command),
-      In.path());
+      In);
   std::optional<int> Status;
   while (!(Status = Running.status(100)))
     Progress.show("trying it with the stock tools");

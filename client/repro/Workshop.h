@@ -3,8 +3,9 @@
 
 #include "client/Connection.h"
 #include "client/Process.h"
+#include "client/Scratch.h"
 #include "client/render/Style.h"
-#include "client/repro/Case.h"
+#include "support/repro/Case.h"
 
 #include <map>
 
@@ -13,7 +14,9 @@ namespace passblame {
 /// Tries the cases of one finding, with the stock tools and with a worker.
 class Workshop {
 public:
-  Workshop(Setting Given, Connection &To) : Given(std::move(Given)), To(To) {}
+  /// The stock tools run within \p Limits, if there are any.
+  Workshop(Setting Given, Connection &To, std::optional<Confinement> Limits)
+      : Given(std::move(Given)), To(To), Limits(std::move(Limits)) {}
 
   /// Fetches the side files.
   absl::Status prepare();
@@ -29,6 +32,9 @@ public:
   absl::StatusOr<std::optional<v1::Finding>> findAgain(const Case &Tried,
                                                        bool InDetail = false);
 
+  /// Starts a command of stock tools. \p Channel is as in ProcessOptions.
+  Process start(const std::string &Command, const Scratch &In,
+                int Channel = -1) const;
   /// Passes the case's input through a command of stock tools.
   std::optional<std::string> filter(const std::string &Command,
                                     const Case &Tried);
@@ -50,6 +56,7 @@ private:
                 const Files &With);
 
   Connection &To;
+  std::optional<Confinement> Limits;
   Files SideFiles;
   std::string LastLog;
 };

@@ -1,8 +1,10 @@
 #include "client/sweep/Import.h"
 
-#include "client/Process.h"
+#include "client/Scratch.h"
 #include "client/sweep/Conclude.h"
 #include "proto/Names.h"
+#include "server/DatabasePath.h"
+#include "server/Server.h"
 
 #include <absl/strings/str_replace.h>
 #include <algorithm>
@@ -53,19 +55,12 @@ static absl::StatusOr<std::string> importShard(Connection &From, Connection &To,
                      [](const auto &) { return !wasInterrupted(); });
 }
 
-/// Opening a database writes beside it, and its WAL needs a local file system,
-/// so this opens a copy.
+/// Opening a database migrates it and writes beside it, and its WAL needs a
+/// local file system. So this opens a copy.
 static absl::StatusOr<Connection> openCopy(const std::string &Path,
                                            const Scratch &Folder) {
   std::string Copy = Folder.path() / "db";
-  std::error_code Failed;
-  for (const char *Suffix : {"", "-wal"})
-    if (!Failed && (!*Suffix || fs::exists(Path + Suffix)) &&
-        fs::copy_file(Path + Suffix, Copy + Suffix, Failed))
-      fs::permissions(Copy + Suffix, fs::perms::owner_all);
-  if (Failed)
-    return absl::FailedPreconditionError("cannot read " + Path + ": " +
-                                         Failed.message());
+  RETURN_IF_ERROR(Server::copyDatabase(Path, Copy));
   absl::StatusOr<Connection> Opened = Connection::open({.Database = Copy});
   if (!Opened.ok())
     return absl::FailedPreconditionError(
@@ -98,6 +93,15 @@ absl::StatusOr<std::vector<v1::Sweep>> importDatabase(Connection &To,
   return Sweeps;
 }
 
+/// A glob such as *.db often takes it in.
+static bool isDestination(const Console &User, const std::string &Path) {
+  fs::path Own = User.Where.Database;
+  if (Own.empty())
+    Own = defaultDatabase().value_or("");
+  std::error_code Missing;
+  return User.server().empty() && fs::equivalent(Path, Own, Missing);
+}
+
 Exit importSweeps(Console &User, const std::vector<std::string> &Databases,
                   const GateOptions &Gate) {
   ASSIGN_OR_RETURN(v1::SweepQuery Query, queryFor(Gate));
@@ -105,11 +109,17 @@ Exit importSweeps(Console &User, const std::vector<std::string> &Databases,
   catchInterruptions();
   std::vector<std::string> Ids;
   for (const std::string &Path : Databases) {
+    if (isDestination(User, Path))
+      continue;
     ASSIGN_OR_RETURN(std::vector<v1::Sweep> Sweeps, importDatabase(*To, Path));
     for (const v1::Sweep &Sweep : Sweeps)
       if (!std::ranges::count(Ids, Sweep.id()))
         Ids.push_back(Sweep.id());
   }
+
+  if (Ids.empty())
+    return absl::InvalidArgumentError(
+        Databases[0] + " is the database that is imported into; name others");
 
   // Of several sweeps, the one that fares worst stands for all.
   v1::SweepReport Shown;

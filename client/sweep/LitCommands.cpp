@@ -1,7 +1,7 @@
 #include "client/sweep/LitCommands.h"
 
-#include "client/command/ShellLine.h"
 #include "proto/text/Strings.h"
+#include "support/ShellLine.h"
 
 #include <absl/strings/ascii.h>
 #include <algorithm>

@@ -2,6 +2,7 @@
 
 #include "client/Files.h"
 #include "client/Process.h"
+#include "client/Scratch.h"
 #include "client/render/Style.h"
 #include "client/sweep/Import.h"
 

@@ -1,4 +1,4 @@
-#include "client/Process.h"
+#include "client/Interruption.h"
 #include "client/sweep/Conclude.h"
 #include "client/sweep/Planner.h"
 #include "client/sweep/Progress.h"
@@ -69,6 +69,7 @@ runShard(Console &User, const SweepOptions &Options, const Planner &Plan,
 
 Exit sweep(Console &User, const SweepOptions &Options) {
   User.Where.Jobs = Options.Jobs;
+  User.rememberPlugins(draftRequest(Options.Request, {}));
   ASSIGN_OR_RETURN(v1::SweepQuery Query, queryFor(Options.Gate));
   ASSIGN_OR_RETURN(Connection * To, User.serviceForWork());
   ASSIGN_OR_RETURN(Planner Plan, Planner::create(Options, *To));

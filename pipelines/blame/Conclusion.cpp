@@ -1,11 +1,9 @@
 #include "pipelines/blame/Conclusion.h"
 
-#include "pipelines/Text.h"
 #include "pipelines/run/Rejection.h"
 #include "proto/Kinds.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Demangle/Demangle.h"
 
 using namespace llvm;
 
@@ -30,15 +28,6 @@ void takeOutput(v1::RunResult &From, Conclusion &To) {
   To.Answer.mutable_report()->mutable_output()->set_size(To.Output.size());
 }
 
-void demangleNames(v1::Finding &Finding) {
-  auto Demangle = [&](const std::string &Name) {
-    if (std::string Readable = demangle(Name); Readable != Name)
-      (*Finding.mutable_demangled())[Name] = excerpt(Readable, 1);
-  };
-  Demangle(Finding.function());
-  for_each(Finding.affected_functions(), Demangle);
-}
-
 void giveVerdict(Outcome Found, v1::Report &Report) {
   std::ranges::sort(Found.Findings, {}, [](const v1::Finding &Finding) {
     return std::tuple(Finding.execution(), Finding.function(),
@@ -51,7 +40,6 @@ void giveVerdict(Outcome Found, v1::Report &Report) {
     Report.add_notes("only " + std::to_string(MaxFindings) +
                      " findings are listed");
   }
-  for_each(Found.Findings, demangleNames);
   Report.mutable_findings()->Assign(Found.Findings.begin(),
                                     Found.Findings.end());
   Report.set_verdict(!Found.Findings.empty() ? v1::VERDICT_FINDING

@@ -20,7 +20,6 @@ llvm::Error endedEarly(const v1::RunResult &Result);
 bool hasFailure(const Outcome &Found);
 
 void takeOutput(v1::RunResult &From, Conclusion &To);
-void demangleNames(v1::Finding &Finding);
 void giveVerdict(Outcome Found, v1::Report &Report);
 
 /// Limits depend on the machine and its load, and chance does not repeat.

@@ -2,8 +2,6 @@
 
 #include "pipelines/run/Rejection.h"
 
-#include "llvm/ADT/STLExtras.h"
-
 using namespace llvm;
 
 namespace passblame {
@@ -31,8 +29,6 @@ void inquire(const v1::Request &Request, Runner &Runs, Conclusion &Answered) {
   Report.set_last_opt_bisect_limit(Result.last_opt_bisect_limit());
   Report.mutable_passes()->Swap(Result.mutable_passes());
   Report.mutable_changes()->Swap(Result.mutable_changes());
-  if (Asked.has_explain_change())
-    for_each(*Report.mutable_changes(), demangleNames);
   takeOutput(Result, Answered);
 }
 

@@ -9,6 +9,7 @@
 #include "pipelines/run/Plugins.h"
 #include "pipelines/run/Rejection.h"
 #include "pipelines/run/ThinLto.h"
+#include "pipelines/worker/Demangle.h"
 #include "pipelines/worker/ForkingRunner.h"
 
 #include <random>
@@ -83,6 +84,9 @@ static Error answer(const Assignment &Work, const Socket &Worker,
     Worker.send(Piece);
   }
   Answer = std::move(Found.Answer);
+  demangleNames(*Answer.mutable_report()->mutable_findings());
+  if (Request.inquiry().has_explain_change())
+    demangleNames(*Answer.mutable_report()->mutable_changes());
   // It may rest on files of this machine.
   Answer.set_reusable(Answer.reusable() && !Work.Task.no_sandbox());
   return Error::success();

@@ -6,7 +6,6 @@
 
 #include <chrono>
 #include <csignal>
-#include <sys/socket.h>
 #include <unistd.h>
 
 namespace passblame {
@@ -74,10 +73,7 @@ v1::Answer supervise(const Assignment &Work, const Socket &Daemon) {
   });
   JobGroup = Job.pid();
   // Half a message must not hold the worker.
-  timeval Patience = {.tv_sec = 30};
-  for (int Option : {SO_RCVTIMEO, SO_SNDTIMEO})
-    setsockopt(Job.socket().fd(), SOL_SOCKET, Option, &Patience,
-               sizeof Patience);
+  Job.socket().setPatience(30);
 
   // CPU limits do not end a job that sleeps. Leave room for a busy machine.
   const std::chrono::duration<double> MaxStandstill(

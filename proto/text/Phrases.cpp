@@ -52,9 +52,9 @@ const char *offence(const v1::Finding &Finding) {
 }
 
 std::string headline(const v1::Finding &Finding) {
-  return fmt::format("{} {}{}{}", passName(Finding), offence(Finding),
-                     Finding.function().empty() ? "" : " in ",
-                     functionName(Finding));
+  return oneLine(fmt::format("{} {}{}{}", passName(Finding), offence(Finding),
+                             Finding.function().empty() ? "" : " in ",
+                             functionName(Finding)));
 }
 
 static std::string debugInfoName(const v1::Report &Report) {

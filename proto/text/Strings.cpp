@@ -7,14 +7,45 @@
 
 namespace passblame {
 
+/// The length of the control character that starts \p Text, or else zero.
+static size_t controlLength(std::string_view Text) {
+  auto IsIn = [&](std::string_view First, std::string_view Last) {
+    std::string_view Start = Text.substr(0, First.size());
+    return First <= Start && Start <= Last;
+  };
+  if (absl::ascii_iscntrl(Text[0]))
+    return Text[0] != '\n' && Text[0] != '\t';
+  // Terminals obey U+0080 to U+009F too.
+  if (IsIn("\xC2\x80", "\xC2\x9F"))
+    return 2;
+  // These break a line, or reorder it.
+  // NOLINTBEGIN(misc-misleading-bidirectional)
+  return IsIn("\xE2\x80\xA8", "\xE2\x80\xAE") ||
+                 IsIn("\xE2\x81\xA6", "\xE2\x81\xA9")
+             ? 3
+             : 0;
+  // NOLINTEND(misc-misleading-bidirectional)
+}
+
 std::string visible(std::string_view Text) {
   std::string Safe;
-  for (unsigned char C : Text)
-    if (std::iscntrl(C) && C != '\n' && C != '\t')
-      Safe += fmt::format("\\{:02X}", C);
-    else
-      Safe += static_cast<char>(C);
+  while (!Text.empty()) {
+    size_t Length = controlLength(Text);
+    if (Length == 0)
+      Safe += Text[0];
+    for (unsigned char Byte : Text.substr(0, Length))
+      Safe += fmt::format("\\{:02X}", Byte);
+    Text.remove_prefix(std::max<size_t>(Length, 1));
+  }
   return Safe;
+}
+
+std::string oneLine(std::string_view Text) {
+  return absl::StrReplaceAll(visible(Text), {{"\n", "\\0A"}});
+}
+
+bool isBitcode(std::string_view Content) {
+  return Content.starts_with("BC\xC0\xDE") || Content.starts_with("\xDE\xC0");
 }
 
 std::string shellQuote(const std::string &Word) {

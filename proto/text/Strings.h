@@ -9,6 +9,10 @@ namespace passblame {
 
 /// With escapes for control characters, but for line breaks and tabs.
 std::string visible(std::string_view Text);
+/// The same for a name, in which a line break could pass for the report's own.
+std::string oneLine(std::string_view Text);
+
+bool isBitcode(std::string_view Content);
 
 /// \p Word as a POSIX shell reads it back.
 std::string shellQuote(const std::string &Word);

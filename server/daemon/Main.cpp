@@ -1,29 +1,37 @@
 // passblamed
 
+#include "proto/Address.h"
 #include "server/Server.h"
 #include "server/daemon/Options.h"
 
 #include <csignal>
+#include <cstring>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/un.h>
 #include <unistd.h>
 
 using namespace passblame;
 
 /// gRPC would replace the socket of a daemon that is still running.
-static bool isTakenSocket(const std::string &Address) {
-  if (!Address.starts_with("unix:"))
-    return false;
+static bool isTakenSocket(const std::string &Path) {
   sockaddr_un Peer = {.sun_family = AF_UNIX};
-  Address.copy(Peer.sun_path, sizeof Peer.sun_path - 1, Address.find(':') + 1);
+  Path.copy(Peer.sun_path, sizeof Peer.sun_path - 1);
   int Probe = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
   bool Answers =
       connect(Probe, reinterpret_cast<sockaddr *>(&Peer), sizeof Peer) == 0;
   close(Probe);
   return Answers;
+}
+
+static absl::Status shareSocket(const std::string &Path, gid_t Group) {
+  if (lchown(Path.c_str(), -1, Group) == 0 && chmod(Path.c_str(), 0660) == 0)
+    return absl::OkStatus();
+  return absl::InternalError(fmt::format("cannot give {} to --socket-group: {}",
+                                         Path, std::strerror(errno)));
 }
 
 /// A second signal cuts it short.
@@ -45,23 +53,34 @@ static absl::Status serve(const DaemonOptions &Given) {
   sigemptyset(&Endings);
   sigaddset(&Endings, SIGINT);
   sigaddset(&Endings, SIGTERM);
+  // Under nohup it is ignored, and stays so.
+  if (struct sigaction Now = {};
+      sigaction(SIGHUP, nullptr, &Now) == 0 && Now.sa_handler != SIG_IGN)
+    sigaddset(&Endings, SIGHUP);
   pthread_sigmask(SIG_BLOCK, &Endings, nullptr);
   signal(SIGPIPE, SIG_IGN);
 
   const Settings &Config = Given.Service;
-  if (isTakenSocket(Config.Listen))
+  // gRPC offers no other way to make its socket private from the start.
+  umask(0077);
+  std::string SocketPath = socketFile(Config.Listen);
+  if (!SocketPath.empty() && isTakenSocket(SocketPath))
     return absl::UnavailableError(Config.Listen + " is in use");
   if (Config.NoSandbox)
     spdlog::warn(
         "there is no sandbox: a request can do all that the daemon can");
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   ASSIGN_OR_RETURN(std::unique_ptr<Server> Running, Server::start(Config));
+  if (Given.SocketGroup)
+    RETURN_IF_ERROR(shareSocket(SocketPath, *Given.SocketGroup));
   if (!Config.Http.empty())
     spdlog::info("serving {}", Running->pages());
   spdlog::info("listening on {} tls={} tokens={}", Running->address(),
                !Config.Tls.Key.empty(), !Config.Tokens.isOpen());
   int Signal = 0;
   sigwait(&Endings, &Signal);
+  // A terminal that closes can send two.
+  sigdelset(&Endings, SIGHUP);
   drain(*Running, Given.DrainSeconds, Endings);
   return absl::OkStatus();
 }

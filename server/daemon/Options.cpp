@@ -6,6 +6,7 @@
 
 #include <CLI/CLI.hpp>
 #include <cstring>
+#include <grp.h>
 #include <optional>
 #include <spdlog/spdlog.h>
 
@@ -48,7 +49,9 @@ static void addLimits(CLI::App &App, Limits &Max) {
         {"--max-queue", &Max.Queue, "Waiting jobs, besides those of sweeps"},
         {"--max-calls", &Max.Calls, "gRPC calls at once"},
         {"--max-page", &Max.PageSize, "Entries on a page of a list"},
-        {"--max-stall", &Max.StallSeconds, "Seconds of silence in an upload"}})
+        {"--max-stall", &Max.StallSeconds, "Seconds of silence in an upload"},
+        {"--max-idle", &Max.IdleSeconds,
+         "Seconds that a worker waits for a job"}})
     App.add_option(Name, *Value, Help)
         ->check(CLI::Range(1, INT32_MAX).description(""))
         ->type_name("N")
@@ -83,8 +86,19 @@ static std::string checkOrigin(const std::string &Url) {
   return Parts[1];
 }
 
+static gid_t findGroup(const std::string &Name) {
+  const group *Found = getgrnam(Name.c_str());
+  if (!Found)
+    throw CLI::ValidationError("--socket-group", "there is no group " + Name);
+  return Found->gr_gid;
+}
+
 static absl::Status checkExposure(const std::string &Address,
                                   const Settings &Config) {
+  if (Address.starts_with("unix-abstract:") && Config.Tokens.isOpen())
+    return absl::InvalidArgumentError(
+        "every user can reach an abstract socket, so it needs tokens "
+        "(--token-file), or else --insecure; or listen on unix:PATH");
   if (isLocal(Address) || (!Config.Tls.Key.empty() && !Config.Tokens.isOpen()))
     return absl::OkStatus();
   return absl::InvalidArgumentError(
@@ -127,7 +141,7 @@ std::variant<DaemonOptions, int> readOptions(int Count, char **Arguments) {
       ->check(CLI::Range(1, 1024).description(""));
   CLI::Validator Exists = CLI::Validator(CLI::ExistingFile).description("");
   App.add_option("--drain", Given.DrainSeconds,
-                 "Time that running jobs get after SIGTERM")
+                 "Time that running jobs get after SIGTERM or SIGHUP")
       ->type_name("SECONDS")
       ->capture_default_str();
   App.add_option("--worker-dir", Config.WorkerFolders,
@@ -157,6 +171,11 @@ std::variant<DaemonOptions, int> readOptions(int Count, char **Arguments) {
                  "A pass plugin that requests may load")
       ->type_name("FILE")
       ->check(Exists);
+  App.add_option_function<std::string>(
+         "--socket-group",
+         [&](const std::string &Name) { Given.SocketGroup = findGroup(Name); },
+         "Let its members connect to the Unix socket")
+      ->type_name("GROUP");
   App.add_flag("--insecure", IsInsecure,
                "Let other machines in without both TLS and tokens");
   App.add_flag("--no-sandbox", Config.NoSandbox,
@@ -177,6 +196,9 @@ std::variant<DaemonOptions, int> readOptions(int Count, char **Arguments) {
       Config.Tokens);
   if (!IsInsecure)
     Valid.Update(checkExposure(Config.Listen, Config));
+  if (Given.SocketGroup && socketFile(Config.Listen).empty())
+    Valid.Update(
+        absl::InvalidArgumentError("--socket-group needs --listen unix:PATH"));
   if (Config.Listen.empty())
     Valid.Update(absl::InvalidArgumentError("--listen is empty"));
   if (!IsInsecure && !Config.Http.empty())

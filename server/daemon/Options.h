@@ -3,6 +3,8 @@
 
 #include "server/Settings.h"
 
+#include <optional>
+#include <sys/types.h>
 #include <variant>
 
 namespace passblame {
@@ -10,6 +12,8 @@ namespace passblame {
 struct DaemonOptions {
   Settings Service;
   unsigned DrainSeconds = 20;
+  /// Its members may connect to the Unix socket.
+  std::optional<gid_t> SocketGroup;
 };
 
 /// From the command line, its config file and the environment. Or else the exit

@@ -4,6 +4,7 @@
 #include "proto/text/Phrases.h"
 #include "server/web/Code.h"
 #include "server/web/Views.h"
+#include "support/StoredRequest.h"
 
 #include <filesystem>
 #include <fmt/format.h>
@@ -22,8 +23,8 @@ static Value fileView(const v1::File &File) {
 
 /// The job's request, on its module as a browser saves it. That name is neither
 /// a reproducer's nor, for a compilation, the source file's.
-static v1::Request onDownload(const v1::Job &Job) {
-  v1::Request Request = Job.request();
+static v1::Request onDownload(const v1::Job &Job, const v1::Request &Safe) {
+  v1::Request Request = Safe;
   std::filesystem::path Name = Request.module().name() == "<stdin>"
                                    ? "stdin.ll"
                                    : Request.module().name();
@@ -32,7 +33,7 @@ static v1::Request onDownload(const v1::Job &Job) {
   Request.mutable_module()->set_name(Job.id().substr(0, 6) + "-" +
                                      Name.filename().string());
   Request.clear_side_files();
-  for (const v1::File &File : Job.request().side_files())
+  for (const v1::File &File : Safe.side_files())
     if (File.name() != Request.origin().output())
       *Request.add_side_files() = File;
   Request.clear_origin();
@@ -154,7 +155,8 @@ Value findingView(const v1::Sighting &Seen) {
   const v1::Job &Job = Seen.job();
   const v1::Report &Report = Job.report();
   const std::string &Function = functionName(Finding);
-  v1::Request Saved = onDownload(Job);
+  SafeRequest Safe = makeSafe(Job.request());
+  v1::Request Saved = onDownload(Job, Safe.Request);
   bool HasRequest = Saved.tool(),
        IsMiscompile = Finding.kind() == v1::FINDING_KIND_MISCOMPILE;
   uint32_t Omitted = Finding.history().omitted();
@@ -187,12 +189,13 @@ Value findingView(const v1::Sighting &Seen) {
                          })},
        {"has-affected", !Finding.affected_functions().empty()},
        {"notes", list(Report.notes())},
-       {"command", HasRequest ? commandLine(Job.request()) : ""},
+       {"command", HasRequest ? commandLine(Safe.Request) : ""},
+       {"left-out", describeLeftOut(Safe)},
        {"stock", stockCommand(Saved, Finding)},
        {"check",
         IsMiscompile
             ? ""
-            : checkCommand(Job.request().has_origin() ? Job.request() : Saved,
+            : checkCommand(Job.request().has_origin() ? Safe.Request : Saved,
                            Finding)},
        {"has-origin", Job.request().has_origin()},
        {"reduces", !IsMiscompile},
@@ -211,6 +214,7 @@ Value reproducerView(const v1::Reproducer &Stored) {
 
 Value jobView(const v1::Job &Job) {
   const v1::Report &Report = Job.report();
+  SafeRequest Safe = makeSafe(Job.request());
   bool IsClean = Report.verdict() == v1::VERDICT_CLEAN;
   return object(
       {{"id", Job.id()},
@@ -221,8 +225,9 @@ Value jobView(const v1::Job &Job) {
        {"coverage", IsClean ? coverage(Report) : ""},
        {"error", Report.error()},
        {"notes", list(Report.notes())},
-       {"command", commandLine(Job.request())},
-       {"input", fileView(onDownload(Job).module())},
+       {"command", commandLine(Safe.Request)},
+       {"left-out", describeLeftOut(Safe)},
+       {"input", fileView(onDownload(Job, Safe.Request).module())},
        {"has-findings", !Report.findings().empty()},
        {"findings", list(Report.findings(), [&](const v1::Finding &Finding) {
           return findingRow(Finding, Job);

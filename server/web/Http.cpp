@@ -2,6 +2,7 @@
 
 #include "proto/Address.h"
 #include "server/Metrics.h"
+#include "server/Peer.h"
 #include "server/web/Pages.h"
 #include "server/web/Template.h"
 #include "storage/Files.h"
@@ -34,16 +35,18 @@ static void refuse(Response &Out, const absl::Status &Why) {
 /// through a visitor's browser.
 static bool isOwnHost(const std::string &Host, const Settings &Config) {
   std::string Name = absl::AsciiStrToLower(Host);
-  return !isLocal(Config.Http) || Config.Pages.ends_with("//" + Name) ||
-         (!Name.starts_with("unix") &&
-          (isLocal(Name) || isLocal(Name + ":80")));
+  return !isLoopback(Config.Http) || Config.Pages.ends_with("//" + Name) ||
+         isLoopback(Name) || isLoopback(Name + ":80");
 }
 
-static absl::Status admit(const Request &In, const Settings &Config) {
+static absl::Status admit(const Request &In, const Settings &Config,
+                          const Endpoint &Own) {
   constexpr size_t MaxHost = 300;
   if (!isOwnHost(In.get_header_value("Host").substr(0, MaxHost), Config))
     return absl::PermissionDeniedError(
         "this server answers to localhost, or to the name in --http-url");
+  if (Config.Tokens.isOpen() && isLoopback(Config.Http))
+    return admitOwnUser({In.remote_addr, In.remote_port}, Own);
   // A browser sends the token as a password.
   std::string Authorization = In.get_header_value("Authorization"), Login;
   if (Authorization.starts_with("Basic ") &&
@@ -108,10 +111,8 @@ Http::~Http() {
 }
 
 absl::StatusOr<std::string> Http::listen(const Settings &Config, Database &Db) {
-  std::smatch Parts;
-  if (!std::regex_match(Config.Http, Parts,
-                        std::regex(R"((\[(.+)\]|[^:]+):(\d{1,5}))")) ||
-      std::stoi(Parts[3]) > UINT16_MAX)
+  std::optional<Endpoint> Own = readEndpoint(Config.Http);
+  if (!Own)
     return absl::InvalidArgumentError("--http takes HOST:PORT");
   bool HasTls = !Config.Tls.Key.empty();
   Listener = HasTls
@@ -134,29 +135,28 @@ absl::StatusOr<std::string> Http::listen(const Settings &Config, Database &Db) {
        {"X-Content-Type-Options", "nosniff"},
        {"Referrer-Policy", "no-referrer"},
        {"Cache-Control", "no-store"}});
+  if (Own->Port == 0)
+    Own->Port = Listener->bind_to_any_port(Own->Host);
+  else if (!Listener->bind_to_port(Own->Host, Own->Port))
+    Own->Port = -1;
+  if (Own->Port < 0)
+    return absl::UnavailableError("cannot listen on " + Config.Http);
+
   // Routes would be regular expressions, and would have a body read first.
   Listener->set_pre_routing_handler(
-      [Config, &Db](const Request &In, Response &Out) {
+      [Config, Own = *Own, &Db](const Request &In, Response &Out) {
         // The library's brotli takes longer than any page, and it trusts
         // ranges.
         auto &Plain = const_cast<Request &>(In);
         Plain.headers.erase("Accept-Encoding");
         Plain.ranges.clear();
-        if (absl::Status Admitted = admit(In, Config); Admitted.ok())
+        if (absl::Status Admitted = admit(In, Config, Own); Admitted.ok())
           answer(In, Out, Db);
         else
           refuse(Out, Admitted);
         return httplib::Server::HandlerResponse::Handled;
       });
 
-  std::string Host = Parts[Parts[2].matched ? 2 : 1];
-  int Port = std::stoi(Parts[3]);
-  if (Port == 0)
-    Port = Listener->bind_to_any_port(Host);
-  else if (!Listener->bind_to_port(Host, Port))
-    Port = -1;
-  if (Port < 0)
-    return absl::UnavailableError("cannot listen on " + Config.Http);
   Thread = std::jthread([this] { Listener->listen_after_bind(); });
   // Until then, stop() would do nothing.
   while (!Listener->is_running())
@@ -164,9 +164,11 @@ absl::StatusOr<std::string> Http::listen(const Settings &Config, Database &Db) {
 
   std::array<char, 256> Machine{};
   gethostname(Machine.data(), Machine.size() - 1);
-  return fmt::format(
-      "http{}://{}:{}", HasTls ? "s" : "",
-      Host == "0.0.0.0" || Host == "::" ? Machine.data() : Parts.str(1), Port);
+  bool IsAnyHost = Own->Host == "0.0.0.0" || Own->Host == "::";
+  return fmt::format("http{}://{}:{}", HasTls ? "s" : "",
+                     IsAnyHost ? Machine.data()
+                               : Config.Http.substr(0, Config.Http.rfind(':')),
+                     Own->Port);
 }
 
 } // namespace passblame::web

@@ -8,6 +8,7 @@
 #include "storage/Queries.h"
 #include "storage/Reproducers.h"
 #include "storage/SweepQueries.h"
+#include "support/repro/Script.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
@@ -242,7 +243,8 @@ private:
     Value Model = findingView(Seen);
     for (bool IsReduced : {false, true})
       if (auto Found = getReproducer(Db, Id, IsReduced); Found.ok())
-        Model.set("reproducer", reproducerView(*Found));
+        Model.set("reproducer",
+                  reproducerView(withCommands(Setting(Seen), *Found)));
     Model.set("title", Value(headline(Seen.finding())));
     return show("finding", std::move(Model));
   }

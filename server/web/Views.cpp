@@ -2,6 +2,7 @@
 
 #include "proto/Names.h"
 #include "proto/text/Phrases.h"
+#include "support/StoredRequest.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -80,7 +81,8 @@ Value jobRow(const v1::Job &Job) {
   return object({{"id", Job.id()},
                  {"outcome", outcome(Job)},
                  {"llvm", Job.request().llvm()},
-                 {"command", shortened(commandLine(Job.request()), 200)},
+                 {"command",
+                  shortened(commandLine(makeSafe(Job.request()).Request), 200)},
                  {"time", minute(Job.created_at())}});
 }
 

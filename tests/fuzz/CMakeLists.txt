@@ -11,7 +11,7 @@ function(add_fuzzer name library)
 endfunction()
 
 set(client "${PROJECT_SOURCE_DIR}/client")
-set(commands "${client}/command/PastedCommand.cpp" "${client}/command/ShellLine.cpp")
+set(commands "${client}/command/PastedCommand.cpp" "${PROJECT_SOURCE_DIR}/support/ShellLine.cpp")
 add_fuzzer(fuzz-commands passblame-client
   Commands.cpp ${commands} "${client}/clang/Translate.cpp")
 add_fuzzer(fuzz-run-lines passblame-client

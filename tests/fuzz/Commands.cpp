@@ -1,8 +1,8 @@
 // Command lines: a shell's, opt's and llc's, and clang's own.
 
 #include "client/clang/Translate.h"
-#include "client/command/ShellLine.h"
 #include "client/render/Style.h"
+#include "support/ShellLine.h"
 #include "tests/fuzz/Fuzz.h"
 
 using namespace passblame;

@@ -1,5 +1,7 @@
 """Runs the real programs, which CTest puts on PATH beside LLVM 22's tools."""
 
+import ctypes
+import errno
 import json
 import os
 import shutil
@@ -51,6 +53,18 @@ def is_running(pid):
         return Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()[0] != "Z"
     except OSError:
         return False
+
+
+def without_call(name, *conditions):
+    """Makes a system call fail in this process, as in a kernel that lacks it."""
+    allow, refuse = 0x7fff0000, 0x50000 | errno.ENOSYS
+    library = ctypes.CDLL("libseccomp.so.2")
+    library.seccomp_init.restype = ctypes.c_void_p
+    rules = ctypes.c_void_p(library.seccomp_init(allow))
+    library.seccomp_rule_add_array(rules, refuse,
+                                   library.seccomp_syscall_resolve_name(name.encode()),
+                                   len(conditions), b"".join(conditions))
+    library.seccomp_load(rules)
 
 
 def disassembly(path):

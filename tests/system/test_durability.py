@@ -6,16 +6,13 @@ import signal
 import subprocess
 import threading
 import time
-import unittest
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import grpc
 from api import Api
+from disks import Disk, needs_mounts
 from harness import BUG, FAULTS, HANG, Test, blame, eventually, run
 from sweeping import clean_module
-
-PRIVATE_MOUNTS = ["unshare", "--map-root-user", "--mount"]
 
 
 class Durability(Test):
@@ -112,23 +109,20 @@ class Durability(Test):
         self.start_daemon()
         self.json("wait", queued, status=1)
 
-    @unittest.skipIf(run(*PRIVATE_MOUNTS, "true").returncode, "needs user namespaces")
+    @needs_mounts
     def test_a_full_disk(self):
-        disk = self.folder / "disk"
-        disk.mkdir()
-        self.db = disk / "db"
-        daemon = self.start_daemon("--jobs", "1", "--allow-plugin", FAULTS, launcher=[
-            *PRIVATE_MOUNTS, "sh", "-c", 'mount -t tmpfs -o size=8m none "$0" && exec "$@"', disk])
+        disk = Disk(self, mib=8)
+        self.db = disk.path / "db"
+        self.start_daemon("--jobs", "1", "--allow-plugin", FAULTS, launcher=disk.launcher)
         earlier = self.check(BUG, status=1)["job_id"]
         promised = self.submit(*HANG, "--timeout", "1")
-        filler = Path(f"/proc/{daemon.pid}/root{disk}/filler")
-        self.assertRaises(OSError, filler.write_bytes, bytes(8 << 20))
+        disk.fill()
 
         new = self.write("new.ll", clean_module(1))
         self.assertIn("disk is full", self.check(new, "--retry", "0", status=125)["error"])
         self.logged(f"job={promised} cannot")
         self.json("wait", earlier, status=1)
-        filler.unlink()
+        disk.clear()
         self.json("wait", promised, status=1)
         self.check(new, status=0)
         self.db = self.folder / "copy"

@@ -9,7 +9,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from harness import BUG, HAS_19, TESTS, VICTIMS, Test, descendants, eventually, run
+from harness import BUG, FAULTS, HAS_19, TESTS, VICTIMS, Test, descendants, eventually, run
 
 TRIVIAL = "define void @trivial() {\n  ret void\n}\n"
 SINK = TESTS / "cases/debug/x86-machine-sink-past-eh-label/input.ll"
@@ -34,8 +34,8 @@ class ReproTest(Test):
     def repro(self, report, *words, status=0):
         self.out = self.folder / "a bug's folder"
         shutil.rmtree(self.out, ignore_errors=True)
-        return self.json("repro", report["findings"][0]["id"], "-o", self.out, *words,
-                         status=status)
+        return self.json("repro", report["findings"][0]["id"], "-o", self.out,
+                         "--load-pass-plugin", FAULTS, *words, status=status)
 
     def replay(self):
         return run(self.out / "repro.sh", cwd="/",

@@ -1,11 +1,9 @@
 """A request reaches no file but its own, and gets a refusal, never a finding."""
 
-import ctypes
-import errno
 import struct
 
 from api import Api
-from harness import BUG, FAULTS, VICTIMS, Test, blame, run
+from harness import BUG, FAULTS, VICTIMS, Test, blame, run, without_call
 
 
 class Sandbox(Test):
@@ -92,13 +90,8 @@ class Sandbox(Test):
 
 def forbid_filters():
     """As a kernel without seccomp would."""
-    allow, refuse, prctl_set_seccomp, equals = 0x7fff0000, 0x50000 | errno.EINVAL, 22, 4
-    library = ctypes.CDLL("libseccomp.so.2")
-    library.seccomp_init.restype = ctypes.c_void_p
-    rules = ctypes.c_void_p(library.seccomp_init(allow))
-    library.seccomp_rule_add_array(rules, refuse, library.seccomp_syscall_resolve_name(b"prctl"),
-                                   1, struct.pack("IIQQ", 0, equals, prctl_set_seccomp, 0))
-    library.seccomp_load(rules)
+    prctl_set_seccomp, equals = 22, 4
+    without_call("prctl", struct.pack("IIQQ", 0, equals, prctl_set_seccomp, 0))
 
 
 class WithoutSeccomp(Test):

@@ -1,9 +1,13 @@
 """gc and backup."""
 
 import os
+import queue
+import random
+import sqlite3
+from contextlib import closing
 
-from api import Api
-from harness import BUG, FAULTS, HANG, VICTIMS
+from api import Api, messages
+from harness import BUG, FAULTS, HANG, TESTS, VICTIMS, eventually
 from sweeping import SweepTest, clean_module, groups
 
 
@@ -77,6 +81,44 @@ class Upkeep(SweepTest):
         self.json("compare", "night~1", "night", status=0)
         self.assertIn(self.state(hanging), ("QUEUED", "RUNNING"))
         self.assertEqual(self.sql("PRAGMA foreign_key_check"), [])
+
+    def test_what_a_running_sweep_holds_stays(self):
+        api = Api(self, "--allow-plugin", FAULTS)
+        module, later = api.upload(VICTIMS.read_bytes()), api.upload(clean_module(1).encode())
+        steps = queue.Queue()
+        steps.put(messages.SweepStep(start={"sweep": {"plan": "a", "inputs": 2, "shard_count": 1}}))
+        stream = api.rpc.RunSweep(iter(steps.get, None))
+        self.addCleanup(steps.put, None)
+        # The first job is in no entry until the second has ended.
+        steps.put(messages.SweepStep(input={"entries": [
+            {"request": {"module": module, "arguments": ["-O1"]}},
+            {"request": {"module": module, "arguments": ["-p=" + HANG[-1]], "plugins": [FAULTS]}}]}))
+        eventually(lambda: self.sql("SELECT 1 FROM results"))
+        # The sweep, and the upload of its next input, are two hours old.
+        for table, column in (("files", "created_at"), ("shards", "started_at")):
+            self.sql(f"UPDATE {table} SET {column} = {column} - 7200000000")
+        removed = self.json("gc", "--keep", "0h", "--keep-sweeps", "0", status=0)
+        self.assertEqual((removed["sweeps"], removed["jobs"], removed["files"]), (0, 0, 0))
+        self.json("cancel", self.sql("SELECT id FROM jobs WHERE result IS NULL")[0][0])
+        steps.put(messages.SweepStep(input={"entries": [
+            {"position": 1, "request": {"module": later, "arguments": ["-O1"]}}]}))
+        steps.put(None)
+        self.assertEqual(sum(len(progress.finished) for progress in stream), 3)
+        self.assertEqual(self.json("sweeps")["sweeps"][0]["state"], "SWEEP_STATE_COMPLETE")
+
+    def test_the_file_shrinks_even_if_an_earlier_release_made_it(self):
+        with closing(sqlite3.connect(self.db)) as db:
+            db.executescript((TESTS / "inputs/schema-2.sql").read_text())
+        noise = random.Random(1).randbytes(4 << 20).hex()
+        self.check(self.write("large.ll", f"{clean_module(1)}; {noise}"), status=0)
+        self.age()
+        before = self.db.stat().st_size
+        promised = self.json("gc", "--keep", "30d", "--dry-run", status=0)
+        removed = self.json("gc", "--keep", "30d", status=0)
+        for name in ("sweeps", "jobs", "findings", "files", "examples_kept"):
+            self.assertEqual(promised[name], removed[name])
+        for size in (int(promised["bytes"]), int(removed["bytes"]), before - self.db.stat().st_size):
+            self.assertAlmostEqual(size / (4 << 20), 1.05, delta=0.1)
 
     def test_a_backup_of_a_daemon_at_work(self):
         self.start_daemon("--allow-plugin", FAULTS)

@@ -134,6 +134,6 @@ TEST_F(Storage, ADaemonRecoversOnlyTheJobsOfDaemons) {
   std::string Theirs = addSomeJob(*Embedded), Ours = addSomeJob(*open(true));
   auto Daemon = open(true);
   EXPECT_THAT(recoverJobs(*Daemon).value(), testing::ElementsAre(Ours));
-  ASSERT_TRUE(cancelAbandonedJobs(*Daemon).ok());
+  cancelAbandonedJobs(*Daemon);
   EXPECT_EQ(getJob(*Daemon, Theirs)->state(), v1::JOB_STATE_QUEUED);
 }

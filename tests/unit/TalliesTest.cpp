@@ -7,6 +7,7 @@
 #include <gtest/gtest.h>
 #include <random>
 #include <set>
+#include <thread>
 
 using namespace passblame;
 
@@ -105,5 +106,24 @@ TEST_F(Tallies, EqualFreshSumsBeforeAndAfterGarbageCollection) {
   EXPECT_GT(collectGarbage(*Db, Policy).value().jobs(), 50U);
   expectStoredSumsToBeRight();
   sweep(400);
+  expectStoredSumsToBeRight();
+}
+
+TEST_F(Tallies, StayRightWhenSightingsArriveDuringGarbageCollection) {
+  for (int64_t Time : {100, 110, 120})
+    sweep(Time);
+  std::atomic<bool> IsDone = false;
+  std::jthread Collector([&] {
+    v1::Retention Policy;
+    Policy.mutable_since()->set_seconds(150);
+    while (!IsDone)
+      EXPECT_TRUE(collectGarbage(*Db, Policy).ok());
+  });
+  for (int64_t Time : {200, 300, 400}) {
+    sweep(Time);
+    lists({});
+  }
+  IsDone = true;
+  Collector.join();
   expectStoredSumsToBeRight();
 }

@@ -1,9 +1,9 @@
-#include "client/repro/Script.h"
+#include "support/repro/Script.h"
 
-#include "client/repro/Signature.h"
 #include "proto/text/Phrases.h"
+#include "support/repro/Signature.h"
 
-#include <absl/strings/escaping.h>
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
 #include <cmath>
 #include <fmt/format.h>
@@ -97,7 +97,11 @@ std::string failingCommand(const Setting &Given, const Case &Tried,
   return fmt::format("{} -o /dev/null {}", Run, Input);
 }
 
-static std::string contains(const std::string &Text) {
+/// The log may quote the module, so the script keeps only printable ASCII of
+/// it.
+static std::string contains(std::string Text) {
+  std::ranges::replace_if(
+      Text, [](char C) { return !absl::ascii_isprint(C) && C != '\t'; }, '?');
   return fmt::format(R"(printf '%s\n' "$log" | grep -F -q -e {})",
                      shellQuote(Text));
 }
@@ -145,6 +149,7 @@ static std::string showFailure(const Setting &Given, const Case &Tried) {
 ulimit -c 0
 {limits}log=$( ({run}) 2>&1)
 status=$?
+log=$(printf '%s\n' "$log" | LC_ALL=C tr -c '\t\n -~' '[?*]')
 printf '%s\n' "$log"
 {test}
 )sh",
@@ -232,9 +237,9 @@ tools={tools}
 PATH=${{LLVM_BIN:-$tools}}:$PATH
 CDPATH='' cd -- "$(dirname -- "$0")" || exit 2
 )sh",
-      "version"_a = absl::CEscape(Given.Report.llvm_version()),
-      "headline"_a = absl::Utf8SafeCEscape(passName(Given.Finding) + " " +
-                                           offence(Given.Finding)),
+      "version"_a = oneLine(Given.Report.llvm_version()),
+      "headline"_a =
+          oneLine(passName(Given.Finding) + " " + offence(Given.Finding)),
       "tools"_a = shellQuote(Given.Tools));
   const char *Work = R"sh(work=${TMPDIR:-/tmp}/repro.$$
 mkdir -m 700 "$work" || exit 2
@@ -261,6 +266,33 @@ std::vector<std::string> comparison(const Setting &Given, const Case &Tried,
   return {fmt::format("cat {} | {}{} > {}.a", Source, Strip, After, Stem),
           fmt::format("cat {} | {} > {}.b", Source, After, Stem),
           fmt::format("diff {0}.a {0}.b", Stem)};
+}
+
+std::string commands(const Setting &Given, const Case &Found) {
+  std::string Run = toolCommand(Given, Found) + (Given.isInOpt() ? " -S" : "");
+  switch (Given.Finding.kind()) {
+  case v1::FINDING_KIND_DEBUG_VARIANCE:
+    return fmt::format("{0} -o - {1}\n{0} -o - {2}", Run, Found.plainName(),
+                       Found.inputName());
+  case v1::FINDING_KIND_NONDETERMINISM:
+  case v1::FINDING_KIND_MISCOMPILE:
+    return Run + " -o - " + Found.inputName();
+  default:
+    return failingCommand(Given, Found, Found.inputName());
+  }
+}
+
+v1::Reproducer withCommands(const Setting &Given, v1::Reproducer Stored) {
+  Case Shown{Stored};
+  Stored.mutable_input()->set_name(Shown.inputName());
+  if (!Given.allows(Shown))
+    Stored.clear_commands();
+  else if (Given.isVariance())
+    Stored.set_commands(
+        join(comparison(Given, Shown, Shown.inputName(), "code"), "\n"));
+  else
+    Stored.set_commands(commands(Given, Shown));
+  return Stored;
 }
 
 std::vector<std::string> runLines(const Setting &Given, const Case &Tried) {

@@ -1,4 +1,4 @@
-#include "client/repro/Signature.h"
+#include "support/repro/Signature.h"
 
 #include "proto/Kinds.h"
 

@@ -1,7 +1,8 @@
-#ifndef PASSBLAME_CLIENT_REPRO_CASE_H
-#define PASSBLAME_CLIENT_REPRO_CASE_H
+#ifndef PASSBLAME_SUPPORT_REPRO_CASE_H
+#define PASSBLAME_SUPPORT_REPRO_CASE_H
 
 #include "proto/job.pb.h"
+#include "support/StoredRequest.h"
 
 #include <vector>
 
@@ -25,18 +26,24 @@ struct Case {
 
 /// What all the cases of a finding share.
 struct Setting {
-  explicit Setting(const v1::Sighting &Seen);
+  explicit Setting(const v1::Sighting &Seen, Consent Named = {});
+
+  /// Whether the passes of a case that comes from the store are safe to run.
+  bool allows(const Case &Stored) const;
 
   bool isVariance() const {
     return Finding.kind() == v1::FINDING_KIND_DEBUG_VARIANCE;
   }
   bool isInOpt() const { return Finding.stage() == v1::TOOL_OPT; }
 
+  Consent Allowed;
+  SafeRequest Safe;
   v1::Finding Finding;
+  /// That of Safe.
   v1::Request Request;
   v1::Report Report;
   /// For the tool of the finding's stage, without those that choose passes or
-  /// name outputs. Side files go by the names in SideFiles.
+  /// name outputs.
   std::vector<std::string> Flags;
   std::vector<v1::File> SideFiles;
   /// The passes of the request, without an input.

@@ -1,4 +1,4 @@
-#include "client/command/ShellLine.h"
+#include "support/ShellLine.h"
 
 #include <absl/strings/ascii.h>
 

@@ -1,7 +1,7 @@
 // Reads command lines that were written for a POSIX shell, and runs nothing.
 
-#ifndef PASSBLAME_CLIENT_COMMAND_SHELLLINE_H
-#define PASSBLAME_CLIENT_COMMAND_SHELLLINE_H
+#ifndef PASSBLAME_SUPPORT_SHELLLINE_H
+#define PASSBLAME_SUPPORT_SHELLLINE_H
 
 #include "proto/Status.h"
 

@@ -1,11 +1,9 @@
-#include "client/repro/Case.h"
+#include "support/repro/Case.h"
 
-#include "client/Files.h"
+#include "proto/text/Strings.h"
 
 #include <absl/strings/str_replace.h>
 #include <algorithm>
-#include <filesystem>
-#include <map>
 #include <regex>
 
 namespace passblame {
@@ -51,36 +49,6 @@ std::vector<std::string> Case::passOptions() const {
   return Options;
 }
 
-namespace {
-
-/// An option with the word that follows it, if that is its value.
-struct Option {
-  std::string Name, Value;
-  std::vector<std::string> Words;
-};
-
-} // namespace
-
-/// The input is not among \p Arguments, so any bare word is a value.
-static std::vector<Option> optionsOf(const v1::Request &Request) {
-  std::vector<Option> All;
-  for (const std::string &Word : Request.arguments()) {
-    bool IsNumber = Word.size() > 1 && std::isdigit(Word[1]);
-    if ((!Word.starts_with('-') || IsNumber) && !All.empty()) {
-      All.back().Value = Word;
-      All.back().Words.push_back(Word);
-      continue;
-    }
-    std::string Bare =
-        Word.substr(std::min(Word.find_first_not_of('-'), Word.size()));
-    size_t Equals = Bare.find('=');
-    All.push_back({Bare.substr(0, Equals),
-                   Equals == std::string::npos ? "" : Bare.substr(Equals + 1),
-                   {Word}});
-  }
-  return All;
-}
-
 static bool isKept(const std::string &Name, v1::Tool Given, v1::Tool Stage) {
   // The module that a case holds has been through those that edit the input.
   static const std::regex Dropped(
@@ -110,27 +78,29 @@ static bool isSpent(const std::string &Name, const v1::Finding &Finding) {
          Name.find("debugify") != std::string::npos;
 }
 
-Setting::Setting(const v1::Sighting &Seen)
-    : Finding(Seen.finding()), Request(Seen.job().request()),
+bool Setting::allows(const Case &Stored) const {
+  return std::ranges::all_of(
+      readOptions(Stored.passOptions()),
+      [&](const ToolOption &Option) { return isSafe(Option, Allowed); });
+}
+
+Setting::Setting(const v1::Sighting &Seen, Consent Named)
+    : Allowed(std::move(Named)), Safe(makeSafe(Seen.job().request(), Allowed)),
+      Finding(Seen.finding()), Request(Safe.Request),
       Report(Seen.job().report()) {
-  std::map<std::string, std::string> Renames;
-  for (v1::File File : Request.side_files()) {
-    // A case starts once the imports are in.
-    if (File.name() == Request.origin().output() ||
-        !Request.thin_index().empty())
-      continue;
-    std::string Name = "side-" + std::to_string(SideFiles.size() + 1) + "-" +
-                       std::filesystem::path(File.name()).filename().string();
-    Renames[File.name()] = Name;
-    File.set_name(Name);
-    SideFiles.push_back(File);
-  }
+  // A case starts once the imports are in.
+  for (const v1::File &File : Request.side_files())
+    if (File.name() != Request.origin().output() &&
+        Request.thin_index().empty())
+      SideFiles.push_back(File);
 
   Whole.set_finding_id(Finding.id());
   Whole.set_form(v1::Reproducer::FORM_WHOLE);
   if (isInOpt())
-    Whole.set_pipeline(absl::StrReplaceAll(Report.pipeline(), Renames));
-  for (const Option &Given : optionsOf(Request)) {
+    Whole.set_pipeline(absl::StrReplaceAll(Report.pipeline(), Safe.Renames));
+  std::vector<std::string> Arguments(Request.arguments().begin(),
+                                     Request.arguments().end());
+  for (const ToolOption &Given : readOptions(Arguments)) {
     if (std::ranges::count(RangeOptions, Given.Name) && !isInOpt()) {
       const auto *Field = fieldOf(Given.Name);
       bool Adds = Given.Name == "run-pass" && !Whole.run_pass().empty();
@@ -138,8 +108,7 @@ Setting::Setting(const v1::Sighting &Seen)
           &Whole, Field, (Adds ? Whole.run_pass() + "," : "") + Given.Value);
     } else if (!isSpent(Given.Name, Finding) &&
                isKept(Given.Name, Request.tool(), Finding.stage())) {
-      for (const std::string &Word : Given.Words)
-        Flags.push_back(absl::StrReplaceAll(Word, Renames));
+      Flags.insert(Flags.end(), Given.Words.begin(), Given.Words.end());
     }
     if (Given.Name == "x" && Given.Value == "mir")
       Whole.mutable_input()->set_name("input.mir");

@@ -1,9 +1,9 @@
 // A case as shell commands, which use stock and POSIX tools only.
 
-#ifndef PASSBLAME_CLIENT_REPRO_SCRIPT_H
-#define PASSBLAME_CLIENT_REPRO_SCRIPT_H
+#ifndef PASSBLAME_SUPPORT_REPRO_SCRIPT_H
+#define PASSBLAME_SUPPORT_REPRO_SCRIPT_H
 
-#include "client/repro/Case.h"
+#include "support/repro/Case.h"
 
 namespace passblame {
 
@@ -29,6 +29,13 @@ std::string script(const Setting &Given, const Case &Tried);
 std::vector<std::string> comparison(const Setting &Given, const Case &Tried,
                                     const std::string &Source,
                                     const std::string &Stem);
+
+/// What to type to see the failure, in the files of a reproducer.
+std::string commands(const Setting &Given, const Case &Found);
+
+/// \p Stored with the commands that show the failure in its input alone. What
+/// its submitter has put there is never shown.
+v1::Reproducer withCommands(const Setting &Given, v1::Reproducer Stored);
 
 /// The RUN lines of a test that fails until the bug is fixed.
 std::vector<std::string> runLines(const Setting &Given, const Case &Tried);

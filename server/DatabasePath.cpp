@@ -1,0 +1,53 @@
+#include "server/DatabasePath.h"
+
+namespace passblame {
+
+namespace fs = std::filesystem;
+
+absl::StatusOr<fs::path> defaultDatabase() {
+  constexpr const char *Name = "passblame/passblame.db";
+  if (const char *Data = std::getenv("XDG_DATA_HOME"); Data && *Data == '/')
+    return fs::path(Data) / Name;
+  if (const char *Home = std::getenv("HOME"); Home && *Home)
+    return fs::path(Home) / ".local/share" / Name;
+  return absl::InternalError("HOME is not set, so there is no place for the "
+                             "database; name one with --db");
+}
+
+static void makePrivate(const fs::path &Database) {
+  // Opening the database reports a folder that cannot be used.
+  std::error_code Ignored;
+  auto Tighten = [&](const fs::path &Path) {
+    // A link leads out of the default location, perhaps to a shared database.
+    if (!fs::is_symlink(Path, Ignored))
+      fs::permissions(Path, fs::perms::group_all | fs::perms::others_all,
+                      fs::perm_options::remove, Ignored);
+  };
+  fs::create_directories(Database.parent_path(), Ignored);
+  Tighten(Database.parent_path());
+  for (const char *Suffix : {"", "-wal", "-shm"})
+    Tighten(Database.string() + Suffix);
+}
+
+absl::StatusOr<std::string> chooseDatabase(const Settings &Config) {
+  absl::StatusOr<fs::path> Default = defaultDatabase();
+  if (Config.Database.empty())
+    RETURN_IF_ERROR(Default.status());
+  std::string Chosen =
+      Config.Database.empty() ? Default->string() : Config.Database;
+  std::error_code Missing;
+  if (Default.ok() && fs::absolute(Chosen, Missing).lexically_normal() ==
+                          Default->lexically_normal())
+    makePrivate(*Default);
+
+  // One that this user may not see gets the message for that when it is opened.
+  uintmax_t Size = fs::file_size(Chosen, Missing);
+  if (Config.NeedsDatabase && Missing != std::errc::permission_denied &&
+      (Missing || Size == 0))
+    return absl::NotFoundError(
+        "there is no database " + Chosen +
+        "; name one with --db, or a daemon with --server");
+  return Chosen;
+}
+
+} // namespace passblame

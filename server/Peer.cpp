@@ -1,0 +1,93 @@
+#include "server/Peer.h"
+
+#include "proto/Socket.h"
+
+#include <arpa/inet.h>
+#include <cstring>
+#include <fmt/format.h>
+#include <linux/inet_diag.h>
+#include <linux/netlink.h>
+#include <linux/sock_diag.h>
+#include <netinet/tcp.h>
+#include <re2/re2.h>
+#include <unistd.h>
+
+namespace passblame {
+
+std::optional<Endpoint> readEndpoint(const std::string &Address) {
+  static const RE2 Form(R"((?:\[(.+)\]|([^:]+)):(\d{1,5}))");
+  std::string Bracketed, Bare;
+  int Port = 0;
+  if (!RE2::FullMatch(Address, Form, &Bracketed, &Bare, &Port) ||
+      Port > UINT16_MAX)
+    return std::nullopt;
+  return Endpoint{Bracketed + Bare, Port};
+}
+
+namespace {
+
+struct Question {
+  nlmsghdr Header;
+  inet_diag_req_v2 Wanted;
+};
+
+struct Answer {
+  nlmsghdr Header;
+  union {
+    inet_diag_msg Found;
+    nlmsgerr Failure;
+  };
+};
+
+} // namespace
+
+/// The user of the socket that is connected \p From one endpoint \p To another.
+static absl::StatusOr<uid_t> userOf(const Endpoint &From, const Endpoint &To) {
+  int Family = From.Host.find(':') == std::string::npos ? AF_INET : AF_INET6;
+  Question Asked = {{.nlmsg_len = sizeof Asked,
+                     .nlmsg_type = SOCK_DIAG_BY_FAMILY,
+                     .nlmsg_flags = NLM_F_REQUEST},
+                    {.sdiag_family = static_cast<uint8_t>(Family),
+                     .sdiag_protocol = IPPROTO_TCP}};
+  inet_diag_sockid &Id = Asked.Wanted.id;
+  Id.idiag_sport = htons(From.Port);
+  Id.idiag_dport = htons(To.Port);
+  Id.idiag_cookie[0] = Id.idiag_cookie[1] = INET_DIAG_NOCOOKIE;
+  if (inet_pton(Family, From.Host.c_str(), Id.idiag_src) != 1 ||
+      inet_pton(Family, To.Host.c_str(), Id.idiag_dst) != 1)
+    return absl::UnknownError("its address cannot be read");
+
+  Socket Kernel(
+      socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG));
+  Answer Told = {};
+  if (Kernel.fd() < 0 || send(Kernel.fd(), &Asked, sizeof Asked, 0) < 0 ||
+      recv(Kernel.fd(), &Told, sizeof Told, MSG_DONTWAIT) < 0)
+    return absl::UnknownError(std::strerror(errno));
+  if (Told.Header.nlmsg_type != SOCK_DIAG_BY_FAMILY)
+    return absl::UnknownError(std::strerror(-Told.Failure.error));
+  // A closed socket is reported as root's. Once it is gone, the kernel offers
+  // whatever listens on its port.
+  if (Told.Found.idiag_inode == 0 || Told.Found.idiag_state == TCP_LISTEN)
+    return absl::UnknownError("the connection is closed");
+  return Told.Found.idiag_uid;
+}
+
+absl::Status admitOwnUser(const Endpoint &Peer, Endpoint Listener) {
+  if (Listener.Host == "localhost")
+    Listener.Host =
+        Peer.Host.find(':') == std::string::npos ? "127.0.0.1" : "::1";
+  absl::StatusOr<uid_t> User = userOf(Peer, Listener);
+  if (!User.ok())
+    return absl::PermissionDeniedError(fmt::format(
+        "passblame cannot tell which user is calling ({}), so it needs tokens "
+        "(passblamed --token-file) or a Unix socket",
+        std::string(User.status().message())));
+  if (*User == geteuid() || *User == 0)
+    return absl::OkStatus();
+  return absl::PermissionDeniedError(fmt::format(
+      "this passblame lets in only its own user (uid {}) and root; ask that "
+      "user to run passblamed with --token-file, and to give you a token",
+      geteuid()));
+}
+
+} // namespace passblame

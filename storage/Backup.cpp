@@ -1,0 +1,84 @@
+#include "storage/Backup.h"
+
+#include "proto/Socket.h"
+#include "proto/text/Strings.h"
+#include "storage/Sql.h"
+
+#include <cstring>
+#include <fcntl.h>
+#include <filesystem>
+#include <fstream>
+#include <unistd.h>
+
+namespace passblame {
+
+namespace fs = std::filesystem;
+
+static constexpr int BusyMilliseconds = 60'000;
+
+static void copyTo(Session &From, const std::string &Path) {
+  // SQLite would make the file readable by all.
+  int File = open(Path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  if (File < 0)
+    throw std::runtime_error(Path + ": " + std::strerror(errno));
+  close(File);
+  Query(From, "VACUUM INTO ?", Path).exec();
+}
+
+/// The copy has no name by the time that it is read.
+static absl::StatusOr<std::ifstream> openCopy(Database &Db) {
+  std::string Name = Db.realPath() + "-backup";
+  ASSIGN_OR_RETURN(Lock Alone, Db.waitFor(BackupLock));
+  // A process that was killed may have left them.
+  unlink(Name.c_str());
+  unlink((Name + "-journal").c_str());
+  absl::Status Copied = Db.guard([&] {
+    Session Reader(Db.realPath(), SQLite::OPEN_READONLY, BusyMilliseconds);
+    copyTo(Reader, Name);
+    return absl::OkStatus();
+  });
+  std::ifstream Copy(Name, std::ios::binary);
+  unlink(Name.c_str());
+  RETURN_IF_ERROR(Copied);
+  return Copy;
+}
+
+absl::Status backUp(Database &Db,
+                    const std::function<bool(std::string_view)> &Take) {
+  ASSIGN_OR_RETURN(std::ifstream Copy, openCopy(Db));
+  for (std::string Bytes(ChunkSize, '\0'); Copy;) {
+    Copy.read(Bytes.data(), ChunkSize);
+    if (!Take(std::string_view(Bytes).substr(0, Copy.gcount())))
+      return absl::CancelledError("the backup was cut off");
+  }
+  return Copy.eof() ? absl::OkStatus()
+                    : absl::InternalError("cannot read the backup's copy");
+}
+
+absl::Status copyDatabase(const std::string &From, const std::string &To) {
+  try {
+    if (access(From.c_str(), R_OK) != 0)
+      throw std::runtime_error(std::strerror(errno));
+    std::string Real = fs::canonical(From);
+    // One that is in use has its WAL's index, and SQLite's locks protect it.
+    // Any other is read without writing beside it, and nobody may open it.
+    std::optional<Lock> Setup = Lock::take(Real, SetupLock, Lock::WaitShared);
+    bool IsInUse = fs::exists(Real + "-shm");
+    if (IsInUse)
+      Setup.reset();
+    Session Reader("file:" + encoded(Real, "/") +
+                       (IsInUse                     ? ""
+                        : fs::exists(Real + "-wal") ? "?vfs=unix-none"
+                                                    : "?immutable=1"),
+                   SQLite::OPEN_READONLY | SQLite::OPEN_URI, BusyMilliseconds);
+    if (!IsInUse)
+      Reader.exec("PRAGMA main.locking_mode = EXCLUSIVE");
+    copyTo(Reader, To);
+    return absl::OkStatus();
+  } catch (const std::runtime_error &Failure) {
+    return absl::FailedPreconditionError("cannot read " + From + ": " +
+                                         Failure.what());
+  }
+}
+
+} // namespace passblame

@@ -1,0 +1,32 @@
+// A database's files, and the room that they take. These functions throw
+// std::runtime_error, as SQLiteCpp does.
+
+#ifndef PASSBLAME_STORAGE_DISK_H
+#define PASSBLAME_STORAGE_DISK_H
+
+#include <cstdint>
+#include <string>
+
+namespace passblame {
+
+class Session;
+
+/// Makes the database, for its owner alone, if it is missing. Gives the files
+/// beside it the database's owner, group and mode. Returns its real path.
+std::string prepareFiles(const std::string &Database);
+
+/// Deleting rows takes room too. So the "-reserve" file holds some, which only
+/// those who delete may use. Fails if it cannot have its full size.
+void fillReserve(Session &Sql);
+void releaseReserve(const std::string &Database, int64_t Bytes = INT64_MAX);
+
+/// Rewrites a database of an earlier release so that it shrinks as rows are
+/// deleted. Does nothing if it does so already, or if the disk lacks the room.
+void makeShrinkable(Session &Sql);
+
+/// Without the pages that are free.
+int64_t usedBytes(Session &Sql);
+
+} // namespace passblame
+
+#endif

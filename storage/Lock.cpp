@@ -1,0 +1,49 @@
+#include "storage/Lock.h"
+
+#include <fcntl.h>
+#include <random>
+#include <unistd.h>
+
+namespace passblame {
+
+static struct flock rangeOf(OwnerId Byte, short Type) {
+  return {.l_type = Type, .l_whence = SEEK_SET, .l_start = Byte, .l_len = 1};
+}
+
+std::optional<Lock> Lock::take(const std::string &Database, OwnerId Byte,
+                               Mode How) {
+  bool IsShared = How == WaitShared;
+  Lock Taken(open((Database + "-locks").c_str(),
+                  (IsShared ? O_RDONLY : O_RDWR) | O_CLOEXEC),
+             Byte);
+  struct flock Range = rangeOf(Byte, IsShared ? F_RDLCK : F_WRLCK);
+  if (Taken.File < 0 ||
+      fcntl(Taken.File, How == DoNotWait ? F_OFD_SETLK : F_OFD_SETLKW, &Range))
+    return std::nullopt;
+  return Taken;
+}
+
+std::optional<Lock> Lock::takeUnused(const std::string &Database) {
+  static thread_local std::random_device Random;
+  std::uniform_int_distribution<OwnerId> Any(NoOwner + 1, OwnerId{1} << 62);
+  return take(Database, Any(Random), DoNotWait);
+}
+
+Lock &Lock::operator=(Lock &&Other) noexcept {
+  std::swap(File, Other.File);
+  std::swap(Byte, Other.Byte);
+  return *this;
+}
+
+Lock::~Lock() {
+  if (File >= 0)
+    close(File);
+}
+
+bool Lock::isHeld(OwnerId Other) const {
+  struct flock Range = rangeOf(Other, F_WRLCK);
+  return Other == Byte || fcntl(File, F_OFD_GETLK, &Range) != 0 ||
+         Range.l_type != F_UNLCK;
+}
+
+} // namespace passblame

@@ -1,0 +1,15 @@
+#ifndef PASSBLAME_SUPPORT_DATABASEFILES_H
+#define PASSBLAME_SUPPORT_DATABASEFILES_H
+
+#include <filesystem>
+
+namespace passblame {
+
+/// Whether \p Path is a database that passblame has opened, or one of the files
+/// that it keeps beside one. This opens nothing: closing such a file would drop
+/// the locks that SQLite has on it in this process.
+bool isDatabaseFile(const std::filesystem::path &Path);
+
+} // namespace passblame
+
+#endif
