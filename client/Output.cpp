@@ -56,10 +56,6 @@ stageIn(const fs::path &Folder, const std::string &Name,
 
 static absl::Status nothing(const fs::path &) { return absl::OkStatus(); }
 
-static absl::Status asWrongUsage(const absl::Status &Failure) {
-  return Failure.ok() ? Failure : absl::InvalidArgumentError(Failure.message());
-}
-
 /// This knows a backup too, which passblame has never opened.
 static bool isSqlite(const std::string &Path) {
   constexpr std::string_view Magic = "SQLite format 3";
@@ -86,10 +82,10 @@ absl::Status reserveOutput(const std::string &Path) {
   if (isStream(Path))
     return absl::OkStatus();
   if (fs::is_directory(Path, Missing) || Path.ends_with('/'))
-    return asWrongUsage(cannotWrite(Path, EISDIR));
+    return cannotWrite(Path, EISDIR);
   if (access(Path.c_str(), W_OK) != 0 && errno != ENOENT)
-    return asWrongUsage(cannotWrite(Path));
-  return asWrongUsage(stageIn(targetOf(Path).parent_path(), Path, nothing));
+    return cannotWrite(Path);
+  return stageIn(targetOf(Path).parent_path(), Path, nothing);
 }
 
 absl::Status checkInput(const std::string &Path) {

@@ -112,7 +112,8 @@ absl::Status Database::guard(const std::function<absl::Status()> &Work) const {
         fmt::format("cannot use the database {}: {}", Path, Failure.what());
     const auto *Sqlite = dynamic_cast<const SQLite::Exception *>(&Failure);
     if (Sqlite && isOutOfRoom(*Sqlite))
-      return busyError(Text + " (`passblame gc` makes room)");
+      return busyError(Text + " (free some room; `passblame gc` removes "
+                              "old jobs)");
     return Sqlite && Sqlite->getErrorCode() == SQLITE_BUSY
                ? busyError(Text)
                : absl::InternalError(Text);

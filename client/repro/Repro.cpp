@@ -238,17 +238,15 @@ Exit reproduce(Console &User, const std::string &Id,
                           shortened(join(Given.Safe.LeftOut), 400));
     Summary.add_notes(LeftOut);
   }
-  {
-    Workshop Shop(std::move(Given), *To, std::move(Limits));
-    RETURN_IF_ERROR(Shop.prepare());
-    absl::StatusOr<Case> Found = obtain(Shop, *To, Options, Summary);
-    if (!Found.ok())
-      return absl::Status(
-          Found.status().code(),
-          join({std::string(Found.status().message()), LeftOut}, "\n"));
-    *Summary.mutable_reproducer() = withCommands(Shop.Given, Found->Shape);
-    RETURN_IF_ERROR(writeFolder(Shop, *Found, Options, Summary));
-  }
+  Workshop Shop(std::move(Given), *To, std::move(Limits));
+  RETURN_IF_ERROR(Shop.prepare());
+  absl::StatusOr<Case> Found = obtain(Shop, *To, Options, Summary);
+  if (!Found.ok())
+    return absl::Status(
+        Found.status().code(),
+        join({std::string(Found.status().message()), LeftOut}, "\n"));
+  *Summary.mutable_reproducer() = withCommands(Shop.Given, Found->Shape);
+  RETURN_IF_ERROR(writeFolder(Shop, *Found, Options, Summary));
   User.print(Summary, renderSummary);
   return wasInterrupted() ? ExitInterrupted : ExitClean;
 }

@@ -53,7 +53,8 @@ class Bisect(Test):
 
         self.assertEqual(self.json("show", found["id"])["finding"], found)
         self.assertEqual(len(self.json("jobs")["jobs"]), 1)
-        self.json("repro", found["id"], "-o", self.folder / "bug", status=0)
+        self.json("repro", found["id"], "-o", self.folder / "bug",
+                  "--load-pass-plugin", FAULTS, status=0)
         self.assertIn("+  store volatile i32 1235", run(self.folder / "bug/repro.sh").stdout)
 
     def test_a_pass_that_only_exposes_a_fault_is_not_blamed(self):
@@ -116,7 +117,8 @@ class Bisect(Test):
         limit = report["findings"][0]["opt_bisect_limit"]
         self.assertEqual([self.passes_at(llc, at, "stock.s") for at in (limit - 1, limit)],
                          [True, False])
-        self.json("repro", report["findings"][0]["id"], "-o", self.folder / "bug", status=0)
+        self.json("repro", report["findings"][0]["id"], "-o", self.folder / "bug",
+                  "--load-pass-plugin", FAULTS, status=0)
 
     def test_a_change_after_an_inner_pass_or_to_another_function(self):
         unchanged = self.script("same.sh", 'grep -q "i32 1200" "$1"')

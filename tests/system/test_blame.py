@@ -174,7 +174,8 @@ class Variance(Test):
                              "fault-module<by-use-order;f>", module=module)
         self.assertEqual(blame(report), [("DEBUG_VARIANCE", "fault-function", "f")])
         self.assertIn("shows only from fault-module on", report["findings"][0]["message"])
-        self.json("repro", report["findings"][0]["id"], "-o", self.folder / "bug", status=0)
+        self.json("repro", report["findings"][0]["id"], "-o", self.folder / "bug",
+                  "--load-pass-plugin", FAULTS, status=0)
 
     def test_debug_info_that_no_function_has_is_pointed_out(self):
         module = self.write("in.ll", INLINED + """

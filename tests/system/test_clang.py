@@ -75,7 +75,8 @@ class Command(InBuild):
         self.assertEqual((report["llvm"], report["debug_info"]), ("22", "DEBUG_INFO_ORIGINAL"))
 
         bug = self.folder / "bug"
-        self.json("repro", report["findings"][0]["id"], "-o", bug, "--reduce", status=0)
+        self.json("repro", report["findings"][0]["id"], "-o", bug, "--reduce",
+                  "--load-pass-plugin", AMBUSH, status=0)
         self.assertEqual(run("sh", bug / "repro.sh").returncode, 0)
 
     def test_bisection(self):
@@ -255,7 +256,8 @@ class SourceLines(InBuild):
                 report = self.compile(name, "-fsanitize=address", PLUGIN, status=1)
                 self.assertEqual(blame(report), [("DEBUG_VARIANCE", guilty, name)])
                 bug = self.folder / name
-                self.json("repro", report["findings"][0]["id"], "-o", bug, status=0)
+                self.json("repro", report["findings"][0]["id"], "-o", bug,
+                          "--load-pass-plugin", AMBUSH, status=0)
                 self.assertIn(f"runs {guilty} alone", (bug / "report.md").read_text())
 
     def test_the_passes_that_prepare_for_a_profile_are_innocent(self):

@@ -46,7 +46,8 @@ class Lto(Test):
         self.start_daemon("--allow-plugin", AMBUSH)
         report = self.check("--", *BACKEND, f"-fpass-plugin={AMBUSH}", status=1)
         self.assertEqual(blame(report), [("VERIFIER", "AmbushPass", "gets_broken")])
-        self.json("repro", report["findings"][0]["id"], "-o", "bug", status=0)
+        self.json("repro", report["findings"][0]["id"], "-o", "bug",
+                  "--load-pass-plugin", AMBUSH, status=0)
         self.assertEqual(run("sh", self.folder / "bug/repro.sh").returncode, 0)
 
     def test_the_objects_of_a_link(self):

@@ -58,7 +58,7 @@ class Outputs(SweepTest):
 
     def test_the_folder_is_tested_before_the_work(self):
         for name in ("missing/out.bc", "corpus", "new/"):
-            self.assertIn(f"cannot write {name}", self.check(BUG, "-o", name, status=2)["error"])
+            self.assertIn(f"cannot write {name}", self.check(BUG, "-o", name, status=125)["error"])
         self.check(VICTIMS, status=0)
         self.assertEqual(len(self.json("jobs")["jobs"]), 1)
 

@@ -249,7 +249,7 @@ class Reduction(ReproTest):
 
         seen, self.out = set(), self.folder / "out"
         command = ["passblame", "repro", *self.where, self.slow_finding()["findings"][0]["id"],
-                   "-o", self.out, "--reduce", "--format", "json"]
+                   "-o", self.out, "--reduce", "--load-pass-plugin", FAULTS, "--format", "json"]
         with subprocess.Popen(command, stdout=subprocess.PIPE) as client:
             eventually(has_tried_several)
             client.send_signal(signal.SIGINT)
