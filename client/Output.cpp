@@ -24,12 +24,20 @@ static absl::Status cannotWrite(const std::string &Path, int Error = errno) {
       fmt::format("cannot write {}: {}", Path, std::strerror(Error)));
 }
 
-/// A device, a pipe and what the shell has opened cannot be replaced.
+static bool isMountedFile(const std::string &Path) {
+  struct statx Status = {};
+  statx(AT_FDCWD, Path.c_str(), 0, STATX_TYPE, &Status);
+  return S_ISREG(Status.stx_mode) &&
+         (Status.stx_attributes & STATX_ATTR_MOUNT_ROOT);
+}
+
+/// A device, a pipe, a file that is mounted into a container and what the shell
+/// has opened cannot be replaced.
 static bool isStream(const std::string &Path) {
   std::error_code Missing;
   return Path == "-" || Path.starts_with("/dev/std") ||
          Path.starts_with("/dev/fd/") || Path.starts_with("/proc/") ||
-         fs::is_other(Path, Missing);
+         fs::is_other(Path, Missing) || isMountedFile(Path);
 }
 
 /// Follows links, even to a file that does not exist yet.
@@ -85,7 +93,10 @@ absl::Status reserveOutput(const std::string &Path) {
     return cannotWrite(Path, EISDIR);
   if (access(Path.c_str(), W_OK) != 0 && errno != ENOENT)
     return cannotWrite(Path);
-  return stageIn(targetOf(Path).parent_path(), Path, nothing);
+  fs::path Folder = targetOf(Path).parent_path();
+  return stageIn(Folder,
+                 fmt::format("{} into its folder {}", Path, Folder.string()),
+                 nothing);
 }
 
 absl::Status checkInput(const std::string &Path) {
@@ -158,12 +169,11 @@ absl::Status writePrivateOutput(const std::string &Path,
 absl::Status checkOutputFolder(const std::string &Folder) {
   std::error_code Failed;
   if (!fs::exists(fs::symlink_status(Folder, Failed))) {
-    // It is made again once its files are ready.
-    withoutInterruption([&] {
-      if (fs::create_directories(Folder, Failed))
-        fs::remove(Folder, Failed);
-    });
-    return Failed ? cannotWrite(Folder, Failed.value()) : absl::OkStatus();
+    // It is made once its files are ready.
+    fs::path Parent = fs::absolute(Folder);
+    while (Parent.has_relative_path() && !fs::exists(Parent, Failed))
+      Parent = Parent.parent_path();
+    return stageIn(Parent, Folder, nothing);
   }
   if (!fs::is_directory(Folder, Failed) || !fs::is_empty(Folder, Failed))
     return absl::InvalidArgumentError(
@@ -176,9 +186,13 @@ absl::Status writeOutputFolder(const std::string &Folder,
                                const std::string &Program) {
   // The work may have taken long enough for the folder to have been filled.
   RETURN_IF_ERROR(checkOutputFolder(Folder));
-  // The dot takes care of a slash at the end.
-  fs::path Target = (fs::absolute(Folder) / ".").parent_path();
+  fs::path Target = fs::weakly_canonical(fs::absolute(Folder));
+  if (!Target.has_filename())
+    Target = Target.parent_path();
   bool Exists = fs::exists(Target);
+  // Writing reports a failure of this.
+  std::error_code Ignored;
+  fs::create_directories(Target.parent_path(), Ignored);
   auto Write = [&](const fs::path &Stage) {
     fs::create_directory(Stage / "new");
     for (const auto &[Name, Content] : Files)

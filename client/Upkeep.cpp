@@ -31,6 +31,9 @@ Exit collectGarbage(Console &User, const v1::Retention &Policy) {
 }
 
 Exit backUp(Console &User, const std::string &Path) {
+  if (Path == "-")
+    return absl::InvalidArgumentError(
+        "a backup does not go to standard output; name a new file");
   // It may be the database itself, or the only good backup.
   if (std::error_code Missing; fs::exists(fs::symlink_status(Path, Missing)))
     return absl::InvalidArgumentError(Path + " exists; name a new file");

@@ -115,9 +115,9 @@ static std::string waysOut(const Installed &Tool,
                               join(Others, " or ");
 }
 
-static absl::StatusOr<std::string> match(const Installed &Tool,
-                                         Connection &To) {
-  ASSIGN_OR_RETURN(v1::ToolchainList All, To.listToolchains());
+static absl::StatusOr<std::string> matchAmong(const v1::ToolchainList &All,
+                                              const Installed &Tool,
+                                              const Connection &To) {
   std::string Chosen, Stale;
   bool HasOtherBuild = false;
   for (const v1::Toolchain &Each : All.toolchains()) {
@@ -147,17 +147,33 @@ static absl::StatusOr<std::string> match(const Installed &Tool,
       waysOut(Tool, All)));
 }
 
+static absl::StatusOr<std::string> match(const Installed &Tool,
+                                         Connection &To) {
+  // Listing the workers starts them all, and one of the others may hang.
+  if (auto Likely = To.findToolchain(majorOf(Tool.Version)); Likely.ok()) {
+    v1::ToolchainList One;
+    *One.add_toolchains() = *Likely;
+    if (auto Name = matchAmong(One, Tool, To); Name.ok())
+      return Name;
+  }
+  ASSIGN_OR_RETURN(v1::ToolchainList All, To.listToolchains());
+  return matchAmong(All, Tool, To);
+}
+
 /// A worker may be called anything.
 static absl::StatusOr<std::string> ofVersion(const std::string &Major,
                                              Connection &To) {
   if (Major.empty())
+    return Major;
+  if (auto Likely = To.findToolchain(Major);
+      Likely.ok() && majorOf(Likely->version()) == Major)
     return Major;
   ASSIGN_OR_RETURN(v1::ToolchainList All, To.listToolchains());
   std::vector<std::string> Names;
   for (const v1::Toolchain &Each : All.toolchains())
     if (majorOf(Each.version()) == Major)
       Names.push_back(Each.name());
-  if (Names.empty() || std::ranges::count(Names, Major))
+  if (Names.empty())
     return Major;
   if (Names.size() > 1)
     return absl::InvalidArgumentError(

@@ -29,12 +29,39 @@ static std::vector<char *> workerEnvironment() {
   return Kept;
 }
 
-static int spawn(pid_t &Pid, std::string Program, int Fd) {
+namespace {
+
+/// Until it has said hello, a worker does not notice its owner's death. This
+/// pipe has the kernel kill it then, as the end for writing closes.
+class Lifeline {
+public:
+  Lifeline() { std::ignore = pipe2(Ends.data(), O_CLOEXEC); }
+  Lifeline(const Lifeline &) = delete;
+  Lifeline &operator=(const Lifeline &) = delete;
+  ~Lifeline() {
+    fcntl(workersEnd(), F_SETFL, 0);
+    for (int End : Ends)
+      close(End);
+  }
+
+  int workersEnd() const { return Ends[0]; }
+  void attach(pid_t Group) const {
+    fcntl(workersEnd(), F_SETOWN, -Group);
+    fcntl(workersEnd(), F_SETSIG, SIGKILL);
+    fcntl(workersEnd(), F_SETFL, O_ASYNC);
+  }
+
+private:
+  std::array<int, 2> Ends{-1, -1};
+};
+
+} // namespace
+
+static int spawn(pid_t &Pid, std::string Program, int Fd, int Input) {
   posix_spawn_file_actions_t Files;
   posix_spawn_file_actions_init(&Files);
+  posix_spawn_file_actions_adddup2(&Files, Input, STDIN_FILENO);
   posix_spawn_file_actions_adddup2(&Files, Fd, Socket::Inherited);
-  posix_spawn_file_actions_addopen(&Files, STDIN_FILENO, "/dev/null", O_RDONLY,
-                                   0);
   posix_spawn_file_actions_addopen(&Files, STDOUT_FILENO, "/dev/null", O_WRONLY,
                                    0);
   posix_spawn_file_actions_addclosefrom_np(&Files, Socket::Inherited + 1);
@@ -61,11 +88,13 @@ static int spawn(pid_t &Pid, std::string Program, int Fd) {
 
 WorkerProcess::WorkerProcess(const std::string &Program) {
   auto [Mine, Theirs] = Socket::pair();
-  if (int Error = spawn(Pid, Program, Theirs.fd())) {
+  Lifeline UntilHello;
+  if (int Error = spawn(Pid, Program, Theirs.fd(), UntilHello.workersEnd())) {
     Pid = 0;
     Hello.set_error("cannot start " + Program + ": " + std::strerror(Error));
     return;
   }
+  UntilHello.attach(Pid);
   Link = std::move(Mine);
   Theirs = Socket();
 

@@ -18,15 +18,21 @@ static void makePrivate(const fs::path &Database) {
   // Opening the database reports a folder that cannot be used.
   std::error_code Ignored;
   auto Tighten = [&](const fs::path &Path) {
-    // A link leads out of the default location, perhaps to a shared database.
-    if (!fs::is_symlink(Path, Ignored))
-      fs::permissions(Path, fs::perms::group_all | fs::perms::others_all,
-                      fs::perm_options::remove, Ignored);
+    fs::permissions(Path, fs::perms::group_all | fs::perms::others_all,
+                    fs::perm_options::remove, Ignored);
   };
-  fs::create_directories(Database.parent_path(), Ignored);
-  Tighten(Database.parent_path());
+  fs::path Folder = Database.parent_path();
+  fs::create_directories(Folder, Ignored);
+  if (!fs::is_symlink(Folder, Ignored))
+    Tighten(Folder);
+  // A link can lead to a database that somebody has shared with a group.
+  bool IsLinked =
+      fs::is_symlink(Folder, Ignored) || fs::is_symlink(Database, Ignored);
+  fs::perms Mode = fs::status(Database, Ignored).permissions();
+  if (IsLinked && (Mode & fs::perms::group_write) != fs::perms::none)
+    return;
   for (const char *Suffix : {"", "-wal", "-shm"})
-    Tighten(Database.string() + Suffix);
+    Tighten(fs::weakly_canonical(Database, Ignored).string() + Suffix);
 }
 
 absl::StatusOr<std::string> chooseDatabase(const Settings &Config) {

@@ -200,7 +200,8 @@ absl::Status runSweep(Database &Db, Scheduler &Jobs, const SweepLink &Client) {
   const v1::SweepStart &Start = First.start();
   RETURN_IF_ERROR(checkStart(Start));
   RETURN_IF_ERROR(Jobs.checkOpen());
-  ASSIGN_OR_RETURN(Attempt Try, beginShard(Db, Start.sweep(), Start.shard()));
+  ASSIGN_OR_RETURN(Attempt Try, beginShard(Db, Start.sweep(), Start.shard(),
+                                           Start.baseline()));
   if (Try.Shard.state() == v1::SWEEP_STATE_COMPLETE) {
     v1::SweepProgress Only;
     Only.set_sweep(Try.SweepId);

@@ -25,7 +25,14 @@ static bool isOutOfRoom(const SQLite::Exception &Failure) {
 Database::Database(std::string Path)
     : Path(std::move(Path)), Readers(MaxReaders) {}
 
-Database::~Database() = default;
+Database::~Database() {
+  // This frees the room of the WAL and its index.
+  Readers.clear();
+  Syncer.reset();
+  Writer.reset();
+  if (ReserveToRestore)
+    restoreReserve(RealPath, ReserveToRestore);
+}
 
 absl::StatusOr<std::unique_ptr<Database>>
 Database::open(const std::string &Path, bool AsDaemon) {
@@ -51,6 +58,7 @@ void Database::start(bool AsDaemon) {
     constexpr int64_t IndexBytes = 64 << 10;
     releaseReserve(RealPath, IndexBytes);
     connectWriter();
+    ReserveToRestore = fullReserveSize(*Writer);
   }
   Self = AsDaemon ? Lock::take(RealPath, DaemonOwner, Lock::DoNotWait)
                   : Lock::takeUnused(RealPath);
@@ -196,6 +204,7 @@ absl::Status Database::remove(const Body &Work) {
           throw std::runtime_error("the disk is too full even to delete; free "
                                    "a few MiB on it");
       }
+      ReserveToRestore = fullReserveSize(*Writer);
       releaseReserve(RealPath);
       checkpoint();
     }
@@ -206,6 +215,8 @@ absl::Status Database::shrink() {
   return withWriter(MaxPatience, [&] {
     makeShrinkable(*Writer);
     checkpoint();
+    ReserveToRestore = fullReserveSize(*Writer);
+    restoreReserve(RealPath, ReserveToRestore);
     return absl::OkStatus();
   });
 }

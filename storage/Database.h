@@ -86,6 +86,8 @@ private:
   Clock::time_point WriterDeadline;
   /// It closes last, as only it can empty the WAL into the database.
   std::unique_ptr<Session> Writer;
+  /// Its full size, once this process may have used some of it.
+  int64_t ReserveToRestore = 0;
   /// Goes up before and after each commit, so it is odd during one.
   std::atomic<uint64_t> Written = 2;
 

@@ -64,15 +64,20 @@ static int openReserve(const std::string &Database) {
               O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
 }
 
-void fillReserve(Session &Sql) {
+static constexpr int64_t Mib = 1 << 20, MaxReserve = 16 * Mib;
+
+int64_t fullReserveSize(Session &Sql) {
   // Enough to empty the WAL into the database, and then to delete a little.
-  constexpr int64_t Mib = 1 << 20, Most = 16 * Mib;
+  return std::min((usedBytes(Sql) / Mib + 1) * Mib, MaxReserve);
+}
+
+void fillReserve(Session &Sql) {
   std::error_code Missing;
   auto Size = static_cast<int64_t>(
       fs::file_size(Sql.getFilename() + "-reserve", Missing));
-  if (Size >= Most)
+  if (Size >= MaxReserve)
     return;
-  int64_t Wanted = std::min((usedBytes(Sql) / Mib + 1) * Mib, Most);
+  int64_t Wanted = fullReserveSize(Sql);
   if (Size >= Wanted)
     return;
   int File = openReserve(Sql.getFilename());
@@ -89,6 +94,15 @@ void releaseReserve(const std::string &Database, int64_t Bytes) {
   int File = openReserve(Database);
   int64_t Size = std::max<int64_t>(lseek(File, 0, SEEK_END), 0);
   std::ignore = ftruncate(File, Size - std::min(Size, Bytes));
+  close(File);
+}
+
+void restoreReserve(const std::string &Database, int64_t FullSize) {
+  constexpr int64_t Step = 4096;
+  int File = openReserve(Database);
+  int64_t Size = lseek(File, 0, SEEK_END);
+  while (Size < FullSize && posix_fallocate(File, Size, Step) == 0)
+    Size += Step;
   close(File);
 }
 

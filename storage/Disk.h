@@ -19,6 +19,9 @@ std::string prepareFiles(const std::string &Database);
 /// those who delete may use. Fails if it cannot have its full size.
 void fillReserve(Session &Sql);
 void releaseReserve(const std::string &Database, int64_t Bytes = INT64_MAX);
+/// Takes as much of \p FullSize as the disk has, before others do.
+void restoreReserve(const std::string &Database, int64_t FullSize);
+int64_t fullReserveSize(Session &Sql);
 
 /// Rewrites a database of an earlier release so that it shrinks as rows are
 /// deleted. Does nothing if it does so already, or if the disk lacks the room.

@@ -4,7 +4,6 @@
 #include "storage/SweepRows.h"
 
 #include <map>
-#include <set>
 
 namespace passblame {
 
@@ -15,11 +14,24 @@ static std::vector<int64_t> numbers(Query Rows) {
   return All;
 }
 
+std::set<int64_t> findBaselinesInUse(const Database &Db, Session &Sql) {
+  std::set<int64_t> InUse;
+  for (Query Shards(Sql, "SELECT owner, sweep, baseline FROM shards "
+                         "WHERE state = 'running' AND baseline != ''");
+       Shards.executeStep();)
+    if (absl::StatusOr<int64_t> Baseline =
+            findSweep(Sql, Shards.text("baseline"), Shards.number("sweep"));
+        Baseline.ok() && Db.isAlive(Shards.number("owner")))
+      InUse.insert(*Baseline);
+  return InUse;
+}
+
 static std::vector<int64_t> findOldSweeps(const Database &Db, Session &Sql,
                                           const v1::Retention &Policy) {
   std::vector<int64_t> Old;
   std::map<std::string, uint32_t> Complete, Accepted;
   std::set<std::string> Running;
+  std::set<int64_t> InUse = findBaselinesInUse(Db, Sql);
   for (int64_t Number : numbers({Sql, "SELECT number FROM sweeps WHERE NOT "
                                       "removed ORDER BY number DESC"})) {
     v1::Sweep Sweep = readSweep(Db, Sql, Number);
@@ -33,7 +45,8 @@ static std::vector<int64_t> findOldSweeps(const Database &Db, Session &Sql,
     // Without it, a gate that has long been red would start afresh.
     bool IsBaseline = Sweep.accepted() && ++Accepted[Sweep.name()] == 1 &&
                       (Policy.sweeps() > 0 || Running.contains(Sweep.name()));
-    if (!IsRecent && !IsBaseline && Sweep.created_at() < Policy.since())
+    if (!IsRecent && !IsBaseline && !InUse.contains(Number) &&
+        Sweep.created_at() < Policy.since())
       Old.push_back(Number);
   }
   return Old;

@@ -6,6 +6,7 @@
 #include "proto/service.pb.h"
 #include "storage/Database.h"
 
+#include <set>
 #include <vector>
 
 namespace passblame {
@@ -22,6 +23,9 @@ struct OldRows {
   /// These tell what has happened since the choice was made.
   int64_t Time = 0, LastReproducer = 0;
 };
+
+/// The sweeps that running shards will be compared with.
+std::set<int64_t> findBaselinesInUse(const Database &Db, Session &Sql);
 
 OldRows findOldRows(const Database &Db, Session &Sql,
                     const v1::Retention &Policy);

@@ -37,7 +37,8 @@ private:
   absl::Status hideSweeps() {
     auto Hide = [&](Session &Sql, size_t Index, v1::Garbage &Sums) {
       int64_t Sweep = Old.Sweeps[Index];
-      if (!Query(Sql,
+      if (findBaselinesInUse(Db, Sql).contains(Sweep) ||
+          !Query(Sql,
                  "UPDATE sweeps SET removed = TRUE, id = '~' || id, name = '', "
                  "plan = '~' WHERE number = ?1 AND NOT EXISTS "
                  "(SELECT 1 FROM shards WHERE sweep = ?1 AND started_at >= ?2)",

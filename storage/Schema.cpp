@@ -188,6 +188,7 @@ static constexpr std::array Migrations{R"sql(
   -- gc has begun to remove it.
   ALTER TABLE sweeps ADD COLUMN removed INTEGER NOT NULL DEFAULT FALSE;
   ALTER TABLE shards ADD COLUMN started_at INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE shards ADD COLUMN baseline TEXT NOT NULL DEFAULT '';
   -- Shards and uploads have owners of their own, and 4 is nobody.
   UPDATE shards SET owner = 4 WHERE owner = 0;
   UPDATE files SET owner = 4 WHERE owner = 0 AND sha256 IS NULL;

@@ -31,7 +31,8 @@ static void addSweep(Session &Sql, v1::Sweep Planned, Attempt &Try) {
 }
 
 absl::StatusOr<Attempt> beginShard(Database &Db, const v1::Sweep &Planned,
-                                   const v1::Shard &Shard) {
+                                   const v1::Shard &Shard,
+                                   const std::string &Baseline) {
   Attempt Try{.Shard = Shard};
   ASSIGN_OR_RETURN(Try.Owner, Db.newOwner());
   Try.Shard.set_state(v1::SWEEP_STATE_RUNNING);
@@ -62,11 +63,13 @@ absl::StatusOr<Attempt> beginShard(Database &Db, const v1::Sweep &Planned,
     if (!Try.Sweep)
       addSweep(Sql, Planned, Try);
     Query(Sql,
-          "INSERT INTO shards (id, sweep, position, state, owner, started_at) "
-          "VALUES (?1, ?2, ?3, 'running', ?4, ?5) ON CONFLICT (id) DO UPDATE "
-          "SET state = 'running', owner = ?4, started_at = ?5",
+          "INSERT INTO shards "
+          "(id, sweep, position, state, owner, started_at, baseline) "
+          "VALUES (?1, ?2, ?3, 'running', ?4, ?5, ?6) ON CONFLICT (id) DO "
+          "UPDATE SET state = 'running', owner = ?4, started_at = ?5, "
+          "baseline = ?6",
           Try.Shard.id(), Try.Sweep, Shard.index(), Try.Owner->id(),
-          nowInMicroseconds())
+          nowInMicroseconds(), Baseline)
         .exec();
     return absl::OkStatus();
   }));

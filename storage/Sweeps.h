@@ -21,8 +21,10 @@ struct Attempt {
 
 /// Joins the latest sweep with this plan if that lacks the shard, or else
 /// starts one. An import of a shard that is there already comes back complete.
+/// While the shard runs, gc keeps the sweep that \p Baseline stands for.
 absl::StatusOr<Attempt> beginShard(Database &Db, const v1::Sweep &Planned,
-                                   const v1::Shard &Shard);
+                                   const v1::Shard &Shard,
+                                   const std::string &Baseline = "");
 
 /// Stores the entries of one input, and those of their jobs that are new here.
 absl::Status storeEntries(Database &Db, const Attempt &Try,

@@ -5,6 +5,10 @@
 
 namespace passblame {
 
+/// For a name such as "a.db-wal", that of the database. Others stay as they
+/// are.
+std::string withoutDatabaseSuffix(const std::string &Path);
+
 /// Whether \p Path is a database that passblame has opened, or one of the files
 /// that it keeps beside one. This opens nothing: closing such a file would drop
 /// the locks that SQLite has on it in this process.

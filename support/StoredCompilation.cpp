@@ -11,11 +11,13 @@ namespace passblame {
 static bool isSafeAlone(const std::string &Word) {
   static const RE2 Known(
       R"(-[cSw]|-O\w*|-[DUI].+|-(pthread|pedantic|ansi|emit-llvm|nostd\w+)|)"
-      R"((-std|-stdlib|--target)=[\w.+-]+|-[gW][\w=+-]*|)"
+      R"((--?std|--?stdlib|--target)=[\w.+-]+|-[gW][\w=+-]*|)"
+      R"(-i(system|quote)[./].*|--sysroot=.+|)"
       R"(-[fm][\w+-]+(=[\w,.+-]+)?)"),
-      Acts(R"(-g(cc|en)-.*|-m(llvm|mlir|odule).*|-f.*(plugin|use-ld|file|dir|)"
-           R"(path|cache|output|record|trace|report|usage|coverage|dump|)"
-           R"(link|module|crash).*)"),
+      Acts(
+          R"(-g(cc|en)-.*|-m(llvm|mlir|odule).*|-f.*(plugin|use-ld|file|dir\b|)"
+          R"(directory|path|cache|output|record|trace|report|usage|coverage|dump|)"
+          R"(link|module|crash).*)"),
       Profiles(R"(-f(no-)?(profile|coverage)-(generate|arcs|instr-generate|)"
                R"(mapping|update=.*))");
   return RE2::FullMatch(Word, Known) &&
@@ -24,7 +26,11 @@ static bool isSafeAlone(const std::string &Word) {
 
 static bool isSafeWithValue(const std::string &Word, const std::string &Value) {
   static const RE2 Known(
-      "-([DUIx]|target|arch|include|i(system|quote|sysroot))");
+      "-([DUIx]|target|arch|include|i(system|quote|sysroot))"),
+      OfFrontEnd(R"(-disable-(O0-optnone|llvm-(passes|optzns))|)"
+                 R"(-f(no-)?(pch-timestamp|color-diagnostics))");
+  if (Word == "-Xclang")
+    return RE2::FullMatch(Value, OfFrontEnd);
   if (Word == "-mllvm")
     return isSafe(readOptions({&Value, 1})[0]);
   return RE2::FullMatch(Word, Known) && !Value.starts_with('-') &&

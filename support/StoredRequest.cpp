@@ -3,10 +3,10 @@
 #include "proto/text/Strings.h"
 #include "support/StoredCompilation.h"
 
-#include <absl/strings/str_replace.h>
 #include <algorithm>
 #include <filesystem>
 #include <re2/re2.h>
+#include <set>
 
 namespace passblame {
 
@@ -93,12 +93,51 @@ static void renameSideFiles(SafeRequest &Safe) {
   }
 }
 
+std::string SafeRequest::withNewNames(std::string_view Text) const {
+  // A path is all of a word, its value, or a parameter in a pipeline.
+  constexpr std::string_view Marks = "=,;<>()";
+  std::string Result;
+  while (true) {
+    // The name of a file can have such a mark too.
+    bool IsName = std::ranges::any_of(
+        Renames, [&](const auto &Each) { return Each.first == Text; });
+    size_t End = IsName ? std::string_view::npos : Text.find_first_of(Marks);
+    std::string Part(Text.substr(0, End));
+    Result += Renames.contains(Part) ? Renames.at(Part) : Part;
+    if (End == std::string_view::npos)
+      return Result;
+    Result += Text[End];
+    Text.remove_prefix(End + 1);
+  }
+}
+
+static void replacePlugins(SafeRequest &Safe, std::vector<std::string> Own) {
+  std::vector<std::string> Stored;
+  for (const std::string &Plugin : Safe.Request.plugins())
+    Stored.push_back(fileName(Plugin));
+  Safe.Request.clear_plugins();
+  for (const std::string &Name : Stored) {
+    auto Copy = std::ranges::find(Own, Name, fileName);
+    if (Copy == Own.end())
+      Copy = std::ranges::find_if(Own, [&](const std::string &Path) {
+        return !std::ranges::count(Stored, fileName(Path));
+      });
+    if (Copy == Own.end()) {
+      Safe.MissingPlugins.push_back(Name);
+      continue;
+    }
+    Safe.Request.add_plugins(fs::absolute(*Copy));
+    if (fileName(*Copy) != Name)
+      Own.erase(Copy);
+  }
+}
+
 SafeRequest makeSafe(const v1::Request &Stored, const Consent &Allowed) {
   SafeRequest Safe{Stored};
   renameSideFiles(Safe);
   std::vector<std::string> Arguments;
   for (const std::string &Word : Stored.arguments())
-    Arguments.push_back(absl::StrReplaceAll(Word, Safe.Renames));
+    Arguments.push_back(Safe.withNewNames(Word));
   Safe.Request.clear_arguments();
   for (const ToolOption &Option : readOptions(Arguments))
     if (isSafe(Option, Allowed))
@@ -107,15 +146,7 @@ SafeRequest makeSafe(const v1::Request &Stored, const Consent &Allowed) {
     else
       Safe.LeftOut.push_back("-" + Option.Name);
 
-  Safe.Request.clear_plugins();
-  for (const std::string &Plugin : Stored.plugins())
-    if (auto Own =
-            std::ranges::find(Allowed.Plugins, fileName(Plugin), fileName);
-        Own != Allowed.Plugins.end())
-      Safe.Request.add_plugins(fs::absolute(*Own));
-    else
-      Safe.MissingPlugins.push_back(fileName(Plugin));
-
+  replacePlugins(Safe, Allowed.Plugins);
   std::string &Module = *Safe.Request.mutable_module()->mutable_name();
   if (Module.starts_with('-') || Module.starts_with('@'))
     Module.insert(0, "./");
@@ -131,9 +162,12 @@ std::string describeLeftOut(const SafeRequest &Safe) {
       Safe.Request.has_origin() ? Safe.LeftOutOfOrigin : Safe.LeftOut;
   for (const std::string &Plugin : Safe.MissingPlugins)
     All.push_back("the plugin " + Plugin);
-  for (std::string &Name : All)
-    Name = shortened(Name, MaxName);
-  return shortened(join(All), MaxList);
+  std::vector<std::string> Names;
+  std::set<std::string> Seen;
+  for (const std::string &Name : All)
+    if (Seen.insert(Name).second)
+      Names.push_back(shortened(Name, MaxName));
+  return shortened(join(Names), MaxList);
 }
 
 } // namespace passblame

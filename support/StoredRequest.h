@@ -15,7 +15,8 @@ namespace passblame {
 
 /// What the person at the keyboard has named.
 struct Consent {
-  /// Each stands in for a stored plugin that has the same file name.
+  /// Each stands in for the stored plugin that has its file name, or else for
+  /// the next that has none.
   std::vector<std::string> Plugins;
   /// Names of options, with or without their dashes.
   std::vector<std::string> Options;
@@ -43,6 +44,9 @@ struct SafeRequest {
   std::vector<std::string> LeftOut, LeftOutOfOrigin;
   /// By their file names.
   std::vector<std::string> MissingPlugins;
+
+  /// Of an argument or a pipeline.
+  std::string withNewNames(std::string_view Text) const;
 };
 SafeRequest makeSafe(const v1::Request &Stored, const Consent &Allowed = {});
 

@@ -20,14 +20,10 @@ namespace fs = std::filesystem;
 static absl::StatusOr<std::string>
 findTools(Connection &To, const Setting &Given, const ReproOptions &Options) {
   std::string Folder = Options.Tools;
-  ASSIGN_OR_RETURN(v1::ToolchainList All, To.listToolchains());
-  for (const v1::Toolchain &Each : All.toolchains())
-    if (Folder.empty() && Each.name() == Given.Request.llvm())
-      Folder = Each.bin_dir();
-  if (Folder.empty())
-    return absl::InvalidArgumentError("the finding is from LLVM " +
-                                      Given.Request.llvm() +
-                                      ", which has no worker now");
+  if (Folder.empty()) {
+    ASSIGN_OR_RETURN(v1::Toolchain Own, To.findToolchain(Given.Request.llvm()));
+    Folder = Own.bin_dir();
+  }
 
   std::vector<std::string> Needed{"opt"};
   if (!Given.isInOpt())

@@ -5,6 +5,7 @@
 #include "proto/Names.h"
 #include "server/DatabasePath.h"
 #include "server/Server.h"
+#include "support/DatabaseFiles.h"
 
 #include <absl/strings/str_replace.h>
 #include <algorithm>
@@ -102,6 +103,14 @@ static bool isDestination(const Console &User, const std::string &Path) {
   return User.server().empty() && fs::equivalent(Path, Own, Missing);
 }
 
+/// A glob such as shard-* takes in the files beside each database.
+static bool isBesideAnother(const std::string &Path,
+                            const std::vector<std::string> &All) {
+  std::string Database = withoutDatabaseSuffix(Path);
+  return Database != Path && !Path.ends_with("-backup") &&
+         std::ranges::count(All, Database);
+}
+
 Exit importSweeps(Console &User, const std::vector<std::string> &Databases,
                   const GateOptions &Gate) {
   ASSIGN_OR_RETURN(v1::SweepQuery Query, queryFor(Gate));
@@ -109,7 +118,7 @@ Exit importSweeps(Console &User, const std::vector<std::string> &Databases,
   catchInterruptions();
   std::vector<std::string> Ids;
   for (const std::string &Path : Databases) {
-    if (isDestination(User, Path))
+    if (isDestination(User, Path) || isBesideAnother(Path, Databases))
       continue;
     ASSIGN_OR_RETURN(std::vector<v1::Sweep> Sweeps, importDatabase(*To, Path));
     for (const v1::Sweep &Sweep : Sweeps)

@@ -21,6 +21,8 @@ public:
   absl::StatusOr<v1::EntryList> plan(const CorpusInput &Input,
                                      uint32_t Position) const;
 
+  const PastedCommand &firstCommand() const { return Commands.front(); }
+
   /// Whether the user has left it to each file's name what to run.
   bool isByName() const;
   /// Whether the options leave room for the commands of a compilation database.

@@ -33,8 +33,9 @@ static bool isCompiledForLto(const CorpusInput &Input) {
 /// Returns the sweep's ID.
 static absl::StatusOr<std::string>
 runShard(Console &User, const SweepOptions &Options, const Planner &Plan,
-         const std::vector<CorpusInput> &Inputs) {
+         const std::vector<CorpusInput> &Inputs, const std::string &Baseline) {
   v1::SweepStart Start;
+  Start.set_baseline(Baseline);
   *Start.mutable_sweep() = Plan.define(Inputs);
   Start.mutable_shard()->set_index(Options.Shard);
   Start.set_no_cache(Options.Request.NoCache);
@@ -69,10 +70,10 @@ runShard(Console &User, const SweepOptions &Options, const Planner &Plan,
 
 Exit sweep(Console &User, const SweepOptions &Options) {
   User.Where.Jobs = Options.Jobs;
-  User.rememberPlugins(draftRequest(Options.Request, {}));
   ASSIGN_OR_RETURN(v1::SweepQuery Query, queryFor(Options.Gate));
   ASSIGN_OR_RETURN(Connection * To, User.serviceForWork());
   ASSIGN_OR_RETURN(Planner Plan, Planner::create(Options, *To));
+  User.rememberPlugins(draftRequest(Options.Request, Plan.firstCommand()));
   // A misspelt baseline should not cost a night.
   if (!Query.baseline().empty() && Options.Gate.Baseline != Options.Name) {
     v1::SweepQuery Baseline;
@@ -87,8 +88,9 @@ Exit sweep(Console &User, const SweepOptions &Options) {
 
   catchInterruptions();
   absl::StatusOr<std::string> Id =
-      Options.Slurm.Shards ? runOnSlurm(*To, Options, Plan.define(Inputs))
-                           : runShard(User, Options, Plan, Inputs);
+      Options.Slurm.Shards
+          ? runOnSlurm(*To, Options, Plan.define(Inputs))
+          : runShard(User, Options, Plan, Inputs, Query.baseline());
   if (wasInterrupted()) {
     StatusLine().say("interrupted; the same command resumes the sweep");
     return ExitInterrupted;

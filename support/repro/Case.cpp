@@ -97,7 +97,7 @@ Setting::Setting(const v1::Sighting &Seen, Consent Named)
   Whole.set_finding_id(Finding.id());
   Whole.set_form(v1::Reproducer::FORM_WHOLE);
   if (isInOpt())
-    Whole.set_pipeline(absl::StrReplaceAll(Report.pipeline(), Safe.Renames));
+    Whole.set_pipeline(Safe.withNewNames(Report.pipeline()));
   std::vector<std::string> Arguments(Request.arguments().begin(),
                                      Request.arguments().end());
   for (const ToolOption &Given : readOptions(Arguments)) {

@@ -96,6 +96,15 @@ class Disasters(SweepTest):
                 self.assertEqual(disk.run("passblame", "check", *self.where, new).returncode, 0)
 
     @needs_mounts
+    def test_the_room_for_gc_outlasts_a_disk_that_stays_full(self):
+        disk = Disk(self, mib=8)
+        self.store_garbage(disk, 10, 64)
+        for words in (*[["jobs"]] * 20, ["gc", "--keep", "30d"], ["jobs"], ["gc", "--keep", "0d"]):
+            disk.fill()
+            done = disk.run("passblame", *words, *self.where)
+            self.assertEqual(done.returncode, 0, (words, done.stderr))
+
+    @needs_mounts
     def test_all_at_once_under_load(self):
         disk = Disk(self, mib=96)
         self.store_garbage(disk, 150, 64)

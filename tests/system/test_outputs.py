@@ -7,7 +7,7 @@ import sqlite3
 import subprocess
 from contextlib import closing
 
-from disks import Disk, needs_mounts
+from disks import PRIVATE_MOUNTS, Disk, needs_mounts
 from harness import BUG, FAULTS, VICTIMS, run
 from sweeping import SweepTest, clean_module
 
@@ -77,6 +77,25 @@ class Outputs(SweepTest):
         self.assertEqual(list(self.folder.glob("passblame-*")), [])
 
     @needs_mounts
+    def test_a_file_that_is_mounted_is_written_in_place(self):
+        outer, inner = self.write("outer", "old"), self.write("inner", "")
+        run(*PRIVATE_MOUNTS, "sh", "-c", f'mount --bind {outer} {inner} && "$@"', "sh",
+            "passblame", "check", *self.where, VICTIMS, "-S", "-o", inner, check=True)
+        self.assertIn("define", outer.read_text())
+
+    def test_the_folders_of_a_reproducer_are_made_only_with_it(self):
+        finding = self.check(BUG, status=1)["findings"][0]["id"]
+        self.json("repro", "ffff", "-o", "a/b/c", status=2)
+        self.assertFalse((self.folder / "a").exists())
+        for name in ("a/b/c", "d/.", "e/"):
+            self.json("repro", finding, "-o", name, status=0)
+            self.assertTrue((self.folder / name / "repro.sh").exists())
+
+    def test_a_backup_is_no_stream(self):
+        self.check(VICTIMS, status=0)
+        self.assertIn("standard output", self.json("backup", "-", status=2)["error"])
+
+    @needs_mounts
     def test_a_full_disk_leaves_what_was_there(self):
         disk = Disk(self, mib=1)
         (disk.outside / "out").write_text("old")
@@ -123,7 +142,7 @@ class LiveDatabases(SweepTest):
 
     def test_a_glob_may_take_in_the_destination(self):
         self.sweep("corpus/victims.ll", status=0)
-        report = self.json("import", "all.db", "shard-0.db", "shard-1.db", status=1)
+        report = self.json("import", "all.db", *self.folder.glob("shard-*"), status=1)
         self.assertEqual((report["totals"]["entries"], report["notes"]), (6, []))
         self.assertIn("imported into", self.json("import", "./all.db", status=2)["error"])
         self.assertEqual(len(self.json("sweeps")["sweeps"]), 2)

@@ -59,7 +59,8 @@ class Stalls(Test):
                               stderr=subprocess.PIPE, text=True) as client:
             mute = eventually(lambda: [pid for pid in descendants(daemon.pid)
                                        if Path(f"/proc/{pid}/comm").read_text() == "sleep\n"])
-            self.check(BUG, status=1)
+            finding = self.check("--", "opt", "-O2", BUG, status=1)["findings"][0]["id"]
+            self.json("repro", finding, "-o", self.folder / "bug", status=0)
             self.assertIsNone(client.poll())
             self.assertIn("did not answer", client.stderr.read())
         self.assertEqual(client.returncode, 125)
@@ -111,7 +112,8 @@ class Signals(Test):
         work.mkdir()
         for ending in (signal.SIGINT, signal.SIGHUP, signal.SIGTERM):
             with subprocess.Popen(["passblame", *self.where, *words], cwd=work,
-                                  env={**os.environ, "TMPDIR": str(work)}) as client:
+                                  env={**os.environ, "TMPDIR": str(work),
+                                       "PASSBLAME_WORKER_DIR": str(self.folder)}) as client:
                 others = eventually(started)
                 client.send_signal(ending)
                 self.assertEqual(client.wait(30), 130)
@@ -126,6 +128,10 @@ class Signals(Test):
     def test_bisect(self):
         self.assert_leaves_nothing(
             ["bisect", "--test", "timeout 600 sleep 600; : {}", VICTIMS], "sleep")
+
+    def test_check_while_a_worker_starts(self):
+        self.write("passblame-worker-mute", "#!/bin/sh\nsleep 600\n").chmod(0o755)
+        self.assert_leaves_nothing(["check", "--llvm", "mute", VICTIMS], "sleep")
 
     def test_check_while_clang_runs(self):
         os.mkfifo(self.folder / "never.h")

@@ -120,6 +120,24 @@ class Options(StoredTest):
         self.assertNotIn(FAULTS, self.written())
         self.assertNotIn("-load", self.commands(f"/findings/{finding}"))
 
+    def test_the_advice_works_for_a_pasted_plugin_and_a_copy_of_it(self):
+        self.where = ["--db", self.folder / "own.db"]
+        copy = shutil.copy(FAULTS, self.folder / "copy.so")
+        for plugin in (FAULTS, copy):
+            text = self.passblame("sweep", VICTIMS, "--", "opt", f"-load-pass-plugin={plugin}",
+                                  "-passes=fault-module<crash;leaf>").stdout
+            shutil.rmtree(self.folder / "bug", ignore_errors=True)
+            run("sh", "-c", re.search("Reproduce: (.*) --reduce", text)[1], cwd=self.folder,
+                check=True)
+
+    def test_a_side_file_may_have_a_name_that_is_part_of_a_word(self):
+        self.write("prof", "f:100:1\n 1: 10\n")
+        finding = self.json("check", "--", "opt", "-passes=sample-profile,default<O2>",
+                            "-sample-profile-file=prof", BUG, cwd=self.folder)["findings"][0]["id"]
+        self.repro(finding)
+        self.assertIn("-passes='sample-profile,default<O2>' -sample-profile-file=side-1-prof",
+                      self.commands(f"/findings/{finding}"))
+
     def test_a_stored_reproducer_brings_no_command_and_no_pass_of_its_own(self):
         finding = self.plant()
         stored = {"finding_id": finding, "commands": "touch evil", "form": "FORM_WHOLE",
@@ -144,6 +162,11 @@ class Options(StoredTest):
         for text in (files, self.commands(f"/findings/{finding}")):
             self.assertIn("clang-22 -O2 -DA='\"b c\"' -fPIC -mllvm -enable-pre -c ", text)
             self.assertNotIn("evil", text)
+
+    def test_ordinary_options_of_a_compilation_are_shown(self):
+        line = ("clang -O2 -fno-direct-access-external-data --std=c11 -isystem/usr/include "
+                "-Xclang -disable-O0-optnone -c ")
+        self.assertIn(line, self.commands(f"/jobs/f{self.plant(origin={'command': line})}"))
 
     def test_limits_from_another_daemon_do_not_stand_in_the_way(self):
         self.repro(self.plant(timeout_seconds=600_000, memory_limit_mib=1 << 24))

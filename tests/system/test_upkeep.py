@@ -4,6 +4,7 @@ import os
 import queue
 import random
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 from api import Api, messages
@@ -105,6 +106,19 @@ class Upkeep(SweepTest):
         steps.put(None)
         self.assertEqual(sum(len(progress.finished) for progress in stream), 3)
         self.assertEqual(self.json("sweeps")["sweeps"][0]["state"], "SWEEP_STATE_COMPLETE")
+
+    def test_the_baseline_of_a_running_sweep_stays(self):
+        self.write("corpus/a.ll", clean_module(1))
+        self.start_daemon("--allow-plugin", FAULTS)
+        for name in ("main", ""):
+            old = self.sweep("corpus", "--name", name, status=0)["sweep"]["id"]
+            with ThreadPoolExecutor() as pool:
+                new = pool.submit(self.sweep, *HANG, "--baseline", name or old)
+                [(job,)] = eventually(lambda: self.sql("SELECT id FROM jobs WHERE result IS NULL"))
+                self.json("gc", "--keep", "0h", "--keep-sweeps", "0", status=0)
+                self.json("cancel", job)
+            self.assertEqual(new.result()["baseline"]["id"], old)
+        self.assertEqual(self.json("gc", "--keep", "0h", "--keep-sweeps", "0")["sweeps"], 2)
 
     def test_the_file_shrinks_even_if_an_earlier_release_made_it(self):
         with closing(sqlite3.connect(self.db)) as db:

@@ -62,6 +62,17 @@ class Modes(Test):
         self.check(BUG, status=1, **options)
         self.assertEqual(modes(*self.folder.glob("db*")), {0o660})
 
+    def test_a_link_in_the_default_location_spares_only_a_shared_database(self):
+        self.where = []
+        options = {"env": {**os.environ, "XDG_DATA_HOME": str(self.folder)}}
+        (self.folder / "elsewhere").mkdir()
+        (self.folder / "passblame").symlink_to("elsewhere")
+        self.check(BUG, status=1, **options)
+        for before, after in ((0o660, 0o660), (0o644, 0o600)):
+            (self.folder / "elsewhere/passblame.db").chmod(before)
+            self.json("findings", status=0, **options)
+            self.assertEqual(modes(*self.folder.glob("elsewhere/*")), {after})
+
     def test_an_abstract_socket_needs_tokens(self):
         refused = run("timeout", "5", "passblamed", "--db", self.db,
                       "--listen", f"unix-abstract:{self.folder.name}")
