@@ -69,12 +69,16 @@ static int64_t startOfRunningWork(const Database &Db, Session &Sql,
 static std::vector<int64_t> findExamples(Session &Sql) {
   // The bare column comes from the row of the min().
   return numbers({Sql, R"sql(
+    WITH clean AS MATERIALIZED (
+      SELECT module, request, max(finished_at) AS latest
+      FROM jobs JOIN results ON result = results.id
+      WHERE verdict = 'clean' AND module IN
+        (SELECT module FROM sightings JOIN jobs ON job = jobs.number)
+      GROUP BY module, request)
     SELECT job, min(printf('%012d%019d', size, (1 << 62) - finished_at))
-    FROM sightings JOIN jobs ON job = jobs.number JOIN files ON module = sha256
-    WHERE NOT EXISTS (
-      SELECT 1 FROM jobs AS later JOIN results ON later.result = results.id
-      WHERE later.module = jobs.module AND later.finished_at > jobs.finished_at
-      AND later.request = jobs.request AND verdict = 'clean')
+    FROM sightings JOIN jobs ON job = jobs.number
+    JOIN files ON jobs.module = sha256 LEFT JOIN clean USING (module, request)
+    WHERE latest IS NULL OR latest <= finished_at
     GROUP BY grp, iif(finding IN (
       SELECT number FROM findings JOIN reproducers ON id = reproducers.finding
     ), finding, NULL))sql"});

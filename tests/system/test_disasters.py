@@ -167,8 +167,8 @@ class Disasters(SweepTest):
         for process in others:
             process.wait()
 
-        self.assertEqual({name: sweeps.result()[-1]["totals"][name] for name in ("clean", "finding")},
-                         {"clean": inputs * 9 // 10, "finding": inputs // 10})
+        totals = sweeps.result()[-1]["totals"]
+        self.assertEqual((totals["clean"], totals["finding"]), (inputs * 9 // 10, inputs // 10))
         self.assertEqual({sweep["state"] for sweep in self.json("sweeps")["sweeps"]},
                          {"SWEEP_STATE_COMPLETE"})
         grpc.channel_ready_future(api.channel).result(30)

@@ -93,7 +93,8 @@ class Upkeep(SweepTest):
         # The first job is in no entry until the second has ended.
         steps.put(messages.SweepStep(input={"entries": [
             {"request": {"module": module, "arguments": ["-O1"]}},
-            {"request": {"module": module, "arguments": ["-p=" + HANG[-1]], "plugins": [FAULTS]}}]}))
+            {"request": {"module": module, "arguments": ["-p=" + HANG[-1]],
+                         "plugins": [FAULTS]}}]}))
         eventually(lambda: self.sql("SELECT 1 FROM results"))
         # The sweep, and the upload of its next input, are two hours old.
         for table, column in (("files", "created_at"), ("shards", "started_at")):
@@ -131,7 +132,8 @@ class Upkeep(SweepTest):
         removed = self.json("gc", "--keep", "30d", status=0)
         for name in ("sweeps", "jobs", "findings", "files", "examples_kept"):
             self.assertEqual(promised[name], removed[name])
-        for size in (int(promised["bytes"]), int(removed["bytes"]), before - self.db.stat().st_size):
+        shrunk = before - self.db.stat().st_size
+        for size in (int(promised["bytes"]), int(removed["bytes"]), shrunk):
             self.assertAlmostEqual(size / (4 << 20), 1.05, delta=0.1)
 
     def test_a_backup_of_a_daemon_at_work(self):
