@@ -1,5 +1,7 @@
 #include "client/Process.h"
 
+#include "proto/Environment.h"
+
 #include <array>
 #include <csignal>
 #include <fcntl.h>
@@ -13,17 +15,6 @@
 namespace passblame {
 
 namespace fs = std::filesystem;
-
-/// Only what the shell and the dynamic loader need.
-static std::vector<char *> bareEnvironment() {
-  static std::string Path = "PATH=/usr/bin:/bin";
-  std::vector<char *> Kept{Path.data()};
-  for (char **Entry = environ; *Entry; ++Entry)
-    if (std::string_view(*Entry).starts_with("LD_LIBRARY_PATH="))
-      Kept.push_back(*Entry);
-  Kept.push_back(nullptr);
-  return Kept;
-}
 
 static pid_t spawn(const std::string &Command, const ProcessOptions &Options,
                    int Log) {
@@ -50,10 +41,11 @@ static pid_t spawn(const std::string &Command, const ProcessOptions &Options,
   std::array<std::string, 3> Words{"sh", "-c", Command};
   std::array<char *, 4> Arguments{Words[0].data(), Words[1].data(),
                                   Words[2].data(), nullptr};
+  std::string Path = "PATH=/usr/bin:/bin";
   pid_t Pid = 0;
   int Error =
       posix_spawn(&Pid, "/bin/sh", &Files, &Attributes, Arguments.data(),
-                  Options.Limits ? bareEnvironment().data() : environ);
+                  Options.Limits ? bareEnvironment(Path).data() : environ);
   posix_spawnattr_destroy(&Attributes);
   posix_spawn_file_actions_destroy(&Files);
   if (Error)

@@ -1,5 +1,6 @@
 #include "proto/WorkerProcess.h"
 
+#include "proto/Environment.h"
 #include "proto/worker.pb.h"
 
 #include <array>
@@ -21,12 +22,7 @@ namespace passblame {
 static std::vector<char *> workerEnvironment() {
   static std::string Tuning = "GLIBC_TUNABLES=glibc.malloc.tcache_count=200:"
                               "glibc.malloc.mxfast=0:glibc.malloc.hugetlb=1";
-  std::vector<char *> Kept{Tuning.data()};
-  for (char **Entry = environ; *Entry; ++Entry)
-    if (std::string_view(*Entry).starts_with("LD_LIBRARY_PATH="))
-      Kept.push_back(*Entry);
-  Kept.push_back(nullptr);
-  return Kept;
+  return bareEnvironment(Tuning);
 }
 
 namespace {

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <random>
-#include <unistd.h>
 
 namespace passblame {
 
@@ -17,8 +16,9 @@ std::optional<Lock> Lock::take(const std::string &Database, OwnerId Byte,
                   (IsShared ? O_RDONLY : O_RDWR) | O_CLOEXEC),
              Byte);
   struct flock Range = rangeOf(Byte, IsShared ? F_RDLCK : F_WRLCK);
-  if (Taken.File < 0 ||
-      fcntl(Taken.File, How == DoNotWait ? F_OFD_SETLK : F_OFD_SETLKW, &Range))
+  if (Taken.File.fd() < 0 ||
+      fcntl(Taken.File.fd(), How == DoNotWait ? F_OFD_SETLK : F_OFD_SETLKW,
+            &Range))
     return std::nullopt;
   return Taken;
 }
@@ -29,20 +29,9 @@ std::optional<Lock> Lock::takeUnused(const std::string &Database) {
   return take(Database, Any(Random), DoNotWait);
 }
 
-Lock &Lock::operator=(Lock &&Other) noexcept {
-  std::swap(File, Other.File);
-  std::swap(Byte, Other.Byte);
-  return *this;
-}
-
-Lock::~Lock() {
-  if (File >= 0)
-    close(File);
-}
-
 bool Lock::isHeld(OwnerId Other) const {
   struct flock Range = rangeOf(Other, F_WRLCK);
-  return Other == Byte || fcntl(File, F_OFD_GETLK, &Range) != 0 ||
+  return Other == Byte || fcntl(File.fd(), F_OFD_GETLK, &Range) != 0 ||
          Range.l_type != F_UNLCK;
 }
 

@@ -1,10 +1,11 @@
 #ifndef PASSBLAME_STORAGE_LOCK_H
 #define PASSBLAME_STORAGE_LOCK_H
 
+#include "proto/Socket.h"
+
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <utility>
 
 namespace passblame {
 
@@ -35,11 +36,6 @@ public:
                                   Mode How);
   static std::optional<Lock> takeUnused(const std::string &Database);
 
-  Lock(Lock &&Other) noexcept
-      : File(std::exchange(Other.File, -1)), Byte(Other.Byte) {}
-  Lock &operator=(Lock &&Other) noexcept;
-  ~Lock();
-
   OwnerId id() const { return Byte; }
   /// Whether anybody holds \p Other.
   bool isHeld(OwnerId Other) const;
@@ -47,7 +43,7 @@ public:
 private:
   Lock(int File, OwnerId Byte) : File(File), Byte(Byte) {}
 
-  int File;
+  Socket File;
   OwnerId Byte;
 };
 
