@@ -75,13 +75,13 @@ void cutTimeAndMemory(v1::Request &Request, const Limits &Max) {
 }
 
 static absl::Status checkLimits(v1::Request &Request, const Limits &Max) {
-  static const uint32_t Machine = machineMemoryMib();
   if (Request.timeout_seconds() == 0)
     Request.set_timeout_seconds(
         std::min(DefaultTimeoutSeconds, Max.TimeoutSeconds));
   if (Request.memory_limit_mib() == 0)
-    Request.set_memory_limit_mib(std::min<uint64_t>(
-        {4096 + 32 * (Request.module().size() >> 20), Max.MemoryMib, Machine}));
+    Request.set_memory_limit_mib(
+        std::min<uint64_t>({4096 + 32 * (Request.module().size() >> 20),
+                            Max.MemoryMib, machineMemoryMib()}));
   if (!std::isfinite(Request.timeout_seconds()) ||
       Request.timeout_seconds() < 0)
     return absl::InvalidArgumentError("the timeout has to be above zero");

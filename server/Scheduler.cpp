@@ -80,8 +80,7 @@ absl::Status Scheduler::vet(v1::Request &Request, bool HasStoredModule) {
   for (v1::File &File : *Request.mutable_side_files())
     Files.push_back(&File);
   for (v1::File *File : Files) {
-    RETURN_IF_ERROR(claimFile(Db, File->sha256()));
-    ASSIGN_OR_RETURN(uint64_t Size, fileSize(Db, File->sha256()));
+    ASSIGN_OR_RETURN(uint64_t Size, claimFile(Db, File->sha256()));
     File->set_size(Size);
   }
   return normalize(Request, Config);

@@ -32,7 +32,7 @@ public:
     return Entrance.pass(*Call, Role::Submit, [&](const Caller &) {
       for (const v1::File &File : Wanted->files()) {
         RETURN_IF_ERROR(checkFileSize(File.size(), Max));
-        if (absl::Status Found = claimFile(Db, File.sha256());
+        if (absl::Status Found = claimFile(Db, File.sha256()).status();
             absl::IsNotFound(Found))
           *Missing->add_files() = File;
         else if (!Found.ok())

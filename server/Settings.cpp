@@ -5,7 +5,7 @@
 
 namespace passblame {
 
-uint32_t machineMemoryMib() {
+static uint32_t readMemoryMib() {
   namespace fs = std::filesystem;
   uint64_t Bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
   std::ifstream Groups("/proc/self/cgroup");
@@ -21,6 +21,11 @@ uint32_t machineMemoryMib() {
     }
   }
   return Bytes >> 20;
+}
+
+uint32_t machineMemoryMib() {
+  static const uint32_t Mib = readMemoryMib();
+  return Mib;
 }
 
 } // namespace passblame

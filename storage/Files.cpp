@@ -92,34 +92,43 @@ static absl::Status missing(const std::string &Hash) {
                              "' has been uploaded");
 }
 
-static absl::StatusOr<int64_t> lookUp(Database &Db, const std::string &Hash,
-                                      const char *Column) {
-  return Db.fetch([&](Session &Sql) -> absl::StatusOr<int64_t> {
+namespace {
+
+struct FileRow {
+  int64_t Size, CreatedAt;
+};
+
+} // namespace
+
+static absl::StatusOr<FileRow> lookUp(Database &Db, const std::string &Hash) {
+  return Db.fetch([&](Session &Sql) -> absl::StatusOr<FileRow> {
     Query File(Sql, "SELECT size, created_at FROM files WHERE sha256 = ?",
                Hash);
     if (!File.executeStep())
       return missing(Hash);
-    return File.number(Column);
+    return FileRow{File.number("size"), File.number("created_at")};
   });
 }
 
 absl::StatusOr<uint64_t> fileSize(Database &Db, const std::string &Hash) {
-  return lookUp(Db, Hash, "size");
+  ASSIGN_OR_RETURN(FileRow File, lookUp(Db, Hash));
+  return File.Size;
 }
 
-absl::Status claimFile(Database &Db, const std::string &Hash) {
+absl::StatusOr<uint64_t> claimFile(Database &Db, const std::string &Hash) {
   // A sweep asks for every file, and most of that should be no write.
   int64_t Now = nowInMicroseconds();
-  ASSIGN_OR_RETURN(int64_t Created, lookUp(Db, Hash, "created_at"));
-  if (Created >= Now - FileGrace.count() / 2)
-    return absl::OkStatus();
-  return Db.write([&](Session &Sql) {
+  ASSIGN_OR_RETURN(FileRow File, lookUp(Db, Hash));
+  if (File.CreatedAt >= Now - FileGrace.count() / 2)
+    return File.Size;
+  RETURN_IF_ERROR(Db.write([&](Session &Sql) {
     return Query(Sql, "UPDATE files SET created_at = ? WHERE sha256 = ?", Now,
                  Hash)
                    .exec()
                ? absl::OkStatus()
                : missing(Hash);
-  });
+  }));
+  return File.Size;
 }
 
 absl::Status readFile(Database &Db, const std::string &Hash,

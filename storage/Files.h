@@ -45,8 +45,8 @@ absl::StatusOr<uint64_t> fileSize(Database &Db, const std::string &Hash);
 /// uploaded or claimed, so that the job for it can follow.
 inline constexpr std::chrono::microseconds FileGrace = std::chrono::hours(1);
 
-/// For a client that is about to rely on it. NotFound as above.
-absl::Status claimFile(Database &Db, const std::string &Hash);
+/// For a client that is about to rely on it. Answers as fileSize does.
+absl::StatusOr<uint64_t> claimFile(Database &Db, const std::string &Hash);
 
 /// Passes each chunk to \p Take, until that returns false.
 absl::Status readFile(Database &Db, const std::string &Hash,

@@ -10,7 +10,7 @@ absl::StatusOr<v1::Reproducer> putReproducer(Database &Db, v1::Reproducer New) {
   ASSIGN_OR_RETURN(v1::Sighting Seen, getFinding(Db, New.finding_id()));
   New.set_finding_id(Seen.finding().id());
   New.clear_commands();
-  RETURN_IF_ERROR(claimFile(Db, New.input().sha256()));
+  RETURN_IF_ERROR(claimFile(Db, New.input().sha256()).status());
   RETURN_IF_ERROR(Db.write([&](Session &Sql) {
     Query(Sql, "REPLACE INTO reproducers VALUES (?, ?, ?, ?)", New.finding_id(),
           New.reduced(), New.input().sha256(), New)
