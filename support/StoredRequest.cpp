@@ -99,9 +99,8 @@ std::string SafeRequest::withNewNames(std::string_view Text) const {
   std::string Result;
   while (true) {
     // The name of a file can have such a mark too.
-    bool IsName = std::ranges::any_of(
-        Renames, [&](const auto &Each) { return Each.first == Text; });
-    size_t End = IsName ? std::string_view::npos : Text.find_first_of(Marks);
+    size_t End = Renames.contains(Text) ? std::string_view::npos
+                                        : Text.find_first_of(Marks);
     std::string Part(Text.substr(0, End));
     Result += Renames.contains(Part) ? Renames.at(Part) : Part;
     if (End == std::string_view::npos)

@@ -38,7 +38,7 @@ struct SafeRequest {
   /// The side files that its arguments name are in the current folder.
   v1::Request Request;
   /// The new name of each of those.
-  std::map<std::string, std::string> Renames;
+  std::map<std::string, std::string, std::less<>> Renames;
   /// The names of the options that its arguments, and the command of its
   /// origin, have lost.
   std::vector<std::string> LeftOut, LeftOutOfOrigin;

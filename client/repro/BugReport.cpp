@@ -47,8 +47,8 @@ std::string bugReport(const Setting &Given, const Case &Found) {
     Text += fmt::format("- The command below runs the pass from "
                         "`-opt-bisect-limit={}` on\n",
                         Finding.opt_bisect_limit());
-  Text +=
-      fmt::format("- First seen with: {}\n", code(commandLine(Given.Request)));
+  Text += fmt::format("- First seen with: {}\n",
+                      code(commandLine(Given.request())));
   if (std::string Lacks = describeLeftOut(Given.Safe); !Lacks.empty())
     Text += fmt::format("- Left out of that command: {}\n", code(Lacks));
 

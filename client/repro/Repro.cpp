@@ -21,7 +21,8 @@ static absl::StatusOr<std::string>
 findTools(Connection &To, const Setting &Given, const ReproOptions &Options) {
   std::string Folder = Options.Tools;
   if (Folder.empty()) {
-    ASSIGN_OR_RETURN(v1::Toolchain Own, To.findToolchain(Given.Request.llvm()));
+    ASSIGN_OR_RETURN(v1::Toolchain Own,
+                     To.findToolchain(Given.request().llvm()));
     Folder = Own.bin_dir();
   }
 
@@ -40,8 +41,8 @@ findTools(Connection &To, const Setting &Given, const ReproOptions &Options) {
 }
 
 static absl::StatusOr<Confinement> confine(const Setting &Given) {
-  std::vector<std::string> Programs(Given.Request.plugins().begin(),
-                                    Given.Request.plugins().end());
+  std::vector<std::string> Programs(Given.request().plugins().begin(),
+                                    Given.request().plugins().end());
   for (const char *Tool :
        {"opt", "llc", "llvm-reduce", "llvm-extract", "llvm-objdump"})
     Programs.push_back(fs::path(Given.Tools) / Tool);
@@ -64,12 +65,11 @@ static absl::Status checkConsent(const Setting &Given) {
         "the finding needs the plugin {}, and repro loads only what "
         "you name; add --load-pass-plugin with the path of your copy",
         oneLine(Given.Safe.MissingPlugins[0])));
-  for (const ToolOption &Option : readOptions(Case{Given.Whole}.passOptions()))
-    if (!isSafe(Option, Given.Allowed))
-      return absl::InvalidArgumentError(fmt::format(
-          "the finding has a pass that could run or write something, in {}; "
-          "if you trust it, add --keep-option {}",
-          shortened(Option.Words[0], 200), Option.Name));
+  if (std::optional<ToolOption> Option = Given.findUnsafe({Given.Whole}))
+    return absl::InvalidArgumentError(fmt::format(
+        "the finding has a pass that could run or write something, in {}; "
+        "if you trust it, add --keep-option {}",
+        shortened(Option->Words[0], 200), Option->Name));
   return absl::OkStatus();
 }
 
@@ -85,8 +85,9 @@ static absl::StatusOr<std::optional<Case>> fetch(Workshop &Shop, Connection &To,
   RETURN_IF_ERROR(Stored.status());
   ASSIGN_OR_RETURN(std::string Input, To.download(Stored->input()));
   Case Found{*Stored, std::move(Input)};
-  return Shop.Given.allows(Found) && Shop.replays(Found) ? std::optional(Found)
-                                                         : std::nullopt;
+  if (Shop.Given.findUnsafe(Found) || !Shop.replays(Found))
+    return std::nullopt;
+  return Found;
 }
 
 static absl::Status store(Connection &To, Case &Found, const Setting &Given) {

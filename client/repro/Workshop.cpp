@@ -30,7 +30,7 @@ static v1::Twin twinOf(const Setting &Given) {
 
 absl::StatusOr<Case> Workshop::wholeCase() {
   Case Whole{Given.Whole};
-  v1::Request Request = Given.Request;
+  v1::Request Request = Given.request();
   Request.mutable_inquiry()->set_twin(twinOf(Given));
   Request.set_keep_output(true);
   if (Whole.isMachineIR()) {
@@ -54,11 +54,11 @@ absl::StatusOr<Case> Workshop::wholeCase() {
 absl::StatusOr<std::optional<Case>> Workshop::untouchedCase() {
   bool IsOwn = Given.Report.debug_info() == v1::DEBUG_INFO_ORIGINAL;
   if (twinOf(Given) == (IsOwn ? v1::TWIN_PLAIN : v1::TWIN_DEBUG) ||
-      Given.Request.tool() != Given.Finding.stage() ||
-      !Given.Request.thin_index().empty())
+      Given.request().tool() != Given.Finding.stage() ||
+      !Given.request().thin_index().empty())
     return std::nullopt;
   Case Untouched{Given.Whole};
-  ASSIGN_OR_RETURN(std::string Content, To.download(Given.Request.module()));
+  ASSIGN_OR_RETURN(std::string Content, To.download(Given.request().module()));
   Untouched.setInput(std::move(Content), Untouched.isMachineIR());
   return Untouched;
 }
@@ -67,13 +67,13 @@ v1::Request Workshop::requestFor(const Case &Tried) const {
   v1::Request Request;
   Request.mutable_module()->set_name(Tried.inputName());
   Request.set_tool(Given.Finding.stage());
-  Request.set_llvm(Given.Request.llvm());
-  Request.set_timeout_seconds(Given.Request.timeout_seconds());
-  Request.set_memory_limit_mib(Given.Request.memory_limit_mib());
-  Request.set_exhaustive(Given.Request.exhaustive());
-  if (Given.Request.has_tuning())
-    *Request.mutable_tuning() = Given.Request.tuning();
-  *Request.mutable_plugins() = Given.Request.plugins();
+  Request.set_llvm(Given.request().llvm());
+  Request.set_timeout_seconds(Given.request().timeout_seconds());
+  Request.set_memory_limit_mib(Given.request().memory_limit_mib());
+  Request.set_exhaustive(Given.request().exhaustive());
+  if (Given.request().has_tuning())
+    *Request.mutable_tuning() = Given.request().tuning();
+  *Request.mutable_plugins() = Given.request().plugins();
   Request.mutable_side_files()->Assign(Given.SideFiles.begin(),
                                        Given.SideFiles.end());
   for (const auto &Words : {Given.Flags, Tried.passOptions()})
@@ -93,7 +93,7 @@ absl::StatusOr<Connection::Trial> Workshop::ask(const Case &Tried,
   v1::Request Request = requestFor(Tried);
   *Request.mutable_inquiry() = Asked;
   // A compiler has the passes of plugins in other places than opt.
-  if (Given.Request.has_origin() && Given.isInOpt())
+  if (Given.request().has_origin() && Given.isInOpt())
     Request.mutable_origin();
   return To.tryOut(Request, &Tried.Input, /*CutsLimits=*/true);
 }
@@ -140,10 +140,11 @@ bool Workshop::succeeds(const std::string &Command, const Scratch &In,
       return false;
     }
   // Any of them may hang.
-  Process Running = start(
-      fmt::format("ulimit -t {}; {}",
-                  std::ceil(2 * Given.Request.timeout_seconds()) + 5, Command),
-      In);
+  Process Running =
+      start(fmt::format("ulimit -t {}; {}",
+                        std::ceil(2 * Given.request().timeout_seconds()) + 5,
+                        Command),
+            In);
   std::optional<int> Status;
   while (!(Status = Running.status(100)))
     Progress.show("trying it with the stock tools");

@@ -78,16 +78,17 @@ static bool isSpent(const std::string &Name, const v1::Finding &Finding) {
          Name.find("debugify") != std::string::npos;
 }
 
-bool Setting::allows(const Case &Stored) const {
-  return std::ranges::all_of(
-      readOptions(Stored.passOptions()),
-      [&](const ToolOption &Option) { return isSafe(Option, Allowed); });
+std::optional<ToolOption> Setting::findUnsafe(const Case &Stored) const {
+  for (const ToolOption &Option : readOptions(Stored.passOptions()))
+    if (!isSafe(Option, Allowed))
+      return Option;
+  return std::nullopt;
 }
 
 Setting::Setting(const v1::Sighting &Seen, Consent Named)
     : Allowed(std::move(Named)), Safe(makeSafe(Seen.job().request(), Allowed)),
-      Finding(Seen.finding()), Request(Safe.Request),
-      Report(Seen.job().report()) {
+      Finding(Seen.finding()), Report(Seen.job().report()) {
+  const v1::Request &Request = request();
   // A case starts once the imports are in.
   for (const v1::File &File : Request.side_files())
     if (File.name() != Request.origin().output() &&

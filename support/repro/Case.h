@@ -4,6 +4,7 @@
 #include "proto/job.pb.h"
 #include "support/StoredRequest.h"
 
+#include <optional>
 #include <vector>
 
 namespace passblame {
@@ -28,8 +29,11 @@ struct Case {
 struct Setting {
   explicit Setting(const v1::Sighting &Seen, Consent Named = {});
 
-  /// Whether the passes of a case that comes from the store are safe to run.
-  bool allows(const Case &Stored) const;
+  const v1::Request &request() const { return Safe.Request; }
+
+  /// What makes the passes of a case that comes from the store unsafe to run,
+  /// if anything does.
+  std::optional<ToolOption> findUnsafe(const Case &Stored) const;
 
   bool isVariance() const {
     return Finding.kind() == v1::FINDING_KIND_DEBUG_VARIANCE;
@@ -39,8 +43,6 @@ struct Setting {
   Consent Allowed;
   SafeRequest Safe;
   v1::Finding Finding;
-  /// That of Safe.
-  v1::Request Request;
   v1::Report Report;
   /// For the tool of the finding's stage, without those that choose passes or
   /// name outputs.

@@ -14,7 +14,7 @@ using namespace fmt::literals;
 
 static std::string toolWithFlags(const Setting &Given, const Case &Tried) {
   std::string Line = Given.isInOpt() ? "opt" : "llc";
-  for (const std::string &Plugin : Given.Request.plugins())
+  for (const std::string &Plugin : Given.request().plugins())
     Line +=
         " " + shellQuote((Given.isInOpt() ? "-load-pass-plugin=" : "-load=") +
                          Plugin);
@@ -125,13 +125,13 @@ static std::string showFailure(const Setting &Given, const Case &Tried) {
                     Shown.Status, toolCommand(Given, Tried), Tried.inputName());
   } else {
     // One pass needs far less time than a whole run may.
-    double Seconds = Given.Request.timeout_seconds();
+    double Seconds = Given.request().timeout_seconds();
     if (Tried.Shape.form() == v1::Reproducer::FORM_ALONE)
       Seconds = std::min(Seconds, 10.0);
     // The tool's own code takes address space too.
     constexpr uint64_t CodeMib = 512;
     Limits = fmt::format("ulimit -S -t {}\nulimit -v {}\n", std::ceil(Seconds),
-                         (Given.Request.memory_limit_mib() + CodeMib) * 1024);
+                         (Given.request().memory_limit_mib() + CodeMib) * 1024);
     Test = fmt::format("{{ {}; }} ||\n  {}", diedOf("XCPU"),
                        contains("out of memory"));
   }
@@ -285,7 +285,7 @@ std::string commands(const Setting &Given, const Case &Found) {
 v1::Reproducer withCommands(const Setting &Given, v1::Reproducer Stored) {
   Case Shown{Stored};
   Stored.mutable_input()->set_name(Shown.inputName());
-  if (!Given.allows(Shown))
+  if (Given.findUnsafe(Shown))
     Stored.clear_commands();
   else if (Given.isVariance())
     Stored.set_commands(
