@@ -1,6 +1,7 @@
 """A client generated from the protos, for what passblame itself would never send."""
 
 import os
+import time
 
 import grpc
 from google.protobuf.json_format import MessageToDict
@@ -29,6 +30,14 @@ class Api:
     def submit(self, content=VICTIMS.read_bytes(), key="", **request):
         return self.rpc.Submit(messages.SubmitRequest(
             request={"module": self.upload(content), **request}, idempotency_key=key))
+
+    def submit_until_accepted(self, content, key, pause, **request):
+        """Outwaits a daemon that is away or refuses. Returns the job's ID."""
+        while True:
+            try:
+                return self.submit(content, key=key, **request).id
+            except grpc.RpcError:
+                time.sleep(pause)
 
     def wait(self, job):
         *_, done = self.rpc.Wait(messages.Id(id=job))

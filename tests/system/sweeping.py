@@ -33,6 +33,12 @@ class SweepTest(Test):
         for number in range(3):
             self.write(f"corpus/clean-{number}.ll", clean_module(number))
 
+    def age(self):
+        """Makes what is stored a year old."""
+        year = 365 * 86400 * 10**6
+        self.sql(f"UPDATE jobs SET finished_at = finished_at - {year}")
+        self.sql(f"UPDATE files SET created_at = created_at - {year}")
+
     def passblame(self, *words, **options):
         return super().passblame(*words, **{"cwd": self.folder, **options})
 

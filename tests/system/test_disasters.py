@@ -19,8 +19,6 @@ from disks import Disk, needs_mounts
 from harness import BUG, FAULTS, HANG, eventually, run
 from sweeping import SweepTest, clean_module
 
-YEAR = 365 * 86400 * 10**6
-
 
 def bulky_module(number, kib):
     """Its comment does not compress below half."""
@@ -40,8 +38,7 @@ class Disasters(SweepTest):
         self.write("corpus/deep/bug.ll", BUG.read_text() + "; old" * 99)
         self.sweep("corpus/deep", status=1)
         shutil.rmtree(self.folder / "corpus/deep")
-        self.sql(f"UPDATE jobs SET finished_at = finished_at - {YEAR}")
-        self.sql(f"UPDATE files SET created_at = created_at - {YEAR}")
+        self.age()
         for table in ("entries", "shards", "sweeps"):
             self.sql(f"DELETE FROM {table}")
         self.sql("DELETE FROM tallies WHERE sweep != 0")
@@ -119,12 +116,8 @@ class Disasters(SweepTest):
             while not enough.is_set():
                 number = next(numbers)
                 module = bulky_module(number, 16) if number % 5 else f"{BUG.read_text()}; {number}"
-                while number not in acknowledged:
-                    try:
-                        acknowledged[number] = api.submit(module.encode(), key=str(number),
-                                                          arguments=["-O2"]).id
-                    except grpc.RpcError:
-                        time.sleep(0.02)
+                acknowledged[number] = api.submit_until_accepted(
+                    module.encode(), str(number), pause=0.02, arguments=["-O2"])
                 time.sleep(0.4)
 
         def sweeper():

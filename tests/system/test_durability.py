@@ -28,12 +28,8 @@ class Durability(Test):
             while not enough.is_set():
                 number = next(numbers)
                 module = clean_module(number) if number % 5 else f"{BUG.read_text()}; {number}"
-                while number not in acknowledged:
-                    try:
-                        acknowledged[number] = api.submit(module.encode(), key=str(number),
-                                                          arguments=["-O2"]).id
-                    except grpc.RpcError:
-                        time.sleep(0.01)
+                acknowledged[number] = api.submit_until_accepted(
+                    module.encode(), str(number), pause=0.01, arguments=["-O2"])
                 time.sleep(0.03)
 
         chance, daemon, cut_short = random.Random(7), api.daemon, 0

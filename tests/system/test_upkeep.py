@@ -13,12 +13,6 @@ from sweeping import SweepTest, clean_module, groups
 
 
 class Upkeep(SweepTest):
-    def age(self):
-        """Makes what is stored a year old."""
-        year = 365 * 86400 * 10**6
-        self.sql(f"UPDATE jobs SET finished_at = finished_at - {year}")
-        self.sql(f"UPDATE files SET created_at = created_at - {year}")
-
     def counts(self):
         return [self.sql(f"SELECT count(*) FROM {table}")[0][0]
                 for table in ("sweeps", "jobs", "findings", "files")]
