@@ -2,16 +2,12 @@ add_library(passblame-client STATIC
   Channel.cpp
   Check.cpp
   Comparison.cpp
-  Confinement.cpp
   Connection.cpp
   Console.cpp
   Files.cpp
-  Interruption.cpp
   Lookup.cpp
   Output.cpp
-  Process.cpp
   RequestOptions.cpp
-  Scratch.cpp
   Upkeep.cpp
   Web.cpp
   WorkerChoice.cpp
@@ -56,13 +52,12 @@ add_library(passblame-client STATIC
   sweep/Slurm.cpp
   sweep/Sweep.cpp)
 target_link_libraries(passblame-client
-  PUBLIC passblame-server absl::strings absl::time fmt::fmt OpenSSL::Crypto
-  PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml PkgConfig::re2 PkgConfig::seccomp)
+  PUBLIC passblame-blame passblame-server
+  PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml PkgConfig::re2)
 target_precompile_headers(passblame-client PRIVATE
   <absl/status/statusor.h> <filesystem> <fmt/format.h>
   <google/protobuf/generated_message_reflection.h>
   <google/protobuf/map_field_inl.h> <google/protobuf/message.h>)
-forbid_includes(passblame-client "llvm/|SQLiteCpp/|sqlite|storage/|pipelines/")
 
 add_executable(passblame
   options/LookupCommands.cpp

@@ -1,9 +1,9 @@
 #include "client/Channel.h"
 
 #include "client/Files.h"
-#include "client/Interruption.h"
 #include "client/render/Style.h"
-#include "proto/Address.h"
+#include "support/Address.h"
+#include "support/process/Interruption.h"
 
 #include <absl/strings/ascii.h>
 #include <fmt/format.h>

@@ -3,9 +3,9 @@
 #include "client/Commands.h"
 #include "client/Comparison.h"
 #include "client/Files.h"
-#include "client/Interruption.h"
 #include "client/Output.h"
 #include "client/render/Lists.h"
+#include "support/process/Interruption.h"
 
 namespace passblame {
 

@@ -5,7 +5,7 @@
 
 #include "client/Console.h"
 #include "client/sweep/Options.h"
-#include "support/StoredRequest.h"
+#include "support/repro/StoredRequest.h"
 
 namespace passblame {
 

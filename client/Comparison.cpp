@@ -1,7 +1,7 @@
 #include "client/Comparison.h"
 
-#include "proto/Kinds.h"
-#include "proto/text/Signature.h"
+#include "pipelines/blame/Symptom.h"
+#include "support/Findings.h"
 
 #include <absl/strings/match.h>
 #include <algorithm>

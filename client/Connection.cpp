@@ -1,9 +1,9 @@
 #include "client/Connection.h"
 
 #include "client/Channel.h"
-#include "proto/Address.h"
-#include "proto/Sha256.h"
-#include "proto/Socket.h"
+#include "support/Address.h"
+#include "support/Sha256.h"
+#include "support/process/Socket.h"
 
 #include <absl/strings/strip.h>
 #include <fmt/format.h>

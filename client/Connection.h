@@ -1,8 +1,8 @@
 #ifndef PASSBLAME_CLIENT_CONNECTION_H
 #define PASSBLAME_CLIENT_CONNECTION_H
 
-#include "proto/Status.h"
 #include "proto/service.pb.h"
+#include "support/Status.h"
 
 #include <functional>
 #include <memory>

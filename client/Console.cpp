@@ -1,10 +1,10 @@
 #include "client/Console.h"
 
 #include "client/Files.h"
-#include "client/Interruption.h"
 #include "client/render/Lists.h"
 #include "client/render/Report.h"
 #include "client/render/Sweep.h"
+#include "support/process/Interruption.h"
 
 #include <algorithm>
 #include <cstring>

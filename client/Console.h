@@ -2,8 +2,8 @@
 #define PASSBLAME_CLIENT_CONSOLE_H
 
 #include "client/Connection.h"
-#include "client/ExitCode.h"
 #include "client/render/CiFormats.h"
+#include "support/ExitCode.h"
 
 #include <optional>
 

@@ -1,8 +1,8 @@
 #ifndef PASSBLAME_CLIENT_FILES_H
 #define PASSBLAME_CLIENT_FILES_H
 
-#include "proto/Status.h"
-#include "proto/text/Strings.h"
+#include "support/Status.h"
+#include "support/text/Strings.h"
 
 #include <string>
 #include <vector>

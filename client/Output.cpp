@@ -1,8 +1,8 @@
 #include "client/Output.h"
 
 #include "client/Files.h"
-#include "client/Scratch.h"
 #include "support/DatabaseFiles.h"
+#include "support/process/Scratch.h"
 
 #include <cstring>
 #include <fcntl.h>

@@ -4,7 +4,7 @@
 #ifndef PASSBLAME_CLIENT_OUTPUT_H
 #define PASSBLAME_CLIENT_OUTPUT_H
 
-#include "proto/Status.h"
+#include "support/Status.h"
 
 #include <functional>
 #include <map>

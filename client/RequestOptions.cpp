@@ -6,7 +6,7 @@
 #include "client/clang/Capture.h"
 #include "client/clang/Driver.h"
 #include "client/clang/Link.h"
-#include "proto/Names.h"
+#include "support/text/EnumNames.h"
 
 #include <algorithm>
 #include <filesystem>

@@ -1,9 +1,9 @@
 // passblame web
 
 #include "client/Commands.h"
-#include "client/Interruption.h"
-#include "proto/Address.h"
 #include "server/Server.h"
+#include "support/Address.h"
+#include "support/process/Interruption.h"
 
 #include <csignal>
 #include <fmt/format.h>

@@ -1,8 +1,8 @@
 #include "client/WorkerChoice.h"
 
 #include "client/Memo.h"
-#include "client/Process.h"
-#include "proto/text/Phrases.h"
+#include "support/process/Process.h"
+#include "support/text/Phrases.h"
 
 #include <absl/strings/str_split.h>
 #include <algorithm>

@@ -20,18 +20,10 @@ foreach(name IN LISTS protos)
   list(APPEND message_sources "${base}.pb.cc")
 endforeach()
 
-add_library(passblame-proto STATIC ${message_sources}
-  Names.cpp Socket.cpp WorkerProcess.cpp)
+add_library(passblame-proto STATIC ${message_sources})
 target_link_libraries(passblame-proto PUBLIC protobuf::libprotobuf)
 target_compile_definitions(passblame-proto PUBLIC
   PASSBLAME_VERSION="${PROJECT_VERSION}")
-forbid_includes(passblame-proto "llvm/|grpc|SQLiteCpp/|pipelines/|storage/|server/|client/")
 
 add_library(passblame-grpc STATIC "${generated}/proto/service.grpc.pb.cc")
 target_link_libraries(passblame-grpc PUBLIC passblame-proto PkgConfig::grpc)
-
-add_library(passblame-text STATIC
-  text/Dates.cpp text/Phrases.cpp text/Signature.cpp text/Strings.cpp)
-target_link_libraries(passblame-text
-  PUBLIC passblame-proto absl::statusor absl::strings absl::time fmt::fmt
-         OpenSSL::Crypto sanitizers)

@@ -1,6 +1,6 @@
 #include "server/Access.h"
 
-#include "proto/Sha256.h"
+#include "support/Sha256.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>

@@ -3,7 +3,7 @@
 #ifndef PASSBLAME_SERVER_ACCESS_H
 #define PASSBLAME_SERVER_ACCESS_H
 
-#include "proto/Status.h"
+#include "support/Status.h"
 
 #include <map>
 #include <string>

@@ -24,7 +24,6 @@ target_precompile_headers(passblame-server PRIVATE
   <google/protobuf/generated_message_reflection.h>
   <google/protobuf/map_field_inl.h> <google/protobuf/message.h>
   <grpcpp/grpcpp.h>)
-forbid_includes(passblame-server "llvm/|SQLiteCpp/|sqlite|storage/(Baselines|Disk|Garbage|InputHistory|Removal|Sql|Rows|Selection|SweepRows|Tallies)|pipelines/|client/")
 
 # gRPC serves health checks, but reflection can describe them only with this.
 set(health "${PROJECT_BINARY_DIR}/generated/grpc/health/v1/health.pb.cc")

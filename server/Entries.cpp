@@ -1,8 +1,8 @@
 #include "server/Entries.h"
 
-#include "proto/Sha256.h"
-#include "proto/Wording.h"
 #include "server/Requests.h"
+#include "support/Sha256.h"
+#include "support/text/Wording.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>

@@ -3,8 +3,8 @@
 #ifndef PASSBLAME_SERVER_ENTRIES_H
 #define PASSBLAME_SERVER_ENTRIES_H
 
-#include "proto/Status.h"
 #include "proto/service.pb.h"
+#include "support/Status.h"
 
 namespace passblame {
 

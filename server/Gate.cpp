@@ -1,8 +1,8 @@
 #include "server/Gate.h"
 
-#include "proto/Address.h"
 #include "server/Metrics.h"
 #include "server/Peer.h"
+#include "support/Address.h"
 
 #include <absl/cleanup/cleanup.h>
 #include <absl/strings/str_replace.h>

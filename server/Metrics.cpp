@@ -1,6 +1,6 @@
 #include "server/Metrics.h"
 
-#include "proto/Names.h"
+#include "support/text/EnumNames.h"
 
 #include <google/protobuf/util/time_util.h>
 #include <prometheus/counter.h>

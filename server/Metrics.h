@@ -3,8 +3,8 @@
 #ifndef PASSBLAME_SERVER_METRICS_H
 #define PASSBLAME_SERVER_METRICS_H
 
-#include "proto/Status.h"
 #include "proto/job.pb.h"
+#include "support/Status.h"
 
 namespace passblame::metrics {
 

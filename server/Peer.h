@@ -1,7 +1,7 @@
 #ifndef PASSBLAME_SERVER_PEER_H
 #define PASSBLAME_SERVER_PEER_H
 
-#include "proto/Status.h"
+#include "support/Status.h"
 
 #include <optional>
 #include <string>

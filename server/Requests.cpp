@@ -1,7 +1,7 @@
 #include "server/Requests.h"
 
-#include "proto/Sha256.h"
 #include "support/DatabaseFiles.h"
+#include "support/Sha256.h"
 
 #include <absl/strings/ascii.h>
 #include <algorithm>

@@ -3,9 +3,9 @@
 #ifndef PASSBLAME_SERVER_REQUESTS_H
 #define PASSBLAME_SERVER_REQUESTS_H
 
-#include "proto/Status.h"
 #include "proto/service.pb.h"
 #include "server/Settings.h"
+#include "support/Status.h"
 
 namespace passblame {
 

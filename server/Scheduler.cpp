@@ -1,13 +1,13 @@
 #include "server/Scheduler.h"
 
-#include "proto/Cores.h"
-#include "proto/Names.h"
-#include "proto/Wording.h"
-#include "proto/text/Strings.h"
 #include "server/Metrics.h"
 #include "storage/Files.h"
 #include "storage/Jobs.h"
 #include "storage/Queries.h"
+#include "support/process/Cores.h"
+#include "support/text/EnumNames.h"
+#include "support/text/Strings.h"
+#include "support/text/Wording.h"
 
 #include <fmt/format.h>
 #include <future>

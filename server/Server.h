@@ -1,8 +1,8 @@
 #ifndef PASSBLAME_SERVER_SERVER_H
 #define PASSBLAME_SERVER_SERVER_H
 
-#include "proto/Status.h"
 #include "server/Settings.h"
+#include "support/Status.h"
 
 #include <memory>
 

@@ -1,8 +1,8 @@
 #include "server/SweepVerdict.h"
 
-#include "proto/Kinds.h"
-#include "proto/text/Strings.h"
 #include "storage/SweepQueries.h"
+#include "support/Findings.h"
+#include "support/text/Strings.h"
 
 #include <algorithm>
 #include <fmt/format.h>

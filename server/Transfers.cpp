@@ -1,8 +1,8 @@
 #include "server/Transfers.h"
 
-#include "proto/Socket.h"
 #include "server/Gate.h"
 #include "storage/Files.h"
+#include "support/process/Socket.h"
 
 #include <cstring>
 

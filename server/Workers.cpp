@@ -1,6 +1,6 @@
 #include "server/Workers.h"
 
-#include "proto/text/Phrases.h"
+#include "support/text/Phrases.h"
 
 #include <absl/strings/numbers.h>
 #include <condition_variable>

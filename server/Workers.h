@@ -1,8 +1,8 @@
 #ifndef PASSBLAME_SERVER_WORKERS_H
 #define PASSBLAME_SERVER_WORKERS_H
 
-#include "proto/Status.h"
-#include "proto/WorkerProcess.h"
+#include "support/Status.h"
+#include "support/process/WorkerProcess.h"
 
 #include <filesystem>
 #include <map>

@@ -1,8 +1,8 @@
 #include "storage/Backup.h"
 
-#include "proto/Socket.h"
-#include "proto/text/Strings.h"
 #include "storage/Sql.h"
+#include "support/process/Socket.h"
+#include "support/text/Strings.h"
 
 #include <cstring>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 #include "storage/Baselines.h"
 
-#include "proto/Kinds.h"
 #include "storage/InputHistory.h"
 #include "storage/Selection.h"
+#include "support/Findings.h"
 
 #include <algorithm>
 #include <set>

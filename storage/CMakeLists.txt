@@ -8,7 +8,5 @@ target_precompile_headers(passblame-storage PRIVATE
   <google/protobuf/generated_message_reflection.h>
   <google/protobuf/map_field_inl.h> <google/protobuf/message.h>)
 target_link_libraries(passblame-storage
-  PUBLIC passblame-text absl::statusor absl::strings fmt::fmt OpenSSL::Crypto
-         sanitizers
+  PUBLIC passblame-blame passblame-support
   PRIVATE "${SQLITECPP_LIBRARY}" SQLite::SQLite3 PkgConfig::zstd)
-forbid_includes(passblame-storage "llvm/|grpc|pipelines/|server/|client/")

@@ -1,8 +1,8 @@
 #ifndef PASSBLAME_STORAGE_DATABASE_H
 #define PASSBLAME_STORAGE_DATABASE_H
 
-#include "proto/Status.h"
 #include "storage/Lock.h"
+#include "support/Status.h"
 
 #include <atomic>
 #include <chrono>

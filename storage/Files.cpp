@@ -1,8 +1,8 @@
 #include "storage/Files.h"
 
-#include "proto/Socket.h"
 #include "storage/Removal.h"
 #include "storage/Sql.h"
+#include "support/process/Socket.h"
 
 #include <zstd.h>
 

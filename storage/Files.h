@@ -4,9 +4,9 @@
 #ifndef PASSBLAME_STORAGE_FILES_H
 #define PASSBLAME_STORAGE_FILES_H
 
-#include "proto/Sha256.h"
 #include "proto/service.pb.h"
 #include "storage/Database.h"
+#include "support/Sha256.h"
 
 #include <chrono>
 #include <optional>

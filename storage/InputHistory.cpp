@@ -1,7 +1,7 @@
 #include "storage/InputHistory.h"
 
-#include "proto/Names.h"
 #include "storage/Selection.h"
+#include "support/text/EnumNames.h"
 
 #include <algorithm>
 

@@ -1,8 +1,8 @@
 #include "storage/Jobs.h"
 
-#include "proto/Names.h"
 #include "storage/Rows.h"
 #include "storage/Sightings.h"
+#include "support/text/EnumNames.h"
 
 namespace passblame {
 

@@ -1,7 +1,7 @@
 #ifndef PASSBLAME_STORAGE_LOCK_H
 #define PASSBLAME_STORAGE_LOCK_H
 
-#include "proto/Socket.h"
+#include "support/process/Socket.h"
 
 #include <cstdint>
 #include <optional>

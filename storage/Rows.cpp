@@ -1,8 +1,8 @@
 #include "storage/Rows.h"
 
-#include "proto/Names.h"
-#include "proto/text/Signature.h"
+#include "pipelines/blame/Symptom.h"
 #include "storage/Database.h"
+#include "support/text/EnumNames.h"
 
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>

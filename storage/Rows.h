@@ -3,9 +3,9 @@
 #ifndef PASSBLAME_STORAGE_ROWS_H
 #define PASSBLAME_STORAGE_ROWS_H
 
-#include "proto/Status.h"
 #include "proto/job.pb.h"
 #include "storage/Sql.h"
+#include "support/Status.h"
 
 #include <functional>
 

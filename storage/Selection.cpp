@@ -1,6 +1,6 @@
 #include "storage/Selection.h"
 
-#include "proto/Names.h"
+#include "support/text/EnumNames.h"
 
 #include <algorithm>
 #include <fmt/format.h>

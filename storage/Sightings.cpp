@@ -1,9 +1,9 @@
 #include "storage/Sightings.h"
 
-#include "proto/Names.h"
+#include "pipelines/blame/Symptom.h"
 #include "proto/report.pb.h"
-#include "proto/text/Signature.h"
 #include "storage/Tallies.h"
+#include "support/text/EnumNames.h"
 
 namespace passblame {
 

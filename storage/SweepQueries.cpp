@@ -1,9 +1,9 @@
 #include "storage/SweepQueries.h"
 
-#include "proto/Names.h"
 #include "storage/Baselines.h"
 #include "storage/Selection.h"
 #include "storage/SweepRows.h"
+#include "support/text/EnumNames.h"
 
 #include <fmt/format.h>
 

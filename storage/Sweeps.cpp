@@ -1,9 +1,9 @@
 #include "storage/Sweeps.h"
 
-#include "proto/Names.h"
 #include "storage/Baselines.h"
 #include "storage/SweepRows.h"
 #include "storage/Tallies.h"
+#include "support/text/EnumNames.h"
 
 #include <algorithm>
 

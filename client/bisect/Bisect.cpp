@@ -3,7 +3,7 @@
 #include "client/Commands.h"
 #include "client/Files.h"
 #include "client/bisect/Codegen.h"
-#include "proto/text/Phrases.h"
+#include "support/text/Phrases.h"
 
 #include <fmt/format.h>
 #include <numeric>

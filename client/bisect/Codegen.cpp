@@ -1,7 +1,7 @@
 #include "client/bisect/Codegen.h"
 
 #include "client/Files.h"
-#include "proto/Kinds.h"
+#include "support/Findings.h"
 
 #include <algorithm>
 #include <fmt/format.h>

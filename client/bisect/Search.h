@@ -1,7 +1,7 @@
 #ifndef PASSBLAME_CLIENT_BISECT_SEARCH_H
 #define PASSBLAME_CLIENT_BISECT_SEARCH_H
 
-#include "proto/Status.h"
+#include "support/Status.h"
 
 #include <functional>
 #include <vector>

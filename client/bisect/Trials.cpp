@@ -2,9 +2,9 @@
 
 #include "client/Console.h"
 #include "client/Files.h"
-#include "client/Process.h"
-#include "client/Scratch.h"
-#include "proto/Sha256.h"
+#include "support/Sha256.h"
+#include "support/process/Process.h"
+#include "support/process/Scratch.h"
 
 #include <absl/strings/str_replace.h>
 #include <fmt/format.h>

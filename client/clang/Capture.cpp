@@ -3,11 +3,11 @@
 #include "client/Console.h"
 #include "client/Files.h"
 #include "client/Output.h"
-#include "client/Scratch.h"
 #include "client/WorkerChoice.h"
 #include "client/clang/Pipelines.h"
 #include "client/clang/Translate.h"
 #include "server/Settings.h"
+#include "support/process/Scratch.h"
 
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>

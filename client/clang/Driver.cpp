@@ -1,8 +1,8 @@
 #include "client/clang/Driver.h"
 
 #include "client/command/ResponseFiles.h"
-#include "proto/text/Strings.h"
-#include "support/ShellLine.h"
+#include "support/text/ShellLine.h"
+#include "support/text/Strings.h"
 
 #include <absl/strings/match.h>
 #include <absl/strings/str_split.h>

@@ -3,8 +3,8 @@
 #ifndef PASSBLAME_CLIENT_CLANG_DRIVER_H
 #define PASSBLAME_CLIENT_CLANG_DRIVER_H
 
-#include "client/Process.h"
 #include "client/command/Launch.h"
+#include "support/process/Process.h"
 
 #include <filesystem>
 #include <span>

@@ -2,11 +2,11 @@
 
 #include "client/Files.h"
 #include "client/Output.h"
-#include "client/Process.h"
-#include "client/Scratch.h"
 #include "client/clang/Capture.h"
 #include "client/command/ResponseFiles.h"
-#include "proto/text/Strings.h"
+#include "support/process/Process.h"
+#include "support/process/Scratch.h"
+#include "support/text/Strings.h"
 
 #include <absl/strings/str_split.h>
 #include <algorithm>

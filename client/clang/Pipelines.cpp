@@ -2,9 +2,9 @@
 
 #include "client/Files.h"
 #include "client/Memo.h"
-#include "client/Scratch.h"
-#include "proto/text/Strings.h"
-#include "support/ShellLine.h"
+#include "support/process/Scratch.h"
+#include "support/text/ShellLine.h"
+#include "support/text/Strings.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>

@@ -3,8 +3,8 @@
 
 #include "client/clang/Translate.h"
 
-#include "proto/text/Strings.h"
-#include "support/ShellLine.h"
+#include "support/text/ShellLine.h"
+#include "support/text/Strings.h"
 
 #include <absl/strings/str_split.h>
 #include <algorithm>

@@ -3,7 +3,7 @@
 #ifndef PASSBLAME_CLIENT_COMMAND_LAUNCH_H
 #define PASSBLAME_CLIENT_COMMAND_LAUNCH_H
 
-#include "proto/Status.h"
+#include "support/Status.h"
 
 #include <filesystem>
 #include <span>

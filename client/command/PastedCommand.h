@@ -1,8 +1,8 @@
 #ifndef PASSBLAME_CLIENT_COMMAND_PASTEDCOMMAND_H
 #define PASSBLAME_CLIENT_COMMAND_PASTEDCOMMAND_H
 
-#include "proto/Status.h"
 #include "proto/request.pb.h"
+#include "support/Status.h"
 
 #include <filesystem>
 #include <map>

@@ -1,7 +1,7 @@
 #ifndef PASSBLAME_CLIENT_COMMAND_RESPONSEFILES_H
 #define PASSBLAME_CLIENT_COMMAND_RESPONSEFILES_H
 
-#include "proto/Status.h"
+#include "support/Status.h"
 
 #include <filesystem>
 #include <span>

@@ -4,7 +4,7 @@
 #define PASSBLAME_CLIENT_OPTIONS_COMMANDLINE_H
 
 #include "client/Commands.h"
-#include "proto/Names.h"
+#include "support/text/EnumNames.h"
 
 #include <CLI/CLI.hpp>
 

@@ -1,11 +1,11 @@
 // passblame: what all commands share.
 
 #include "client/Files.h"
-#include "client/Interruption.h"
 #include "client/options/CommandLine.h"
-#include "proto/text/Dates.h"
 #include "server/OptionValues.h"
 #include "server/Server.h"
+#include "support/process/Interruption.h"
+#include "support/text/Dates.h"
 
 namespace passblame {
 

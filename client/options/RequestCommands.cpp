@@ -2,7 +2,7 @@
 
 #include "client/Files.h"
 #include "client/options/CommandLine.h"
-#include "proto/text/Strings.h"
+#include "support/text/Strings.h"
 
 namespace passblame {
 

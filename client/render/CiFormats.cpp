@@ -1,6 +1,6 @@
 #include "client/render/CiFormats.h"
 
-#include "proto/Kinds.h"
+#include "support/Findings.h"
 
 #include <algorithm>
 

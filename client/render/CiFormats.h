@@ -5,8 +5,8 @@
 #define PASSBLAME_CLIENT_RENDER_CIFORMATS_H
 
 #include "client/render/Style.h"
-#include "proto/Status.h"
 #include "proto/sweep.pb.h"
+#include "support/Status.h"
 
 #include <functional>
 #include <span>

@@ -1,6 +1,6 @@
 #include "client/render/CiFormats.h"
-#include "proto/text/Phrases.h"
 #include "server/web/Views.h"
+#include "support/text/Phrases.h"
 
 namespace passblame {
 

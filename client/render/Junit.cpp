@@ -1,7 +1,7 @@
 #include "client/render/CiFormats.h"
 #include "client/render/Report.h"
 #include "client/render/Sweep.h"
-#include "proto/Names.h"
+#include "support/text/EnumNames.h"
 
 #include <absl/strings/str_replace.h>
 #include <algorithm>

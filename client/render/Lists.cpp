@@ -1,7 +1,7 @@
 #include "client/render/Lists.h"
 
 #include "client/render/Report.h"
-#include "proto/Names.h"
+#include "support/text/EnumNames.h"
 
 #include <fmt/format.h>
 

@@ -5,7 +5,7 @@
 
 #include "client/render/Style.h"
 #include "proto/service.pb.h"
-#include "proto/text/Phrases.h"
+#include "support/text/Phrases.h"
 
 namespace passblame {
 

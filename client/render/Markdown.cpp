@@ -2,7 +2,7 @@
 #include "client/render/Lists.h"
 #include "client/render/Report.h"
 #include "client/render/Sweep.h"
-#include "proto/Names.h"
+#include "support/text/EnumNames.h"
 
 #include <fmt/format.h>
 

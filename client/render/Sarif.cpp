@@ -1,7 +1,7 @@
 #include "client/render/CiFormats.h"
-#include "proto/Names.h"
-#include "proto/Sha256.h"
-#include "proto/text/Phrases.h"
+#include "support/Sha256.h"
+#include "support/text/EnumNames.h"
+#include "support/text/Phrases.h"
 
 #include <absl/strings/str_replace.h>
 #include <fmt/format.h>

@@ -1,7 +1,7 @@
 #ifndef PASSBLAME_CLIENT_RENDER_STYLE_H
 #define PASSBLAME_CLIENT_RENDER_STYLE_H
 
-#include "proto/text/Strings.h"
+#include "support/text/Strings.h"
 
 #include <chrono>
 #include <cstdio>

@@ -4,7 +4,7 @@
 #define PASSBLAME_CLIENT_RENDER_SWEEP_H
 
 #include "client/render/Style.h"
-#include "proto/text/Phrases.h"
+#include "support/text/Phrases.h"
 
 namespace passblame {
 

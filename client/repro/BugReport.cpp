@@ -1,7 +1,7 @@
 #include "client/repro/BugReport.h"
 
-#include "proto/text/Phrases.h"
 #include "support/repro/Script.h"
+#include "support/text/Phrases.h"
 
 #include <fmt/format.h>
 

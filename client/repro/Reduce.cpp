@@ -2,8 +2,8 @@
 
 #include "client/Files.h"
 #include "client/repro/PassList.h"
-#include "proto/Sha256.h"
-#include "proto/Socket.h"
+#include "support/Sha256.h"
+#include "support/process/Socket.h"
 
 #include <cstring>
 #include <fmt/format.h>

@@ -6,9 +6,9 @@
 #include "client/repro/BugReport.h"
 #include "client/repro/Isolate.h"
 #include "client/repro/Reduce.h"
-#include "proto/text/Phrases.h"
-#include "proto/text/Signature.h"
+#include "pipelines/blame/Symptom.h"
 #include "support/repro/Script.h"
+#include "support/text/Phrases.h"
 
 #include <fmt/format.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 
 #include "client/Console.h"
 #include "client/Files.h"
-#include "proto/Kinds.h"
+#include "support/Findings.h"
 #include "support/repro/Script.h"
 #include "support/repro/Signature.h"
 

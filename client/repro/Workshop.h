@@ -2,9 +2,9 @@
 #define PASSBLAME_CLIENT_REPRO_WORKSHOP_H
 
 #include "client/Connection.h"
-#include "client/Process.h"
-#include "client/Scratch.h"
 #include "client/render/Style.h"
+#include "support/process/Process.h"
+#include "support/process/Scratch.h"
 #include "support/repro/Case.h"
 
 #include <map>

@@ -1,7 +1,7 @@
 #include "client/sweep/CompileCommands.h"
 
 #include "client/Files.h"
-#include "support/ShellLine.h"
+#include "support/text/ShellLine.h"
 
 #include <algorithm>
 #include <filesystem>

@@ -3,8 +3,8 @@
 #ifndef PASSBLAME_CLIENT_SWEEP_CORPUS_H
 #define PASSBLAME_CLIENT_SWEEP_CORPUS_H
 
-#include "proto/Status.h"
 #include "proto/report.pb.h"
+#include "support/Status.h"
 
 #include <vector>
 

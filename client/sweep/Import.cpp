@@ -1,11 +1,11 @@
 #include "client/sweep/Import.h"
 
-#include "client/Scratch.h"
 #include "client/sweep/Conclude.h"
-#include "proto/Names.h"
 #include "server/DatabasePath.h"
 #include "server/Server.h"
 #include "support/DatabaseFiles.h"
+#include "support/process/Scratch.h"
+#include "support/text/EnumNames.h"
 
 #include <absl/strings/str_replace.h>
 #include <algorithm>

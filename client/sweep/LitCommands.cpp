@@ -1,7 +1,7 @@
 #include "client/sweep/LitCommands.h"
 
-#include "proto/text/Strings.h"
-#include "support/ShellLine.h"
+#include "support/text/ShellLine.h"
+#include "support/text/Strings.h"
 
 #include <absl/strings/ascii.h>
 #include <algorithm>

@@ -6,8 +6,8 @@
 #include "client/clang/Link.h"
 #include "client/sweep/LitCommands.h"
 #include "client/sweep/LitScript.h"
-#include "proto/Sha256.h"
-#include "proto/text/Phrases.h"
+#include "support/Sha256.h"
+#include "support/text/Phrases.h"
 
 #include <algorithm>
 #include <fmt/format.h>

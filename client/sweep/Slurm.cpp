@@ -1,10 +1,10 @@
 #include "client/sweep/Slurm.h"
 
 #include "client/Files.h"
-#include "client/Process.h"
-#include "client/Scratch.h"
 #include "client/render/Style.h"
 #include "client/sweep/Import.h"
+#include "support/process/Process.h"
+#include "support/process/Scratch.h"
 
 #include <absl/strings/str_split.h>
 #include <algorithm>

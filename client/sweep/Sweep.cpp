@@ -1,9 +1,9 @@
-#include "client/Interruption.h"
 #include "client/sweep/Conclude.h"
 #include "client/sweep/Planner.h"
 #include "client/sweep/Progress.h"
 #include "client/sweep/Slurm.h"
-#include "proto/Cores.h"
+#include "support/process/Cores.h"
+#include "support/process/Interruption.h"
 
 #include <algorithm>
 #include <deque>

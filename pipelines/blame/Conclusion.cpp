@@ -1,7 +1,7 @@
 #include "pipelines/blame/Conclusion.h"
 
-#include "pipelines/run/Rejection.h"
-#include "proto/Kinds.h"
+#include "pipelines/linked/drivers/Rejection.h"
+#include "support/Findings.h"
 
 #include "llvm/ADT/STLExtras.h"
 

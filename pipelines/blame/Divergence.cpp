@@ -1,6 +1,6 @@
 #include "pipelines/blame/Divergence.h"
 
-#include "pipelines/compare/Align.h"
+#include "pipelines/blame/Align.h"
 
 #include <algorithm>
 #include <set>

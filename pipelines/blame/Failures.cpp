@@ -1,8 +1,8 @@
 #include "pipelines/blame/Failures.h"
 
-#include "pipelines/run/Rejection.h"
-#include "proto/Kinds.h"
-#include "proto/Names.h"
+#include "pipelines/linked/drivers/Rejection.h"
+#include "support/Findings.h"
+#include "support/text/EnumNames.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"

@@ -1,6 +1,6 @@
 #include "pipelines/blame/History.h"
 
-#include "proto/Kinds.h"
+#include "support/Findings.h"
 
 namespace passblame {
 

@@ -1,6 +1,6 @@
 #include "pipelines/blame/Inquiry.h"
 
-#include "pipelines/run/Rejection.h"
+#include "pipelines/linked/drivers/Rejection.h"
 
 using namespace llvm;
 

@@ -1,8 +1,8 @@
 #include "pipelines/blame/Loss.h"
 
 #include "pipelines/blame/Conclusion.h"
-#include "pipelines/run/Rejection.h"
-#include "proto/Names.h"
+#include "pipelines/linked/drivers/Rejection.h"
+#include "support/text/EnumNames.h"
 
 #include "llvm/IR/InstIterator.h"
 

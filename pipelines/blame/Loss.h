@@ -2,7 +2,7 @@
 #define PASSBLAME_PIPELINES_BLAME_LOSS_H
 
 #include "pipelines/blame/Runner.h"
-#include "pipelines/run/Input.h"
+#include "pipelines/linked/drivers/Input.h"
 
 namespace passblame {
 

@@ -1,11 +1,11 @@
 #include "pipelines/blame/Misfit.h"
 
-#include "pipelines/Text.h"
 #include "pipelines/blame/Conclusion.h"
-#include "pipelines/run/Flags.h"
-#include "pipelines/run/Input.h"
-#include "pipelines/run/Rejection.h"
-#include "pipelines/run/Timeline.h"
+#include "pipelines/linked/Text.h"
+#include "pipelines/linked/drivers/Flags.h"
+#include "pipelines/linked/drivers/Input.h"
+#include "pipelines/linked/drivers/Rejection.h"
+#include "pipelines/linked/drivers/Timeline.h"
 
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/Support/FormatVariadic.h"

@@ -1,8 +1,8 @@
 #include "pipelines/blame/Replay.h"
 
-#include "pipelines/Text.h"
-#include "pipelines/compare/Outputs.h"
-#include "pipelines/run/SideFiles.h"
+#include "pipelines/linked/Text.h"
+#include "pipelines/linked/compare/Outputs.h"
+#include "pipelines/linked/drivers/SideFiles.h"
 
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,8 +1,8 @@
 #include "pipelines/blame/TwinOutputs.h"
 
 #include "pipelines/blame/Conclusion.h"
+#include "pipelines/blame/Diff.h"
 #include "pipelines/blame/Variance.h"
-#include "pipelines/compare/Diff.h"
 
 #include "llvm/ADT/STLExtras.h"
 

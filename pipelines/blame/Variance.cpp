@@ -1,11 +1,11 @@
 #include "pipelines/blame/Variance.h"
 
 #include "pipelines/blame/Conclusion.h"
+#include "pipelines/blame/Diff.h"
 #include "pipelines/blame/Divergence.h"
 #include "pipelines/blame/HiddenCause.h"
-#include "pipelines/compare/Diff.h"
-#include "pipelines/run/LineReaders.h"
-#include "proto/Kinds.h"
+#include "pipelines/blame/LineReaders.h"
+#include "support/Findings.h"
 
 #include "llvm/ADT/STLExtras.h"
 

@@ -1,8 +1,8 @@
 // passblamed
 
-#include "proto/Address.h"
 #include "server/Server.h"
 #include "server/daemon/Options.h"
+#include "support/Address.h"
 
 #include <csignal>
 #include <cstring>

@@ -1,8 +1,8 @@
 #include "server/daemon/Options.h"
 
-#include "proto/Address.h"
 #include "server/OptionValues.h"
 #include "server/Server.h"
+#include "support/Address.h"
 
 #include <CLI/CLI.hpp>
 #include <cstring>

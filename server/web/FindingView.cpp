@@ -1,10 +1,10 @@
 // The views of one finding and of one job.
 
-#include "proto/Names.h"
-#include "proto/text/Phrases.h"
 #include "server/web/Code.h"
 #include "server/web/Views.h"
-#include "support/StoredRequest.h"
+#include "support/repro/StoredRequest.h"
+#include "support/text/EnumNames.h"
+#include "support/text/Phrases.h"
 
 #include <filesystem>
 #include <fmt/format.h>

@@ -1,11 +1,11 @@
 #include "server/web/Http.h"
 
-#include "proto/Address.h"
 #include "server/Metrics.h"
 #include "server/Peer.h"
 #include "server/web/Pages.h"
 #include "server/web/Template.h"
 #include "storage/Files.h"
+#include "support/Address.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>

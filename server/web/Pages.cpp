@@ -1,7 +1,5 @@
 #include "server/web/Pages.h"
 
-#include "proto/Names.h"
-#include "proto/text/Phrases.h"
 #include "server/SweepVerdict.h"
 #include "server/web/Views.h"
 #include "storage/Groups.h"
@@ -9,6 +7,8 @@
 #include "storage/Reproducers.h"
 #include "storage/SweepQueries.h"
 #include "support/repro/Script.h"
+#include "support/text/EnumNames.h"
+#include "support/text/Phrases.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>

@@ -1,6 +1,6 @@
 #include "server/web/Template.h"
 
-#include "proto/Sha256.h"
+#include "support/Sha256.h"
 
 #include <fmt/format.h>
 #include <map>

@@ -4,7 +4,7 @@
 #ifndef PASSBLAME_SERVER_WEB_TEMPLATE_H
 #define PASSBLAME_SERVER_WEB_TEMPLATE_H
 
-#include "proto/text/Strings.h"
+#include "support/text/Strings.h"
 
 #include <kainjow/mustache.hpp>
 

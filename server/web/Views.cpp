@@ -1,8 +1,8 @@
 #include "server/web/Views.h"
 
-#include "proto/Names.h"
-#include "proto/text/Phrases.h"
-#include "support/StoredRequest.h"
+#include "support/repro/StoredRequest.h"
+#include "support/text/EnumNames.h"
+#include "support/text/Phrases.h"
 
 #include <algorithm>
 #include <fmt/format.h>

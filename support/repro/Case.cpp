@@ -1,6 +1,6 @@
 #include "support/repro/Case.h"
 
-#include "proto/text/Strings.h"
+#include "support/text/Strings.h"
 
 #include <absl/strings/str_replace.h>
 #include <algorithm>

@@ -2,7 +2,7 @@
 #define PASSBLAME_SUPPORT_REPRO_CASE_H
 
 #include "proto/job.pb.h"
-#include "support/StoredRequest.h"
+#include "support/repro/StoredRequest.h"
 
 #include <optional>
 #include <vector>

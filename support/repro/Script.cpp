@@ -1,7 +1,7 @@
 #include "support/repro/Script.h"
 
-#include "proto/text/Phrases.h"
 #include "support/repro/Signature.h"
+#include "support/text/Phrases.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>

@@ -1,6 +1,6 @@
 #include "support/repro/Signature.h"
 
-#include "proto/Kinds.h"
+#include "support/Findings.h"
 
 #include <regex>
 

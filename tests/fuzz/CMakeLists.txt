@@ -11,11 +11,11 @@ function(add_fuzzer name library)
 endfunction()
 
 set(client "${PROJECT_SOURCE_DIR}/client")
-set(commands "${client}/command/PastedCommand.cpp" "${PROJECT_SOURCE_DIR}/support/ShellLine.cpp")
+set(commands "${client}/command/PastedCommand.cpp" "${PROJECT_SOURCE_DIR}/support/text/ShellLine.cpp")
 add_fuzzer(fuzz-commands passblame-client
   Commands.cpp ${commands} "${client}/clang/Translate.cpp")
 add_fuzzer(fuzz-run-lines passblame-client
   RunLines.cpp ${commands} "${client}/sweep/LitCommands.cpp" "${client}/sweep/LitScript.cpp")
 add_fuzzer(fuzz-pipelines passblame-pipelines-22
   Pipelines.cpp "${client}/repro/PassList.cpp"
-  "${PROJECT_SOURCE_DIR}/pipelines/run/PipelineText.cpp")
+  "${PROJECT_SOURCE_DIR}/pipelines/linked/drivers/PipelineText.cpp")

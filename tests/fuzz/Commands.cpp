@@ -2,7 +2,7 @@
 
 #include "client/clang/Translate.h"
 #include "client/render/Style.h"
-#include "support/ShellLine.h"
+#include "support/text/ShellLine.h"
 #include "tests/fuzz/Fuzz.h"
 
 using namespace passblame;

@@ -1,7 +1,7 @@
 // A pipeline, taken apart by the worker and put together again by a reduction.
 
 #include "client/repro/PassList.h"
-#include "pipelines/run/PipelineText.h"
+#include "pipelines/linked/drivers/PipelineText.h"
 #include "tests/fuzz/Fuzz.h"
 
 using namespace passblame;

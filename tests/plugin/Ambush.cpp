@@ -1,7 +1,7 @@
 // Passes that join every default pipeline unasked, as in a compiler or a
 // linker. They go wrong in the functions whose names say how.
 
-#include "pipelines/Compat.h"
+#include "pipelines/linked/Compat.h"
 
 #include "llvm/IR/InstIterator.h"
 

@@ -2,7 +2,7 @@
 // and fault-loop, each as <KIND;FUNCTION;TURN>. One strikes on its TURN-th
 // execution that covers FUNCTION.
 
-#include "pipelines/Compat.h"
+#include "pipelines/linked/Compat.h"
 
 #include "llvm/Analysis/MemorySSA.h"
 #include "llvm/IR/IRBuilder.h"

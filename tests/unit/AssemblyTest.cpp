@@ -1,4 +1,4 @@
-#include "pipelines/compare/Assembly.h"
+#include "pipelines/linked/compare/Assembly.h"
 
 #include "llvm/MC/MCAsmInfo.h"
 

@@ -1,8 +1,8 @@
 // Changes one property of one instruction at a time, for every pair of the two.
 
-#include "pipelines/compare/Fingerprint.h"
-#include "pipelines/compare/Stamp.h"
-#include "pipelines/run/Twins.h"
+#include "pipelines/linked/compare/Fingerprint.h"
+#include "pipelines/linked/compare/Stamp.h"
+#include "pipelines/linked/drivers/Twins.h"
 
 #include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/IR/DebugInfoMetadata.h"

@@ -1,6 +1,6 @@
 #include "server/Peer.h"
 
-#include "proto/Socket.h"
+#include "support/process/Socket.h"
 
 #include <arpa/inet.h>
 #include <gmock/gmock.h>

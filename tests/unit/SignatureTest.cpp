@@ -1,4 +1,4 @@
-#include "proto/text/Signature.h"
+#include "pipelines/blame/Symptom.h"
 
 #include <gtest/gtest.h>
 

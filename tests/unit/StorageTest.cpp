@@ -1,9 +1,9 @@
-#include "proto/Socket.h"
 #include "storage/Files.h"
 #include "storage/Jobs.h"
 #include "storage/Queries.h"
 #include "storage/Schema.h"
 #include "storage/Sql.h"
+#include "support/process/Socket.h"
 
 #include <SQLiteCpp/SQLiteCpp.h>
 #include <filesystem>

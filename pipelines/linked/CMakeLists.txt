@@ -1,0 +1,96 @@
+set(sources
+  Text.cpp
+  ../blame/Conclusion.cpp
+  ../blame/Divergence.cpp
+  ../blame/Failures.cpp
+  ../blame/HiddenCause.cpp
+  ../blame/History.cpp
+  ../blame/Inquiry.cpp
+  ../blame/Investigation.cpp
+  ../blame/Loss.cpp
+  ../blame/Misfit.cpp
+  ../blame/Replay.cpp
+  ../blame/RequiredPasses.cpp
+  ../blame/TwinOutputs.cpp
+  ../blame/Variance.cpp
+  listeners/Checks.cpp
+  listeners/Chronicle.cpp
+  listeners/Damage.cpp
+  listeners/ExtractModule.cpp
+  listeners/FollowDebugInfo.cpp
+  listeners/FollowMetadata.cpp
+  listeners/ListChanges.cpp
+  listeners/Losses.cpp
+  listeners/ObjectParts.cpp
+  listeners/SummarizeOutput.cpp
+  listeners/TakeSnapshots.cpp
+  listeners/TraceFunctions.cpp
+  listeners/VerifyChanges.cpp
+  listeners/VerifyMachineCode.cpp
+  listeners/VerifyWholeModule.cpp
+  compare/Assembly.cpp
+  ../blame/Diff.cpp
+  compare/Fingerprint.cpp
+  compare/Listing.cpp
+  compare/MachineFingerprint.cpp
+  compare/MachineStamp.cpp
+  compare/Outputs.cpp
+  compare/Stamp.cpp
+  drivers/Assumptions.cpp
+  drivers/Blackbox.cpp
+  drivers/Codegen.cpp
+  drivers/CodegenEvents.cpp
+  drivers/Deaths.cpp
+  drivers/DiscardedTbaa.cpp
+  drivers/Execution.cpp
+  drivers/Flags.cpp
+  drivers/Input.cpp
+  drivers/Optimizer.cpp
+  drivers/OptimizerEvents.cpp
+  drivers/PartialPipeline.cpp
+  drivers/PipelineText.cpp
+  drivers/Plugins.cpp
+  drivers/Stderr.cpp
+  drivers/Targets.cpp
+  drivers/ThinLto.cpp
+  drivers/Timeline.cpp
+  drivers/Twins.cpp
+  drivers/Unreadable.cpp
+  worker/Autopsy.cpp
+  worker/Child.cpp
+  worker/Demangle.cpp
+  worker/ForkingRunner.cpp
+  worker/HugePages.cpp
+  worker/Identity.cpp
+  worker/Job.cpp
+  worker/Run.cpp
+  worker/Sandbox.cpp
+  worker/Supervisor.cpp)
+
+foreach(name IN LISTS PASSBLAME_TOOLCHAINS)
+  set(library passblame-pipelines-${name})
+  add_library(${library} STATIC ${sources})
+  target_link_libraries(${library} PUBLIC
+    llvm-${name} passblame-blame PkgConfig::seccomp)
+  target_compile_definitions(${library} PRIVATE
+    PASSBLAME_LLVM_BIN_DIR="${LLVM_${name}_BINDIR}")
+  target_precompile_headers(${library} PRIVATE
+    <google/protobuf/generated_message_reflection.h>
+    <google/protobuf/map_field_inl.h>
+    <google/protobuf/message.h>
+    <llvm/CodeGen/MachineFunction.h>
+    <llvm/IR/DebugInfoMetadata.h>
+    <llvm/IR/Instructions.h>
+    <llvm/IR/Module.h>
+    <llvm/Passes/PassBuilder.h>
+    <llvm/Target/TargetMachine.h>)
+
+  add_executable(passblame-worker-${name} worker/Main.cpp)
+  target_link_libraries(passblame-worker-${name} PRIVATE ${library})
+  # Or each fork would look the same symbols up again.
+  target_link_options(passblame-worker-${name} PRIVATE LINKER:-z,now)
+  # Plugins and stack traces look for a static LLVM's symbols in the worker.
+  set_target_properties(passblame-worker-${name} PROPERTIES
+    ENABLE_EXPORTS ON INSTALL_RPATH "${LLVM_${name}_LIBDIR}")
+  install(TARGETS passblame-worker-${name})
+endforeach()

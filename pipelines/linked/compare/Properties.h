@@ -1,0 +1,112 @@
+// The one list of what an instruction, a function and a global consist of.
+// Stamps and fingerprints differ only in how they identify the parts: a Sink is
+// a Digest with type(), value(), attributes() and attachments().
+
+#ifndef PASSBLAME_PIPELINES_LINKED_COMPARE_PROPERTIES_H
+#define PASSBLAME_PIPELINES_LINKED_COMPARE_PROPERTIES_H
+
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/Module.h"
+
+namespace passblame {
+
+/// The bits in which an instruction keeps its alignment, ordering, volatility,
+/// predicate, calling convention and the like. Reading them all at once also
+/// covers what a later LLVM adds.
+inline unsigned packedProperties(const llvm::Instruction &I) {
+  struct Access : llvm::Value {
+    using Value::getSubclassDataFromValue;
+  };
+  return (I.*&Access::getSubclassDataFromValue)();
+}
+
+template <typename Sink> void describe(const llvm::Instruction &I, Sink &Out) {
+  using namespace llvm;
+  Out.words(I.getOpcode() | I.getRawSubclassOptionalData() << 8 |
+            packedProperties(I) << 16 | uint64_t{I.getNumOperands()} << 32);
+  Out.type(I.getType());
+  for (const Value *Operand : I.operand_values())
+    Out.value(Operand);
+  Out.attachments(I);
+
+  if (const auto *Call = dyn_cast<CallBase>(&I)) {
+    Out.type(Call->getFunctionType());
+    Out.attributes(Call->getAttributes());
+    for (const CallBase::BundleOpInfo &Bundle : Call->bundle_op_infos()) {
+      Out.text(Bundle.Tag->getKey());
+      Out.words(Bundle.Begin, Bundle.End);
+    }
+  } else if (const auto *Element = dyn_cast<GetElementPtrInst>(&I)) {
+    Out.type(Element->getSourceElementType());
+    Out.type(Element->getResultElementType());
+  } else if (const auto *Phi = dyn_cast<PHINode>(&I)) {
+    for (const BasicBlock *From : Phi->blocks())
+      Out.value(From);
+  } else if (const auto *Slot = dyn_cast<AllocaInst>(&I)) {
+    Out.type(Slot->getAllocatedType());
+  } else if (const auto *Switch = dyn_cast<SwitchInst>(&I)) {
+    for (const auto &Case : Switch->cases())
+      Out.value(Case.getCaseValue());
+  } else if (const auto *Shuffle = dyn_cast<ShuffleVectorInst>(&I)) {
+    for (int Lane : Shuffle->getShuffleMask())
+      Out.words(Lane);
+  } else if (const auto *Extract = dyn_cast<ExtractValueInst>(&I)) {
+    for (unsigned Index : Extract->indices())
+      Out.words(Index);
+  } else if (const auto *Insert = dyn_cast<InsertValueInst>(&I)) {
+    for (unsigned Index : Insert->indices())
+      Out.words(Index);
+  } else if (isa<LoadInst, StoreInst, FenceInst, AtomicCmpXchgInst,
+                 AtomicRMWInst>(I)) {
+    const auto *Load = dyn_cast<LoadInst>(&I);
+    const auto *Store = dyn_cast<StoreInst>(&I);
+    Out.words(Load    ? Load->getSyncScopeID()
+              : Store ? Store->getSyncScopeID()
+                      : getAtomicSyncScopeID(&I).value_or(0));
+  }
+}
+
+/// All of a global but its name and, for a function, its body.
+template <typename Sink> void describe(const llvm::GlobalValue &G, Sink &Out) {
+  using namespace llvm;
+  Out.words(G.getValueID(), G.getLinkage(), G.getVisibility(),
+            G.getDLLStorageClass(), G.getThreadLocalMode(), G.getUnnamedAddr(),
+            G.isDSOLocal(), G.getAddressSpace(), G.getNumOperands());
+  Out.type(G.getValueType());
+  if (G.hasPartition())
+    Out.text(G.getPartition());
+  if (G.hasSanitizerMetadata()) {
+    const auto &Sanitizers = G.getSanitizerMetadata();
+    Out.words(+Sanitizers.NoAddress, +Sanitizers.NoHWAddress,
+              +Sanitizers.Memtag, +Sanitizers.IsDynInit);
+  }
+  // Initialiser, aliasee, resolver, personality, prefix and prologue.
+  for (const Value *Operand : G.operand_values())
+    Out.value(Operand);
+
+  if (const auto *Object = dyn_cast<GlobalObject>(&G)) {
+    if (Object->hasSection())
+      Out.text(Object->getSection());
+    if (const Comdat *Group = Object->getComdat()) {
+      Out.text(Group->getName());
+      Out.words(Group->getSelectionKind());
+    }
+    Out.attachments(*Object);
+  }
+  if (const auto *F = dyn_cast<Function>(&G)) {
+    Out.words(F->getCallingConv(), encode(F->getAlign()));
+    Out.attributes(F->getAttributes());
+    if (F->hasGC())
+      Out.text(F->getGC());
+  } else if (const auto *Variable = dyn_cast<GlobalVariable>(&G)) {
+    Out.words(Variable->isConstant(), Variable->isExternallyInitialized(),
+              Variable->getCodeModelRaw(), encode(Variable->getAlign()));
+    if (Variable->hasAttributes())
+      Out.attributes(Variable->getAttributesAsList(0));
+  }
+}
+
+} // namespace passblame
+
+#endif

@@ -1,0 +1,122 @@
+#include "pipelines/linked/compare/Stamp.h"
+
+#include "pipelines/linked/compare/Digest.h"
+#include "pipelines/linked/compare/Properties.h"
+
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/DebugProgramInstruction.h"
+
+using namespace llvm;
+
+namespace passblame {
+namespace {
+
+class Stamper : public Digest {
+public:
+  void type(const Type *T) { pointer(T); }
+  void value(const Value *V) { pointer(V); }
+  void attributes(AttributeList List) { pointer(List.getRawPointer()); }
+
+  void attachments(const Instruction &I) {
+    pointer(I.getDebugLoc().getAsMDNode());
+    if (!I.hasMetadataOtherThanDebugLoc())
+      return;
+    I.getAllMetadataOtherThanDebugLoc(Attached);
+    takeAttached();
+  }
+  void attachments(const GlobalObject &G) {
+    if (!G.hasMetadata())
+      return;
+    G.getAllMetadata(Attached);
+    takeAttached();
+  }
+
+  /// A node can be edited in place, which leaves its address as it was.
+  void node(const MDNode *Node) {
+    pointer(Node);
+    for (const MDOperand &Operand : Node->operands())
+      pointer(Operand.get());
+  }
+
+  /// A new user goes to the front of the list, even one that is in no function.
+  /// Replacing a value in debug records shows only in the value.
+  void local(const Value &V) {
+    words(std::bit_cast<uintptr_t>(&V) | V.isUsedByMetadata(),
+          V.materialized_use_empty()
+              ? 0
+              : std::bit_cast<uintptr_t>(&*V.materialized_use_begin()));
+  }
+
+  void instruction(const Instruction &I) {
+    local(I);
+    describe(I, *this);
+    if (const auto *Call = dyn_cast<CallBase>(&I))
+      if (const auto *Callee =
+              dyn_cast_or_null<Function>(Call->getCalledOperand()))
+        callee(*Callee);
+    if (!I.DebugMarker)
+      return;
+    // Their accessors copy tracked references, which costs more than all else.
+    for (const DbgRecord &Record : I.DebugMarker->StoredDbgRecords)
+      if (const auto *Variable = dyn_cast<DbgVariableRecord>(&Record))
+        raw(*Variable);
+      else
+        raw(cast<DbgLabelRecord>(Record));
+  }
+
+private:
+  void takeAttached() {
+    for (auto [Kind, Node] : Attached) {
+      words(Kind);
+      node(Node);
+    }
+    Attached.clear();
+  }
+
+  /// What a callee is decides whether a call of it is valid.
+  void callee(const Function &F) {
+    attributes(F.getAttributes());
+    words(F.getLinkage() | F.empty() << 8 | F.hasMetadata() << 9 |
+          F.getIntrinsicID() << 10);
+    pointer(F.getParent());
+  }
+
+  SmallVector<std::pair<unsigned, MDNode *>> Attached;
+};
+
+} // namespace
+
+/// One buffer serves all stamps, as they are taken after every pass.
+static Stamper Shared;
+
+uint64_t stamp(const Function &F) {
+  Shared.pointer(F.getValueName());
+  describe(F, Shared);
+  for (const Argument &Parameter : F.args())
+    Shared.local(Parameter);
+  for (const BasicBlock &Block : F) {
+    Shared.local(Block);
+    for (const Instruction &I : Block)
+      Shared.instruction(I);
+  }
+  return Shared.take();
+}
+
+uint64_t stampGlobals(const Module &M) {
+  for (const GlobalValue &G : M.global_values()) {
+    Shared.pointer(&G);
+    Shared.pointer(G.getValueName());
+    Shared.words(G.isDeclaration());
+    describe(G, Shared);
+  }
+  for (const NamedMDNode &List : M.named_metadata()) {
+    Shared.pointer(&List);
+    for (const MDNode *Node : List.operands())
+      Shared.node(Node);
+  }
+  Shared.text(M.getDataLayoutStr());
+  Shared.text(M.getModuleInlineAsm());
+  return Shared.take();
+}
+
+} // namespace passblame

@@ -1,0 +1,121 @@
+#ifndef PASSBLAME_PIPELINES_LINKED_DRIVERS_BLACKBOX_H
+#define PASSBLAME_PIPELINES_LINKED_DRIVERS_BLACKBOX_H
+
+#include "proto/report.pb.h"
+
+#include "llvm/ADT/StringRef.h"
+
+#include <array>
+#include <optional>
+
+namespace passblame {
+
+/// A string that needs no allocation, so that a signal handler can set it and
+/// another process can read it.
+template <size_t Capacity> class FixedString {
+public:
+  void set(llvm::StringRef Text) {
+    Size = std::min(Text.size(), Capacity);
+    std::copy_n(Text.begin(), Size, Bytes.data());
+  }
+  llvm::StringRef get() const {
+    return {Bytes.data(), std::min(Size, Capacity)};
+  }
+
+private:
+  size_t Size = 0;
+  std::array<char, Capacity> Bytes;
+};
+
+/// What a process is busy with, which decides whose fault its death is.
+enum class Phase {
+  /// passblame's own work.
+  Deciding,
+  ReadingOptions,
+  ReadingInput,
+  BuildingPipeline,
+  InPass,
+  /// Stamping or verifying what a pass left.
+  VerifyingIR,
+  VerifyingMachineIR,
+};
+
+enum class Death {
+  Unrecorded,
+  Signal,
+  FatalError,
+  /// An error diagnostic, or a fatal error that is not LLVM's fault.
+  Refusal,
+  OutOfMemory,
+  /// Time ran out inside an execution that had used half of it.
+  Hang,
+  Timeout,
+};
+
+/// Where a job or a run notes each step before taking it, so that any death has
+/// a name. A job may scribble here, so nothing in it is trusted to be in range.
+struct Blackbox {
+  /// The pass that has control, as in v1::Finding.
+  struct Site {
+    FixedString<128> Pass;
+    FixedString<256> Label;
+    FixedString<8192> Function;
+    v1::Tool Stage = v1::TOOL_UNSPECIFIED;
+    uint32_t Execution = 0, Occurrence = 0, BisectLimit = 0, BisectOffset = 0;
+    std::optional<uint32_t> Instance;
+  };
+
+  v1::Finding site() const;
+  v1::Progress progress() const;
+
+  Phase Doing = Phase::Deciding;
+  v1::Twin Twin = v1::TWIN_UNSPECIFIED;
+  /// The current moment, and the last one at which all was well.
+  uint32_t Moment = 0, ValidAt = 0;
+  Site At;
+  /// The assembly printer may look for source files, and do without them.
+  bool SourcesAreOptional = false;
+
+  Death Cause = Death::Unrecorded;
+  int Signal = 0;
+  FixedString<4096> Message;
+  std::array<void *, 96> Stack;
+  int Depth = 0;
+  /// The first thing that the sandbox refused, as "open PATH" or the like.
+  FixedString<32> DeniedAction;
+  FixedString<1024> DeniedObject;
+};
+
+/// Memory that a worker shares with its job and the job's runs.
+struct Blackboxes {
+  Blackbox OfJob;
+  /// Runs take turns at these, so two can live at once.
+  std::array<Blackbox, 2> OfRuns;
+  /// The run that the job waits for, counted from one.
+  uint32_t Awaited = 0;
+
+  Blackbox &ofRun(uint32_t Run) { return OfRuns[Run % OfRuns.size()]; }
+};
+
+/// Mapped on first use, and inherited by the worker's children.
+Blackboxes &blackboxes();
+
+/// This process's own: the job's, unless it has adopted another.
+Blackbox &blackbox();
+void adopt(Blackbox &Own);
+
+/// Sets the phase for a scope.
+class InPhase {
+public:
+  explicit InPhase(Phase Now) : Before(std::exchange(blackbox().Doing, Now)) {}
+  InPhase(const InPhase &) = delete;
+  InPhase &operator=(const InPhase &) = delete;
+  ~InPhase() { blackbox().Doing = Before; }
+
+private:
+  Phase Before;
+};
+
+} // namespace passblame
+
+#endif

@@ -1,0 +1,147 @@
+#include "pipelines/linked/drivers/Codegen.h"
+
+#include "pipelines/linked/Compat.h"
+#include "pipelines/linked/drivers/CodegenEvents.h"
+#include "pipelines/linked/drivers/Deaths.h"
+#include "pipelines/linked/drivers/Flags.h"
+#include "pipelines/linked/drivers/PartialPipeline.h"
+#include "pipelines/linked/drivers/Rejection.h"
+#include "pipelines/linked/drivers/Targets.h"
+#include "pipelines/linked/drivers/Twins.h"
+
+#include "llvm/CodeGen/CommandFlags.h"
+#include "llvm/CodeGen/MachineModuleInfo.h"
+#include "llvm/CodeGen/Passes.h"
+#include "llvm/CodeGen/TargetPassConfig.h"
+#include "llvm/PassInfo.h"
+#include "llvm/Support/SourceMgr.h"
+#include "llvm/Target/TargetLoweringObjectFile.h"
+
+using namespace llvm;
+
+namespace passblame {
+
+/// Builds the pipeline of -run-pass.
+static Error addChosenPasses(CodegenEvents &Passes, Input &In,
+                             MachineModuleInfoWrapperPass *Machine,
+                             raw_ostream &Out) {
+  if (!In.MachineFunctions)
+    return usageError("-run-pass needs machine IR: a .mir file, or -x mir");
+  if (TargetPassConfig::hasLimitedCodeGenPipeline())
+    return usageError("-run-pass cannot go with -" +
+                      TargetPassConfig::getLimitedCodeGenPipelineReason());
+  TargetPassConfig *Config =
+      static_cast<compat::CodeGenTarget &>(*In.Target).createPassConfig(Passes);
+  Config->setDisableVerify(flags().DisableVerify);
+  Passes.add(Config);
+  Passes.add(Machine);
+  for (const std::string &Name : flags().RunPasses) {
+    if (Name == "none")
+      continue;
+    Expected<const PassInfo *> Info = findLegacyPass(Name, "run-pass");
+    if (!Info)
+      return Info.takeError();
+    if (!(*Info)->getNormalCtor())
+      return usageError("'" + Name + "' cannot be run alone");
+    Config->addMachinePrePasses();
+    Passes.add((*Info)->createPass());
+    Config->addMachinePostPasses("");
+  }
+  Config->setInitialized();
+  Passes.add(createPrintMIRPass(Out));
+  Passes.add(createFreeMachineFunctionPass());
+  return Error::success();
+}
+
+static Error build(CodegenEvents &Passes, Input &In,
+                   MachineModuleInfoWrapperPass *Machine,
+                   CodeGenFileType FileType, raw_pwrite_stream &Out) {
+  Expected<TargetLibraryInfoImpl> Library = libraryInfo(In);
+  if (!Library)
+    return Library.takeError();
+  TargetMachine &Target = *In.Target;
+  Passes.add(new TargetLibraryInfoWrapperPass(*Library));
+  compat::addRuntimeLibrary(Passes, Triple(In.Module->getTargetTriple()),
+                            Target.Options);
+  if (flags().ReplaysClang && Target.getOptLevel() != CodeGenOptLevel::None)
+    compat::addClangPasses(Passes);
+
+  MCContext &Symbols = Machine->getMMI().getContext();
+  Symbols.setDiagnosticHandler([](const SMDiagnostic &Problem, auto &&...) {
+    if (Problem.getKind() == SourceMgr::DK_Error)
+      die(Death::Refusal, Problem.getMessage());
+  });
+  if (!flags().RunPasses.empty()) {
+    if (Error Failed = addChosenPasses(Passes, In, Machine, Out))
+      return Failed;
+  } else if (Target.addPassesToEmitFile(Passes, Out, nullptr, FileType,
+                                        flags().DisableVerify, Machine)) {
+    return usageError("this target cannot write that -filetype");
+  }
+  Target.getObjFileLowering()->Initialize(Symbols, Target);
+  return Error::success();
+}
+
+Expected<std::string> runCodegen(Input &In, v1::DebugInfo Source,
+                                 Timeline &Events) {
+  InPhase Building(Phase::BuildingPipeline);
+  const v1::RunSpec &Spec = Events.spec();
+  Module &M = *In.Module;
+  TargetMachine &Target = *In.Target;
+  CodeGenFileType FileType = codegen::getFileType();
+  // Assembly is the one output that every target has.
+  if (Spec.plain_assembly() && FileType != CodeGenFileType::AssemblyFile) {
+    FileType = CodeGenFileType::AssemblyFile;
+    Target.Options.MCOptions.AsmVerbose = false;
+    Target.Options.MCOptions.ShowMCEncoding = false;
+  }
+  if (Spec.force_cfi())
+    Target.Options.ForceDwarfFrameSection = true;
+
+  // These live until the process ends, as freeing them is slow.
+  static SmallString<0> Output;
+  static raw_svector_ostream Stream(Output);
+  bool WritesCode = flags().RunPasses.empty() &&
+                    TargetPassConfig::willCompleteCodeGenPipeline();
+  static CodegenEvents &Passes = *new CodegenEvents(Events, Output, WritesCode);
+  auto *Machine = new MachineModuleInfoWrapperPass(
+      &static_cast<compat::CodeGenTarget &>(Target));
+  Expected<PipelineStart> Start = findStart(Target);
+  if (!Start)
+    return Start.takeError();
+  Passes.startAt(*Start);
+  if (Error Failed = build(Passes, In, Machine, FileType, Stream))
+    return Failed;
+  if (Events.spec().inquiry().list_passes()) {
+    Events.report(Passes.list());
+    return "";
+  }
+
+  if (In.MachineFunctions) {
+    InPhase Reading(Phase::ReadingInput);
+    if (In.MachineFunctions->parseMachineFunctions(M, Machine->getMMI()))
+      return invalidInput(M.getName() + " is not valid machine IR");
+    InPhase Ours(Phase::Deciding);
+    makeTwin(Spec.twin(), Source, M, Machine);
+  }
+  if (Error Failed = checkStartFits(*Start, In, Machine->getMMI()))
+    return Failed;
+  Events.beginStage(v1::TOOL_LLC, M, Machine);
+  Passes.observeAndRun(M);
+
+  InPhase Ours(Phase::Deciding);
+  if (WritesCode && Spec.summarize() &&
+      FileType == CodeGenFileType::ObjectFile) {
+    Events.wroteObject(Output);
+    Events.endStage();
+  } else if (WritesCode && Spec.summarize()) {
+    Assembly Comparable =
+        canonicalize(Output, Passes.parts(), *Target.getMCAsmInfo());
+    Events.endStage(&Comparable);
+  } else if (WritesCode) {
+    Events.endStage();
+  }
+  return Spec.keep_output() ? Output.str().str() : "";
+}
+
+} // namespace passblame

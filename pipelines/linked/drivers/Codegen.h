@@ -1,0 +1,16 @@
+#ifndef PASSBLAME_PIPELINES_LINKED_DRIVERS_CODEGEN_H
+#define PASSBLAME_PIPELINES_LINKED_DRIVERS_CODEGEN_H
+
+#include "pipelines/linked/drivers/Input.h"
+#include "pipelines/linked/drivers/Timeline.h"
+
+namespace passblame {
+
+/// Does what llc does to \p In, and returns what it writes. Machine IR becomes
+/// the run's twin here, with debug info from \p Source.
+llvm::Expected<std::string> runCodegen(Input &In, v1::DebugInfo Source,
+                                       Timeline &Events);
+
+} // namespace passblame
+
+#endif

@@ -1,0 +1,145 @@
+#include "pipelines/linked/drivers/Input.h"
+
+#include "pipelines/linked/Compat.h"
+#include "pipelines/linked/drivers/Deaths.h"
+#include "pipelines/linked/drivers/Flags.h"
+#include "pipelines/linked/drivers/Rejection.h"
+#include "pipelines/linked/drivers/Targets.h"
+#include "pipelines/linked/drivers/Unreadable.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/CodeGen/CommandFlags.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/IRReader/IRReader.h"
+#include "llvm/Support/SourceMgr.h"
+#include "llvm/Transforms/IPO/WholeProgramDevirt.h"
+
+using namespace llvm;
+
+namespace passblame {
+namespace {
+
+struct Diagnostics final : DiagnosticHandler {
+  bool handleDiagnostics(const DiagnosticInfo &Info) override {
+    if (Info.getSeverity() != DS_Error && Info.getSeverity() != DS_Warning)
+      return true;
+    std::string Text;
+    raw_string_ostream Stream(Text);
+    DiagnosticPrinterRawOStream Printer(Stream);
+    Info.print(Printer);
+    if (Info.getSeverity() == DS_Error)
+      die(Death::Refusal, Text);
+    if (Info.getKind() == DK_DebugMetadataVersion)
+      Discarded = "its format is outdated";
+    if (Info.getKind() == DK_DebugMetadataInvalid)
+      Discarded = "it is broken";
+    return true;
+  }
+
+  std::string Discarded;
+};
+
+} // namespace
+
+static Error parse(MemoryBufferRef Buffer, v1::Tool Tool, Input &In) {
+  const Flags &Given = flags();
+  Error NoTarget = Error::success();
+  auto ChooseLayout = [&](StringRef Triple, StringRef Layout) {
+    ErrorAsOutParameter Out(&NoTarget);
+    Expected<std::optional<std::string>> Chosen =
+        chooseTarget(Tool, Triple, Layout, In);
+    if (Chosen)
+      return *Chosen;
+    NoTarget = Chosen.takeError();
+    return std::optional<std::string>();
+  };
+
+  SMDiagnostic Problem;
+  bool IsMachineIR = Given.Language == "mir" ||
+                     (Given.Language.empty() &&
+                      Buffer.getBufferIdentifier().ends_with(".mir"));
+  if (IsMachineIR && Tool != v1::TOOL_LLC)
+    return joinErrors(std::move(NoTarget),
+                      invalidInput(Buffer.getBufferIdentifier() +
+                                   " is machine IR, which only llc reads"));
+  if (IsMachineIR) {
+    In.MachineFunctions = createMIRParser(
+        MemoryBuffer::getMemBuffer(Buffer), *In.Context, [](Function &F) {
+          codegen::setFunctionAttributes(codegen::getCPUStr(),
+                                         codegen::getFeaturesStr(), F);
+        });
+    if (In.MachineFunctions)
+      In.Module = In.MachineFunctions->parseIRModule(ChooseLayout);
+  } else {
+    In.Module =
+        parseIR(Buffer, Problem, *In.Context, ParserCallbacks(ChooseLayout));
+  }
+  if (NoTarget)
+    return NoTarget;
+  if (!In.Module)
+    return explainParseError(Buffer, Problem);
+  return Error::success();
+}
+
+static void applyOptFlags(Module &M) {
+  const Flags &Given = flags();
+  if (Given.StripDebug)
+    StripDebugInfo(M);
+  while (Given.StripNamedMetadata && !M.named_metadata_empty())
+    M.eraseNamedMetadata(&*M.named_metadata_begin());
+  updateVCallVisibilityInModule(M, /*WholeProgramVisibilityEnabledInLTO=*/false,
+                                {}, /*ValidateAllVtablesHaveTypeInfos=*/false,
+                                [](StringRef) { return true; });
+  if (Given.WriteThinLto && !M.getModuleFlag("EnableSplitLTOUnit"))
+    M.addModuleFlag(Module::Error, "EnableSplitLTOUnit", Given.SplitLtoUnit);
+  if (Given.WriteThinLto && Given.UnifiedLto && !M.getModuleFlag("UnifiedLTO"))
+    M.addModuleFlag(Module::Error, "UnifiedLTO", 1);
+}
+
+Expected<Input> readInput(const std::string &Bytes, StringRef Name,
+                          v1::Tool Tool, bool MayBeEmpty) {
+  InPhase Reading(Phase::ReadingInput);
+  const Flags &Given = flags();
+  StringRef Content = Bytes;
+  Content.consume_front("\xEF\xBB\xBF");
+  MemoryBufferRef Buffer(Content, Name);
+
+  Input In;
+  In.Context = std::make_unique<LLVMContext>();
+  In.Context->setDiscardValueNames(Given.DiscardNames);
+  if (Tool == v1::TOOL_OPT && !Given.DisableTypeMap)
+    In.Context->enableDebugTypeODRUniquing();
+  auto Handler = std::make_unique<Diagnostics>();
+  const Diagnostics &Heard = *Handler;
+  In.Context->setDiagnosticHandler(std::move(Handler));
+
+  if (Error Failed = parse(Buffer, Tool, In))
+    return Failed;
+  if (!In.MachineFunctions && !MayBeEmpty)
+    if (Error Failed = checkHasContent(Buffer, *In.Module))
+      return Failed;
+  if (!In.MachineFunctions && lacksAttributes(Content))
+    In.Notes.emplace_back(
+        "the module lacks its `attributes` lines, as when Compiler Explorer "
+        "filters it, so its functions have no attributes or target features");
+  In.DiscardedDebugInfo = Heard.Discarded;
+  Module &M = *In.Module;
+  if (!Given.Triple.empty())
+    M.setTargetTriple(compat::triple(Triple(Triple::normalize(Given.Triple))));
+
+  std::string Complaint;
+  raw_string_ostream Stream(Complaint);
+  if (verifyModule(M, &Stream))
+    return invalidInput(Name + " fails the verifier before any pass:\n" +
+                        Complaint);
+
+  if (Tool == v1::TOOL_OPT)
+    applyOptFlags(M);
+  applyTargetFlags(Tool, In);
+  return In;
+}
+
+} // namespace passblame

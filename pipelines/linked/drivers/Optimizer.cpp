@@ -1,0 +1,302 @@
+#include "pipelines/linked/drivers/Optimizer.h"
+
+#include "pipelines/linked/Compat.h"
+#include "pipelines/linked/drivers/Blackbox.h"
+#include "pipelines/linked/drivers/Flags.h"
+#include "pipelines/linked/drivers/OptimizerEvents.h"
+#include "pipelines/linked/drivers/PipelineText.h"
+#include "pipelines/linked/drivers/Plugins.h"
+#include "pipelines/linked/drivers/Rejection.h"
+#include "pipelines/linked/drivers/Targets.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Bitcode/BitcodeWriterPass.h"
+#include "llvm/CodeGen/CommandFlags.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/IRPrinter/IRPrintingPasses.h"
+#include "llvm/Passes/StandardInstrumentations.h"
+#include "llvm/Transforms/Utils/Debugify.h"
+
+using namespace llvm;
+
+namespace passblame {
+
+static std::optional<PGOOptions> profileOptions() {
+  const Flags &Given = flags();
+  if (Given.ProfileKind == Flags::Profile::None &&
+      Given.ContextProfileKind == PGOOptions::NoCSAction &&
+      Given.MemoryProfileFile.empty() && !Given.DebugInfoForProfiling &&
+      !Given.PseudoProbes)
+    return std::nullopt;
+
+  PGOOptions Options = compat::emptyProfileOptions();
+  Options.Action = std::array{
+      PGOOptions::NoAction, PGOOptions::IRInstr, PGOOptions::IRUse,
+      PGOOptions::SampleUse}[static_cast<int>(Given.ProfileKind.getValue())];
+  Options.CSAction = Given.ContextProfileKind;
+  Options.ColdOptType = Given.ColdFunctions;
+  Options.ProfileFile = Given.ProfileFile;
+  Options.CSProfileGenFile = Given.ContextProfileFile;
+  Options.ProfileRemappingFile = Given.RemappingFile;
+  Options.MemoryProfile = Given.MemoryProfileFile;
+  bool NoProfile = Options.Action == PGOOptions::NoAction;
+  Options.DebugInfoForProfiling = NoProfile
+                                      ? Given.DebugInfoForProfiling
+                                      : Options.Action == PGOOptions::SampleUse;
+  Options.PseudoProbeForProfiling = NoProfile && Given.PseudoProbes;
+  return Options;
+}
+
+namespace {
+
+/// A default pipeline that is built by a call, as its text cannot say all: the
+/// index of a backend, which devirtualisation needs, or its tuning.
+struct Direct {
+  StringRef Kind;
+  OptimizationLevel Level;
+};
+
+} // namespace
+
+static std::optional<Direct> directPipeline(const Input &In) {
+  const Flags &Given = flags();
+  for (StringRef Kind : {"thinlto", "default", "lto-pre-link"})
+    for (auto [Name, Level] : {std::pair{"<O0>", OptimizationLevel::O0},
+                               {"<O1>", OptimizationLevel::O1},
+                               {"<O2>", OptimizationLevel::O2},
+                               {"<O3>", OptimizationLevel::O3},
+                               {"<Os>", OptimizationLevel::Os},
+                               {"<Oz>", OptimizationLevel::Oz}})
+      if (Given.Pipeline == Kind.str() + Name &&
+          (Kind == "thinlto" ? In.Index != nullptr : Given.Tuning.has_value()))
+        return Direct{Kind, Level};
+  return std::nullopt;
+}
+
+static PipelineTuningOptions
+tuning(std::optional<Direct> Built = std::nullopt) {
+  PipelineTuningOptions Tuning;
+  if (Built) {
+    // As parsing the text would.
+    bool Vectorizes = Built->Level.getSpeedupLevel() > 1 &&
+                      Built->Level != OptimizationLevel::Oz;
+    v1::Tuning Asked = flags().Tuning.value_or(v1::Tuning());
+    Tuning.LoopVectorization =
+        Asked.has_loop_vectorize() ? Asked.loop_vectorize() : Vectorizes;
+    Tuning.SLPVectorization =
+        Asked.has_slp_vectorizer() ? Asked.slp_vectorizer() : Vectorizes;
+    Tuning.CallGraphProfile = !Asked.has_cg_profile() || Asked.cg_profile();
+  }
+  Tuning.LoopUnrolling = !flags().DisableUnrolling;
+  Tuning.UnifiedLTO = flags().UnifiedLto;
+  compat::setLoopFusion(Tuning, flags().LoopFusion);
+  return Tuning;
+}
+
+/// Honours the -passes-ep-* options.
+static void addExtensions(PassBuilder &Builder, TargetMachine *Target) {
+  const Flags &Given = flags();
+  auto Insert = [&](const Flags::Text &Option) {
+    return [&Option, Target](auto &Passes, auto...) {
+      std::string Text = withoutSpacing(Option);
+      StringRef Rest = Text;
+      // clang runs this once for the module, for which opt has no spelling.
+      if constexpr (std::is_same_v<decltype(Passes), ModulePassManager &>)
+        if (flags().ReplaysClang &&
+            Rest.consume_front("function(declare-to-assign)")) {
+          Passes.addPass(AssignmentTrackingPass());
+          Rest.consume_front(",");
+        }
+      if (Rest.empty())
+        return;
+      // opt reads these before it knows any plugin's passes.
+      if (Error Failed = PassBuilder(Target, tuning(), profileOptions())
+                             .parsePassPipeline(Passes, Rest))
+        report_fatal_error(
+            "-" + Option.ArgStr + ": " +
+                explainPipelineError(toString(std::move(Failed))),
+            /*gen_crash_diag=*/false);
+    };
+  };
+  Builder.registerPeepholeEPCallback(Insert(Given.Peephole));
+  Builder.registerLateLoopOptimizationsEPCallback(Insert(Given.LateLoop));
+  Builder.registerLoopOptimizerEndEPCallback(Insert(Given.LoopEnd));
+  Builder.registerScalarOptimizerLateEPCallback(Insert(Given.ScalarLate));
+  Builder.registerCGSCCOptimizerLateEPCallback(Insert(Given.CallGraphLate));
+  Builder.registerVectorizerStartEPCallback(Insert(Given.VectorizerStart));
+  compat::afterVectorizer(Builder, Insert(Given.VectorizerEnd));
+  Builder.registerPipelineStartEPCallback(Insert(Given.PipelineStart));
+  Builder.registerPipelineEarlySimplificationEPCallback(
+      Insert(Given.EarlySimplification));
+  Builder.registerOptimizerEarlyEPCallback(Insert(Given.OptimizerEarly));
+  Builder.registerOptimizerLastEPCallback(Insert(Given.OptimizerLast));
+  Builder.registerFullLinkTimeOptimizationEarlyEPCallback(
+      Insert(Given.LtoEarly));
+  Builder.registerFullLinkTimeOptimizationLastEPCallback(Insert(Given.LtoLast));
+}
+
+static void addWriter(ModulePassManager &Passes, OptOutput Form,
+                      raw_ostream &Out) {
+  const Flags &Given = flags();
+  if (Form == OptOutput::ForLlc)
+    Passes.addPass(BitcodeWriterPass(Out, /*ShouldPreserveUseListOrder=*/true));
+  else if (Form == OptOutput::None)
+    return;
+  else if (Given.WriteText)
+    Passes.addPass(
+        PrintModulePass(Out, "", Given.TextUseLists, Given.WriteSummary));
+  else if (Given.WriteThinLto)
+    Passes.addPass(compat::thinLtoWriter(Out));
+  else
+    Passes.addPass(BitcodeWriterPass(Out, Given.BitcodeUseLists,
+                                     Given.WriteSummary, Given.WriteHash));
+}
+
+static v1::RunResult list(ModulePassManager &Passes,
+                          PassInstrumentationCallbacks &Names) {
+  std::string Text;
+  raw_string_ostream Stream(Text);
+  StringMap<StringRef> Labels;
+  Passes.printPipeline(Stream, [&](StringRef Label) {
+    StringRef Name = Names.getPassNameForClassName(Label);
+    Labels[Name] = Label;
+    return Name.empty() ? Label : Name;
+  });
+
+  v1::RunResult Result;
+  for (const PipelineElement &Element :
+       withParameters(elements(Text), flags().Pipeline)) {
+    v1::ListedPass &Listed = *Result.add_passes();
+    Listed.set_stage(v1::TOOL_OPT);
+    Listed.set_pass(toUtf8(Element.Text));
+    Listed.set_depth(Element.Depth);
+    Listed.set_is_adaptor(Element.IsAdaptor);
+    if (!Element.IsAdaptor)
+      Listed.set_pass_label(toUtf8(Labels.lookup(Element.name())));
+  }
+  return Result;
+}
+
+namespace {
+
+/// What a pipeline needs around it, in an order that is safe to build.
+struct Machinery {
+  explicit Machinery(Input &In)
+      : Standard(*In.Context, /*DebugLogging=*/false),
+        Builder(In.Target.get(), tuning(directPipeline(In)), profileOptions(),
+                &Callbacks) {}
+
+  Error registerAnalyses(Input &In) {
+    AAManager Aliases;
+    if (Error Failed = Builder.parseAAPipeline(Aliases, flags().AliasAnalyses))
+      return usageError(toString(std::move(Failed)));
+    Expected<TargetLibraryInfoImpl> Library = libraryInfo(In);
+    if (!Library)
+      return Library.takeError();
+    Functions.registerPass([&] { return std::move(Aliases); });
+    Functions.registerPass([&] { return TargetLibraryAnalysis(*Library); });
+    Triple Stated(In.Module->getTargetTriple());
+    compat::addRuntimeLibrary(Modules, Stated,
+                              In.Target ? In.Target->Options : TargetOptions());
+
+    Builder.registerModuleAnalyses(Modules);
+    Builder.registerCGSCCAnalyses(CallGraphs);
+    Builder.registerFunctionAnalyses(Functions);
+    Builder.registerLoopAnalyses(Loops);
+    Builder.crossRegisterProxies(Loops, Functions, CallGraphs, Modules);
+    return Error::success();
+  }
+
+  LoopAnalysisManager Loops;
+  FunctionAnalysisManager Functions;
+  CGSCCAnalysisManager CallGraphs;
+  ModuleAnalysisManager Modules;
+  PassInstrumentationCallbacks Callbacks;
+  StandardInstrumentations Standard;
+  DebugifyEachInstrumentation DebugifyEach;
+  DebugifyStatsMap DebugifyStats;
+  PassBuilder Builder;
+  ModulePassManager Passes;
+};
+
+} // namespace
+
+static Error build(Machinery &Opt, Input &In) {
+  const Flags &Given = flags();
+  if (In.Target)
+    In.Target->setPGOOption(profileOptions());
+  // clang has a plugin's passes before its own, and opt after.
+  if (Given.ReplaysClang)
+    registerPlugins(Opt.Builder);
+  addExtensions(Opt.Builder, In.Target.get());
+  if (!Given.ReplaysClang)
+    registerPlugins(Opt.Builder);
+  if (Error Failed = Opt.registerAnalyses(In))
+    return Failed;
+
+  if (Given.Debugify)
+    Opt.Passes.addPass(NewPMDebugifyPass());
+  if (std::optional<Direct> Built = directPipeline(In)) {
+    PassBuilder &Builder = Opt.Builder;
+    Opt.Passes.addPass(
+        Built->Kind == "thinlto"
+            ? Builder.buildThinLTODefaultPipeline(Built->Level, In.Index.get())
+        : Built->Kind == "default"
+            ? Builder.buildPerModuleDefaultPipeline(Built->Level)
+            : Builder.buildLTOPreLinkDefaultPipeline(Built->Level));
+  } else if (!Given.Pipeline.empty()) {
+    if (Error Failed =
+            Opt.Builder.parsePassPipeline(Opt.Passes, Given.Pipeline))
+      return usageError(explainPipelineError(toString(std::move(Failed))));
+  }
+  learnPluginPassNames(Opt.Builder, Given.Pipeline);
+  return Error::success();
+}
+
+Expected<std::string> runOptimizer(Input &In, Timeline &Events,
+                                   OptOutput Form) {
+  InPhase Building(Phase::BuildingPipeline);
+  // It lives until the process ends, as freeing analyses is slow.
+  static Machinery &Opt = *new Machinery(In);
+  if (Error Failed = build(Opt, In))
+    return Failed;
+
+  Module &M = *In.Module;
+  OptimizerEvents Observer(Events, Opt.Callbacks);
+  if (Events.spec().inquiry().list_passes()) {
+    Events.report(list(Opt.Passes, Opt.Callbacks));
+  } else {
+    Events.beginStage(v1::TOOL_OPT, M);
+    Opt.Standard.registerCallbacks(Opt.Callbacks, &Opt.Modules);
+    // Nor may a pass in the pipeline give the plain twin debug info.
+    if (Events.spec().twin() == v1::TWIN_PLAIN)
+      Opt.Callbacks.registerShouldRunOptionalPassCallback(
+          [](StringRef Label, const Any &) {
+            return Label != NewPMDebugifyPass::name();
+          });
+    if (flags().DebugifyEach) {
+      Opt.DebugifyEach.setDIStatsMap(Opt.DebugifyStats);
+      Opt.DebugifyEach.setDebugifyMode(DebugifyMode::SyntheticDebugInfo);
+      Opt.DebugifyEach.registerCallbacks(Opt.Callbacks, Opt.Modules);
+    }
+    InPhase Running(Phase::InPass);
+    Opt.Passes.run(M, Opt.Modules);
+    Events.endStage();
+  }
+
+  Observer.stop();
+  InPhase Writing(Phase::Deciding);
+  // The stock tools write nothing for a module that ends up broken.
+  if (Form != OptOutput::None && Events.isBroken() && verifyModule(M))
+    Events.finish();
+  std::string Output;
+  raw_string_ostream Stream(Output);
+  ModulePassManager Writer;
+  addWriter(Writer, Form, Stream);
+  Writer.run(M, Opt.Modules);
+  return Output;
+}
+
+} // namespace passblame

@@ -1,0 +1,17 @@
+#ifndef PASSBLAME_PIPELINES_LINKED_DRIVERS_OPTIMIZER_H
+#define PASSBLAME_PIPELINES_LINKED_DRIVERS_OPTIMIZER_H
+
+#include "pipelines/linked/drivers/Input.h"
+#include "pipelines/linked/drivers/Timeline.h"
+
+namespace passblame {
+
+enum class OptOutput { None, AsFlagsSay, ForLlc };
+
+/// Does what opt does to \p In, and returns what it writes.
+llvm::Expected<std::string> runOptimizer(Input &In, Timeline &Events,
+                                         OptOutput Form);
+
+} // namespace passblame
+
+#endif

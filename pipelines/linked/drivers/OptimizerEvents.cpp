@@ -1,0 +1,104 @@
+#include "pipelines/linked/drivers/OptimizerEvents.h"
+
+#include "llvm/Analysis/LazyCallGraph.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/PassInstrumentation.h"
+
+using namespace llvm;
+
+namespace passblame {
+
+static v1::Reach functionsOf(const Any &Unit,
+                             SmallVectorImpl<Function *> &Functions) {
+  if (const auto *F = any_cast<const Function *>(&Unit)) {
+    Functions.push_back(const_cast<Function *>(*F));
+    return v1::REACH_FUNCTION;
+  }
+  if (const auto *L = any_cast<const Loop *>(&Unit)) {
+    Functions.push_back((*L)->getHeader()->getParent());
+    return v1::REACH_FUNCTION;
+  }
+  if (const auto *Cycle = any_cast<const LazyCallGraph::SCC *>(&Unit)) {
+    for (const LazyCallGraph::Node &Member : **Cycle)
+      Functions.push_back(&Member.getFunction());
+    return v1::REACH_CALL_GRAPH;
+  }
+  return v1::REACH_MODULE;
+}
+
+OptimizerEvents::OptimizerEvents(Timeline &Events,
+                                 PassInstrumentationCallbacks &Callbacks)
+    : Events(Events), Callbacks(Callbacks) {
+  Callbacks.registerBeforeNonSkippedPassCallback(
+      [this](StringRef Label, const Any &Unit) {
+        if (IsListening)
+          before(Label, Unit);
+      });
+  Callbacks.registerBeforeSkippedPassCallback([this](StringRef, const Any &) {
+    if (IsListening)
+      returnToEnclosing();
+  });
+  Callbacks.registerAfterPassCallback(
+      [this](StringRef, const Any &Unit, const auto &) {
+        if (IsListening)
+          after(&Unit);
+      });
+  Callbacks.registerAfterPassInvalidatedCallback(
+      [this](StringRef, const auto &) {
+        if (IsListening)
+          after(nullptr);
+      });
+}
+
+const OptimizerEvents::Known &OptimizerEvents::lookUp(StringRef Label) {
+  auto [Entry, IsNew] = Passes.try_emplace({Label.data(), Label.size()});
+  if (IsNew) {
+    // Any other pass that turns out to run passes is handled as it does so.
+    StringRef Class = Label.split('<').first;
+    Entry->second = {{Callbacks.getPassNameForClassName(Label), Label},
+                     Class.ends_with("PassManager") ||
+                         Class.ends_with("PassAdaptor") ||
+                         Class.ends_with("RepeatedPass") ||
+                         Class == "ModuleInlinerWrapperPass"};
+  }
+  return Entry->second;
+}
+
+void OptimizerEvents::before(StringRef Label, const Any &Unit) {
+  SmallVector<Function *, 4> Functions;
+  v1::Reach Reach = functionsOf(Unit, Functions);
+  Function *First = Functions.empty() ? nullptr : Functions.front();
+  const Known &Pass = lookUp(Label);
+  if (!Stack.empty() && !Stack.back().Pass.IsAdaptor)
+    Stack.back().Paused = Events.suspend();
+  Stack.push_back({Pass, First});
+  if (Pass.IsAdaptor)
+    Events.idle(Pass.Name, First);
+  else
+    Events.enter({Pass.Name, Reach}, Functions);
+}
+
+void OptimizerEvents::after(const Any *Unit) {
+  // A call-graph pass can draw more functions into its cycle.
+  SmallVector<Function *, 4> Functions;
+  if (Unit && any_cast<const LazyCallGraph::SCC *>(Unit))
+    functionsOf(*Unit, Functions);
+  Events.leave(Functions);
+  if (!Stack.empty())
+    Stack.pop_back();
+  returnToEnclosing();
+}
+
+void OptimizerEvents::returnToEnclosing() {
+  if (Stack.empty()) {
+    Events.idle({"", "ModulePassManager"}, nullptr);
+    return;
+  }
+  const Frame &Top = Stack.back();
+  if (Top.Pass.IsAdaptor)
+    Events.idle(Top.Pass.Name, cast_or_null<Function>(Top.On));
+  else
+    Events.resume(Top.Paused.value_or(Events.suspend()));
+}
+
+} // namespace passblame

@@ -1,0 +1,53 @@
+#ifndef PASSBLAME_PIPELINES_LINKED_DRIVERS_OPTIMIZEREVENTS_H
+#define PASSBLAME_PIPELINES_LINKED_DRIVERS_OPTIMIZEREVENTS_H
+
+#include "pipelines/linked/drivers/Timeline.h"
+
+#include "llvm/ADT/Any.h"
+
+namespace llvm {
+class PassInstrumentationCallbacks;
+} // namespace llvm
+
+namespace passblame {
+
+/// Turns the new pass manager's callbacks into events.
+class OptimizerEvents {
+public:
+  OptimizerEvents(Timeline &Events,
+                  llvm::PassInstrumentationCallbacks &Callbacks);
+  OptimizerEvents(const OptimizerEvents &) = delete;
+  OptimizerEvents &operator=(const OptimizerEvents &) = delete;
+
+  /// Ignores all later passes. Callbacks cannot be withdrawn.
+  void stop() { IsListening = false; }
+
+private:
+  struct Known {
+    PassName Name;
+    /// It only runs other passes.
+    bool IsAdaptor;
+  };
+  struct Frame {
+    Known Pass;
+    llvm::WeakVH On;
+    /// Once a pass that is no adaptor has run another.
+    std::optional<Timeline::Suspended> Paused;
+  };
+
+  const Known &lookUp(llvm::StringRef Label);
+  void before(llvm::StringRef Label, const llvm::Any &Unit);
+  /// \p Unit is null when the pass has deleted it.
+  void after(const llvm::Any *Unit);
+  void returnToEnclosing();
+
+  Timeline &Events;
+  llvm::PassInstrumentationCallbacks &Callbacks;
+  bool IsListening = true;
+  llvm::DenseMap<std::pair<const char *, size_t>, Known> Passes;
+  llvm::SmallVector<Frame, 8> Stack;
+};
+
+} // namespace passblame
+
+#endif

@@ -1,0 +1,123 @@
+#include "pipelines/linked/drivers/PipelineText.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/Regex.h"
+
+using namespace llvm;
+
+namespace passblame {
+
+std::string withoutSpacing(StringRef Pipeline) {
+  constexpr StringLiteral Punctuation = ",;=()<>";
+  SmallVector<StringRef> Words;
+  // A quoted pipeline keeps the backslashes of its continued lines.
+  SplitString(Pipeline, Words, " \t\r\n\\");
+  std::string Joined;
+  for (StringRef Word : Words) {
+    if (!Joined.empty() && !Punctuation.contains(Joined.back()) &&
+        !Punctuation.contains(Word.front()))
+      Joined += ' ';
+    Joined += Word;
+  }
+  return Joined;
+}
+
+std::vector<PipelineElement> elements(StringRef Pipeline) {
+  std::vector<PipelineElement> All;
+  for (unsigned Depth = 0; !Pipeline.empty();) {
+    StringRef Text = Pipeline.take_front(Pipeline.find_first_of(",()"));
+    StringRef Next = Pipeline.substr(Text.size(), 1);
+    if (!Text.empty())
+      All.push_back({Text, Depth, Next == "("});
+    Depth += Next == "(";
+    Depth -= Next == ")";
+    Pipeline = Pipeline.substr(Text.size() + 1);
+  }
+  return All;
+}
+
+std::vector<PipelineElement>
+withParameters(std::vector<PipelineElement> Printed, StringRef Typed) {
+  StringMap<SmallVector<StringRef>> Spellings;
+  for (const PipelineElement &Element : elements(Typed))
+    if (!Element.IsAdaptor)
+      Spellings[Element.name()].push_back(Element.Text);
+  for (const auto &[Name, Texts] : Spellings) {
+    SmallVector<PipelineElement *> Bare;
+    for (PipelineElement &Element : Printed)
+      if (!Element.IsAdaptor && Element.Text == Name)
+        Bare.push_back(&Element);
+    if (Bare.size() == Texts.size())
+      for (auto [Element, Text] : zip(Bare, Texts))
+        Element->Text = Text;
+  }
+  return Printed;
+}
+
+std::vector<v1::ListedPass> knownPasses() {
+  std::string Listing, Unit;
+  raw_string_ostream Stream(Listing);
+  PassBuilder().printPassNames(Stream);
+
+  std::vector<v1::ListedPass> Passes, Analyses;
+  // A heading reads "LoopNest passes:" or "Function alias analyses:".
+  for (StringRef Line : split(Listing, '\n')) {
+    if (!Line.starts_with(" ")) {
+      Unit = Line.starts_with("Machine") ? ""
+             : !Line.contains("passes")  ? "analysis"
+             : Line.starts_with("Loop")  ? "loop"
+                                         : Line.split(' ').first.lower();
+    } else if (!Unit.empty()) {
+      v1::ListedPass &Pass =
+          (Unit == "analysis" ? Analyses : Passes).emplace_back();
+      Pass.set_pass(Line.trim().split('<').first.str());
+      Pass.set_unit(Unit);
+    }
+  }
+  append_range(Passes, Analyses);
+  return Passes;
+}
+
+std::vector<std::string> knownPassNames() {
+  std::vector<std::string> Names{"default",  "module", "cgscc",
+                                 "function", "loop",   "loop-mssa"};
+  for (const v1::ListedPass &Pass : knownPasses())
+    if (Pass.unit() != "analysis")
+      Names.push_back(Pass.pass());
+  return Names;
+}
+
+std::string suggestion(StringRef Wrong, const std::vector<std::string> &Known) {
+  auto Distance = [&](StringRef Name) {
+    return Wrong.edit_distance_insensitive(Name);
+  };
+  auto Nearest = std::ranges::min_element(Known, {}, Distance);
+  if (Nearest == Known.end() || Distance(*Nearest) > 2 + Wrong.size() / 3)
+    return "";
+  return "; did you mean '" + *Nearest + "'?";
+}
+
+std::string explainPipelineError(StringRef Complaint) {
+  SmallVector<StringRef, 3> Match;
+  if (!Regex("^unknown (pass name|pipeline name|[a-z]+ pass) '([^']*)'")
+           .match(Complaint, &Match))
+    return Complaint.str();
+
+  StringRef Name = Match[2].split('<').first;
+  std::string Unknown =
+      ("unknown pass '" + Match[2] + "' in the pipeline").str();
+  if (Match[2].contains(' '))
+    return Unknown + "; put commas between passes";
+  std::vector<std::string> Known = knownPassNames();
+  if (!is_contained(Known, Name))
+    return Unknown + suggestion(Name, Known);
+  if (Name != Match[2] || Match[1].ends_with("name"))
+    return Unknown + "; check the parameters of '" + Name.str() + "'";
+  return ("'" + Name + "' is not a " + Match[1] +
+          "; give each kind of pass its adaptor, as in "
+          "module(...),cgscc(...),function(...,loop(...))")
+      .str();
+}
+
+} // namespace passblame

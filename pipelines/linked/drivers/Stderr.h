@@ -1,0 +1,15 @@
+#ifndef PASSBLAME_PIPELINES_LINKED_DRIVERS_STDERR_H
+#define PASSBLAME_PIPELINES_LINKED_DRIVERS_STDERR_H
+
+#include "llvm/ADT/STLFunctionalExtras.h"
+
+#include <string>
+
+namespace passblame {
+
+/// Runs \p Body and returns what it wrote to standard error.
+std::string captureStderr(llvm::function_ref<void()> Body);
+
+} // namespace passblame
+
+#endif

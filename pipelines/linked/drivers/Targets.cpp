@@ -1,0 +1,169 @@
+#include "pipelines/linked/drivers/Targets.h"
+
+#include "pipelines/linked/Compat.h"
+#include "pipelines/linked/drivers/Flags.h"
+#include "pipelines/linked/drivers/Rejection.h"
+#include "pipelines/linked/drivers/Stderr.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/CodeGen/CommandFlags.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/TargetParser/Host.h"
+
+using namespace llvm;
+
+namespace passblame {
+
+static void addLlcOptions(TargetOptions &Options) {
+  Flags &Given = flags();
+  compat::relaxLikeLlc(Options);
+  Options.BinutilsVersion = TargetMachine::parseBinutilsVersion(Given.Binutils);
+  MCTargetOptions &MC = Options.MCOptions;
+  MC.AsmVerbose = Given.VerboseAsm;
+  MC.PreserveAsmComments = Given.KeepComments;
+  MC.ShowMCEncoding = Given.ShowEncoding;
+  MC.IASSearchPaths = Given.IncludeFolders;
+  MC.SplitDwarfFile = Given.SplitDwarfFile;
+  MC.MCUseDwarfDirectory = !Given.DwarfDirectory.getNumOccurrences()
+                               ? MCTargetOptions::DefaultDwarfDirectory
+                           : Given.DwarfDirectory
+                               ? MCTargetOptions::EnableDwarfDirectory
+                               : MCTargetOptions::DisableDwarfDirectory;
+  std::optional<unsigned> Variant;
+  if (Given.AsmVariant.getNumOccurrences())
+    Variant = Given.AsmVariant;
+  compat::setPrinterOptions(MC, Variant, Given.PrinterOptions);
+}
+
+static Error createTarget(v1::Tool Tool, Triple Chosen, CodeGenOptLevel Level,
+                          Input &In) {
+  std::string Unused;
+  const Target *Found =
+      TargetRegistry::lookupTarget(codegen::getMArch(), Chosen, Unused);
+  if (!Found)
+    return invalidInput(
+        "LLVM " LLVM_VERSION_STRING " is not built for the target '" +
+        (codegen::getMArch().empty() ? Chosen.str() : codegen::getMArch()) +
+        "'; `passblame toolchains` lists the back ends, and --target or "
+        "-mtriple takes a triple, such as x86_64-linux-gnu");
+
+  TargetOptions Options = codegen::InitTargetOptionsFromCodeGenFlags(Chosen);
+  if (Tool == v1::TOOL_LLC)
+    addLlcOptions(Options);
+  std::string Warnings = captureStderr([&] {
+    In.Target.reset(Found->createTargetMachine(
+        compat::triple(Chosen), codegen::getCPUStr(), codegen::getFeaturesStr(),
+        Options, codegen::getExplicitRelocModel(),
+        codegen::getExplicitCodeModel(), Level));
+  });
+  // Most targets ignore a misspelt -mcpu or -mattr, and say so only here.
+  std::string Warning = excerpt(StringRef(Warnings).split('\n').first);
+  if (!In.Target || !In.Target->getMCSubtargetInfo())
+    return invalidInput("LLVM cannot set up " + Chosen.str() + ": " + Warning);
+  if (!Warning.empty())
+    In.Notes.push_back(Warning);
+  return Error::success();
+}
+
+Expected<std::optional<std::string>> chooseTarget(v1::Tool Tool,
+                                                  StringRef ModuleTriple,
+                                                  StringRef Layout, Input &In) {
+  const Flags &Given = flags();
+  Triple Chosen(Given.Triple.empty() ? ModuleTriple.str()
+                                     : Triple::normalize(Given.Triple));
+  if (Tool == v1::TOOL_LLC) {
+    // With opt ahead of it, -O is opt's.
+    char Level = Given.Levels.empty() || !Given.Pipeline.empty()
+                     ? static_cast<char>('0' + Given.PipedLevel)
+                     : *std::prev(Given.Levels.end());
+    if (Chosen.str().empty())
+      Chosen = Triple(sys::getDefaultTargetTriple());
+    if (Error Failed = createTarget(
+            Tool, Chosen,
+            CodeGenOpt::parseLevel(Level).value_or(CodeGenOptLevel::Default),
+            In))
+      return Failed;
+    return In.Target->createDataLayout().getStringRepresentation();
+  }
+
+  // SPIR is an exchange format, for which no LLVM has a back end.
+  bool HasTarget =
+      !is_contained({"", "unknown"}, Chosen.getArchName()) && !Chosen.isSPIR();
+  std::string March = codegen::getMArch();
+  if (HasTarget && !March.empty() &&
+      none_of(TargetRegistry::targets(),
+              [&](const Target &Each) { return March == Each.getName(); }))
+    In.Notes.push_back(toUtf8("-march=" + March +
+                              " names no back end, so the passes run without a "
+                              "target, as in opt"));
+  else if (HasTarget)
+    if (Error Failed = createTarget(
+            Tool, Chosen,
+            CodeGenOpt::getLevel(static_cast<int>(Given.CodegenLevel))
+                .value_or(CodeGenOptLevel::None),
+            In))
+      return Failed;
+  if (!Given.DataLayout.empty())
+    return Given.DataLayout.getValue();
+  if (Layout.empty() && In.Target)
+    return In.Target->createDataLayout().getStringRepresentation();
+  return std::nullopt;
+}
+
+static std::string commonestValue(const Module &M, StringRef Attribute) {
+  std::map<StringRef, unsigned> Counts{{"", 0}};
+  for (const Function &F : M)
+    if (F.hasFnAttribute(Attribute))
+      ++Counts[F.getFnAttribute(Attribute).getValueAsString()];
+  return max_element(Counts, less_second())->first.str();
+}
+
+void applyTargetFlags(v1::Tool Tool, Input &In) {
+  Module &M = *In.Module;
+  // clang has these for the functions that passes make, and no module says so.
+  if (flags().ReplaysClang) {
+    M.getContext().setDefaultTargetCPU(commonestValue(M, "target-cpu"));
+    M.getContext().setDefaultTargetFeatures(
+        commonestValue(M, "target-features"));
+  }
+  if (Tool == v1::TOOL_LLC) {
+    if (auto Model = M.getCodeModel();
+        Model && !codegen::getExplicitCodeModel())
+      In.Target->setCodeModel(*Model);
+    if (auto Threshold = codegen::getExplicitLargeDataThreshold())
+      In.Target->setLargeDataThreshold(*Threshold);
+    if (codegen::getFloatABIForCalls() != FloatABI::Default)
+      In.Target->Options.FloatABIType = codegen::getFloatABIForCalls();
+  }
+  if (Tool == v1::TOOL_LLC || Triple(M.getTargetTriple()).getArch())
+    codegen::setFunctionAttributes(codegen::getCPUStr(),
+                                   codegen::getFeaturesStr(), M);
+  else
+    codegen::setFunctionAttributes("", "", M);
+}
+
+Expected<TargetLibraryInfoImpl> libraryInfo(const Input &In) {
+  const Flags &Given = flags();
+  Triple Stated(In.Module->getTargetTriple());
+  TargetLibraryInfoImpl Library = compat::libraryInfo(
+      Stated, In.Target ? In.Target->Options
+                        : codegen::InitTargetOptionsFromCodeGenFlags(Stated));
+  if (Given.DisableLibCalls) {
+    Library.disableAllFunctions();
+    return Library;
+  }
+  for (bool Enables : {false, true})
+    for (const std::string &Name :
+         Enables ? Given.EnabledBuiltins : Given.DisabledBuiltins) {
+      LibFunc Builtin;
+      if (!Library.getLibFunc(Name, Builtin))
+        return usageError("LLVM knows no builtin function '" + Name + "'");
+      if (Enables)
+        Library.setAvailable(Builtin);
+      else
+        Library.setUnavailable(Builtin);
+    }
+  return Library;
+}
+
+} // namespace passblame

@@ -1,0 +1,151 @@
+// The events of a run. Drivers report them, and checks listen.
+
+#ifndef PASSBLAME_PIPELINES_LINKED_DRIVERS_TIMELINE_H
+#define PASSBLAME_PIPELINES_LINKED_DRIVERS_TIMELINE_H
+
+#include "pipelines/linked/compare/Assembly.h"
+#include "pipelines/linked/drivers/Execution.h"
+#include "proto/worker.pb.h"
+#include "support/process/Socket.h"
+
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/ValueHandle.h"
+
+namespace llvm {
+class MachineFunction;
+class MachineModuleInfoWrapperPass;
+class OptPassGate;
+class Pass;
+} // namespace llvm
+
+namespace passblame {
+
+/// Listeners must leave the module as they find it, unless they have a run to
+/// themselves.
+class Listener {
+public:
+  virtual ~Listener() = default;
+
+  /// The optimiser or the code generator is about to start.
+  virtual void beginStage() {}
+  virtual void before(const Execution &) {}
+  virtual void after(const Execution &) {}
+  /// \p MF is meant to be valid now. \p Analyses can reach its liveness.
+  virtual void machineCheckpoint(llvm::MachineFunction & /*MF*/,
+                                 llvm::Pass & /*Analyses*/) {}
+  /// \p Output is set when the stage has written assembly to be compared.
+  virtual void endStage(const Assembly * /*Output*/) {}
+  /// Comes before endStage, if the stage has written an object to be compared.
+  virtual void wroteObject(llvm::StringRef /*Object*/) {}
+  /// The run ends, perhaps early.
+  virtual void finish(v1::RunResult &) {}
+};
+
+class Timeline {
+public:
+  Timeline(const v1::RunSpec &Spec, v1::Tool LastStage, const Socket &Job);
+  ~Timeline();
+
+  void addListener(std::unique_ptr<Listener> New) {
+    Listeners.push_back(std::move(New));
+  }
+
+  /// \name For drivers
+  /// @{
+  void beginStage(v1::Tool NewStage, llvm::Module &NewModule,
+                  llvm::MachineModuleInfoWrapperPass *NewMachine = nullptr);
+  /// Starts an execution on \p Functions, which is empty for a module pass.
+  void enter(const Execution &Next, llvm::ArrayRef<llvm::Function *> Functions);
+  /// Ends the open execution, if any. Its unit has gained \p Added.
+  void leave(llvm::ArrayRef<llvm::Function *> Added = {});
+  /// Control is with an adaptor or an analysis, which is named if it dies but
+  /// is no execution.
+  void idle(const PassName &Name, llvm::Function *On);
+  /// A pass that runs passes of its own has an execution before, between and
+  /// after them.
+  struct Suspended {
+    Execution What;
+    llvm::SmallVector<llvm::WeakVH, 1> Unit;
+  };
+  Suspended suspend() const { return {Current, Unit}; }
+  void resume(const Suspended &Outer);
+  void machineCheckpoint(llvm::MachineFunction &MF, llvm::Pass &Analyses);
+  void wroteObject(llvm::StringRef Object);
+  void endStage(const Assembly *Output = nullptr);
+  /// Sends what is left to the job, and ends the process.
+  [[noreturn]] void finish();
+  /// @}
+
+  /// \name For listeners
+  /// @{
+  const v1::RunSpec &spec() const { return Spec; }
+  llvm::Module &module() const { return *M; }
+  bool isLastStage() const { return Stage == LastStage; }
+  /// See v1::Window.
+  unsigned moment() const { return Moment; }
+  /// Calls \p Visit for each function that the current execution is meant to
+  /// work on, and that still exists.
+  void forEachInReach(llvm::function_ref<void(llvm::Function &)> Visit) const;
+  /// Null before instruction selection, and once the function is emitted.
+  llvm::MachineFunction *machineFunction(const llvm::Function &F) const;
+  /// Null too while it is empty: until instructions are selected, and again if
+  /// that fails.
+  llvm::MachineFunction *machineCode(const llvm::Function &F) const;
+  /// Whether the machine code of \p F has been written and freed.
+  bool isEmitted(const llvm::Function &F) const;
+  /// Whether machine passes have started on \p F. Its IR need not stay valid.
+  bool isLowered(const llvm::Function &F) const;
+  v1::Finding site(const Execution &At) const {
+    return siteOf(At, Spec.twin(), Stage);
+  }
+  /// The pass that had control between the previous moment and this one. It
+  /// has no name if only adaptors and analyses did.
+  v1::Finding culprit() const;
+  /// Tells the job at once, as the run may not live much longer.
+  void report(const v1::RunResult &Part) const { Job.send(Part); }
+  void report(const v1::Failure &Failed) const;
+  void reportOutput(llvm::StringRef Output) const;
+  /// Reports a failure of the IR verifier, after which no pass can be judged.
+  /// Printing broken IR can crash, so \p Diff is called only afterwards.
+  void reportBrokenIR(const v1::Failure &Failed,
+                      llvm::function_ref<std::string()> Diff = nullptr);
+  bool isBroken() const { return IsBroken; }
+  /// @}
+
+  /// Counts a question to the -opt-bisect-limit gate, and returns its number.
+  unsigned countGate();
+
+private:
+  void advance(unsigned To);
+  void show(const Execution &Now, llvm::Function *On);
+
+  const v1::RunSpec &Spec;
+  const v1::Tool LastStage;
+  const Socket &Job;
+  std::vector<std::unique_ptr<Listener>> Listeners;
+  std::unique_ptr<llvm::OptPassGate> Gate;
+
+  v1::Tool Stage = v1::TOOL_UNSPECIFIED;
+  llvm::Module *M = nullptr;
+  llvm::MachineModuleInfoWrapperPass *Machine = nullptr;
+  llvm::DenseSet<const llvm::Function *> Lowered;
+
+  Execution Current;
+  /// A pass may delete its loop or function, so these are noted beforehand.
+  llvm::SmallVector<llvm::WeakVH, 1> Unit;
+  bool IsOpen = false, IsBroken = false;
+  unsigned Moment = 0;
+  llvm::WeakVH Shown;
+  unsigned GateCount = 0, GateOffset = 0, PendingGate = 0;
+  llvm::DenseMap<uint64_t, unsigned> Occurrences;
+};
+
+/// As in the IR, without the @ and the quotes. Distinct and valid UTF-8.
+std::string nameOf(const llvm::Function &F);
+llvm::Function *findFunction(llvm::Module &M, llvm::StringRef Name);
+
+} // namespace passblame
+
+#endif

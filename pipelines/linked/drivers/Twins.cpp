@@ -1,0 +1,145 @@
+#include "pipelines/linked/drivers/Twins.h"
+
+#include "llvm/CodeGen/MachineFunction.h"
+#include "llvm/CodeGen/MachineModuleInfo.h"
+#include "llvm/CodeGen/Passes.h"
+#include "llvm/CodeGen/TargetRegisterInfo.h"
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/Debugify.h"
+
+using namespace llvm;
+
+namespace passblame {
+namespace {
+
+/// While it lives, shows a module to debugify in a form that it covers whole.
+class Disguise {
+public:
+  explicit Disguise(Module &M) {
+    for (Function &F : M) {
+      // Debugify skips a definition that the linker may replace.
+      if (!F.isDeclaration() && !F.hasExactDefinition()) {
+        Functions.push_back(
+            {&F, F.getLinkage(), F.isDSOLocal(), F.getAttributes()});
+        F.setLinkage(GlobalValue::ExternalLinkage);
+        F.setDSOLocal(true);
+        F.setAttributes({});
+      }
+      // It aborts on a value of no fixed size, and a token has no value to
+      // describe. It leaves void instructions alone.
+      for (Instruction &I : instructions(F))
+        if (I.getType()->isScalableTy() || I.getType()->isTokenTy()) {
+          Values.emplace_back(&I, I.getType());
+          I.mutateType(Type::getVoidTy(M.getContext()));
+        }
+    }
+  }
+  Disguise(const Disguise &) = delete;
+  Disguise &operator=(const Disguise &) = delete;
+
+  ~Disguise() {
+    for (const Original &Was : Functions) {
+      Was.F->setLinkage(Was.Linkage);
+      Was.F->setDSOLocal(Was.IsLocal);
+      Was.F->setAttributes(Was.Attributes);
+    }
+    for (auto [I, Was] : Values)
+      I->mutateType(Was);
+  }
+
+private:
+  struct Original {
+    Function *F;
+    GlobalValue::LinkageTypes Linkage;
+    bool IsLocal;
+    AttributeList Attributes;
+  };
+  std::vector<Original> Functions;
+  std::vector<std::pair<Instruction *, Type *>> Values;
+};
+
+} // namespace
+
+/// The assembly printer looks for debug info before the first pass runs, so
+/// these passes cannot wait for their turn in the pipeline.
+static void runNow(std::unique_ptr<ModulePass> Pass, Module &M,
+                   MachineModuleInfoWrapperPass &Machine) {
+  auto *Analyses =
+      new AnalysisResolver(Machine.getResolver()->getPMDataManager());
+  Analyses->addAnalysisImplsPair(&MachineModuleInfoWrapperPass::ID, &Machine);
+  Pass->setResolver(Analyses);
+  Pass->runOnModule(M);
+}
+
+static void strip(Module &M, MachineModuleInfoWrapperPass *Machine) {
+  if (!Machine) {
+    StripDebugInfo(M);
+    return;
+  }
+  for (Function &F : M)
+    if (MachineFunction *MF = Machine->getMMI().getMachineFunction(F))
+      MF->getVariableDbgInfo().clear();
+  runNow(std::unique_ptr<ModulePass>(
+             createStripDebugMachineModulePass(/*OnlyDebugified=*/false)),
+         M, *Machine);
+}
+
+/// Machine debugify makes debug info that no compiler would, on which innocent
+/// passes crash.
+static void makeRealistic(MachineFunction &MF) {
+  // It describes values by register, and in a function that is marked for
+  // instruction references those would outlive register allocation.
+  MF.setUseDebugInstrRef(false);
+  // It also describes flags and the like, which can hold no variable.
+  const TargetRegisterInfo &Registers = *MF.getSubtarget().getRegisterInfo();
+  auto HoldsNoValue = [&](const MachineOperand &Operand) {
+    return Operand.isReg() && Operand.getReg().isPhysical() &&
+           !Registers.isInAllocatableClass(Operand.getReg());
+  };
+  for (MachineBasicBlock &Block : MF)
+    for (MachineInstr &MI : Block.instrs())
+      if (MI.isDebugValue() && any_of(MI.debug_operands(), HoldsNoValue))
+        MI.setDebugValueUndef();
+}
+
+bool hasDebugInfo(const Module &M) {
+  const NamedMDNode *Units = M.getNamedMetadata("llvm.dbg.cu");
+  return Units && Units->getNumOperands() > 0;
+}
+
+v1::DebugInfo debugSource(const v1::Request &Request, const Module &M) {
+  if (Request.debug_info() != v1::DEBUG_INFO_AUTO)
+    return Request.debug_info();
+  return hasDebugInfo(M) ? v1::DEBUG_INFO_ORIGINAL : v1::DEBUG_INFO_DEBUGIFY;
+}
+
+void makeTwin(v1::Twin Twin, v1::DebugInfo Source, Module &M,
+              MachineModuleInfoWrapperPass *Machine) {
+  bool IsDebug = Twin == v1::TWIN_DEBUG;
+  if (Twin == v1::TWIN_AS_GIVEN ||
+      (IsDebug && Source == v1::DEBUG_INFO_ORIGINAL))
+    return;
+  if (M.getNamedMetadata("llvm.dbg.cu"))
+    strip(M, Machine);
+  if (!IsDebug)
+    return;
+
+  for (StringRef Leftover : {"llvm.debugify", "llvm.mir.debugify"})
+    if (NamedMDNode *Counts = M.getNamedMetadata(Leftover))
+      Counts->eraseFromParent();
+  Disguise Whole(M);
+  if (!Machine) {
+    applyDebugifyMetadata(M, M.functions(), "", nullptr);
+    return;
+  }
+  runNow(std::unique_ptr<ModulePass>(createDebugifyMachineModulePass()), M,
+         *Machine);
+  for (Function &F : M)
+    if (MachineFunction *MF = Machine->getMMI().getMachineFunction(F))
+      makeRealistic(*MF);
+}
+
+} // namespace passblame

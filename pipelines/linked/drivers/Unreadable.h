@@ -1,0 +1,29 @@
+// Why a file is not a module.
+
+#ifndef PASSBLAME_PIPELINES_LINKED_DRIVERS_UNREADABLE_H
+#define PASSBLAME_PIPELINES_LINKED_DRIVERS_UNREADABLE_H
+
+#include "llvm/Support/Error.h"
+#include "llvm/Support/MemoryBufferRef.h"
+
+namespace llvm {
+class Module;
+class SMDiagnostic;
+} // namespace llvm
+
+namespace passblame {
+
+llvm::Error explainParseError(llvm::MemoryBufferRef File,
+                              const llvm::SMDiagnostic &Problem);
+
+/// Whether functions name groups of attributes, and the text has none. LLVM
+/// reads those as empty.
+bool lacksAttributes(llvm::StringRef Text);
+
+/// LLVM reads an empty file as a valid module. Calling that clean would hide
+/// whatever failed to write it.
+llvm::Error checkHasContent(llvm::MemoryBufferRef File, const llvm::Module &M);
+
+} // namespace passblame
+
+#endif

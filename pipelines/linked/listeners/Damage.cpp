@@ -1,0 +1,51 @@
+#include "pipelines/linked/listeners/Damage.h"
+
+#include "pipelines/linked/Text.h"
+#include "pipelines/linked/drivers/Stderr.h"
+
+#include "llvm/IR/Verifier.h"
+
+using namespace llvm;
+
+namespace passblame {
+
+LastingVerifier::LastingVerifier(Module &M)
+    : M(M), Verifier(createVerifierPass(/*FatalErrors=*/false)) {
+  Verifier->doInitialization(M);
+}
+
+/// The pass has no result but what it prints.
+static bool isSilent(function_ref<void()> Verify) {
+  uint64_t Printed = errs().tell();
+  Verify();
+  return errs().tell() == Printed;
+}
+
+bool LastingVerifier::accepts(Function &F) {
+  return isSilent([&] { Verifier->runOnFunction(F); });
+}
+
+bool LastingVerifier::acceptsGlobals() {
+  return isSilent([&] { Verifier->doFinalization(M); });
+}
+
+std::optional<v1::Finding> findDamage(const Timeline &Events) {
+  Module &M = Events.module();
+  LastingVerifier Fresh(M);
+  v1::Finding Found;
+  std::string Complaint = captureStderr([&] {
+    for (Function &F : M)
+      if (!F.isDeclaration() && !Events.isLowered(F) && !Fresh.accepts(F)) {
+        Found.set_function(nameOf(F));
+        return;
+      }
+    Fresh.acceptsGlobals();
+  });
+  if (Complaint.empty())
+    return std::nullopt;
+  Found.set_kind(v1::FINDING_KIND_VERIFIER);
+  Found.set_message(withoutAddresses(excerpt(Complaint, 8)));
+  return Found;
+}
+
+} // namespace passblame

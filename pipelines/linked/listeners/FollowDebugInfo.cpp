@@ -1,0 +1,185 @@
+// Unlike other listeners, this one edits the module, so it has a run of its
+// own: an instruction without a location gets line 0 as soon as it is seen. No
+// later pass can then be blamed for copying the gap.
+
+#include "pipelines/linked/compare/Stamp.h"
+#include "pipelines/linked/listeners/Checks.h"
+#include "pipelines/linked/listeners/Losses.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/CodeGen/MachineFunction.h"
+#include "llvm/CodeGen/TargetInstrInfo.h"
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/ValueMap.h"
+
+using namespace llvm;
+
+namespace passblame {
+namespace {
+
+/// A variable, and the call at which it was inlined.
+using Variable = std::pair<const DILocalVariable *, const DILocation *>;
+
+struct Inventory {
+  void add(const DILocalVariable *Named, const DILocation *At, bool HasValue) {
+    Variable Key(Named, At ? At->getInlinedAt() : nullptr);
+    Mentioned.insert(Key);
+    if (HasValue)
+      WithValue.insert(Key);
+  }
+
+  uint64_t Stamp = 0;
+  bool HasSubprogram = false;
+  DenseSet<Variable> Mentioned;
+  SetVector<Variable> WithValue;
+  /// The inlined calls of which some code is left.
+  DenseSet<const DILocation *> Calls;
+};
+
+struct StaysWithItsFunction : ValueMapConfig<Function *> {
+  enum { FollowRAUW = false };
+};
+
+/// Copies, spills and frame code stand for nothing in the source.
+bool needsLocation(const MachineInstr &MI) {
+  const TargetInstrInfo &Target = *MI.getMF()->getSubtarget().getInstrInfo();
+  int Slot = 0;
+  return !MI.isTransient() && !MI.isBundle() &&
+         !MI.getFlag(MachineInstr::FrameSetup) &&
+         !MI.getFlag(MachineInstr::FrameDestroy) &&
+         !Target.isLoadFromStackSlot(MI, Slot) &&
+         !Target.isStoreToStackSlot(MI, Slot);
+}
+
+class FollowDebugInfo final : public Listener {
+public:
+  explicit FollowDebugInfo(Timeline &Events)
+      : Events(Events), Lost(Events, v1::FINDING_KIND_DEBUG_LOSS) {}
+
+  void beginStage() override {
+    Known.clear();
+    IsSynthetic = Events.module().getNamedMetadata("llvm.debugify");
+    for (Function &F : Events.module())
+      refresh(F, nullptr);
+  }
+
+  /// What has changed since the last look is not this pass's doing.
+  void before(const Execution &Next) override {
+    Events.forEachInReach([&](Function &F) {
+      refresh(F, nullptr);
+      Lost.focus(Next, F);
+    });
+  }
+
+  void after(const Execution &Last) override {
+    std::vector<std::pair<Function *, Inventory>> Changed;
+    // A pass may move variables to a function that it makes, or copy them.
+    DenseSet<std::pair<const MDString *, unsigned>> InNewFunctions;
+    Events.forEachInReach([&](Function &F) {
+      std::optional<Inventory> Old = refresh(F, &Last);
+      if (Old && Old->Stamp)
+        Changed.emplace_back(&F, std::move(*Old));
+      else if (Old)
+        for (auto [Named, At] : Known[&F].Mentioned)
+          InNewFunctions.insert({Named->getRawName(), Named->getLine()});
+    });
+    for (const auto &[F, Old] : Changed) {
+      if (Old.HasSubprogram && !F->getSubprogram()) {
+        Lost.add(Last, *F, "a function loses all its debug info",
+                 [] { return ""; });
+        continue;
+      }
+      const Inventory &Now = Known[F];
+      for (Variable Each : Old.WithValue)
+        if (!InNewFunctions.contains(
+                {Each.first->getRawName(), Each.first->getLine()}))
+          judge(Last, *F, Each, Now);
+    }
+  }
+
+  void finish(v1::RunResult &Result) override { Lost.report(Result); }
+
+private:
+  /// Every value has a synthetic variable, dead ones too, so one of those may
+  /// lose its value. LLVM's own checks draw the line in the same place.
+  void judge(const Execution &At, const Function &F, Variable Each,
+             const Inventory &Now) {
+    if (Each.second && !Now.Calls.contains(Each.second))
+      return;
+    bool IsMentioned = Now.Mentioned.contains(Each);
+    if (IsMentioned && (IsSynthetic || Now.WithValue.contains(Each)))
+      return;
+    Lost.add(At, F,
+             IsMentioned ? "a variable is left without any value"
+                         : "a variable is dropped",
+             [&] {
+               return ("  " + Each.first->getName() + ", of line " +
+                       Twine(Each.first->getLine()))
+                   .str();
+             });
+  }
+
+  /// If \p F has changed, returns what it had before. Missing locations are the
+  /// fault of \p Culprit, if there is one.
+  std::optional<Inventory> refresh(Function &F, const Execution *Culprit) {
+    if (F.isDeclaration() || Events.isEmitted(F))
+      return std::nullopt;
+    MachineFunction *MF = Events.machineCode(F);
+    auto Stamp = [&] { return MF ? stamp(*MF) : stamp(F); };
+    if (Known[&F].Stamp == Stamp())
+      return std::nullopt;
+
+    Inventory Now;
+    DISubprogram *Scope = F.getSubprogram();
+    Now.HasSubprogram = Scope;
+    auto Mend = [&](auto &Code, bool NeedsOne) {
+      for (const DILocation *At = Code.getDebugLoc();
+           At && (At = At->getInlinedAt());)
+        Now.Calls.insert(At);
+      if (Code.getDebugLoc() || !Scope)
+        return;
+      if (Culprit && NeedsOne)
+        Lost.add(*Culprit, F,
+                 "an instruction is left without a source location",
+                 [&] { return "  " + printed(Code); });
+      Code.setDebugLoc(DILocation::get(F.getContext(), 0, 0, Scope));
+    };
+    if (MF) {
+      for (const auto &InSlot : MF->getVariableDbgInfo())
+        Now.add(InSlot.Var, InSlot.Loc, /*HasValue=*/true);
+      for (MachineBasicBlock &Block : *MF)
+        for (MachineInstr &MI : Block.instrs())
+          if (MI.isDebugValueLike())
+            Now.add(MI.getDebugVariable(), MI.getDebugLoc(),
+                    !MI.isUndefDebugValue());
+          else
+            Mend(MI, needsLocation(MI));
+    } else {
+      for (Instruction &I : instructions(F)) {
+        for (DbgVariableRecord &Record : filterDbgVars(I.getDbgRecordRange()))
+          Now.add(Record.getVariable(), Record.getDebugLoc(),
+                  !Record.isKillLocation() ||
+                      (Record.isDbgAssign() && !Record.isKillAddress()));
+        Mend(I, !isa<PHINode>(I));
+      }
+    }
+    Now.Stamp = Stamp();
+    return std::exchange(Known[&F], std::move(Now));
+  }
+
+  Timeline &Events;
+  Losses Lost;
+  ValueMap<Function *, Inventory, StaysWithItsFunction> Known;
+  bool IsSynthetic = false;
+};
+
+} // namespace
+
+std::unique_ptr<Listener> followDebugInfo(Timeline &Events) {
+  return std::make_unique<FollowDebugInfo>(Events);
+}
+
+} // namespace passblame

@@ -1,0 +1,240 @@
+// Two events count as a loss: an instruction survives without its tag, or a new
+// one without a tag takes the place of some that all had the same. Looser rules
+// drown in noise.
+
+#include "pipelines/linked/compare/Stamp.h"
+#include "pipelines/linked/listeners/Checks.h"
+#include "pipelines/linked/listeners/Losses.h"
+
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace passblame {
+namespace {
+
+/// The pointers through which an instruction reads and writes.
+std::array<Value *, 2> pointersOf(Instruction &I) {
+  if (auto *Copy = dyn_cast<AnyMemTransferInst>(&I))
+    return {Copy->getRawSource(), Copy->getRawDest()};
+  if (auto *Bulk = dyn_cast<AnyMemIntrinsic>(&I))
+    return {nullptr, Bulk->getRawDest()};
+  auto *Call = dyn_cast<IntrinsicInst>(&I);
+  Intrinsic::ID Id = Call ? Call->getIntrinsicID() : Intrinsic::not_intrinsic;
+  if (isa<LoadInst>(I) || Id == Intrinsic::masked_load ||
+      Id == Intrinsic::masked_gather)
+    return {I.getOperand(0), nullptr};
+  if (isa<StoreInst>(I) || Id == Intrinsic::masked_store ||
+      Id == Intrinsic::masked_scatter)
+    return {nullptr, I.getOperand(1)};
+  if (isa<AtomicRMWInst, AtomicCmpXchgInst>(I))
+    return {I.getOperand(0), I.getOperand(0)};
+  return {};
+}
+
+/// The objects that it may read, and those that it may write, outside its stack
+/// frame.
+using Objects = std::array<SmallVector<WeakTrackingVH, 1>, 2>;
+Objects objectsOf(Instruction &I) {
+  Objects All;
+  for (auto [Side, Pointer] : zip(All, pointersOf(I))) {
+    SmallVector<const Value *> Found;
+    if (Pointer)
+      getUnderlyingObjects(Pointer, Found);
+    for (const Value *Each : Found)
+      if (!isa<AllocaInst>(Each))
+        Side.emplace_back(const_cast<Value *>(Each));
+  }
+  return All;
+}
+
+/// A type's name comes first in the struct-path format. In the one with sizes
+/// it follows the parent and the size.
+std::string accessTypeOf(const MDNode &Tag) {
+  if (auto *Type = dyn_cast<MDNode>(Tag.getOperand(Tag.getNumOperands() > 1)))
+    for (unsigned Place : {0, 2})
+      if (Place < Type->getNumOperands())
+        if (auto *Name = dyn_cast_or_null<MDString>(Type->getOperand(Place)))
+          return ("  its type: " + Name->getString()).str();
+  return "";
+}
+
+/// An instruction as it was before the pass.
+struct Witness {
+  /// The first is null once it is erased. The second follows its uses.
+  WeakVH Self;
+  WeakTrackingVH Successor;
+  WeakVH Block, Pointer;
+  Objects Touched;
+  unsigned Opcode;
+  Type *Result;
+  /// For each kind that is followed.
+  SmallVector<MDNode *, 1> Tags;
+  /// Only in focus.
+  std::string Text;
+};
+
+struct Witnesses {
+  WeakVH Of;
+  uint64_t Stamp = 0;
+  std::vector<Witness> All;
+};
+
+class FollowMetadata final : public Listener {
+public:
+  explicit FollowMetadata(Timeline &Events)
+      : Events(Events), Lost(Events, v1::FINDING_KIND_METADATA_LOSS) {}
+
+  void beginStage() override {
+    Known.clear();
+    Kinds.clear();
+    for (const std::string &Name : Events.spec().follow_metadata())
+      Kinds.push_back(Events.module().getMDKindID(Name));
+  }
+
+  void before(const Execution &Next) override {
+    if (Next.OnMachineCode)
+      return;
+    Events.forEachInReach([&](Function &F) {
+      bool IsInFocus = Lost.focus(Next, F);
+      if (uint64_t Now = stamp(F); IsInFocus || Known[&F].Stamp != Now)
+        Known[&F] = {&F, Now, witness(F, IsInFocus)};
+    });
+  }
+
+  void after(const Execution &Last) override {
+    if (Last.OnMachineCode)
+      return;
+    Events.forEachInReach([&](Function &F) {
+      const Witnesses &Was = Known[&F];
+      if (!Was.Of || Was.Stamp == stamp(F))
+        return;
+      for (size_t Kind = 0; Kind < Kinds.size(); ++Kind)
+        compare(Last, F, Was.All, Kind);
+    });
+  }
+
+  void finish(v1::RunResult &Result) override { Lost.report(Result); }
+
+private:
+  using Group = SmallVector<const Witness *>;
+
+  std::vector<Witness> witness(Function &F, bool WithText) const {
+    std::vector<Witness> All;
+    for (Instruction &I : instructions(F)) {
+      if (!I.mayReadOrWriteMemory() && !isa<CallBase, SelectInst>(I) &&
+          !I.isTerminator())
+        continue;
+      All.push_back({&I, &I, I.getParent(), getLoadStorePointerOperand(&I),
+                     objectsOf(I), I.getOpcode(), I.getType()});
+      for (unsigned Kind : Kinds)
+        All.back().Tags.push_back(I.getMetadata(Kind));
+      if (WithText && !all_of(All.back().Tags, std::logical_not()))
+        All.back().Text = printed(I);
+    }
+    return All;
+  }
+
+  /// Those of \p Erased whose place the new instruction \p I has taken.
+  Group replacedBy(Instruction &I, const Group &Erased, size_t Kind) const {
+    bool IsAboutMemory = is_contained<unsigned>({LLVMContext::MD_tbaa,
+                                                 LLVMContext::MD_alias_scope,
+                                                 LLVMContext::MD_noalias},
+                                                Kinds[Kind]);
+    Objects Touched = objectsOf(I);
+    Group Found;
+    copy_if(Erased, std::back_inserter(Found), [&](const Witness *Old) {
+      auto Shares = [&](int Side) {
+        return any_of(Touched[Side], [&](const Value *Each) {
+          return is_contained(Old->Touched[Side], Each);
+        });
+      };
+      if (IsAboutMemory)
+        return Shares(0) || Shares(1);
+      if (I.isTerminator() && I.getNumSuccessors() > 1)
+        return Instruction::isTerminator(Old->Opcode) &&
+               Old->Block == I.getParent();
+      return Old->Successor == &I && Old->Opcode == I.getOpcode() &&
+             Old->Result == I.getType();
+    });
+    return Found;
+  }
+
+  void compare(const Execution &At, Function &F, ArrayRef<Witness> All,
+               size_t Kind) {
+    Group Erased;
+    DenseMap<const Value *, const Witness *> Survivors;
+    for (const Witness &Old : All)
+      if (Old.Self)
+        Survivors[Old.Self] = &Old;
+      else
+        Erased.push_back(&Old);
+
+    for (Instruction &I : instructions(F)) {
+      if (I.getMetadata(Kinds[Kind]) ||
+          (Kinds[Kind] == LLVMContext::MD_tbaa &&
+           I.getMetadata(LLVMContext::MD_tbaa_struct)))
+        continue;
+      if (const Witness *Old = Survivors.lookup(&I)) {
+        if (Old->Tags[Kind])
+          add(At, I, Kind, {Old}, fateOf(I, *Old, Erased));
+        continue;
+      }
+      if (!I.mayReadOrWriteMemory() && !I.isTerminator() &&
+          !isa<CallBase, SelectInst>(I))
+        continue;
+      Group Replaced = replacedBy(I, Erased, Kind);
+      if (!Replaced.empty() && all_of(Replaced, [&](const Witness *Old) {
+            return Old->Tags[Kind] &&
+                   Old->Tags[Kind] == Replaced[0]->Tags[Kind];
+          }))
+        add(At, I, Kind, Replaced,
+            Replaced.size() > 1 ? "instructions that are merged into a new one"
+                                : "an instruction that is replaced");
+    }
+  }
+
+  static const char *fateOf(Instruction &I, const Witness &Was,
+                            const Group &Erased) {
+    bool IsMoved = Was.Block != I.getParent();
+    bool IsMerged = any_of(Erased, [&](const Witness *Other) {
+      return Other->Opcode == I.getOpcode() &&
+             (Other->Successor == &I || (isa<StoreInst>(I) && Was.Pointer &&
+                                         Other->Pointer == Was.Pointer));
+    });
+    return IsMoved && IsMerged ? "an instruction that is moved and merged"
+           : IsMoved           ? "an instruction that is moved"
+           : IsMerged          ? "an instruction that is merged with another"
+                               : "an instruction that stays in its block";
+  }
+
+  void add(const Execution &At, Instruction &Now, size_t Kind,
+           ArrayRef<const Witness *> Before, const char *Fate) {
+    const std::string &Name =
+        Events.spec().follow_metadata(static_cast<int>(Kind));
+    Lost.add(At, *Now.getFunction(), "!" + Name + " is lost from " + Fate, [&] {
+      std::string Text;
+      for (const Witness *Old : Before.take_front(4))
+        Text += "  before: " + Old->Text + "\n";
+      Text += "  after:  " + printed(Now) + "\n";
+      return Kinds[Kind] == LLVMContext::MD_tbaa
+                 ? Text + accessTypeOf(*Before[0]->Tags[Kind])
+                 : Text;
+    });
+  }
+
+  Timeline &Events;
+  Losses Lost;
+  SmallVector<unsigned> Kinds;
+  std::map<const Function *, Witnesses> Known;
+};
+
+} // namespace
+
+std::unique_ptr<Listener> followMetadata(Timeline &Events) {
+  return std::make_unique<FollowMetadata>(Events);
+}
+
+} // namespace passblame

@@ -1,0 +1,45 @@
+#ifndef PASSBLAME_PIPELINES_LINKED_LISTENERS_LOSSES_H
+#define PASSBLAME_PIPELINES_LINKED_LISTENERS_LOSSES_H
+
+#include "pipelines/linked/drivers/Timeline.h"
+
+#include <map>
+
+namespace passblame {
+
+/// Collects a run's losses of one kind: a finding for each pass and symptom,
+/// which shows the first such loss and counts the others.
+class Losses {
+public:
+  Losses(Timeline &Events, v1::FindingKind Kind) : Events(Events), Kind(Kind) {}
+
+  /// Whether a finding of an earlier run has its first loss here. If so, the
+  /// function is listed, for the diff.
+  bool focus(const Execution &Next, const llvm::Function &F);
+
+  /// \p Symptom is the same for all modules. \p Detail, which follows it in the
+  /// message, is asked for only in focus.
+  void add(const Execution &At, const llvm::Function &F,
+           const std::string &Symptom,
+           llvm::function_ref<std::string()> Detail);
+
+  void report(v1::RunResult &Result) const;
+
+private:
+  Timeline &Events;
+  const v1::FindingKind Kind;
+  std::map<std::pair<std::string, std::string>, v1::Finding> Found;
+  unsigned FocusedAt = 0;
+  std::map<std::string, v1::Listing> Before;
+};
+
+/// On one line, without its indentation.
+template <typename Code> std::string printed(const Code &Part) {
+  std::string Text;
+  llvm::raw_string_ostream(Text) << Part;
+  return llvm::StringRef(Text).trim().split('\n').first.str();
+}
+
+} // namespace passblame
+
+#endif

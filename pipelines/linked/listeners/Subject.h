@@ -1,0 +1,56 @@
+#ifndef PASSBLAME_PIPELINES_LINKED_LISTENERS_SUBJECT_H
+#define PASSBLAME_PIPELINES_LINKED_LISTENERS_SUBJECT_H
+
+#include "pipelines/linked/compare/Fingerprint.h"
+#include "pipelines/linked/compare/Listing.h"
+#include "pipelines/linked/compare/Stamp.h"
+#include "pipelines/linked/drivers/Timeline.h"
+
+namespace passblame {
+
+/// What checks follow through a run: a function, as machine code once it has
+/// any, or under the empty name the rest of the module.
+class Subject {
+public:
+  Subject(const Timeline &Events, llvm::StringRef Name)
+      : M(Events.module()), IsRest(Name.empty()),
+        F(findFunction(Events.module(), Name)),
+        MF(F ? Events.machineCode(*F) : nullptr),
+        IsEmitted(F && Events.isEmitted(*F)) {}
+
+  /// Its machine code has been written and freed.
+  bool isEmitted() const { return IsEmitted; }
+  bool isMachineCode() const { return MF; }
+  const llvm::Function *function() const { return F; }
+
+  uint64_t stamp() const {
+    return MF       ? passblame::stamp(*MF)
+           : F      ? passblame::stamp(*F)
+           : IsRest ? stampGlobals(M)
+                    : 0;
+  }
+  /// Zero for a function without a body.
+  uint64_t fingerprint() const {
+    return MF       ? passblame::fingerprint(*MF)
+           : F      ? passblame::fingerprint(*F)
+           : IsRest ? fingerprintGlobals(M)
+                    : 0;
+  }
+  v1::Listing list(Debug Info) const {
+    return MF       ? passblame::list(*MF, Info)
+           : F      ? passblame::list(*F, Info)
+           : IsRest ? listGlobals(M, Info)
+                    : v1::Listing();
+  }
+
+private:
+  const llvm::Module &M;
+  bool IsRest;
+  const llvm::Function *F;
+  const llvm::MachineFunction *MF;
+  bool IsEmitted;
+};
+
+} // namespace passblame
+
+#endif

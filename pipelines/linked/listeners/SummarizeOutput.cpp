@@ -1,0 +1,70 @@
+#include "pipelines/blame/LineReaders.h"
+#include "pipelines/linked/Text.h"
+#include "pipelines/linked/listeners/Checks.h"
+#include "pipelines/linked/listeners/ObjectParts.h"
+#include "pipelines/linked/listeners/Subject.h"
+
+#include "llvm/Support/xxhash.h"
+
+using namespace llvm;
+
+namespace passblame {
+namespace {
+
+class SummarizeOutput final : public Listener {
+public:
+  explicit SummarizeOutput(Timeline &Events) : Events(Events) {}
+
+  void before(const Execution &Next) override {
+    Last = Next;
+    if (!Next.OnMachineCode && readsLines(Next.Name.Pass))
+      if (v1::Finding Site = Events.site(Next); Site.stage() == v1::TOOL_OPT)
+        *Part.add_line_readers() = std::move(Site);
+  }
+
+  void wroteObject(StringRef Object) override {
+    *Part.mutable_object_writer() = Events.site(Last);
+    for (const ObjectPart &Each : splitObject(Object, Events.module())) {
+      (*Part.mutable_finals())[Each.Function] = Each.Hash;
+      if (Each.IsExact)
+        Part.add_exact_parts(Each.Function);
+      if (is_contained(Events.spec().final_listings(), Each.Function))
+        (*Part.mutable_final_listings())[Each.Function].set_text(
+            toUtf8(disassemble(Each, Events.module())));
+    }
+  }
+
+  void endStage(const Assembly *Output) override {
+    if (Events.site(Last).stage() == v1::TOOL_OPT)
+      Part.set_optimizer_executions(Last.Ordinal);
+    if (!Events.isLastStage())
+      return;
+    auto &Finals = *Part.mutable_finals();
+    if (Output) {
+      for (const auto &[Name, Text] : *Output) {
+        Finals[Name] = xxh3_64bits(Text);
+        if (is_contained(Events.spec().final_listings(), Name))
+          (*Part.mutable_final_listings())[Name].set_text(toUtf8(Text));
+      }
+    } else if (!Part.has_object_writer()) {
+      Finals[""] = Subject(Events, "").fingerprint();
+      for (const Function &F : Events.module())
+        if (!F.isDeclaration())
+          Finals[nameOf(F)] = Subject(Events, nameOf(F)).fingerprint();
+    }
+    Events.report(Part);
+  }
+
+private:
+  Timeline &Events;
+  Execution Last;
+  v1::RunResult Part;
+};
+
+} // namespace
+
+std::unique_ptr<Listener> summarizeOutput(Timeline &Events) {
+  return std::make_unique<SummarizeOutput>(Events);
+}
+
+} // namespace passblame

@@ -1,0 +1,132 @@
+#include "pipelines/linked/listeners/Checks.h"
+#include "pipelines/linked/listeners/Subject.h"
+
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Support/xxhash.h"
+
+#include <set>
+
+using namespace llvm;
+
+namespace passblame {
+namespace {
+
+class TraceFunctions final : public Listener {
+public:
+  explicit TraceFunctions(Timeline &Events) : Events(Events) {}
+
+  void beginStage() override { noteStrayChanges(everything()); }
+
+  void before(const Execution &Next) override {
+    noteStrayChanges(inReach(Next));
+  }
+
+  void after(const Execution &Last) override {
+    Previous = Last;
+    std::set<std::string> Own = inReach(Last);
+    for (const std::string &Name : Own)
+      addStep(Name, Last, Last.Reach, /*OnlyIfChanged=*/false);
+    // A pass that changes a function outside its unit reaches that far.
+    for (const std::string &Name : Events.spec().watch())
+      if (!Own.contains(Name))
+        addStep(Name, Last, v1::REACH_CALL_GRAPH, /*OnlyIfChanged=*/true);
+  }
+
+  void endStage(const Assembly *Output) override {
+    noteStrayChanges(everything());
+    if (!Output)
+      return;
+    // The printer's steps, the last of all, stand for what it wrote.
+    uint64_t Printer = xxh3_64bits(Previous.Name.Label);
+    for (const auto &[Name, Text] : *Output) {
+      v1::Trace &Steps = Subjects[Name].Steps;
+      for (int I = Steps.passes_size() - 1;
+           I >= 0 && Steps.passes(I) == Printer; --I)
+        Steps.set_fingerprints(I, xxh3_64bits(Text));
+    }
+  }
+
+  void finish(v1::RunResult &Result) override {
+    for (auto &[Name, Known] : Subjects) {
+      Known.Steps.mutable_references()->Assign(Known.References.begin(),
+                                               Known.References.end());
+      (*Result.mutable_traces())[Name] = std::move(Known.Steps);
+    }
+  }
+
+private:
+  struct History {
+    uint64_t Stamp = 0, Fingerprint = 0;
+    v1::Trace Steps;
+    std::set<std::string> References;
+  };
+
+  /// With the functions that may have just been deleted.
+  std::set<std::string> everything() const {
+    std::set<std::string> Names{""};
+    for (const Function &F : Events.module())
+      if (!F.isDeclaration())
+        Names.insert(nameOf(F));
+    for (const auto &[Name, Known] : Subjects)
+      if (Known.Fingerprint)
+        Names.insert(Name);
+    return Names;
+  }
+
+  std::set<std::string> inReach(const Execution &Now) const {
+    if (Now.Reach == v1::REACH_MODULE)
+      return everything();
+    std::set<std::string> Names;
+    Events.forEachInReach([&](Function &F) { Names.insert(nameOf(F)); });
+    return Names;
+  }
+
+  void noteStrayChanges(const std::set<std::string> &Names) {
+    for (const std::string &Name : Names)
+      addStep(Name, {.Ordinal = Previous.Ordinal}, v1::REACH_UNKNOWN,
+              /*OnlyIfChanged=*/true);
+  }
+
+  void addStep(const std::string &Name, const Execution &By, v1::Reach Reach,
+               bool OnlyIfChanged) {
+    History &Known = Subjects[Name];
+    uint64_t Old = Known.Fingerprint;
+    Subject Now(Events, Name);
+    // A fingerprint also covers constants and tables that a stamp only points
+    // to, and these passes can change them.
+    bool IsStale =
+        Reach == v1::REACH_MODULE || (Now.isMachineCode() && !OnlyIfChanged);
+    if (uint64_t Stamp = Now.stamp();
+        (std::exchange(Known.Stamp, Stamp) != Stamp || IsStale) &&
+        !Now.isEmitted())
+      Known.Fingerprint = Now.fingerprint();
+    if (Known.Fingerprint != Old && Now.function() && !Now.isMachineCode())
+      noteReferences(*Now.function(), Known);
+    if (OnlyIfChanged && Known.Fingerprint == Old)
+      return;
+    Known.Steps.add_executions(By.Ordinal);
+    Known.Steps.add_passes(xxh3_64bits(By.Name.Label));
+    Known.Steps.add_fingerprints(Known.Fingerprint);
+    Known.Steps.add_reaches(Reach);
+  }
+
+  static void noteReferences(const Function &F, History &Known) {
+    for (const Instruction &I : instructions(F))
+      for (const Value *Operand : I.operand_values())
+        if (const auto *Other = dyn_cast_or_null<Function>(Operand);
+            Other && !Other->isDeclaration())
+          Known.References.insert(nameOf(*Other));
+  }
+
+  Timeline &Events;
+  Execution Previous;
+  std::map<std::string, History> Subjects;
+};
+
+} // namespace
+
+std::unique_ptr<Listener> traceFunctions(Timeline &Events) {
+  return std::make_unique<TraceFunctions>(Events);
+}
+
+} // namespace passblame

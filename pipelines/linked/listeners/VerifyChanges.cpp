@@ -1,0 +1,147 @@
+// The fast path. It only raises the alarm: a replay that verifies the whole
+// module decides who is to blame.
+
+#include "pipelines/linked/compare/Stamp.h"
+#include "pipelines/linked/drivers/Blackbox.h"
+#include "pipelines/linked/listeners/Checks.h"
+#include "pipelines/linked/listeners/Damage.h"
+
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/InstrTypes.h"
+#include "llvm/IR/Verifier.h"
+
+using namespace llvm;
+
+namespace passblame {
+namespace {
+
+class VerifyChanges final : public Listener {
+public:
+  explicit VerifyChanges(Timeline &Events) : Events(Events) {}
+
+  void beginStage() override {
+    Module &M = Events.module();
+    Filter = std::make_unique<LastingVerifier>(M);
+    Stamps.clear();
+    for (Function &F : M)
+      Stamps[&F] = stamp(F);
+    GlobalsStamp = stampGlobals(M);
+    AllIsChecked = true;
+  }
+
+  /// Another pass may have damaged what this one is about to read, and perhaps
+  /// to repair or delete.
+  void before(const Execution &Next) override {
+    if (isDone(Next))
+      return;
+    InPhase Verifying(Phase::VerifyingIR);
+    Events.forEachInReach([&](Function &F) {
+      if (&F == JustChecked || AllIsChecked)
+        return;
+      check(F);
+    });
+    if (Next.Reach == v1::REACH_MODULE && !AllIsChecked)
+      checkGlobals();
+    if (Next.Reach == v1::REACH_CALL_GRAPH)
+      Events.forEachInReach([&](Function &F) { checkCallees(F); });
+  }
+
+  void after(const Execution &Last) override {
+    JustChecked = nullptr;
+    AllIsChecked = false;
+    if (isDone(Last))
+      return;
+    InPhase Verifying(Phase::VerifyingIR);
+    Events.forEachInReach([&](Function &F) {
+      check(F);
+      JustChecked = &F;
+    });
+    if (Last.Reach == v1::REACH_MODULE) {
+      checkGlobals();
+      AllIsChecked = true;
+    }
+  }
+
+  /// Stamps do not see deep into metadata, nor a function that no later pass
+  /// looks at.
+  void endStage(const Assembly *) override {
+    InPhase Verifying(Phase::VerifyingIR);
+    confirm();
+  }
+
+private:
+  bool isDone(const Execution &Now) const {
+    return Events.isBroken() ||
+           (Now.OnMachineCode && Now.Reach == v1::REACH_MODULE);
+  }
+
+  void check(Function &F) {
+    if (Events.isBroken() || Events.isLowered(F))
+      return;
+    uint64_t Now = stamp(F);
+    if (std::exchange(Stamps[&F], Now) != Now && !Filter->accepts(F) &&
+        verifyFunction(F))
+      confirm();
+  }
+
+  /// The inliner reads callees, and deletes them.
+  void checkCallees(Function &Caller) {
+    if (std::exchange(LastCaller, &Caller) == &Caller)
+      return;
+    SmallPtrSet<Function *, 16> Seen;
+    for (Instruction &I : instructions(Caller))
+      if (auto *Call = dyn_cast<CallBase>(&I))
+        if (Function *Callee = Call->getCalledFunction();
+            Callee && Callee->isDiscardableIfUnused() &&
+            Seen.insert(Callee).second)
+          check(*Callee);
+  }
+
+  void checkGlobals() {
+    if (Events.isBroken())
+      return;
+    uint64_t Now = stampGlobals(Events.module());
+    if (std::exchange(GlobalsStamp, Now) != Now &&
+        (!Filter->acceptsGlobals() || sharesSubprogram()))
+      confirm();
+  }
+
+  /// The verifier sees this only in a walk over all functions.
+  bool sharesSubprogram() const {
+    SmallPtrSet<const MDNode *, 32> Seen;
+    return any_of(Events.module(), [&](const Function &F) {
+      const MDNode *Subprogram = F.getMetadata(LLVMContext::MD_dbg);
+      return Subprogram && !F.isDeclaration() &&
+             !Seen.insert(Subprogram).second;
+    });
+  }
+
+  void confirm() {
+    if (Events.isBroken())
+      return;
+    if (std::optional<v1::Finding> Found = findDamage(Events)) {
+      v1::Failure Failed;
+      *Failed.mutable_finding() = Events.culprit();
+      Failed.mutable_finding()->MergeFrom(*Found);
+      Failed.mutable_window()->set_last(Events.moment());
+      Events.reportBrokenIR(Failed);
+    }
+  }
+
+  Timeline &Events;
+  std::unique_ptr<LastingVerifier> Filter;
+  DenseMap<const Function *, uint64_t> Stamps;
+  uint64_t GlobalsStamp = 0;
+  /// What was stamped after the previous pass needs no stamp before the next.
+  const Function *JustChecked = nullptr;
+  bool AllIsChecked = false;
+  const Function *LastCaller = nullptr;
+};
+
+} // namespace
+
+std::unique_ptr<Listener> verifyChanges(Timeline &Events) {
+  return std::make_unique<VerifyChanges>(Events);
+}
+
+} // namespace passblame

@@ -1,0 +1,164 @@
+// A machine function that fails is left alone from then on, and the run goes
+// on: the other functions do not depend on it.
+
+#include "pipelines/blame/Diff.h"
+#include "pipelines/linked/Compat.h"
+#include "pipelines/linked/Text.h"
+#include "pipelines/linked/compare/Listing.h"
+#include "pipelines/linked/compare/Stamp.h"
+#include "pipelines/linked/drivers/Blackbox.h"
+#include "pipelines/linked/drivers/Stderr.h"
+#include "pipelines/linked/listeners/Checks.h"
+
+using namespace llvm;
+
+namespace passblame {
+
+/// The first of the verifier's complaints, if it has any.
+static std::optional<std::string> complaint(const MachineFunction &MF,
+                                            Pass *Analyses) {
+  // LLVM marks the functions that it knows to fail.
+  if (MF.getProperties().hasProperty(
+          MachineFunctionProperties::Property::FailsVerification) ||
+      compat::isValid(MF, Analyses))
+    return std::nullopt;
+  std::string Printed = captureStderr([&] { compat::isValid(MF, Analyses); });
+  auto [Title, Rest] =
+      StringRef(Printed).split("*** Bad machine code: ").second.split(" ***\n");
+  // The next line names the function.
+  StringRef Details = Rest.split("\n\n").first.split('\n').second;
+  return withoutAddresses(excerpt((Title + "\n" + Details).str(), 8));
+}
+
+static StringRef title(StringRef Complaint) {
+  return Complaint.split('\n').first;
+}
+
+namespace {
+
+class VerifyMachineCode final : public Listener {
+public:
+  explicit VerifyMachineCode(Timeline &Events) : Events(Events) {
+    for (const v1::Failure &Failed : Events.spec().focus())
+      Suspects.push_back({&Failed});
+  }
+
+  /// Making a twin of machine IR can break it, which is no pass's fault.
+  void beginStage() override {
+    for (const Function &F : Events.module())
+      if (const MachineFunction *MF = Events.machineFunction(F))
+        if (std::optional<std::string> Message = complaint(*MF, nullptr))
+          fail(*MF, {}, *Message);
+  }
+
+  void before(const Execution &) override {
+    for (Suspect &Each : Suspects)
+      if (!Each.Before && Events.moment() > Each.Failed->window().first())
+        if (MachineFunction *MF = find(Each)) {
+          Each.Before = list(*MF, Debug::Shown);
+          Each.Stamp = stamp(*MF);
+        }
+  }
+
+  void after(const Execution &Last) override {
+    if (!Last.OnMachineCode)
+      return;
+    Events.forEachInReach([&](Function &F) { Functions[&F].Last = Last; });
+    for (Suspect &Each : Suspects)
+      lookEarly(Each, Last);
+  }
+
+  void machineCheckpoint(MachineFunction &MF, Pass &Analyses) override {
+    State &Known = Functions[&MF.getFunction()];
+    if (Known.HasFailed || Events.isBroken())
+      return;
+    InPhase Verifying(Phase::VerifyingMachineIR);
+    if (Events.spec().exhaustive() || needsVerifying(Known, MF, Analyses))
+      if (std::optional<std::string> Message = complaint(MF, &Analyses))
+        return fail(MF, Known.Last, *Message);
+    Known.ValidAt = Events.moment();
+  }
+
+private:
+  struct State {
+    uint64_t Stamp = 0;
+    LivenessStamps Liveness{};
+    unsigned ValidAt = 0;
+    Execution Last;
+    bool HasFailed = false;
+  };
+  /// A failure of an earlier run.
+  struct Suspect {
+    const v1::Failure *Failed;
+    std::optional<v1::Listing> Before;
+    uint64_t Stamp = 0;
+  };
+
+  static bool moved(uint64_t &Old, uint64_t New) {
+    return std::exchange(Old, New) != New;
+  }
+
+  /// An analysis that has gone only leaves the verifier less to check.
+  static bool needsVerifying(State &Known, const MachineFunction &MF,
+                             Pass &Analyses) {
+    bool Moved = moved(Known.Stamp, stamp(MF));
+    LivenessStamps Now = stampLiveness(MF, Analyses);
+    for (auto [Old, New] : zip(Known.Liveness, Now))
+      Moved |= moved(Old, New) && New != 0;
+    return Moved;
+  }
+
+  /// The suspect's function, while its window is open.
+  MachineFunction *find(const Suspect &Each) {
+    const v1::Window &Window = Each.Failed->window();
+    if (Events.moment() <= Window.first() || Events.moment() >= Window.last())
+      return nullptr;
+    Function *F =
+        findFunction(Events.module(), Each.Failed->finding().function());
+    return F && !Functions[F].HasFailed ? Events.machineFunction(*F) : nullptr;
+  }
+
+  /// Several passes can run between two checkpoints. Code need not be valid
+  /// there, so only the complaint that the checkpoint will make counts.
+  void lookEarly(Suspect &Each, const Execution &Last) {
+    MachineFunction *MF = find(Each);
+    if (!MF || !moved(Each.Stamp, stamp(*MF)))
+      return;
+    InPhase Verifying(Phase::VerifyingMachineIR);
+    std::optional<std::string> Message = complaint(*MF, nullptr);
+    if (Message && title(*Message) == title(Each.Failed->finding().message()))
+      fail(*MF, Last, *Message);
+    else
+      Each.Before = list(*MF, Debug::Shown);
+  }
+
+  void fail(const MachineFunction &MF, const Execution &Guilty,
+            const std::string &Message) {
+    State &Known = Functions[&MF.getFunction()];
+    Known.HasFailed = true;
+    v1::Failure Failed;
+    v1::Finding &Finding = *Failed.mutable_finding() = Events.site(Guilty);
+    Finding.set_kind(v1::FINDING_KIND_MACHINE_VERIFIER);
+    Finding.set_function(nameOf(MF.getFunction()));
+    Finding.set_message(Message);
+    Failed.mutable_window()->set_first(Known.ValidAt);
+    Failed.mutable_window()->set_last(2 * Guilty.Ordinal);
+    for (const Suspect &Each : Suspects)
+      if (Each.Failed->finding().function() == Finding.function())
+        Finding.set_diff(
+            diff(Each.Before.value_or(v1::Listing()), list(MF, Debug::Shown)));
+    Events.report(Failed);
+  }
+
+  Timeline &Events;
+  DenseMap<const Function *, State> Functions;
+  std::vector<Suspect> Suspects;
+};
+
+} // namespace
+
+std::unique_ptr<Listener> verifyMachineCode(Timeline &Events) {
+  return std::make_unique<VerifyMachineCode>(Events);
+}
+
+} // namespace passblame

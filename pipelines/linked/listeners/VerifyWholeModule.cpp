@@ -1,0 +1,94 @@
+// Uses no stamps and no memory, so this is the reference for the fast path.
+
+#include "pipelines/blame/Diff.h"
+#include "pipelines/linked/drivers/Blackbox.h"
+#include "pipelines/linked/listeners/Checks.h"
+#include "pipelines/linked/listeners/Damage.h"
+#include "pipelines/linked/listeners/Subject.h"
+
+#include <sys/resource.h>
+
+using namespace llvm;
+
+namespace passblame {
+namespace {
+
+class VerifyWholeModule final : public Listener {
+public:
+  explicit VerifyWholeModule(Timeline &Events)
+      : Events(Events), Spec(Events.spec()) {}
+
+  void beginStage() override { look(false); }
+  void before(const Execution &) override { look(false); }
+  void after(const Execution &Last) override { look(!Last.OnMachineCode); }
+  void endStage(const Assembly *) override { look(true); }
+
+private:
+  /// A small module is verified at every moment of the window. For a large one
+  /// that takes too long, so each replay narrows the window for the next.
+  bool isDue(unsigned Now) {
+    const v1::Window &Window = Spec.window();
+    if (Now < Window.first() || Now > Window.last())
+      return false;
+    if (Now < NextDue && Now != Window.last())
+      return false;
+    constexpr unsigned MinLooks = 16, InstructionBudget = 2'000'000;
+    unsigned Looks =
+        std::max(MinLooks, InstructionBudget /
+                               (Events.module().getInstructionCount() + 50));
+    NextDue = Now + (Window.last() - Window.first()) / Looks;
+    return true;
+  }
+
+  void look(bool MayHaveChanged) {
+    unsigned Now = Events.moment();
+    if (Events.isBroken() || !(Spec.has_window() ? isDue(Now) : MayHaveChanged))
+      return;
+    InPhase Verifying(Phase::VerifyingIR);
+    std::optional<v1::Finding> Found = findDamage(Events);
+    if (!Found)
+      return noteValid(Now);
+
+    v1::Failure Failed;
+    v1::Finding &Finding = *Failed.mutable_finding() = Events.culprit();
+    Finding.MergeFrom(*Found);
+    Failed.mutable_window()->set_first(blackbox().ValidAt);
+    Failed.mutable_window()->set_last(Now);
+    Events.reportBrokenIR(
+        Failed, [&] { return Before ? diff(*Before, focusListing()) : ""; });
+  }
+
+  void noteValid(unsigned Now) {
+    blackbox().ValidAt = Now;
+    if (!Spec.has_window())
+      return;
+    if (!Spec.focus().empty() && Now + 1 == Spec.window().last())
+      Before = focusListing();
+    if (Now == Spec.window().last()) {
+      rusage Usage = {};
+      getrusage(RUSAGE_SELF, &Usage);
+      v1::RunResult Part;
+      Part.set_resident_mib(Usage.ru_maxrss / 1024);
+      *Part.mutable_reached() = blackbox().site();
+      Events.report(Part);
+    }
+  }
+
+  v1::Listing focusListing() const {
+    return Subject(Events, Spec.focus(0).finding().function())
+        .list(Debug::Shown);
+  }
+
+  Timeline &Events;
+  const v1::RunSpec &Spec;
+  unsigned NextDue = 0;
+  std::optional<v1::Listing> Before;
+};
+
+} // namespace
+
+std::unique_ptr<Listener> verifyWholeModule(Timeline &Events) {
+  return std::make_unique<VerifyWholeModule>(Events);
+}
+
+} // namespace passblame

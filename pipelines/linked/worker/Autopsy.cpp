@@ -1,0 +1,184 @@
+#include "pipelines/linked/worker/Autopsy.h"
+
+#include "pipelines/linked/Text.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/Support/Format.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
+
+#include <csignal>
+#include <dlfcn.h>
+#include <sys/wait.h>
+
+using namespace llvm;
+
+namespace passblame {
+
+/// Children are forks, so their addresses mean the same here.
+static std::string describeFrame(void *Address) {
+  Dl_info Info;
+  if (!dladdr(Address, &Info))
+    return formatv("{0}", Address);
+  if (Info.dli_sname)
+    return demangle(Info.dli_sname);
+  return formatv("{0}+{1:x}", sys::path::filename(Info.dli_fname),
+                 static_cast<char *>(Address) -
+                     static_cast<char *>(Info.dli_fbase));
+}
+
+static void addStack(const Blackbox &Box, v1::Finding &Found) {
+  constexpr int MaxFrames = 32;
+  ArrayRef<void *> Stack = ArrayRef(Box.Stack).take_front(Box.Depth);
+  std::vector<std::string> Frames;
+  for (void *Address : Stack)
+    Frames.push_back(excerpt(describeFrame(Address), 1));
+
+  // Above the fault is the way into die(), and below the pipeline is the
+  // worker.
+  auto IsOurs = [](StringRef Frame) { return Frame.starts_with("passblame"); };
+  auto First = find_if_not(Frames, IsOurs);
+  auto Last = std::find_if(First, Frames.end(), [](StringRef Frame) {
+    return Frame.starts_with("passblame::run");
+  });
+  for (auto It = First; It != Last && Found.stack_size() < MaxFrames; ++It)
+    if (It == First || *It != *std::prev(It))
+      Found.add_stack(*It);
+}
+
+static std::string describeSignal(int Signal) {
+  const char *Short = sigabbrev_np(Signal);
+  return Short ? formatv("{0} (SIG{1})", sigdescr_np(Signal), Short).str()
+               : formatv("signal {0}", Signal).str();
+}
+
+/// What happened, in LLVM's words where it had any.
+static std::string describeDeath(const Remains &Child) {
+  const Blackbox &Box = Child.Box;
+  if (Box.Cause == Death::FatalError || Box.Cause == Death::Refusal)
+    return withoutAddresses(excerpt(Box.Message.get()));
+  int Signal = Box.Cause == Death::Signal  ? Box.Signal
+               : WIFSIGNALED(Child.Status) ? WTERMSIG(Child.Status)
+                                           : 0;
+  std::string Text =
+      Signal ? describeSignal(Signal)
+             : formatv("exited with status {0}", WEXITSTATUS(Child.Status));
+  // Assertions and calls of exit explain themselves on standard error.
+  std::string Said = lastLines(Child.Log, 3);
+  if ((Signal == SIGABRT || !Signal) && !Said.empty())
+    return Said + "\n" + Text;
+  return Text;
+}
+
+static v1::RunResult verdict(v1::Verdict Verdict, const Twine &Error) {
+  v1::RunResult Result;
+  Result.set_verdict(Verdict);
+  Result.set_error(toUtf8(Error.str()));
+  return Result;
+}
+
+static v1::RunResult failure(const Blackbox &Box, v1::FindingKind Kind,
+                             const Twine &Message) {
+  v1::RunResult Result;
+  v1::Failure &Failed = *Result.add_failures();
+  *Failed.mutable_finding() = Box.site();
+  Failed.mutable_finding()->set_kind(Kind);
+  Failed.mutable_finding()->set_message(Message.str());
+  Failed.mutable_window()->set_first(Box.ValidAt);
+  Failed.mutable_window()->set_last(Box.Moment);
+  addStack(Box, *Failed.mutable_finding());
+  return Result;
+}
+
+static v1::RunResult exhaustedLimit(const Blackbox &Box,
+                                    const v1::Request &Request) {
+  if (Box.Cause == Death::Hang)
+    return failure(Box, v1::FINDING_KIND_HANG,
+                   formatv("one execution used over half of the time limit "
+                           "of {0} s",
+                           format("%g", Request.timeout_seconds())));
+  if (Box.Cause != Death::OutOfMemory)
+    return verdict(v1::VERDICT_INCONCLUSIVE,
+                   formatv("a run took more than {0} s of CPU time, and no "
+                           "single pass was to blame; raise --timeout",
+                           format("%g", Request.timeout_seconds())));
+  if (Box.Doing == Phase::InPass)
+    return failure(Box, v1::FINDING_KIND_OUT_OF_MEMORY,
+                   formatv("an allocation failed under the memory limit of "
+                           "{0} MiB",
+                           Request.memory_limit_mib()));
+  return verdict(v1::VERDICT_INCONCLUSIVE,
+                 formatv("the module needs more than {0} MiB of memory; raise "
+                         "--memory-limit",
+                         Request.memory_limit_mib()));
+}
+
+v1::RunResult autopsy(const Remains &Child, const v1::Request &Request) {
+  const Blackbox &Box = Child.Box;
+  if (is_contained({Death::Hang, Death::Timeout, Death::OutOfMemory},
+                   Box.Cause))
+    return exhaustedLimit(Box, Request);
+
+  std::string What = describeDeath(Child);
+  // No pass can send these: they come from an operator or from the kernel.
+  if (Box.Cause == Death::Unrecorded && WIFSIGNALED(Child.Status) &&
+      is_contained({SIGKILL, SIGTERM, SIGINT, SIGHUP, SIGXCPU},
+                   WTERMSIG(Child.Status)))
+    return verdict(v1::VERDICT_INCONCLUSIVE, "LLVM's process ended: " + What);
+
+  bool Refused = Box.Cause == Death::Refusal;
+  switch (Box.Doing) {
+  case Phase::ReadingOptions:
+    if (Box.Cause == Death::Unrecorded && Child.Status == 0)
+      What = "an option such as -help or -version ends the tool before it "
+             "runs any pass; leave it out";
+    return verdict(v1::VERDICT_USAGE_ERROR, What);
+  case Phase::BuildingPipeline:
+    return verdict(Box.Cause == Death::Signal ? v1::VERDICT_INCONCLUSIVE
+                                              : v1::VERDICT_USAGE_ERROR,
+                   "LLVM cannot build the pipeline: " + What);
+  case Phase::ReadingInput:
+    if (Refused)
+      return verdict(v1::VERDICT_INVALID_INPUT, What);
+    return verdict(v1::VERDICT_INVALID_INPUT,
+                   StringRef(Request.module().name() +
+                             " fails as LLVM loads it, before any pass: " +
+                             What + "\n" + excerpt(Child.Log))
+                       .rtrim());
+  case Phase::InPass:
+    if (Refused) {
+      v1::RunResult Result =
+          verdict(v1::VERDICT_INVALID_INPUT,
+                  "LLVM refuses " + Request.module().name() + ": " + What);
+      *Result.mutable_reached() = Box.site();
+      return Result;
+    }
+    return failure(Box, v1::FINDING_KIND_CRASH, What);
+  case Phase::VerifyingIR:
+    return failure(Box, v1::FINDING_KIND_VERIFIER,
+                   "the verifier cannot read the result: " + What);
+  case Phase::VerifyingMachineIR:
+    return failure(Box, v1::FINDING_KIND_MACHINE_VERIFIER,
+                   "the verifier cannot read the result: " + What);
+  case Phase::Deciding:
+    break;
+  }
+  return verdict(v1::VERDICT_INCONCLUSIVE,
+                 "the check failed outside any pass: " + What);
+}
+
+std::optional<std::string> denial(const Remains &Child) {
+  const Blackbox &Box = Child.Box;
+  std::string What =
+      (Box.DeniedAction.get() + " " + Box.DeniedObject.get()).str();
+  // Code that blocks all signals, as posix_spawn does, cannot be trapped.
+  if (WIFSIGNALED(Child.Status) && WTERMSIG(Child.Status) == SIGSYS)
+    What = "make a forbidden system call";
+  else if (Box.DeniedAction.get().empty())
+    return std::nullopt;
+  return toUtf8("the request makes LLVM " + StringRef(What).rtrim().str() +
+                ", which the sandbox does not allow");
+}
+
+} // namespace passblame

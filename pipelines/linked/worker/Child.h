@@ -1,0 +1,41 @@
+#ifndef PASSBLAME_PIPELINES_LINKED_WORKER_CHILD_H
+#define PASSBLAME_PIPELINES_LINKED_WORKER_CHILD_H
+
+#include "pipelines/linked/worker/Autopsy.h"
+#include "support/process/Socket.h"
+
+#include "llvm/ADT/STLFunctionalExtras.h"
+
+namespace passblame {
+
+/// A fork of this process that can reach nothing of its parent's but one
+/// socket, and that dies with it.
+class Child {
+public:
+  Child(Blackbox &Box, llvm::function_ref<void(const Socket &Parent)> Body);
+
+  /// Negative if the fork failed.
+  pid_t pid() const { return Pid; }
+  const Socket &socket() const { return Link; }
+
+  enum class Event { Message, Quiet, End };
+  /// Waits for the child's next message, at most \p Milliseconds if that is
+  /// not negative.
+  Event next(google::protobuf::MessageLite &Message, int Milliseconds = -1);
+
+  /// Waits for the child to exit. Call it once.
+  Remains reap();
+
+private:
+  bool readLog();
+
+  const Blackbox &Box;
+  pid_t Pid = -1;
+  Socket Link;
+  Socket LogSource;
+  std::string Log;
+};
+
+} // namespace passblame
+
+#endif

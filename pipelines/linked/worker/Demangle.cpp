@@ -1,0 +1,68 @@
+#include "pipelines/linked/worker/Demangle.h"
+
+#include "pipelines/linked/Text.h"
+#include "pipelines/linked/worker/Child.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Demangle/Demangle.h"
+
+#include <csignal>
+#include <google/protobuf/wrappers.pb.h>
+#include <map>
+#include <sys/time.h>
+
+using namespace llvm;
+
+namespace passblame {
+
+using Names = std::map<std::string, std::string>;
+
+/// Returns where it has stopped, which is the end unless the child died.
+static Names::iterator demangleFrom(Names::iterator Next, Names::iterator End) {
+  static Blackbox Unread;
+  google::protobuf::StringValue Readable;
+  Child Helper(Unread, [&](const Socket &Job) {
+    signal(SIGPROF, SIG_DFL);
+    for (; Next != End; ++Next) {
+      itimerval Limit = {.it_value = {.tv_usec = 200'000}};
+      setitimer(ITIMER_PROF, &Limit, nullptr);
+      std::string Whole = demangle(Next->first);
+      Readable.set_value(Whole == Next->first ? "" : excerpt(Whole, 1));
+      Job.send(Readable);
+    }
+  });
+  for (Child::Event Event;
+       (Event = Helper.next(Readable)) != Child::Event::End;)
+    if (Event == Child::Event::Message)
+      Next++->second = Readable.value();
+  Helper.reap();
+  return Next;
+}
+
+static std::vector<std::string> functionsOf(const v1::Finding &Finding) {
+  std::vector<std::string> All{Finding.function()};
+  append_range(All, Finding.affected_functions());
+  return All;
+}
+
+void demangleNames(google::protobuf::RepeatedPtrField<v1::Finding> &Findings) {
+  Names Readable;
+  for (const v1::Finding &Finding : Findings)
+    for (const std::string &Name : functionsOf(Finding))
+      // Every scheme has one of these in a mangled name.
+      if (Name.find_first_of("_?.") != std::string::npos)
+        Readable[Name];
+
+  constexpr int MaxDeaths = 10;
+  auto Next = Readable.begin();
+  for (int Deaths = 0; Next != Readable.end() && Deaths < MaxDeaths; ++Deaths)
+    if (Next = demangleFrom(Next, Readable.end()); Next != Readable.end())
+      ++Next;
+
+  for (v1::Finding &Finding : Findings)
+    for (const std::string &Name : functionsOf(Finding))
+      if (!Readable[Name].empty())
+        (*Finding.mutable_demangled())[Name] = Readable[Name];
+}
+
+} // namespace passblame

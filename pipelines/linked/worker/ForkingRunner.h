@@ -1,0 +1,38 @@
+#ifndef PASSBLAME_PIPELINES_LINKED_WORKER_FORKINGRUNNER_H
+#define PASSBLAME_PIPELINES_LINKED_WORKER_FORKINGRUNNER_H
+
+#include "pipelines/blame/Runner.h"
+#include "pipelines/linked/worker/Child.h"
+
+namespace passblame {
+
+struct Input;
+
+/// Gives each run a fork of the job, with the module already parsed.
+class ForkingRunner final : public Runner {
+public:
+  ForkingRunner(const v1::Task &Task, Input &Parsed, const Socket &Worker)
+      : Task(Task), Parsed(Parsed), Worker(Worker) {}
+
+  v1::RunResult run(const v1::RunSpec &Spec) override;
+  std::array<v1::RunResult, 2>
+  runBoth(const std::array<v1::RunSpec, 2> &Specs) override;
+  v1::RunResult runFresh(const v1::RunSpec &Spec) override;
+
+private:
+  Child start(const v1::RunSpec &Spec);
+  v1::RunResult await(Child Run);
+  v1::RunResult awaitEarly();
+
+  const v1::Task &Task;
+  Input &Parsed;
+  const Socket &Worker;
+  uint32_t Started = 0;
+  /// The second of two runs. A job cannot kill, so one whose result is not
+  /// needed goes on until the job ends.
+  std::optional<Child> Early;
+};
+
+} // namespace passblame
+
+#endif

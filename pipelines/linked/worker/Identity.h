@@ -1,0 +1,13 @@
+#ifndef PASSBLAME_PIPELINES_LINKED_WORKER_IDENTITY_H
+#define PASSBLAME_PIPELINES_LINKED_WORKER_IDENTITY_H
+
+#include "proto/report.pb.h"
+
+namespace passblame {
+
+/// Describes this worker and its LLVM. Targets have to be registered.
+v1::Toolchain identify();
+
+} // namespace passblame
+
+#endif

@@ -1,0 +1,55 @@
+// passblame-worker: initialises one LLVM, then forks a job for each task that
+// arrives on the socket from the daemon.
+
+#include "pipelines/linked/drivers/Deaths.h"
+#include "pipelines/linked/worker/HugePages.h"
+#include "pipelines/linked/worker/Identity.h"
+#include "pipelines/linked/worker/Run.h"
+#include "pipelines/linked/worker/Supervisor.h"
+
+#include "llvm/Support/raw_ostream.h"
+
+#include <csignal>
+
+using namespace passblame;
+
+static bool receive(const Socket &Daemon, Assignment &Work) {
+  if (!Daemon.receive(Work.Task))
+    return false;
+  const v1::Request &Request = Work.Task.request();
+  if (!Daemon.receiveBytes(Work.Module, Request.module().size()))
+    return false;
+  for (const v1::File &File : Request.side_files())
+    if (!Daemon.receiveBytes(Work.Files[File.name()], File.size()))
+      return false;
+  return true;
+}
+
+int main() {
+  signal(SIGTERM, shutDown);
+  initializeLlvm();
+  prepareToDie();
+  prepareSandbox();
+
+  Socket Daemon(Socket::Inherited);
+  v1::Reply Message;
+  *Message.mutable_hello() = identify();
+  if (!Daemon.send(Message)) {
+    llvm::errs() << "This is passblame's worker for LLVM "
+                 << Message.hello().version()
+                 << ". passblame and passblamed start it themselves.\n";
+    return 2;
+  }
+
+  // Moving the code costs about what it saves in so many jobs.
+  constexpr uint64_t JobsOfABusyWorker = 3;
+  for (uint64_t Done = 0;; ++Done) {
+    if (Done == JobsOfABusyWorker)
+      moveLlvmToHugePages();
+    Assignment Work;
+    if (!receive(Daemon, Work))
+      shutDown();
+    *Message.mutable_answer() = supervise(Work, Daemon);
+    Daemon.send(Message);
+  }
+}

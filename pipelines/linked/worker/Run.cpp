@@ -1,0 +1,101 @@
+#include "pipelines/linked/worker/Run.h"
+
+#include "pipelines/linked/drivers/Assumptions.h"
+#include "pipelines/linked/drivers/Blackbox.h"
+#include "pipelines/linked/drivers/Codegen.h"
+#include "pipelines/linked/drivers/Flags.h"
+#include "pipelines/linked/drivers/Optimizer.h"
+#include "pipelines/linked/drivers/Rejection.h"
+#include "pipelines/linked/drivers/Twins.h"
+#include "pipelines/linked/listeners/Checks.h"
+
+#include "llvm/InitializePasses.h"
+#include "llvm/PassRegistry.h"
+#include "llvm/Support/TargetSelect.h"
+
+using namespace llvm;
+
+namespace passblame {
+
+void initializeLlvm() {
+  InitializeAllTargets();
+  InitializeAllTargetMCs();
+  InitializeAllAsmPrinters();
+  InitializeAllAsmParsers();
+  // A flag can name a legacy pass only once it is registered, so these are the
+  // groups that llc has.
+  PassRegistry &Registry = *PassRegistry::getPassRegistry();
+  for (auto *Register :
+       {initializeCore, initializeTransformUtils, initializeScalarOpts,
+        initializeVectorization, initializeCodeGen,
+        initializeExpandReductionsPass, initializeScavengerTestPass,
+        initializePostInlineEntryExitInstrumenterPass,
+        initializeReplaceWithVeclibLegacyPass})
+    Register(Registry);
+  flags();
+}
+
+static Error runStages(const v1::Request &Request, Input &In,
+                       Timeline &Events) {
+  const v1::RunSpec &Spec = Events.spec();
+  v1::DebugInfo Source = debugSource(Request, *In.Module);
+  if (Spec.twin() != v1::TWIN_AS_GIVEN)
+    for (cl::Option *Own : givenDebugifyOptions())
+      Own->reset();
+  if (Spec.only_subtargets()) {
+    InPhase Reading(Phase::ReadingInput);
+    for (const Function &F : *In.Module)
+      if (In.Target && !F.isDeclaration())
+        In.Target->getSubtargetImpl(F);
+    return Error::success();
+  }
+  if (!In.MachineFunctions)
+    makeTwin(Spec.twin(), Source, *In.Module);
+
+  std::optional<std::string> Output;
+  if (Request.tool() == v1::TOOL_OPT) {
+    OptOutput Form = Request.codegen()    ? OptOutput::ForLlc
+                     : Spec.keep_output() ? OptOutput::AsFlagsSay
+                                          : OptOutput::None;
+    if (Error Failed = runOptimizer(In, Events, Form).moveInto(Output))
+      return Failed;
+  }
+  if (Request.tool() == v1::TOOL_LLC || Request.codegen()) {
+    Input *Lowered = &In;
+    // Going through bitcode gives llc exactly what a pipe from opt would.
+    static std::string Bitcode = Output.value_or("");
+    static std::optional<Input> Optimized;
+    if (Output) {
+      if (Error Failed =
+              readInput(Bitcode, "<stdin>", v1::TOOL_LLC, /*MayBeEmpty=*/true)
+                  .moveInto(Optimized))
+        return inconclusive(
+            "the code generator cannot take the optimiser's result: " +
+            toString(std::move(Failed)));
+      Lowered = &*Optimized;
+      if (Spec.inquiry().without_assumptions())
+        dropAssumptions(*Lowered->Module);
+    }
+    if (Error Failed = runCodegen(*Lowered, Source, Events).moveInto(Output))
+      return Failed;
+  }
+
+  if (Spec.keep_output() && Output)
+    Events.reportOutput(*Output);
+  return Error::success();
+}
+
+void runTwin(const v1::Request &Request, const v1::RunSpec &Spec, Input &In,
+             const Socket &Job) {
+  Timeline Events(Spec, Request.codegen() ? v1::TOOL_LLC : Request.tool(), Job);
+  addChecks(Events);
+  if (Error Failed = runStages(Request, In, Events)) {
+    v1::RunResult Result;
+    recordRejection(std::move(Failed), Result);
+    Job.send(Result);
+    _exit(0);
+  }
+  Events.finish();
+}
+
+} // namespace passblame

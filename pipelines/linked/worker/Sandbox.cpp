@@ -1,0 +1,215 @@
+#include "pipelines/linked/worker/Sandbox.h"
+
+#include "pipelines/linked/drivers/Deaths.h"
+#include "pipelines/linked/drivers/Registers.h"
+#include "pipelines/linked/drivers/Rejection.h"
+#include "support/process/Socket.h"
+#include "support/text/Wording.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+#include <bit>
+#include <cmath>
+#include <csignal>
+#include <fcntl.h>
+#include <fstream>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sched.h>
+#include <seccomp.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+using namespace llvm;
+
+namespace passblame {
+
+static std::string Filter;
+
+void prepareSandbox() {
+  scmp_filter_ctx Rules = seccomp_init(SCMP_ACT_TRAP);
+  auto Add = [&](uint32_t Action, StringRef Names, auto... Conditions) {
+    for (StringRef Name : split(Names, ' '))
+      seccomp_rule_add(Rules, Action,
+                       seccomp_syscall_resolve_name(Name.str().c_str()),
+                       sizeof...(Conditions), Conditions...);
+  };
+  Add(SCMP_ACT_ALLOW,
+      // Memory.
+      "brk mmap munmap mremap mprotect madvise memfd_create "
+      // Descriptors that the process already has.
+      "read pread64 write writev sendto lseek fstat close close_range dup dup2 "
+      "dup3 poll ppoll "
+      // Its own signals, threads and children.
+      "rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall "
+      "futex set_robust_list rseq sched_yield wait4 exit exit_group "
+      // Time, and facts about itself.
+      "setitimer clock_gettime clock_nanosleep nanosleep gettimeofday getpid "
+      "getppid gettid getrusage getrandom sched_getaffinity sysinfo uname");
+  auto Argument = [](unsigned N, scmp_datum_t Mask, scmp_datum_t Value) {
+    return scmp_arg_cmp{N, SCMP_CMP_MASKED_EQ, Mask, Value};
+  };
+  Add(SCMP_ACT_ALLOW, "clone",
+      Argument(0,
+               CLONE_VFORK | CLONE_PARENT | CLONE_NEWNS | CLONE_NEWCGROUP |
+                   CLONE_NEWUTS | CLONE_NEWIPC | CLONE_NEWUSER | CLONE_NEWPID |
+                   CLONE_NEWNET,
+               0));
+  // A datagram socket could send to any address; a stream cannot.
+  Add(SCMP_ACT_ALLOW, "socketpair", Argument(0, ~0U, AF_UNIX),
+      Argument(1, 0xf, SOCK_STREAM));
+  Add(SCMP_ACT_ALLOW, "prctl", Argument(0, ~0U, PR_SET_PDEATHSIG),
+      Argument(1, ~0U, SIGKILL));
+  Add(SCMP_ACT_ALLOW, "prlimit64", Argument(0, ~0U, 0), Argument(2, ~0UL, 0));
+  // The C library and LLVM try these and do as well without. The flags of
+  // clone3 are out of a filter's sight, so it has to fall back to clone.
+  Add(SCMP_ACT_ERRNO(ENOSYS), "clone3 statx");
+  Add(SCMP_ACT_ERRNO(ENOTTY), "ioctl");
+  Add(SCMP_ACT_ERRNO(ENOENT), "getcwd readlink readlinkat");
+
+  Socket File(memfd_create("filter", 0));
+  if (seccomp_export_bpf(Rules, File.fd()) == 0) {
+    off_t Size = lseek(File.fd(), 0, SEEK_CUR);
+    lseek(File.fd(), 0, SEEK_SET);
+    File.receiveBytes(Filter, Size);
+  }
+  seccomp_release(Rules);
+}
+
+static long deny(StringRef Action, StringRef Object) {
+  Blackbox &Box = blackbox();
+  if (Box.DeniedAction.get().empty()) {
+    Box.DeniedAction.set(Action);
+    Box.DeniedObject.set(Object);
+  }
+  return -EPERM;
+}
+
+static long openFile(StringRef Path, uintptr_t Flags) {
+  if ((Flags & O_ACCMODE) != O_RDONLY)
+    return deny("write", Path);
+  if (std::optional<MemoryBufferRef> File = sideFile(Path)) {
+    int Fd = memfd_create("side-file", 0);
+    write(Fd, File->getBufferStart(), File->getBufferSize());
+    lseek(Fd, 0, SEEK_SET);
+    return Fd;
+  }
+  // The C library and LLVM look at these on their own, and do as well without.
+  constexpr std::array Optional{"/proc/self/fd", "/proc/sys/vm/",
+                                "/proc/cpuinfo", "/sys/devices/system/cpu",
+                                "/dev/urandom",  "/etc/localtime"};
+  if (Path.empty() || blackbox().SourcesAreOptional ||
+      any_of(Optional, [&](StringRef Name) { return Path.starts_with(Name); }))
+    return -ENOENT;
+  return deny("read", Path);
+}
+
+/// Answers stat, or with no \p Status access, as if by opening the file.
+static long inspectFile(StringRef Path, uintptr_t Status) {
+  long Fd = openFile(Path, O_RDONLY);
+  if (Fd < 0)
+    return Fd;
+  if (Status)
+    syscall(SYS_fstat, Fd, Status);
+  close(static_cast<int>(Fd));
+  return 0;
+}
+
+/// Stands in for a system call that the filter stopped.
+static long emulate(int Call, const Registers &State) {
+  auto Path = [&](int N) -> StringRef {
+    return std::bit_cast<const char *>(State.argument(N));
+  };
+  switch (Call) {
+  case SCMP_SYS(openat):
+    return openFile(Path(1), State.argument(2));
+  case SCMP_SYS(newfstatat):
+    // The C library spells fstat this way.
+    if (Path(1).empty())
+      return syscall(SYS_fstat, State.argument(0), State.argument(2)) ? -errno
+                                                                      : 0;
+    return inspectFile(Path(1), State.argument(2));
+  case SCMP_SYS(access):
+    return inspectFile(Path(0), 0);
+  case SCMP_SYS(faccessat):
+  case SCMP_SYS(faccessat2):
+    return inspectFile(Path(1), 0);
+  case SCMP_SYS(mkdir):
+    return deny("write", Path(0));
+  case SCMP_SYS(mkdirat):
+    return deny("write", Path(1));
+  case SCMP_SYS(execve):
+    return deny("run", Path(0));
+  case SCMP_SYS(tgkill):
+  case SCMP_SYS(kill):
+    // This is how abort() ends. The filter cannot know a later fork's pid.
+    if (static_cast<pid_t>(State.argument(0)) == getpid())
+      die(Death::Signal, "",
+          static_cast<int>(State.argument(Call == SCMP_SYS(kill) ? 1 : 2)),
+          std::bit_cast<const void *>(State.instruction()));
+    return deny("signal", "another process");
+  default:
+    return deny("make the system call",
+                seccomp_syscall_resolve_num_arch(SCMP_ARCH_NATIVE, Call));
+  }
+}
+
+static void limit(__rlimit_resource Resource, rlim_t Value) {
+  rlimit Limit = {};
+  getrlimit(Resource, &Limit);
+  Limit.rlim_cur = Limit.rlim_max = std::min(Value, Limit.rlim_max);
+  setrlimit(Resource, &Limit);
+}
+
+/// Without the filter, LLVM would open whatever has that name on this machine.
+static Error refuseNamedFiles(const v1::Request &Request) {
+  for (const v1::File &File : Request.side_files())
+    for (StringRef Word : Request.arguments())
+      if (Word.contains(File.name()))
+        return inconclusive("only the sandbox can hand " + File.name() +
+                            " to LLVM, and it is switched off");
+  return Error::success();
+}
+
+Error enterSandbox(const v1::Task &Task, const SideFiles &Files) {
+  const v1::Request &Request = Task.request();
+  // LLVM's own code is mapped already, and is not the job's to pay for.
+  rlim_t Pages = 0;
+  std::ifstream("/proc/self/statm") >> Pages;
+  rlim_t Memory = rlim_t{Request.memory_limit_mib()} << 20;
+  limit(RLIMIT_AS, Pages * getpagesize() + Memory);
+  limit(RLIMIT_FSIZE, Memory);
+  limit(RLIMIT_NOFILE, 64);
+  limit(RLIMIT_CORE, 0);
+  // Each fork starts from zero. This backs up the timer, which a run can stop.
+  limit(RLIMIT_CPU, std::lround(2 * Request.timeout_seconds()) + 10);
+
+  OwnSideFiles = &Files;
+  if (Task.no_sandbox())
+    return refuseNamedFiles(Request);
+  struct sigaction Trap = {};
+  Trap.sa_flags = SA_SIGINFO | SA_NODEFER;
+  Trap.sa_sigaction = [](int, siginfo_t *Info, void *Context) {
+    Registers State(Context);
+    State.setResult(emulate(Info->si_syscall, State));
+  };
+  sigaction(SIGSYS, &Trap, nullptr);
+
+  sock_fprog Program = {
+      static_cast<unsigned short>(Filter.size() / sizeof(sock_filter)),
+      reinterpret_cast<sock_filter *>(Filter.data())};
+  if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
+      prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &Program))
+    return inconclusive(
+        Twine(NoSandbox) + ": " + strerror(errno) +
+        "; --no-sandbox runs LLVM unconfined, for input that you trust");
+  return Error::success();
+}
+
+} // namespace passblame

@@ -1,0 +1,130 @@
+#include "pipelines/linked/worker/Supervisor.h"
+
+#include "pipelines/linked/drivers/Blackbox.h"
+#include "pipelines/linked/worker/Child.h"
+#include "support/process/WorkerProcess.h"
+
+#include <chrono>
+#include <csignal>
+#include <unistd.h>
+
+namespace passblame {
+
+using Clock = std::chrono::steady_clock;
+static constexpr std::chrono::milliseconds ProgressPeriod(200);
+
+/// The job leads a process group, which its runs cannot leave.
+static volatile pid_t JobGroup;
+
+static void killJob() {
+  if (JobGroup > 0)
+    kill(-JobGroup, SIGKILL);
+}
+
+void shutDown(int) {
+  killJob();
+  _exit(0);
+}
+
+static void tell(const Socket &Daemon, const v1::Reply &Message) {
+  if (!Daemon.send(Message))
+    shutDown();
+}
+
+/// A fork inherits the address layout, so this executes the worker anew.
+static v1::RunResult runFresh(const Assignment &Work, const v1::RunSpec &Spec,
+                              const Socket &Daemon) {
+  WorkerProcess Fresh("/proc/self/exe");
+  v1::Task Task = Work.Task;
+  *Task.mutable_single_run() = Spec;
+  Fresh.socket().send(Task);
+  Fresh.socket().sendBytes(Work.Module);
+  for (const v1::File &File : Task.request().side_files())
+    Fresh.socket().sendBytes(Work.Files.at(File.name()));
+
+  v1::Reply Reply;
+  while (Fresh.socket().receive(Reply) && Reply.has_progress()) {
+    Reply.mutable_progress()->set_run(blackboxes().Awaited);
+    tell(Daemon, Reply);
+  }
+  if (Reply.answer().has_run())
+    return Reply.answer().run();
+  v1::RunResult Failed;
+  Failed.set_verdict(v1::VERDICT_INCONCLUSIVE);
+  Failed.set_error("a rerun in a fresh process failed: " +
+                   Fresh.toolchain().error() + Reply.answer().report().error());
+  return Failed;
+}
+
+static v1::Answer unanswered(v1::Verdict Verdict, const std::string &Error) {
+  v1::Answer Answer;
+  Answer.mutable_report()->set_verdict(Verdict);
+  Answer.mutable_report()->set_error(Error);
+  return Answer;
+}
+
+v1::Answer supervise(const Assignment &Work, const Socket &Daemon) {
+  const v1::Request &Request = Work.Task.request();
+  Blackboxes &Boxes = *new (&blackboxes()) Blackboxes;
+  Child Job(Boxes.OfJob, [&](const Socket &Worker) {
+    setpgid(0, 0);
+    signal(SIGTERM, SIG_DFL);
+    doJob(Work, Worker);
+  });
+  JobGroup = Job.pid();
+  // Half a message must not hold the worker.
+  Job.socket().setPatience(30);
+
+  // CPU limits do not end a job that sleeps. Leave room for a busy machine.
+  const std::chrono::duration<double> MaxStandstill(
+      10 * Request.timeout_seconds() + 10);
+  Clock::time_point LastTold = Clock::now(), LastMoved = LastTold;
+  std::pair<uint32_t, uint32_t> Position;
+  std::optional<v1::Answer> Answer;
+  v1::Reply Message;
+  while (!Answer) {
+    Child::Event Next = Job.next(Message, ProgressPeriod.count());
+    if (Next == Child::Event::End)
+      break;
+    if (Next == Child::Event::Message) {
+      if (Message.has_answer())
+        Answer = std::move(*Message.mutable_answer());
+      else if (Message.has_output())
+        tell(Daemon, Message);
+      else if (Message.has_fresh_run() && !Work.Task.has_single_run())
+        Job.socket().send(runFresh(Work, Message.fresh_run(), Daemon));
+      LastMoved = Clock::now();
+    }
+
+    Clock::time_point Now = Clock::now();
+    if (Now - LastTold < ProgressPeriod)
+      continue;
+    LastTold = Now;
+    uint32_t Run = Boxes.Awaited;
+    const Blackbox &Box = Boxes.ofRun(Run);
+    *Message.mutable_progress() = Box.progress();
+    Message.mutable_progress()->set_run(Run);
+    tell(Daemon, Message);
+    if (std::exchange(Position, {Run, Box.Moment}) != Position)
+      LastMoved = Now;
+    else if (Now - LastMoved > MaxStandstill)
+      Answer = unanswered(v1::VERDICT_INCONCLUSIVE,
+                          "the run stood still without using CPU time, in " +
+                              Message.progress().pass_label());
+  }
+
+  // A job that is exiting keeps its status through this.
+  killJob();
+  Remains Left = Job.reap();
+  JobGroup = 0;
+  if (std::optional<std::string> Denied = denial(Left))
+    return unanswered(v1::VERDICT_INVALID_INPUT, *Denied);
+  if (Answer)
+    return std::move(*Answer);
+  v1::RunResult Died = autopsy(Left, Request);
+  if (!Died.verdict())
+    return unanswered(v1::VERDICT_INCONCLUSIVE, "the job's process was lost");
+  return unanswered(Died.verdict(), Died.error());
+}
+
+} // namespace passblame

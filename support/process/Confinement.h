@@ -1,0 +1,27 @@
+#ifndef PASSBLAME_SUPPORT_PROCESS_CONFINEMENT_H
+#define PASSBLAME_SUPPORT_PROCESS_CONFINEMENT_H
+
+#include <filesystem>
+#include <vector>
+
+namespace passblame {
+
+/// Limits for a program that gets untrusted input. It can read and run the
+/// system's programs and libraries, and write in its own folder. It has no
+/// network, and none of the user's environment.
+struct Confinement {
+  /// Further files and folders that it can read and run.
+  std::vector<std::filesystem::path> Readable;
+};
+
+/// Holds for this thread and all that it starts, for good. \p Folder may be
+/// empty. Throws std::system_error if the kernel lacks Landlock or seccomp.
+void confineThread(const Confinement &Limits,
+                   const std::filesystem::path &Folder);
+
+/// Lets \p Programs run, with the libraries that they need. Throws likewise.
+Confinement confinementFor(const std::vector<std::string> &Programs);
+
+} // namespace passblame
+
+#endif

@@ -1,0 +1,35 @@
+#ifndef PASSBLAME_SUPPORT_PROCESS_WORKERPROCESS_H
+#define PASSBLAME_SUPPORT_PROCESS_WORKERPROCESS_H
+
+#include "proto/report.pb.h"
+#include "support/process/Socket.h"
+
+#include <string>
+#include <sys/types.h>
+
+namespace passblame {
+
+/// A running worker, from the side that gives it tasks. The worker ends, with
+/// its job, when this object or this process does.
+class WorkerProcess {
+public:
+  /// Starts \p Program and waits for its greeting. If that fails,
+  /// `toolchain().error()` says why.
+  explicit WorkerProcess(const std::string &Program);
+  WorkerProcess(const WorkerProcess &) = delete;
+  WorkerProcess &operator=(const WorkerProcess &) = delete;
+  ~WorkerProcess();
+
+  const v1::Toolchain &toolchain() const { return Hello; }
+  /// Its calls fail once the worker has been silent for two minutes.
+  const Socket &socket() const { return Link; }
+
+private:
+  pid_t Pid = 0;
+  Socket Link;
+  v1::Toolchain Hello;
+};
+
+} // namespace passblame
+
+#endif

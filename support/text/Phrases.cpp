@@ -1,0 +1,256 @@
+#include "support/text/Phrases.h"
+
+#include "support/text/EnumNames.h"
+
+#include <absl/strings/numbers.h>
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace passblame {
+
+using Words = std::vector<std::string>;
+
+const std::string &demangled(const v1::Finding &Finding,
+                             const std::string &Name) {
+  auto Found = Finding.demangled().find(Name);
+  return Found == Finding.demangled().end() ? Name : Found->second;
+}
+
+const std::string &functionName(const v1::Finding &Finding) {
+  return demangled(Finding, Finding.function());
+}
+
+const char *offence(const v1::Finding &Finding) {
+  if (Finding.guilt() == v1::GUILT_EXPOSES)
+    return "exposes a fault of the code generator";
+  if (Finding.guilt() == v1::GUILT_CAUSES_OR_EXPOSES)
+    return "causes or exposes the test's failure";
+  switch (Finding.kind()) {
+  case v1::FINDING_KIND_VERIFIER:
+    return "breaks the verifier";
+  case v1::FINDING_KIND_MACHINE_VERIFIER:
+    return "breaks the machine verifier";
+  case v1::FINDING_KIND_CRASH:
+    return "crashes";
+  case v1::FINDING_KIND_HANG:
+    return "hangs";
+  case v1::FINDING_KIND_OUT_OF_MEMORY:
+    return "runs out of memory";
+  case v1::FINDING_KIND_DEBUG_VARIANCE:
+    return "makes the code depend on debug info";
+  case v1::FINDING_KIND_NONDETERMINISM:
+    return "gives different results from run to run";
+  case v1::FINDING_KIND_MISCOMPILE:
+    return "makes the test fail";
+  case v1::FINDING_KIND_DEBUG_LOSS:
+    return "loses debug info";
+  case v1::FINDING_KIND_METADATA_LOSS:
+    return "loses metadata";
+  default:
+    return "fails";
+  }
+}
+
+std::string headline(const v1::Finding &Finding) {
+  return oneLine(fmt::format("{} {}{}{}", passName(Finding), offence(Finding),
+                             Finding.function().empty() ? "" : " in ",
+                             functionName(Finding)));
+}
+
+static std::string debugInfoName(const v1::Report &Report) {
+  return Report.debug_info() == v1::DEBUG_INFO_ORIGINAL
+             ? "its own debug info"
+             : "synthetic debug info";
+}
+
+std::string twinName(const v1::Finding &Finding, const v1::Report &Report) {
+  switch (Finding.twin()) {
+  case v1::TWIN_PLAIN:
+    return "in the plain twin (no debug info)";
+  case v1::TWIN_DEBUG:
+    return "in the debug twin (" + debugInfoName(Report) + ")";
+  case v1::TWIN_BOTH:
+    return Finding.kind() == v1::FINDING_KIND_DEBUG_VARIANCE
+               ? "plain twin against " + debugInfoName(Report)
+               : "in both twins";
+  default:
+    return "in the module as given";
+  }
+}
+
+std::string bisectOption(const v1::Finding &Finding) {
+  if (!Finding.has_opt_bisect_limit())
+    return "";
+  return fmt::format("{} -opt-bisect-limit={}",
+                     Finding.has_bisect_offset() ? "clang -mllvm"
+                                                 : spell(Finding.stage()),
+                     Finding.opt_bisect_limit());
+}
+
+std::string place(const v1::Finding &Finding) {
+  Words Parts{Finding.pass().empty() ? "" : Finding.pass_label()};
+  if (Finding.execution())
+    Parts.push_back(fmt::format("pass {} of the run", Finding.execution()));
+  if (Finding.occurrence() > 1)
+    Parts.back() += fmt::format(" (its turn {}{})", Finding.occurrence(),
+                                Finding.function().empty() ? "" : " here");
+  Parts.push_back(bisectOption(Finding));
+  return join(Parts);
+}
+
+std::string setting(const v1::Report &Report) {
+  constexpr size_t MaxPipeline = 60;
+  return join({"LLVM " + Report.llvm_version(),
+               shortened(Report.pipeline(), MaxPipeline), Report.target()});
+}
+
+std::string coverage(const v1::Report &Report) {
+  Words Checks;
+  for (int Check : Report.checks())
+    Checks.push_back(spell(static_cast<v1::Check>(Check)));
+  return fmt::format(
+      "{}{} over {}", join(Checks, " and "),
+      Report.debug_info() ? " (" + debugInfoName(Report) + ")" : "",
+      count(Report.executions(), "pass execution", "pass executions"));
+}
+
+std::string commandLine(const v1::Request &Request, bool WithInput) {
+  if (Request.has_origin())
+    return Request.origin().command();
+  std::string Line = spell(Request.tool());
+  for (const std::string &Plugin : Request.plugins())
+    Line += " " + shellQuote("-load-pass-plugin=" + Plugin);
+  for (const std::string &Argument : Request.arguments())
+    Line += " " + shellQuote(Argument);
+  if (WithInput && Request.module().name() != "<stdin>")
+    Line += " " + shellQuote(Request.module().name());
+  if (Request.codegen())
+    Line += " | llc";
+  return Request.has_codegen_level()
+             ? fmt::format("{} -O{}", Line, Request.codegen_level())
+             : Line;
+}
+
+std::string howToGetWorker(const std::string &Name) {
+  if (int Major = 0; absl::SimpleAtoi(Name, &Major) && Major < OldestLlvm)
+    return fmt::format("passblame needs LLVM {} or later", OldestLlvm);
+  // These are the versions that Debian 12 has.
+  if (Name == "19" || Name == "22")
+    return "in passblame's source, ./bootstrap build --llvm 19,22 builds one";
+  return "passblame's CMake option -DPASSBLAME_CUSTOM_LLVM=NAME=DIR builds one "
+         "for the LLVM in DIR";
+}
+
+std::string describeProgress(const v1::Job &Job) {
+  const v1::Progress &Now = Job.progress();
+  if (Now.execution() == 0)
+    return spell(Job.state());
+  return fmt::format("run {} ({}), pass {}: {}{}{}", Now.run(),
+                     spell(Now.twin()), Now.execution(), Now.pass_label(),
+                     Now.function().empty() ? "" : " on ", Now.function());
+}
+
+std::string outcome(const v1::Job &Job) {
+  return Job.state() == v1::JOB_STATE_DONE ? spell(Job.report().verdict())
+                                           : spell(Job.state());
+}
+
+bool isGone(const v1::Group &Group) {
+  return Group.change() == v1::CHANGE_FIXED ||
+         Group.change() == v1::CHANGE_UNCONFIRMED;
+}
+
+std::string standing(const v1::Group &Group) {
+  return Group.known() && !isGone(Group) ? "known"
+         : Group.change()                ? spell(Group.change())
+                                         : "";
+}
+
+std::string headline(const v1::Group &Group) {
+  const v1::Finding &Example = Group.example().finding();
+  return passName(Example) + " " + offence(Example);
+}
+
+std::string extent(const v1::Group &Group) {
+  return count(Group.count(), "finding", "findings") + " in " +
+         count(Group.modules(), "module", "modules");
+}
+
+std::string headline(const v1::SweepReport &Report) {
+  std::map<std::string, size_t> Counts;
+  for (const v1::Group &Group : Report.groups())
+    ++Counts[standing(Group)];
+  Words Parts;
+  bool IsGated = Report.has_baseline() || Counts.contains("new") ||
+                 Report.gate() != Report.verdict();
+  if (IsGated) {
+    if (Counts["new"])
+      Parts.push_back(count(Counts["new"], "new group", "new groups"));
+    if (Counts["spread"])
+      Parts.push_back(
+          count(Counts["spread"], "group has spread", "groups have spread"));
+    if (Report.no_longer_checked())
+      Parts.push_back(
+          count(Report.no_longer_checked(), "entry is", "entries are") +
+          " no longer checked");
+    if (Parts.empty())
+      Parts.emplace_back("nothing new");
+    for (const char *Other : {"unchanged", "known", "fixed", "unconfirmed"})
+      if (Counts[Other])
+        Parts.push_back(fmt::format("{} {}", Counts[Other], Other));
+  } else {
+    Parts.push_back(Report.verdict() == v1::VERDICT_CLEAN ? "clean"
+                    : Report.groups().empty()
+                        ? "no findings"
+                        : count(Report.groups_size(), "group", "groups") +
+                              " of findings");
+  }
+  const v1::Totals &Sums = Report.totals();
+  if (size_t Open =
+          Sums.invalid_input() + Sums.inconclusive() + Sums.usage_error();
+      Open > Report.no_longer_checked())
+    Parts.push_back(count(Open, "entry", "entries") + " not checked");
+  return fmt::format(
+      "{}{}", Report.error().empty() ? "" : "so far: ", fmt::join(Parts, ", "));
+}
+
+std::string describe(const v1::Regression &Worse) {
+  return Worse.group().empty() ? spell(Worse.verdict()) + ": " + Worse.reason()
+                               : "has the group " + Worse.group();
+}
+
+std::vector<std::pair<uint32_t, const char *>> tally(const v1::Totals &Sums) {
+  return {{Sums.clean(), "clean"},
+          {Sums.finding(), "with findings"},
+          {Sums.invalid_input(), "invalid"},
+          {Sums.inconclusive(), "inconclusive"},
+          {Sums.usage_error(), "with wrong usage"},
+          {Sums.skipped(), "skipped"}};
+}
+
+std::string describe(const v1::Totals &Sums) {
+  Words Parts;
+  for (auto [Number, What] : tally(Sums))
+    if (Number)
+      Parts.push_back(fmt::format("{} {}", Number, What));
+  return fmt::format(
+      "{}, {}{}{}{}", count(Sums.inputs(), "input", "inputs"),
+      count(Sums.entries(), "entry", "entries"), Parts.empty() ? "" : ": ",
+      fmt::join(Parts, ", "),
+      Sums.cached() ? fmt::format("; {} from the store", Sums.cached()) : "");
+}
+
+std::string labelsOf(const v1::Sweep &Sweep) {
+  Words All;
+  for (const auto &[Name, Value] : Sweep.labels())
+    All.push_back(fmt::format("{}={}", Name, Value));
+  std::ranges::sort(All);
+  return fmt::format("{}", fmt::join(All, " "));
+}
+
+std::string describe(const v1::Sweep &Sweep) {
+  return join(
+      {Sweep.id(), Sweep.name(), labelsOf(Sweep), when(Sweep.created_at())});
+}
+
+} // namespace passblame

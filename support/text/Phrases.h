@@ -1,0 +1,73 @@
+// What the terminal and the pages both say of the messages.
+
+#ifndef PASSBLAME_SUPPORT_TEXT_PHRASES_H
+#define PASSBLAME_SUPPORT_TEXT_PHRASES_H
+
+#include "proto/sweep.pb.h"
+#include "support/Findings.h"
+#include "support/text/Dates.h"
+#include "support/text/Strings.h"
+
+namespace passblame {
+
+/// Demangled.
+const std::string &functionName(const v1::Finding &Finding);
+
+/// Such as "breaks the verifier".
+const char *offence(const v1::Finding &Finding);
+
+/// Such as "instcombine breaks the verifier in scale(float)".
+std::string headline(const v1::Finding &Finding);
+
+/// \p Name is one of the finding's functions.
+const std::string &demangled(const v1::Finding &Finding,
+                             const std::string &Name);
+/// Such as "clang -mllvm -opt-bisect-limit=57". Empty if it has no number.
+std::string bisectOption(const v1::Finding &Finding);
+/// Such as "pass 60 of the run, opt -opt-bisect-limit=56".
+std::string place(const v1::Finding &Finding);
+/// Such as "in both twins".
+std::string twinName(const v1::Finding &Finding, const v1::Report &Report);
+/// The LLVM, the pipeline and the target.
+std::string setting(const v1::Report &Report);
+/// Such as "verify over 3 pass executions".
+std::string coverage(const v1::Report &Report);
+
+/// The stock command that \p Request stands for.
+std::string commandLine(const v1::Request &Request, bool WithInput = true);
+
+inline constexpr int OldestLlvm = 19;
+/// What to do about a missing worker of this name or version.
+std::string howToGetWorker(const std::string &Name);
+
+/// One line on an unfinished job.
+std::string describeProgress(const v1::Job &Job);
+
+/// Its verdict once it is done, and else its state.
+std::string outcome(const v1::Job &Job);
+
+/// Such as "2 new groups, 1 fixed".
+std::string headline(const v1::SweepReport &Report);
+/// Such as "instcombine breaks the verifier".
+std::string headline(const v1::Group &Group);
+/// Only the baseline has it.
+bool isGone(const v1::Group &Group);
+/// Such as "new" or "known". Empty when there is nothing to compare with.
+std::string standing(const v1::Group &Group);
+/// Such as "3 findings in 2 modules".
+std::string extent(const v1::Group &Group);
+/// What has become of the entry, such as "has the group 3f9c21ab77e0".
+std::string describe(const v1::Regression &Worse);
+/// The entries of each verdict, with the words for them.
+std::vector<std::pair<uint32_t, const char *>> tally(const v1::Totals &Sums);
+/// Such as "4 inputs, 8 entries: 7 clean, 1 skipped".
+std::string describe(const v1::Totals &Sums);
+/// Its ID, its name and its labels.
+std::string describe(const v1::Sweep &Sweep);
+
+/// Such as "commit=5be2 os=linux".
+std::string labelsOf(const v1::Sweep &Sweep);
+
+} // namespace passblame
+
+#endif
