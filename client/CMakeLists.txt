@@ -39,6 +39,7 @@ add_library(passblame-client STATIC
   repro/PassList.cpp
   repro/Reduce.cpp
   repro/Repro.cpp
+  repro/Script.cpp
   repro/Workshop.cpp
   sweep/CompileCommands.cpp
   sweep/Conclude.cpp

@@ -1,22 +1,14 @@
 #include "client/Comparison.h"
 
 #include "pipelines/blame/Symptom.h"
-#include "support/Findings.h"
 
-#include <absl/strings/match.h>
 #include <algorithm>
 #include <fmt/format.h>
 
 namespace passblame {
 
-/// Either name of a pass can change between versions.
 static bool isSameBug(const v1::Finding &A, const v1::Finding &B) {
-  // A pass has one finding for each kind of loss, in whichever functions.
-  return comparableKind(A) == comparableKind(B) &&
-         groupSymptom(A) == groupSymptom(B) &&
-         (A.losses() || A.function() == B.function()) &&
-         (A.pass_label() == B.pass_label() ||
-          (!A.pass().empty() && absl::EqualsIgnoreCase(A.pass(), B.pass())));
+  return isSameBug(Symptom(A), Symptom(B), Across::Versions);
 }
 
 static v1::Presence presence(const v1::Finding &Wanted,

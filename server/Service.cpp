@@ -14,7 +14,7 @@
 #include "storage/Retention.h"
 #include "storage/SweepQueries.h"
 #include "storage/Sweeps.h"
-#include "support/repro/Script.h"
+#include "support/repro/Commands.h"
 
 namespace passblame {
 namespace {

@@ -33,7 +33,7 @@ v1::Job readJob(Query &Row) {
   Report.set_llvm(Job.request().llvm());
   Report.set_cached(Row.number("cached"));
   for (v1::Finding &Finding : *Report.mutable_findings())
-    Finding.set_group(groupId(Finding));
+    Finding.set_group(groupId(Symptom(Finding)));
   return Job;
 }
 

@@ -16,12 +16,13 @@ void indexFindings(Session &Sql, const std::string &JobId) {
   if (Job.executeStep())
     Job.parse("report", Report);
   for (const v1::Finding &Finding : Report.findings()) {
-    std::string Group = groupId(Finding);
+    Symptom Seen(Finding);
+    std::string Group = groupId(Seen);
     Query(Sql,
           "INSERT INTO groups (id, symptom, first_seen, last_seen) "
           "VALUES (?1, ?2, ?3, ?3) ON CONFLICT DO UPDATE SET "
           "first_seen = min(first_seen, ?3), last_seen = max(last_seen, ?3)",
-          Group, groupSymptom(Finding), Job.number("created_at"))
+          Group, Seen.Summary, Job.number("created_at"))
         .exec();
     auto Readable = Finding.demangled().find(Finding.function());
     Query(Sql,

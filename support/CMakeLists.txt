@@ -13,8 +13,7 @@ add_library(passblame-support STATIC
   process/Process.cpp
   process/Scratch.cpp
   repro/Case.cpp
-  repro/Script.cpp
-  repro/Signature.cpp
+  repro/Commands.cpp
   repro/StoredCompilation.cpp
   repro/StoredRequest.cpp
   text/Dates.cpp

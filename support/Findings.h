@@ -15,12 +15,6 @@ inline bool hitsLimit(const v1::Finding &Finding) {
          Finding.kind() == v1::FINDING_KIND_OUT_OF_MEMORY;
 }
 
-/// For comparing findings. A pass that loops while it allocates may meet either
-/// limit first, so both count as a hang.
-inline v1::FindingKind comparableKind(const v1::Finding &Finding) {
-  return hitsLimit(Finding) ? v1::FINDING_KIND_HANG : Finding.kind();
-}
-
 /// A run counts -opt-bisect-limit through both stages, as clang does. Unless
 /// \p Request replays clang pass for pass, this makes it the number of the
 /// stage's tool.

@@ -1,6 +1,6 @@
 #include "client/repro/BugReport.h"
 
-#include "support/repro/Script.h"
+#include "support/repro/Commands.h"
 #include "support/text/Phrases.h"
 
 #include <fmt/format.h>

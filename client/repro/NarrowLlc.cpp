@@ -1,5 +1,5 @@
 #include "client/repro/Narrow.h"
-#include "support/repro/Script.h"
+#include "support/repro/Commands.h"
 
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>

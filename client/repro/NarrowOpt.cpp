@@ -1,6 +1,6 @@
 #include "client/repro/Narrow.h"
 #include "client/repro/PassList.h"
-#include "support/repro/Script.h"
+#include "support/repro/Commands.h"
 
 #include <set>
 

@@ -7,7 +7,7 @@
 #include "client/repro/Isolate.h"
 #include "client/repro/Reduce.h"
 #include "pipelines/blame/Symptom.h"
-#include "support/repro/Script.h"
+#include "support/repro/Commands.h"
 #include "support/text/Phrases.h"
 
 #include <fmt/format.h>
@@ -141,7 +141,7 @@ static absl::StatusOr<v1::Finding> findingOf(Workshop &Shop, const Case &Found,
     Shown.clear_stack();
     Shown.clear_diff();
     Shown.clear_output_diff();
-    Shown.set_message(groupSymptom(Shop.Given.Finding));
+    Shown.set_message(Symptom(Shop.Given.Finding).Summary);
   }
   return Shown;
 }

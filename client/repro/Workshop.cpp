@@ -2,9 +2,10 @@
 
 #include "client/Console.h"
 #include "client/Files.h"
+#include "client/repro/Script.h"
+#include "pipelines/blame/Symptom.h"
 #include "support/Findings.h"
-#include "support/repro/Script.h"
-#include "support/repro/Signature.h"
+#include "support/repro/Commands.h"
 
 #include <cmath>
 #include <fmt/format.h>
@@ -115,7 +116,8 @@ Workshop::findAgain(const Case &Tried, bool InDetail) {
                    To.tryOut(Request, &Tried.Input, /*CutsLimits=*/true));
   std::optional<v1::Finding> Best;
   for (const v1::Finding &Finding : Checked.Report.findings())
-    if (isSameBug(Finding, Given.Finding) &&
+    if (isSameBug(Symptom(Finding), Symptom(Given.Finding),
+                  Across::Reduction) &&
         (!Best || Finding.function() == Given.Finding.function()))
       Best = Finding;
   return Best;

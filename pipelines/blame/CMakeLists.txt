@@ -1,5 +1,6 @@
 add_library(passblame-blame STATIC
   Align.cpp
+  GroupId.cpp
   Symptom.cpp)
 target_link_libraries(passblame-blame PUBLIC passblame-base PRIVATE absl::strings OpenSSL::Crypto PkgConfig::re2)
 

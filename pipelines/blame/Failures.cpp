@@ -1,7 +1,7 @@
 #include "pipelines/blame/Failures.h"
 
+#include "pipelines/blame/Symptom.h"
 #include "pipelines/linked/drivers/Rejection.h"
-#include "support/Findings.h"
 #include "support/text/EnumNames.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -20,8 +20,7 @@ static bool isBrokenIR(const v1::Failure &Failed) {
 }
 
 static bool isSameFailure(const v1::Finding &A, const v1::Finding &B) {
-  return comparableKind(A) == comparableKind(B) &&
-         A.pass_label() == B.pass_label() && A.function() == B.function();
+  return isSameBug(Symptom(A), Symptom(B), Across::Runs);
 }
 
 static std::string describe(const v1::Finding &Seen) {

@@ -1,94 +1,157 @@
 #include "pipelines/blame/Symptom.h"
 
 #include "support/Findings.h"
-#include "support/Sha256.h"
-#include "support/text/EnumNames.h"
 
-#include <absl/strings/ascii.h>
-#include <absl/strings/str_join.h>
-#include <absl/strings/str_replace.h>
 #include <algorithm>
-#include <regex>
+#include <fmt/format.h>
+#include <re2/re2.h>
+#include <strings.h>
 
 namespace passblame {
 
-/// The regular expression library recurses once for each character.
-static std::string firstLine(const std::string &Text) {
+/// The first line of \p Text, cut short, with printable ASCII only.
+static std::string printableLine(const std::string &Text) {
   constexpr size_t MaxSize = 300;
   std::string Line = Text.substr(0, std::min(Text.find('\n'), MaxSize));
-  std::erase_if(Line, [](char C) { return !absl::ascii_isprint(C); });
+  std::erase_if(Line, [](char C) { return C < ' ' || C > '~'; });
   return Line;
 }
 
-static std::string withoutParticulars(const std::string &Line) {
-  // What follows the operation are its operands.
-  static const std::regex Selection(
-      R"(^(Cannot select:) (?:\S+ \S+ = |intrinsic %)([\w:.]+).*)"),
-      Instruction(R"(^((?:cannot|unable to) [a-z ]+:).*?\b(G_\w+).*)"),
-      Function(R"( \(?in function:? .*)"),
-      Name(R"((^|[ (\[])('[^']*'|"[^"]*"|[%@$!#]("[^"]*"|[\w.$-]+)))"),
-      Number(R"(\b(0x[0-9a-fA-F]*|t?\d+)\b)");
-  std::string Text = std::regex_replace(Line, Selection, "$1 $2");
-  Text = std::regex_replace(Text, Instruction, "$1 $2");
-  Text = std::regex_replace(Text, Function, "");
-  return std::regex_replace(std::regex_replace(Text, Name, "$1_"), Number, "N");
+static std::string withoutNamesAndNumbers(std::string Line) {
+  static const RE2 SelectionDagNode(
+      R"(^(Cannot select:) (?:\S+ \S+ = |intrinsic %)([\w:.]+).*)");
+  static const RE2 GenericInstruction(
+      R"(^((?:cannot|unable to) [a-z ]+:).*?\b(G_\w+).*)");
+  static const RE2 Function(R"( \(?in function:? .*)");
+  static const RE2 Name(
+      R"((^|[ (\[])('[^']*'|"[^"]*"|[%@$!#]("[^"]*"|[\w.$-]+)))");
+  static const RE2 Number(R"(\b(0x[0-9a-fA-F]*|t?\d+)\b)");
+
+  // Keep the operation, and drop its operands.
+  RE2::Replace(&Line, SelectionDagNode, R"(\1 \2)");
+  RE2::Replace(&Line, GenericInstruction, R"(\1 \2)");
+  RE2::Replace(&Line, Function, "");
+  RE2::GlobalReplace(&Line, Name, R"(\1_)");
+  RE2::GlobalReplace(&Line, Number, "N");
+  return Line;
 }
 
-/// Frames without a symbol are offsets, which move with each build.
+/// Leaves out the frames that have no symbol, whose offsets move with each
+/// build.
 static std::string topFrames(const v1::Finding &Finding) {
   constexpr size_t Kept = 2;
   constexpr int Recursion = 4;
+  static const RE2 Anonymous(R"(\(anonymous namespace\)::)");
   std::vector<std::string> Names;
   for (const std::string &Frame : Finding.stack()) {
-    // A stack overflows in any of its functions.
+    // A stack can overflow in any function of the recursion.
     if (std::ranges::count(Finding.stack(), Frame) >= Recursion)
       return " in a recursion";
-    std::string Name = absl::StrReplaceAll(firstLine(Frame),
-                                           {{"(anonymous namespace)::", ""}});
+    std::string Name = printableLine(Frame);
+    RE2::GlobalReplace(&Name, Anonymous, "");
     Name = Name.substr(0, Name.find_first_of("(<"));
     if (Name.find("::") != std::string::npos && Names.size() < Kept)
       Names.push_back(Name.substr(Name.rfind(' ') + 1));
   }
-  return Names.empty() ? "" : " in " + absl::StrJoin(Names, ", from ");
+  return Names.empty() ? ""
+                       : fmt::format(" in {}", fmt::join(Names, ", from "));
 }
 
-static std::string crashSymptom(const v1::Finding &Finding) {
+static std::string summarizeCrash(const v1::Finding &Finding) {
   const std::string &Message = Finding.message();
-  // The file and the line before it move with each version.
+  // The file and the line before this word move with each version.
   if (size_t At = Message.find("Assertion "); At != std::string::npos)
-    return firstLine(Message.substr(At));
-  static const std::regex Death(R"((SIG[A-Z]+|exited with status \d+)\)?$)");
-  std::string Last = firstLine(Message.substr(Message.rfind('\n') + 1));
-  if (std::smatch Match; std::regex_search(Last, Match, Death))
-    return Match.str(1) + topFrames(Finding);
-  return withoutParticulars(firstLine(Message));
+    return printableLine(Message.substr(At));
+
+  static const RE2 Death(R"((SIG[A-Z]+|exited with status \d+)\)?$)");
+  std::string LastLine = printableLine(Message.substr(Message.rfind('\n') + 1));
+  if (std::string Cause; RE2::PartialMatch(LastLine, Death, &Cause))
+    return Cause + topFrames(Finding);
+  return withoutNamesAndNumbers(printableLine(Message));
 }
 
-std::string groupSymptom(const v1::Finding &Finding) {
+static std::string summarize(const v1::Finding &Finding) {
   switch (Finding.kind()) {
   case v1::FINDING_KIND_CRASH:
-    return crashSymptom(Finding);
+    return summarizeCrash(Finding);
   case v1::FINDING_KIND_VERIFIER:
   case v1::FINDING_KIND_MACHINE_VERIFIER:
-    return withoutParticulars(firstLine(Finding.message()));
+    return withoutNamesAndNumbers(printableLine(Finding.message()));
   case v1::FINDING_KIND_DEBUG_LOSS:
   case v1::FINDING_KIND_METADATA_LOSS:
-    return firstLine(Finding.message());
+    return printableLine(Finding.message());
   default:
     return Finding.caused_by_cfi() ? "caused by CFI" : "";
   }
 }
 
-std::string groupId(const v1::Finding &Finding) {
-  constexpr size_t Digits = 12;
-  // Versions of LLVM differ in the case and the hyphens of a name.
-  std::string Pass = absl::AsciiStrToLower(passName(Finding));
-  std::erase_if(Pass, [](char C) { return !absl::ascii_isalnum(C); });
-  return Sha256()
-      .add(spell(comparableKind(Finding)) + "\n" + Pass + "\n" +
-           groupSymptom(Finding))
-      .hex()
-      .substr(0, Digits);
+/// The first line of \p Message, up to its first name, number or address.
+static std::string literalStart(const std::string &Message) {
+  // Keep a few words, even if a name is among them.
+  static const RE2 BeforeName(
+      R"(^(.{12}.*?)(?: ['"%@$#][^ ]| t[0-9]|0x| \(in function|\.\.\.))",
+      RE2::Latin1);
+  std::string Line = Message.substr(0, Message.find('\n'));
+  std::string Start;
+  return RE2::PartialMatch(Line, BeforeName, &Start) ? Start : Line;
+}
+
+static Symptom::Sign signOf(const v1::Finding &Finding) {
+  if (Finding.kind() != v1::FINDING_KIND_VERIFIER &&
+      Finding.kind() != v1::FINDING_KIND_MACHINE_VERIFIER &&
+      Finding.kind() != v1::FINDING_KIND_CRASH)
+    return {};
+  static const RE2 Assertion("(Assertion .*|UNREACHABLE executed)",
+                             RE2::Latin1);
+  static const RE2 Signal(R"(\(SIG([A-Z]+)\)$)", RE2::Latin1);
+  static const RE2 Exit(R"(exited with status (\d+)$)", RE2::Latin1);
+
+  const std::string &Message = Finding.message();
+  Symptom::Sign Shown;
+  if (RE2::PartialMatch(Message, Assertion, &Shown.Text) ||
+      RE2::PartialMatch(Message, Signal, &Shown.Signal) ||
+      RE2::PartialMatch(Message, Exit, &Shown.ExitStatus))
+    return Shown;
+  return {.Text = literalStart(Message)};
+}
+
+Symptom::Symptom(const v1::Finding &Finding)
+    : Kind(hitsLimit(Finding) ? v1::FINDING_KIND_HANG : Finding.kind()),
+      Pass(Finding.pass()), PassLabel(Finding.pass_label()),
+      Function(Finding.function()), IsLoss(Finding.losses() > 0),
+      CausedByCfi(Finding.caused_by_cfi()), Summary(summarize(Finding)),
+      Shown(signOf(Finding)),
+      CrashSite(Finding.stack().empty() ? "" : Finding.stack(0)),
+      HasFullStack(Finding.stack_size() >= MaxStackFrames) {}
+
+static bool sharesPassName(const Symptom &A, const Symptom &B) {
+  return A.PassLabel == B.PassLabel ||
+         (!A.Pass.empty() && strcasecmp(A.Pass.c_str(), B.Pass.c_str()) == 0);
+}
+
+/// One signal is much like another, so its place has to match too.
+static bool mayShareCrashSite(const Symptom &A, const Symptom &B) {
+  if (A.Shown.Signal.empty() || A.CrashSite.empty() || B.CrashSite.empty())
+    return true;
+  // A stack overflow has no one place.
+  return A.CrashSite == B.CrashSite || (A.HasFullStack && B.HasFullStack);
+}
+
+bool isSameBug(const Symptom &A, const Symptom &B, Across Difference) {
+  if (A.Kind != B.Kind)
+    return false;
+  switch (Difference) {
+  case Across::Runs:
+    return A.PassLabel == B.PassLabel && A.Function == B.Function;
+  case Across::Versions:
+    // A pass has one finding for each kind of loss, in whichever function.
+    return sharesPassName(A, B) && A.Summary == B.Summary &&
+           (A.IsLoss || A.Function == B.Function);
+  case Across::Reduction:
+    return A.PassLabel == B.PassLabel && A.Shown == B.Shown &&
+           A.CausedByCfi == B.CausedByCfi && mayShareCrashSite(A, B);
+  }
+  return false;
 }
 
 } // namespace passblame

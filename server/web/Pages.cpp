@@ -6,7 +6,7 @@
 #include "storage/Queries.h"
 #include "storage/Reproducers.h"
 #include "storage/SweepQueries.h"
-#include "support/repro/Script.h"
+#include "support/repro/Commands.h"
 #include "support/text/EnumNames.h"
 #include "support/text/Phrases.h"
 

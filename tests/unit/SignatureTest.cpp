@@ -18,7 +18,7 @@ static v1::Finding finding(v1::FindingKind Kind, const char *Pass,
 
 static std::string crash(const char *Message,
                          std::initializer_list<const char *> Stack = {}) {
-  return groupSymptom(finding(v1::FINDING_KIND_CRASH, "p", Message, Stack));
+  return Symptom(finding(v1::FINDING_KIND_CRASH, "p", Message, Stack)).Summary;
 }
 
 TEST(Signature, HasNoNamesNumbersOrPlaces) {
@@ -44,7 +44,7 @@ TEST(Signature, HasNoNamesNumbersOrPlaces) {
 
 TEST(Signature, TellsBugsApartButNotSpellings) {
   auto Id = [](v1::FindingKind Kind, const char *Pass, const char *Message) {
-    return groupId(finding(Kind, Pass, Message));
+    return groupId(Symptom(finding(Kind, Pass, Message)));
   };
   std::string Base = Id(v1::FINDING_KIND_VERIFIER, "machine-cse", "A!\n  %x");
   EXPECT_EQ(Id(v1::FINDING_KIND_VERIFIER, "MachineCSE", "A!\n  %y"), Base);
@@ -57,6 +57,6 @@ TEST(Signature, TellsBugsApartButNotSpellings) {
 
 TEST(Signature, IsWhatListsOfKnownGroupsHold) {
   // printf 'verifier\ngvn\nA!' | sha256sum
-  EXPECT_EQ(groupId(finding(v1::FINDING_KIND_VERIFIER, "gvn", "A!")),
+  EXPECT_EQ(groupId(Symptom(finding(v1::FINDING_KIND_VERIFIER, "gvn", "A!"))),
             "3f532af356d6");
 }

@@ -1,7 +1,7 @@
 // A case as shell commands, which use stock and POSIX tools only.
 
-#ifndef PASSBLAME_SUPPORT_REPRO_SCRIPT_H
-#define PASSBLAME_SUPPORT_REPRO_SCRIPT_H
+#ifndef PASSBLAME_SUPPORT_REPRO_COMMANDS_H
+#define PASSBLAME_SUPPORT_REPRO_COMMANDS_H
 
 #include "support/repro/Case.h"
 
@@ -11,7 +11,9 @@ namespace passblame {
 inline constexpr const char *IRInMachineIR =
     R"(sed -e '1d' -e '/^\.\.\./,$d' -e 's/^  //')";
 
-/// The tool of the finding's stage with its flags and the case's passes.
+/// The tool of the finding's stage with its flags.
+std::string toolWithFlags(const Setting &Given, const Case &Tried);
+/// The same with the case's passes.
 std::string toolCommand(const Setting &Given, const Case &Tried);
 
 /// A filter that turns the case's input into its plain twin.
@@ -21,8 +23,11 @@ std::string stripCommand(const Setting &Given, const Case &Tried);
 std::string failingCommand(const Setting &Given, const Case &Tried,
                            const std::string &Input);
 
-/// repro.sh, which exits with 0 exactly when the case shows the finding.
-std::string script(const Setting &Given, const Case &Tried);
+/// Filters that print the code of their input, without debug info, names and
+/// numbering: as it is, or after the case's passes and the options \p More.
+std::string codeBefore(const Case &Tried);
+std::string codeAfter(const Setting &Given, const Case &Tried,
+                      const std::string &More = "");
 
 /// Commands that run the case twice, for a variance once with each twin, and
 /// compare the code. They write files whose names start with \p Stem.

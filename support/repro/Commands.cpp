@@ -1,0 +1,153 @@
+#include "support/repro/Commands.h"
+
+#include "support/text/Phrases.h"
+
+#include <absl/strings/str_replace.h>
+#include <fmt/format.h>
+
+namespace passblame {
+
+std::string toolWithFlags(const Setting &Given, const Case &Tried) {
+  std::string Line = Given.isInOpt() ? "opt" : "llc";
+  for (const std::string &Plugin : Given.request().plugins())
+    Line +=
+        " " + shellQuote((Given.isInOpt() ? "-load-pass-plugin=" : "-load=") +
+                         Plugin);
+  for (const std::string &Flag : Given.Flags) {
+    // A single pass has no extension points.
+    bool IsIdle = Tried.Shape.form() == v1::Reproducer::FORM_ALONE &&
+                  Flag.starts_with("-passes-ep-") &&
+                  Flag.find('=') != std::string::npos;
+    if (!IsIdle)
+      Line += " " + shellQuote(Flag);
+  }
+  return Tried.isMachineIR() ? Line + " -x mir" : Line;
+}
+
+std::string toolCommand(const Setting &Given, const Case &Tried) {
+  std::string Line = toolWithFlags(Given, Tried);
+  for (const std::string &Option : Tried.passOptions())
+    Line += " " + shellQuote(Option);
+  return Line;
+}
+
+std::string stripCommand(const Setting &Given, const Case &Tried) {
+  if (!Tried.isMachineIR())
+    return "opt -strip-debug -preserve-ll-uselistorder -S";
+  return toolWithFlags(Given, Tried) +
+         " -run-pass=mir-strip-debug -mir-strip-debugify-only=0" +
+         (Given.Finding.caused_by_cfi() ? " | grep -v CFI_INSTRUCTION" : "");
+}
+
+// Filters that leave only the code, without debug info, names and numbering.
+static constexpr const char *CodeOfIR =
+    "opt -strip-debug -strip-named-metadata "
+    "-passes=strip,strip-dead-prototypes "
+    "-S | sed -e '/^source_filename/d' -e 's/ *;.*//'";
+static constexpr const char *CodeOfMachineIR =
+    R"(sed -n -e '/^failedISel/p' -e '/^body:/,/^\.\.\./p' | )"
+    R"(sed -e '/DBG_/d' -e '/CFI_INSTRUCTION/d' -e '/liveins:/d' -e '/^ *$/d' )"
+    R"(-e 's/,* *debug-[a-z-]* .*//' -e 's/ :: .*//' -e 's/ *[{(]%ir-block.*//' )"
+    R"(-e 's/killed //g' -e 's/dead //g' -e 's/\([%!]\)[0-9][0-9]*/\1/g' -e 's/ *{*$//')";
+static constexpr const char *CodeOfObject =
+    R"(llvm-objdump -d -s --no-leading-addr - | )"
+    R"(awk '/ of section / { keep = /^Dis|[ ,][._]+(gcc_except|ARM.extab|(ro|[rsx])?data|const)/ } keep' | )"
+    R"(sed -e '/:$/d' -e '/^$/d' -e 's/<.*>//')";
+
+static bool stopsEarly(const v1::Reproducer &Shape) {
+  return !(Shape.stop_before() + Shape.stop_after() + Shape.run_pass()).empty();
+}
+
+std::string codeAfter(const Setting &Given, const Case &Tried,
+                      const std::string &More) {
+  std::string Run = toolCommand(Given, Tried) + More;
+  if (Given.isInOpt())
+    return Run + " | " + CodeOfIR;
+  if (!stopsEarly(Tried.Shape))
+    return Run + " -filetype=obj | " + CodeOfObject;
+  Run += " -filetype=asm | ";
+  return Tried.Shape.ends_in_ir() ? Run + IRInMachineIR + " | " + CodeOfIR
+                                  : Run + CodeOfMachineIR;
+}
+
+std::string codeBefore(const Case &Tried) {
+  return Tried.isMachineIR() ? CodeOfMachineIR : CodeOfIR;
+}
+
+std::string failingCommand(const Setting &Given, const Case &Tried,
+                           const std::string &Input) {
+  std::string Run = toolCommand(Given, Tried);
+  v1::FindingKind Kind = Given.Finding.kind();
+  if (Given.isInOpt())
+    return fmt::format("{}{} -disable-output {}", Run,
+                       Kind == v1::FINDING_KIND_VERIFIER ? " -verify-each" : "",
+                       Input);
+  if (Kind == v1::FINDING_KIND_MACHINE_VERIFIER)
+    Run += " -verify-machineinstrs";
+  // llc does not verify between its IR passes, but it does verify its input.
+  if (Kind == v1::FINDING_KIND_VERIFIER && Tried.Shape.ends_in_ir())
+    return fmt::format("{} -o - {} | {}opt -passes=verify -disable-output", Run,
+                       Input, IRInMachineIR);
+  return fmt::format("{} -o /dev/null {}", Run, Input);
+}
+
+std::vector<std::string> comparison(const Setting &Given, const Case &Tried,
+                                    const std::string &Source,
+                                    const std::string &Stem) {
+  std::string After = codeAfter(Given, Tried);
+  std::string Strip =
+      Given.isVariance() ? stripCommand(Given, Tried) + " | " : "";
+  return {fmt::format("cat {} | {}{} > {}.a", Source, Strip, After, Stem),
+          fmt::format("cat {} | {} > {}.b", Source, After, Stem),
+          fmt::format("diff {0}.a {0}.b", Stem)};
+}
+
+std::string commands(const Setting &Given, const Case &Found) {
+  std::string Run = toolCommand(Given, Found) + (Given.isInOpt() ? " -S" : "");
+  switch (Given.Finding.kind()) {
+  case v1::FINDING_KIND_DEBUG_VARIANCE:
+    return fmt::format("{0} -o - {1}\n{0} -o - {2}", Run, Found.plainName(),
+                       Found.inputName());
+  case v1::FINDING_KIND_NONDETERMINISM:
+  case v1::FINDING_KIND_MISCOMPILE:
+    return Run + " -o - " + Found.inputName();
+  default:
+    return failingCommand(Given, Found, Found.inputName());
+  }
+}
+
+v1::Reproducer withCommands(const Setting &Given, v1::Reproducer Stored) {
+  Case Shown{Stored};
+  Stored.mutable_input()->set_name(Shown.inputName());
+  if (Given.findUnsafe(Shown))
+    Stored.clear_commands();
+  else if (Given.isVariance())
+    Stored.set_commands(
+        join(comparison(Given, Shown, Shown.inputName(), "code"), "\n"));
+  else
+    Stored.set_commands(commands(Given, Shown));
+  return Stored;
+}
+
+std::vector<std::string> runLines(const Setting &Given, const Case &Tried) {
+  // Stand-ins for lit's own substitutions, which no command can contain.
+  const std::string Source(1, '\0'), Temporary(2, '\0');
+  std::vector<std::string> Lines{failingCommand(Given, Tried, Source)};
+  if (Given.isVariance() ||
+      Given.Finding.kind() == v1::FINDING_KIND_NONDETERMINISM)
+    Lines = comparison(Given, Tried, Source, Temporary);
+  else if (Given.Finding.kind() == v1::FINDING_KIND_MISCOMPILE)
+    Lines = {fmt::format("{}{} -o - {} | FileCheck {}",
+                         toolCommand(Given, Tried),
+                         Given.isInOpt() ? " -S" : "", Source, Source)};
+  for (std::string &Line : Lines)
+    Line = absl::StrReplaceAll(Line, {{"%", "%%"},
+                                      {Temporary, "%t"},
+                                      {Source, "%s"},
+                                      {"\n", " "},
+                                      {"=side-", "=%S/side-"},
+                                      {" side-", " %S/side-"}});
+  return Lines;
+}
+
+} // namespace passblame
