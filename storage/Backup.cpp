@@ -1,6 +1,6 @@
 #include "storage/Backup.h"
 
-#include "storage/Sql.h"
+#include "storage/sql/Sql.h"
 #include "support/process/Socket.h"
 #include "support/text/Strings.h"
 

@@ -1,8 +1,27 @@
 add_library(passblame-storage STATIC
-  Backup.cpp Baselines.cpp Database.cpp Disk.cpp Files.cpp Garbage.cpp Groups.cpp
-  InputHistory.cpp Jobs.cpp Lock.cpp Queries.cpp Removal.cpp Reproducers.cpp
-  Retention.cpp Rows.cpp Schema.cpp Selection.cpp Sightings.cpp
-  StoredSettings.cpp SweepQueries.cpp SweepRows.cpp Sweeps.cpp Tallies.cpp)
+  Backup.cpp
+  Database.cpp
+  Files.cpp
+  Groups.cpp
+  Jobs.cpp
+  Lock.cpp
+  Queries.cpp
+  Reproducers.cpp
+  Retention.cpp
+  StoredSettings.cpp
+  SweepQueries.cpp
+  Sweeps.cpp
+  sql/Baselines.cpp
+  sql/Disk.cpp
+  sql/Garbage.cpp
+  sql/InputHistory.cpp
+  sql/Removal.cpp
+  sql/Rows.cpp
+  sql/Schema.cpp
+  sql/Selection.cpp
+  sql/Sightings.cpp
+  sql/SweepRows.cpp
+  sql/Tallies.cpp)
 target_precompile_headers(passblame-storage PRIVATE
   <SQLiteCpp/SQLiteCpp.h> <absl/status/statusor.h> <fmt/format.h>
   <google/protobuf/generated_message_reflection.h>

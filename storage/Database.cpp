@@ -1,8 +1,8 @@
 #include "storage/Database.h"
 
-#include "storage/Disk.h"
-#include "storage/Schema.h"
-#include "storage/Sql.h"
+#include "storage/sql/Disk.h"
+#include "storage/sql/Schema.h"
+#include "storage/sql/Sql.h"
 
 #include <absl/cleanup/cleanup.h>
 #include <cstring>

@@ -1,7 +1,7 @@
 #include "storage/Files.h"
 
-#include "storage/Removal.h"
-#include "storage/Sql.h"
+#include "storage/sql/Removal.h"
+#include "storage/sql/Sql.h"
 #include "support/process/Socket.h"
 
 #include <zstd.h>

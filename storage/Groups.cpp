@@ -1,6 +1,6 @@
 #include "storage/Groups.h"
 
-#include "storage/Selection.h"
+#include "storage/sql/Selection.h"
 #include "support/text/EnumNames.h"
 
 #include <fmt/format.h>

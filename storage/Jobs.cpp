@@ -1,7 +1,7 @@
 #include "storage/Jobs.h"
 
-#include "storage/Rows.h"
-#include "storage/Sightings.h"
+#include "storage/sql/Rows.h"
+#include "storage/sql/Sightings.h"
 #include "support/text/EnumNames.h"
 
 namespace passblame {

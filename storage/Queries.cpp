@@ -1,6 +1,6 @@
 #include "storage/Queries.h"
 
-#include "storage/Selection.h"
+#include "storage/sql/Selection.h"
 
 #include <fmt/format.h>
 

@@ -2,7 +2,7 @@
 
 #include "storage/Files.h"
 #include "storage/Queries.h"
-#include "storage/Sql.h"
+#include "storage/sql/Sql.h"
 
 namespace passblame {
 

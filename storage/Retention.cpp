@@ -1,10 +1,10 @@
 #include "storage/Retention.h"
 
 #include "storage/Files.h"
-#include "storage/Garbage.h"
 #include "storage/Jobs.h"
-#include "storage/Removal.h"
-#include "storage/Tallies.h"
+#include "storage/sql/Garbage.h"
+#include "storage/sql/Removal.h"
+#include "storage/sql/Tallies.h"
 
 namespace passblame {
 

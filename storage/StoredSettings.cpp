@@ -1,6 +1,6 @@
 #include "storage/StoredSettings.h"
 
-#include "storage/Sql.h"
+#include "storage/sql/Sql.h"
 
 namespace passblame {
 

@@ -1,8 +1,8 @@
 #include "storage/SweepQueries.h"
 
-#include "storage/Baselines.h"
-#include "storage/Selection.h"
-#include "storage/SweepRows.h"
+#include "storage/sql/Baselines.h"
+#include "storage/sql/Selection.h"
+#include "storage/sql/SweepRows.h"
 #include "support/text/EnumNames.h"
 
 #include <fmt/format.h>

@@ -1,8 +1,8 @@
 #include "storage/Sweeps.h"
 
-#include "storage/Baselines.h"
-#include "storage/SweepRows.h"
-#include "storage/Tallies.h"
+#include "storage/sql/Baselines.h"
+#include "storage/sql/SweepRows.h"
+#include "storage/sql/Tallies.h"
 #include "support/text/EnumNames.h"
 
 #include <algorithm>

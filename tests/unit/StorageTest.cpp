@@ -1,8 +1,8 @@
 #include "storage/Files.h"
 #include "storage/Jobs.h"
 #include "storage/Queries.h"
-#include "storage/Schema.h"
-#include "storage/Sql.h"
+#include "storage/sql/Schema.h"
+#include "storage/sql/Sql.h"
 #include "support/process/Socket.h"
 
 #include <SQLiteCpp/SQLiteCpp.h>

@@ -1,4 +1,4 @@
-#include "storage/Selection.h"
+#include "storage/sql/Selection.h"
 
 #include "support/text/EnumNames.h"
 

@@ -1,7 +1,7 @@
-#include "storage/Baselines.h"
+#include "storage/sql/Baselines.h"
 
-#include "storage/InputHistory.h"
-#include "storage/Selection.h"
+#include "storage/sql/InputHistory.h"
+#include "storage/sql/Selection.h"
 #include "support/Findings.h"
 
 #include <algorithm>

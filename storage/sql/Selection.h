@@ -1,9 +1,9 @@
-#ifndef PASSBLAME_STORAGE_SELECTION_H
-#define PASSBLAME_STORAGE_SELECTION_H
+#ifndef PASSBLAME_STORAGE_SQL_SELECTION_H
+#define PASSBLAME_STORAGE_SQL_SELECTION_H
 
 #include "proto/sweep.pb.h"
-#include "storage/Rows.h"
-#include "storage/Tallies.h"
+#include "storage/sql/Rows.h"
+#include "storage/sql/Tallies.h"
 
 namespace passblame {
 

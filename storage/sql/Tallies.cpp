@@ -1,4 +1,4 @@
-#include "storage/Tallies.h"
+#include "storage/sql/Tallies.h"
 
 namespace passblame {
 

@@ -1,10 +1,10 @@
 // How each entry of a sweep compares with what became of its input before.
 
-#ifndef PASSBLAME_STORAGE_INPUTHISTORY_H
-#define PASSBLAME_STORAGE_INPUTHISTORY_H
+#ifndef PASSBLAME_STORAGE_SQL_INPUTHISTORY_H
+#define PASSBLAME_STORAGE_SQL_INPUTHISTORY_H
 
 #include "proto/sweep.pb.h"
-#include "storage/Rows.h"
+#include "storage/sql/Rows.h"
 
 namespace passblame {
 

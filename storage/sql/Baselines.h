@@ -1,10 +1,10 @@
 // How a sweep compares with an earlier one, and which one a name stands for.
 
-#ifndef PASSBLAME_STORAGE_BASELINES_H
-#define PASSBLAME_STORAGE_BASELINES_H
+#ifndef PASSBLAME_STORAGE_SQL_BASELINES_H
+#define PASSBLAME_STORAGE_SQL_BASELINES_H
 
 #include "proto/sweep.pb.h"
-#include "storage/Rows.h"
+#include "storage/sql/Rows.h"
 
 namespace passblame {
 

@@ -1,7 +1,7 @@
 // What a retention policy does not keep. Finding it takes only reads.
 
-#ifndef PASSBLAME_STORAGE_GARBAGE_H
-#define PASSBLAME_STORAGE_GARBAGE_H
+#ifndef PASSBLAME_STORAGE_SQL_GARBAGE_H
+#define PASSBLAME_STORAGE_SQL_GARBAGE_H
 
 #include "proto/service.pb.h"
 #include "storage/Database.h"

@@ -1,10 +1,10 @@
 // What the files of this folder share: steps within a transaction.
 
-#ifndef PASSBLAME_STORAGE_ROWS_H
-#define PASSBLAME_STORAGE_ROWS_H
+#ifndef PASSBLAME_STORAGE_SQL_ROWS_H
+#define PASSBLAME_STORAGE_SQL_ROWS_H
 
 #include "proto/job.pb.h"
-#include "storage/Sql.h"
+#include "storage/sql/Sql.h"
 #include "support/Status.h"
 
 #include <functional>

@@ -1,6 +1,6 @@
-#include "storage/Disk.h"
+#include "storage/sql/Disk.h"
 
-#include "storage/Sql.h"
+#include "storage/sql/Sql.h"
 
 #include <cstring>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 // A database's files, and the room that they take. These functions throw
 // std::runtime_error, as SQLiteCpp does.
 
-#ifndef PASSBLAME_STORAGE_DISK_H
-#define PASSBLAME_STORAGE_DISK_H
+#ifndef PASSBLAME_STORAGE_SQL_DISK_H
+#define PASSBLAME_STORAGE_SQL_DISK_H
 
 #include <cstdint>
 #include <string>

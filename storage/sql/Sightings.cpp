@@ -1,8 +1,8 @@
-#include "storage/Sightings.h"
+#include "storage/sql/Sightings.h"
 
 #include "pipelines/blame/Symptom.h"
 #include "proto/report.pb.h"
-#include "storage/Tallies.h"
+#include "storage/sql/Tallies.h"
 #include "support/text/EnumNames.h"
 
 namespace passblame {

@@ -1,8 +1,8 @@
-#include "storage/Schema.h"
+#include "storage/sql/Schema.h"
 
-#include "storage/Baselines.h"
-#include "storage/Disk.h"
-#include "storage/Sightings.h"
+#include "storage/sql/Baselines.h"
+#include "storage/sql/Disk.h"
+#include "storage/sql/Sightings.h"
 
 #include <array>
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
-#include "storage/SweepRows.h"
+#include "storage/sql/SweepRows.h"
 
-#include "storage/Selection.h"
+#include "storage/sql/Selection.h"
 #include "support/text/EnumNames.h"
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-#include "storage/Rows.h"
+#include "storage/sql/Rows.h"
 
 #include "pipelines/blame/Symptom.h"
 #include "storage/Database.h"

@@ -1,5 +1,5 @@
-#ifndef PASSBLAME_STORAGE_REMOVAL_H
-#define PASSBLAME_STORAGE_REMOVAL_H
+#ifndef PASSBLAME_STORAGE_SQL_REMOVAL_H
+#define PASSBLAME_STORAGE_SQL_REMOVAL_H
 
 #include "proto/service.pb.h"
 #include "storage/Database.h"

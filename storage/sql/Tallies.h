@@ -2,10 +2,10 @@
 // combination of target, LLVM, kind and pass, and kept for each complete sweep,
 // so that a list costs the same however much is stored.
 
-#ifndef PASSBLAME_STORAGE_TALLIES_H
-#define PASSBLAME_STORAGE_TALLIES_H
+#ifndef PASSBLAME_STORAGE_SQL_TALLIES_H
+#define PASSBLAME_STORAGE_SQL_TALLIES_H
 
-#include "storage/Sql.h"
+#include "storage/sql/Sql.h"
 
 #include <set>
 

@@ -1,7 +1,7 @@
-#ifndef PASSBLAME_STORAGE_SIGHTINGS_H
-#define PASSBLAME_STORAGE_SIGHTINGS_H
+#ifndef PASSBLAME_STORAGE_SQL_SIGHTINGS_H
+#define PASSBLAME_STORAGE_SQL_SIGHTINGS_H
 
-#include "storage/Sql.h"
+#include "storage/sql/Sql.h"
 
 namespace passblame {
 

@@ -1,9 +1,9 @@
-#ifndef PASSBLAME_STORAGE_SWEEPROWS_H
-#define PASSBLAME_STORAGE_SWEEPROWS_H
+#ifndef PASSBLAME_STORAGE_SQL_SWEEPROWS_H
+#define PASSBLAME_STORAGE_SQL_SWEEPROWS_H
 
 #include "proto/sweep.pb.h"
 #include "storage/Database.h"
-#include "storage/Rows.h"
+#include "storage/sql/Rows.h"
 
 namespace passblame {
 

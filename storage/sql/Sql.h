@@ -1,7 +1,7 @@
 // Small helpers for the files of this folder that hold SQL.
 
-#ifndef PASSBLAME_STORAGE_SQL_H
-#define PASSBLAME_STORAGE_SQL_H
+#ifndef PASSBLAME_STORAGE_SQL_SQL_H
+#define PASSBLAME_STORAGE_SQL_SQL_H
 
 #include <SQLiteCpp/SQLiteCpp.h>
 #include <absl/strings/str_split.h>

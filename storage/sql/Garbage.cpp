@@ -1,7 +1,7 @@
-#include "storage/Garbage.h"
+#include "storage/sql/Garbage.h"
 
 #include "storage/Files.h"
-#include "storage/SweepRows.h"
+#include "storage/sql/SweepRows.h"
 
 #include <map>
 

@@ -1,6 +1,6 @@
-#include "storage/Removal.h"
+#include "storage/sql/Removal.h"
 
-#include "storage/Disk.h"
+#include "storage/sql/Disk.h"
 
 #include <thread>
 

@@ -1,6 +1,6 @@
-#include "storage/InputHistory.h"
+#include "storage/sql/InputHistory.h"
 
-#include "storage/Selection.h"
+#include "storage/sql/Selection.h"
 #include "support/text/EnumNames.h"
 
 #include <algorithm>
