@@ -13,7 +13,6 @@ option(BUILD_TESTING "Build the tests" ON)
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(Compiler)
 include(Dependencies)
-include(Layers)
 include(Llvm)
 
 add_subdirectory(proto)
@@ -23,6 +22,13 @@ add_subdirectory(pipelines/linked)
 add_subdirectory(storage)
 add_subdirectory(server)
 add_subdirectory(client)
+
+# Every target uses the messages, so each is built only after this check.
+add_custom_target(layers
+  COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" -P "${PROJECT_SOURCE_DIR}/cmake/Layers.cmake"
+  COMMENT "Checking which folder includes which"
+  VERBATIM)
+add_dependencies(passblame-proto layers)
 
 # All but the tests.
 list(TRANSFORM PASSBLAME_TOOLCHAINS PREPEND passblame-worker- OUTPUT_VARIABLE workers)

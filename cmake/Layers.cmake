@@ -1,20 +1,75 @@
-# Keeps each folder to its own libraries. Link dependencies stop most misuse,
-# but system headers are visible to all, so includes are checked too.
+# Which folder may include which. Every build runs this script, as
+#   cmake -DROOT=SOURCE_FOLDER -P Layers.cmake
+# and fails on any other include, or on a source file in no listed folder.
 
-# forbid_includes(TARGET REGEX [FOLDER]): TARGET does not build while a source
-# under FOLDER, or the current one, includes a header that starts with REGEX.
-function(forbid_includes target regex)
-  cmake_path(APPEND CMAKE_CURRENT_SOURCE_DIR ${ARGN} OUTPUT_VARIABLE folder)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.h" "${folder}/*.cpp")
-  string(JOIN - check ${target} layers ${ARGN})
-  set(stamp "${CMAKE_CURRENT_BINARY_DIR}/${check}.stamp")
-  add_custom_command(OUTPUT "${stamp}"
-    COMMAND sh -c [[p=$1; shift; ! grep -HnE "^#include .($p)" "$@"]]
-            sh "${regex}" ${sources}
-    COMMAND "${CMAKE_COMMAND}" -E touch "${stamp}"
-    DEPENDS ${sources}
-    COMMENT "Checking the includes in ${folder}"
-    VERBATIM)
-  add_custom_target(${check} DEPENDS "${stamp}")
-  add_dependencies(${target} ${check})
+cmake_minimum_required(VERSION 3.25)
+
+# layer(FOLDER USES...): files under FOLDER may include each other, the messages,
+# and the headers of USES. A subfolder that has a line of its own does not count
+# as a part of its parent.
+macro(layer folder)
+  list(APPEND layers ${folder})
+  set(uses_${folder} ${folder} ${ARGN})
+endmacro()
+
+set(blame pipelines/blame)
+set(linked pipelines/linked)
+
+layer(support)
+layer(${blame}            support LLVM ${linked} ${linked}/compare ${linked}/drivers)
+layer(${linked}           support ${blame} LLVM)
+layer(${linked}/compare   support ${blame} LLVM ${linked})
+layer(${linked}/drivers   support ${blame} LLVM ${linked} ${linked}/compare)
+layer(${linked}/listeners support ${blame} LLVM ${linked} ${linked}/compare ${linked}/drivers)
+layer(${linked}/worker    support ${blame} LLVM ${linked} ${linked}/compare ${linked}/drivers
+                          ${linked}/listeners)
+
+layer(storage             support ${blame} SQLite storage/sql)
+layer(storage/sql         support ${blame} SQLite storage)
+layer(server              support ${blame} gRPC storage)
+
+layer(client              support ${blame} gRPC server)
+
+# The library or the layer that PATH belongs to. Empty for other libraries.
+function(owner_of path result)
+  set(owner "")
+  if(path MATCHES "^(llvm|llvm-c|clang|lld)/")
+    set(owner LLVM)
+  elseif(path MATCHES "^grpc|\\.grpc\\.pb\\.h$")
+    set(owner gRPC)
+  elseif(path MATCHES "^SQLiteCpp/|^sqlite")
+    set(owner SQLite)
+  elseif(path MATCHES "^(\\.\\.|tests)/")
+    set(owner "${CMAKE_MATCH_1}")
+  else()
+    foreach(folder IN LISTS layers)
+      cmake_path(IS_PREFIX folder "${path}" is_inside)
+      if(is_inside AND folder STRGREATER owner)
+        set(owner ${folder})
+      endif()
+    endforeach()
+  endif()
+  set(${result} "${owner}" PARENT_SCOPE)
 endfunction()
+
+set(patterns "")
+foreach(folder client pipelines proto server storage support)
+  list(APPEND patterns "${ROOT}/${folder}/*.h" "${ROOT}/${folder}/*.cpp")
+endforeach()
+file(GLOB_RECURSE sources RELATIVE "${ROOT}" ${patterns})
+
+foreach(source IN LISTS sources)
+  owner_of("${source}" folder)
+  if(NOT folder)
+    message(SEND_ERROR "${source} is in no folder that cmake/Layers.cmake lists")
+    continue()
+  endif()
+  file(STRINGS "${ROOT}/${source}" lines REGEX "^ *# *include")
+  foreach(line IN LISTS lines)
+    string(REGEX REPLACE "^[^\"<]*[\"<]([^\">]*).*" "\\1" header "${line}")
+    owner_of("${header}" used)
+    if(used AND NOT used IN_LIST uses_${folder})
+      message(SEND_ERROR "${source} includes ${header}, but ${folder} may not use ${used}")
+    endif()
+  endforeach()
+endforeach()
