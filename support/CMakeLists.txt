@@ -3,7 +3,9 @@
 add_library(passblame-base STATIC
   process/Socket.cpp
   process/WorkerProcess.cpp
-  text/EnumNames.cpp)
+  text/EnumNames.cpp
+  text/Excerpt.cpp
+  text/Reasons.cpp)
 target_link_libraries(passblame-base PUBLIC passblame-proto fmt::fmt)
 
 add_library(passblame-support STATIC

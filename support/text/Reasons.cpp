@@ -1,0 +1,125 @@
+#include "support/text/Reasons.h"
+
+#include <functional>
+
+namespace passblame {
+namespace {
+
+struct Wording {
+  std::string_view Summary, Rest;
+};
+
+using Lookup = std::function<std::string(const std::string &Name)>;
+
+} // namespace
+
+static Wording wordingOf(v1::ReasonCode Code) {
+  switch (Code) {
+#define REASON(Name, ...)                                                      \
+  case v1::REASON_##Name:                                                      \
+    return {__VA_ARGS__};
+#include "support/text/Reasons.def"
+#undef REASON
+  default:
+    return {};
+  }
+}
+
+/// Removes \p Form up to and including \p End, and returns what is before that.
+static std::string_view takeUntil(std::string_view &Form, char End) {
+  std::string_view Taken = Form.substr(0, Form.find(End));
+  Form.remove_prefix(std::min(Taken.size() + 1, Form.size()));
+  return Taken;
+}
+
+/// Puts facts into a form of Reasons.def. An optional form is all or nothing.
+static std::string fill(std::string_view Form, const Lookup &Fact,
+                        bool IsOptional = false) {
+  std::string Text;
+  while (!Form.empty()) {
+    char Next = Form.front();
+    Form.remove_prefix(1);
+    if (Next == '[') {
+      Text += fill(takeUntil(Form, ']'), Fact, /*IsOptional=*/true);
+    } else if (Next == '{') {
+      std::string_view Default = takeUntil(Form, '}');
+      std::string Value = Fact(std::string(takeUntil(Default, '|')));
+      if (Value.empty() && IsOptional)
+        return "";
+      Text += Value.empty() ? Default : Value;
+    } else {
+      Text += Next;
+    }
+  }
+  return Text;
+}
+
+v1::Reason makeReason(v1::ReasonCode Code, const Facts &Known,
+                      const v1::Reason &Cause) {
+  v1::Reason Why;
+  Why.set_code(Code);
+  for (const auto &[Name, Value] : Known)
+    if (!Value.empty())
+      (*Why.mutable_facts())[Name] = Value;
+  if (Cause.code())
+    *Why.mutable_cause() = Cause;
+  return Why;
+}
+
+std::string factOf(const v1::Reason &Why, const std::string &Name) {
+  auto Found = Why.facts().find(Name);
+  return Found == Why.facts().end() ? "" : Found->second;
+}
+
+v1::Verdict verdictOf(const v1::Reason &Why) {
+  switch (Why.code() / 100) {
+  case 0:
+    return v1::VERDICT_USAGE_ERROR;
+  case 1:
+    return v1::VERDICT_INVALID_INPUT;
+  default:
+    return v1::VERDICT_INCONCLUSIVE;
+  }
+}
+
+std::string describe(const v1::Reason &Why) {
+  auto Fact = [&](const std::string &Name) {
+    return Name == "cause" ? describe(Why.cause()) : factOf(Why, Name);
+  };
+  Wording Words = wordingOf(Why.code());
+  return fill(Words.Summary, Fact) + fill(Words.Rest, Fact);
+}
+
+/// LLVM's words go on with names and advice. Its errors about an input have
+/// those after a colon.
+static std::string startOfDetail(const v1::Reason &Why) {
+  std::string Detail = factOf(Why, "detail");
+  bool IsAboutInput = verdictOf(Why) == v1::VERDICT_INVALID_INPUT;
+  size_t End = Detail.find_first_of(IsAboutInput ? "\n:" : "\n");
+  return Detail.substr(0, std::min(End, Detail.find("; ")));
+}
+
+std::string summarize(const v1::Reason &Why, const std::string &Path) {
+  // LLVM's parsers start a diagnostic with the place in the file.
+  bool IsDiagnostic = Why.code() == v1::REASON_LOADER_REFUSES &&
+                      factOf(Why, "detail").starts_with(Path + ":");
+  if (IsDiagnostic || Why.code() == v1::REASON_PARSE_ERROR)
+    return "the input does not parse";
+
+  return fill(wordingOf(Why.code()).Summary, [&](const std::string &Name) {
+    if (Name == "cause")
+      return summarize(Why.cause(), Path);
+    if (Name == "detail")
+      return startOfDetail(Why);
+    std::string Value = factOf(Why, Name);
+    return Name == "file" && Value == Path ? "the input" : Value;
+  });
+}
+
+void setReason(v1::Report &Report, const v1::Reason &Why) {
+  Report.set_verdict(verdictOf(Why));
+  Report.set_error(describe(Why));
+  *Report.mutable_reason() = Why;
+}
+
+} // namespace passblame
