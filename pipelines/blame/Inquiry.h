@@ -1,7 +1,7 @@
 #ifndef PASSBLAME_PIPELINES_BLAME_INQUIRY_H
 #define PASSBLAME_PIPELINES_BLAME_INQUIRY_H
 
-#include "pipelines/blame/Conclusion.h"
+#include "pipelines/blame/Verdict.h"
 
 namespace passblame {
 

@@ -1,4 +1,4 @@
-#include "pipelines/blame/Divergence.h"
+#include "pipelines/blame/variance/Divergence.h"
 
 #include <gtest/gtest.h>
 

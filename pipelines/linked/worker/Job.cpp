@@ -1,6 +1,6 @@
 #include "pipelines/linked/worker/Job.h"
 
-#include "pipelines/blame/Investigation.h"
+#include "pipelines/blame/Blame.h"
 #include "pipelines/linked/drivers/Deaths.h"
 #include "pipelines/linked/drivers/DiscardedTbaa.h"
 #include "pipelines/linked/drivers/Flags.h"

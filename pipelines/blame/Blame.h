@@ -1,7 +1,7 @@
-#ifndef PASSBLAME_PIPELINES_BLAME_INVESTIGATION_H
-#define PASSBLAME_PIPELINES_BLAME_INVESTIGATION_H
+#ifndef PASSBLAME_PIPELINES_BLAME_BLAME_H
+#define PASSBLAME_PIPELINES_BLAME_BLAME_H
 
-#include "pipelines/blame/Conclusion.h"
+#include "pipelines/blame/Verdict.h"
 
 namespace passblame {
 

@@ -1,4 +1,4 @@
-#include "pipelines/blame/Failures.h"
+#include "pipelines/blame/failures/Failures.h"
 
 #include "pipelines/blame/Symptom.h"
 #include "pipelines/linked/drivers/Rejection.h"

@@ -1,10 +1,10 @@
-#include "pipelines/blame/Variance.h"
+#include "pipelines/blame/variance/RootDifferences.h"
 
-#include "pipelines/blame/Conclusion.h"
 #include "pipelines/blame/Diff.h"
-#include "pipelines/blame/Divergence.h"
-#include "pipelines/blame/HiddenCause.h"
 #include "pipelines/blame/LineReaders.h"
+#include "pipelines/blame/Verdict.h"
+#include "pipelines/blame/variance/Divergence.h"
+#include "pipelines/blame/variance/HiddenCause.h"
 #include "support/Findings.h"
 
 #include "llvm/ADT/STLExtras.h"

@@ -1,8 +1,8 @@
-#include "pipelines/blame/TwinOutputs.h"
+#include "pipelines/blame/variance/Variance.h"
 
-#include "pipelines/blame/Conclusion.h"
 #include "pipelines/blame/Diff.h"
-#include "pipelines/blame/Variance.h"
+#include "pipelines/blame/Verdict.h"
+#include "pipelines/blame/variance/RootDifferences.h"
 
 #include "llvm/ADT/STLExtras.h"
 

@@ -1,6 +1,6 @@
-#include "pipelines/blame/Misfit.h"
+#include "pipelines/blame/failures/WrongTarget.h"
 
-#include "pipelines/blame/Conclusion.h"
+#include "pipelines/blame/Verdict.h"
 #include "pipelines/linked/Text.h"
 #include "pipelines/linked/drivers/Flags.h"
 #include "pipelines/linked/drivers/Input.h"

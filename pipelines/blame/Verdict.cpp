@@ -1,4 +1,4 @@
-#include "pipelines/blame/Conclusion.h"
+#include "pipelines/blame/Verdict.h"
 
 #include "pipelines/linked/drivers/Rejection.h"
 #include "support/Findings.h"

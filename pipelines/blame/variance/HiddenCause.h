@@ -2,8 +2,8 @@
 // such as the order of uses. The difference then shows in a later, innocent
 // pass.
 
-#ifndef PASSBLAME_PIPELINES_BLAME_HIDDENCAUSE_H
-#define PASSBLAME_PIPELINES_BLAME_HIDDENCAUSE_H
+#ifndef PASSBLAME_PIPELINES_BLAME_VARIANCE_HIDDENCAUSE_H
+#define PASSBLAME_PIPELINES_BLAME_VARIANCE_HIDDENCAUSE_H
 
 #include "pipelines/blame/Runner.h"
 

@@ -1,5 +1,5 @@
-#ifndef PASSBLAME_PIPELINES_BLAME_LOSS_H
-#define PASSBLAME_PIPELINES_BLAME_LOSS_H
+#ifndef PASSBLAME_PIPELINES_BLAME_CHECKS_LOSSES_H
+#define PASSBLAME_PIPELINES_BLAME_CHECKS_LOSSES_H
 
 #include "pipelines/blame/Runner.h"
 #include "pipelines/linked/drivers/Input.h"

@@ -1,7 +1,7 @@
 // A module that was made for another target than the one that it is given.
 
-#ifndef PASSBLAME_PIPELINES_BLAME_MISFIT_H
-#define PASSBLAME_PIPELINES_BLAME_MISFIT_H
+#ifndef PASSBLAME_PIPELINES_BLAME_FAILURES_WRONGTARGET_H
+#define PASSBLAME_PIPELINES_BLAME_FAILURES_WRONGTARGET_H
 
 #include "pipelines/blame/Runner.h"
 

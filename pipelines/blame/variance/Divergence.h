@@ -1,7 +1,7 @@
 // Where two runs part, worked out from their traces alone.
 
-#ifndef PASSBLAME_PIPELINES_BLAME_DIVERGENCE_H
-#define PASSBLAME_PIPELINES_BLAME_DIVERGENCE_H
+#ifndef PASSBLAME_PIPELINES_BLAME_VARIANCE_DIVERGENCE_H
+#define PASSBLAME_PIPELINES_BLAME_VARIANCE_DIVERGENCE_H
 
 #include "proto/worker.pb.h"
 

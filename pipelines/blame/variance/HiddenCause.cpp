@@ -1,6 +1,6 @@
-#include "pipelines/blame/HiddenCause.h"
+#include "pipelines/blame/variance/HiddenCause.h"
 
-#include "pipelines/blame/Variance.h"
+#include "pipelines/blame/variance/RootDifferences.h"
 
 #include <numeric>
 

@@ -1,6 +1,6 @@
-#include "pipelines/blame/Loss.h"
+#include "pipelines/blame/checks/Losses.h"
 
-#include "pipelines/blame/Conclusion.h"
+#include "pipelines/blame/Verdict.h"
 #include "pipelines/linked/drivers/Rejection.h"
 #include "support/text/EnumNames.h"
 

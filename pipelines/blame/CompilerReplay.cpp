@@ -1,4 +1,4 @@
-#include "pipelines/blame/Replay.h"
+#include "pipelines/blame/CompilerReplay.h"
 
 #include "pipelines/linked/Text.h"
 #include "pipelines/linked/compare/Outputs.h"
