@@ -16,7 +16,7 @@ set(blame pipelines/blame)
 set(linked pipelines/linked)
 
 layer(support)
-layer(${blame}            support LLVM ${linked} ${linked}/compare ${linked}/drivers)
+layer(${blame}            support)
 layer(${linked}           support ${blame} LLVM)
 layer(${linked}/compare   support ${blame} LLVM ${linked})
 layer(${linked}/drivers   support ${blame} LLVM ${linked} ${linked}/compare)

@@ -1,260 +1,126 @@
 #include "pipelines/blame/Blame.h"
 
 #include "pipelines/blame/CompilerReplay.h"
+#include "pipelines/blame/FirstRuns.h"
 #include "pipelines/blame/History.h"
+#include "pipelines/blame/InputNotes.h"
 #include "pipelines/blame/Inquiry.h"
 #include "pipelines/blame/RequiredPasses.h"
-#include "pipelines/blame/checks/Losses.h"
+#include "pipelines/blame/Verdict.h"
+#include "pipelines/blame/checks/Checks.h"
 #include "pipelines/blame/failures/Failures.h"
-#include "pipelines/blame/failures/WrongTarget.h"
 #include "pipelines/blame/variance/Variance.h"
-#include "pipelines/linked/Text.h"
-#include "pipelines/linked/drivers/Flags.h"
-#include "pipelines/linked/drivers/Input.h"
-#include "pipelines/linked/drivers/Rejection.h"
-#include "pipelines/linked/drivers/Twins.h"
-#include "support/Findings.h"
 #include "support/text/EnumNames.h"
-#include "support/text/Wording.h"
-
-#include "llvm/CodeGen/CommandFlags.h"
-#include "llvm/TargetParser/Host.h"
-
-using namespace llvm;
 
 namespace passblame {
 
-static bool comparesTwins(const v1::Request &Request) {
-  return is_contained(Request.checks(), v1::CHECK_DEBUG_VARIANCE);
-}
-
-static bool needsOutput(const v1::Request &Request) {
-  return Request.keep_output() || !Request.origin().output().empty();
-}
-
-static bool describesNoCode(const Module &M) {
-  auto Defined = make_filter_range(
-      M, [](const Function &F) { return !F.isDeclaration(); });
-  return hasDebugInfo(M) && !Defined.empty() &&
-         none_of(Defined, std::mem_fn(&Function::getSubprogram));
-}
-
-static void describeInput(const v1::Request &Request, const Input &In,
-                          v1::Report &Report) {
-  Report.set_pipeline(flags().Pipeline);
-  Report.set_target(toUtf8(In.Target
-                               ? In.Target->getTargetTriple().str()
-                               : Triple(In.Module->getTargetTriple()).str()));
-  if (Report.target().empty() && Request.codegen())
-    Report.set_target(sys::getDefaultTargetTriple());
-  if ((comparesTwins(Request) ||
-       is_contained(Request.checks(), v1::CHECK_DEBUG_LOSS)) &&
-      !Request.has_inquiry())
-    Report.set_debug_info(debugSource(Request, *In.Module));
-  for (const std::string &Note :
-       concat<const std::string>(flags().Notes, In.Notes))
-    Report.add_notes(Note);
-  noteMisfits(In, Report);
-  if (StringRef Pipeline = flags().Pipeline;
-      Request.has_origin() && Pipeline.contains("pre-link"))
-    Report.add_notes(
-        std::string("only the passes before the link ran; `passblame check "
-                    "--lto ") +
-        (Pipeline.contains("thinlto") ? "thin" : "full") +
-        " OBJECT...` checks the rest, and the code generator");
-  if (!In.DiscardedDebugInfo.empty())
-    Report.add_notes("LLVM discarded the module's debug info, because " +
-                     In.DiscardedDebugInfo);
-  if (Report.debug_info() == v1::DEBUG_INFO_ORIGINAL &&
-      describesNoCode(*In.Module))
-    Report.add_notes("no function has any of the module's debug info; "
-                     "--debug-info debugify gives each some");
-  if (In.DiscardedTbaa)
-    Report.add_notes(
-        "LLVM discarded the module's !tbaa tags, because one is malformed");
-}
-
-static Error checkDebugInfo(const v1::Request &Request, const Input &In) {
-  if (Request.debug_info() != v1::DEBUG_INFO_ORIGINAL ||
-      hasDebugInfo(*In.Module))
-    return Error::success();
-  return invalidInput(Request.module().name() +
-                      (In.DiscardedDebugInfo.empty()
-                           ? " has no debug info"
-                           : " has debug info that LLVM discards, because " +
-                                 In.DiscardedDebugInfo) +
-                      "; use --debug-info debugify");
-}
-
-static v1::RunSpec checked(const v1::Request &Request, v1::Twin Twin) {
-  v1::RunSpec Spec;
-  Spec.set_twin(Twin);
-  Spec.set_verify(true);
-  Spec.set_verify_machine_code(true);
-  Spec.set_exhaustive(Request.exhaustive());
-  bool IsCompared = Twin != v1::TWIN_AS_GIVEN;
-  Spec.set_summarize(IsCompared);
-  Spec.set_keep_output(!IsCompared && needsOutput(Request));
-  return Spec;
-}
-
-static Run runAsGiven(const v1::Request &Request, Runner &Runs) {
-  v1::RunSpec Spec = checked(Request, v1::TWIN_AS_GIVEN);
-  return {Spec, Runs.run(Spec)};
-}
-
-/// Runs the twins, the one that is most like the input first.
-static std::vector<Run> runTwins(const v1::Request &Request, const Input &In,
-                                 bool WritesObject, Runner &Runs) {
-  if (!comparesTwins(Request))
-    return {runAsGiven(Request, Runs)};
-  std::array Specs{checked(Request, v1::TWIN_PLAIN),
-                   checked(Request, v1::TWIN_DEBUG)};
-  for (v1::RunSpec &Spec : Specs)
-    Spec.set_plain_assembly(!WritesObject);
-  if (debugSource(Request, *In.Module) == v1::DEBUG_INFO_ORIGINAL)
-    std::swap(Specs[0], Specs[1]);
-  std::vector<Run> Twins;
-  for (auto &&[Spec, Result] : zip(Specs, Runs.runBoth(Specs)))
-    Twins.push_back({Spec, std::move(Result)});
-  return Twins;
-}
-
-static bool endsInPrinter(const Run &Twin) {
-  const v1::RunResult &Result = Twin.Result;
-  const v1::Finding &Last = Result.failures().empty()
-                                ? Result.reached()
-                                : Result.failures().rbegin()->finding();
-  return Result.finals().empty() &&
-         Last.pass_label().ends_with("Assembly Printer");
-}
-
-static Error checkEnds(const Input &In, ArrayRef<Run> Twins, Runner &Runs,
-                       Outcome &Found) {
-  if (Error Failed = endedEarly(Twins.front().Result))
-    return Failed;
-  if (Error Failed = checkTargetFits(In, Twins.front(), Runs))
-    return Failed;
-  const Run &Last = Twins.back();
-  if (Error Failed = endedEarly(Last.Result)) {
-    const std::string &Pass = Last.Result.reached().pass_label();
-    Found.Doubts.push_back("only the " + spell(Last.Spec.twin()) +
-                           " twin ends early" +
-                           (Pass.empty() ? "" : ", in " + Pass) + ": " +
-                           toString(std::move(Failed)));
-  }
-  return Error::success();
-}
-
-static void compareTwins(const v1::Request &Request, ArrayRef<Run> Twins,
-                         Runner &Runs, Outcome &Found, v1::Report &Report) {
-  bool PlainIsFirst = Twins[0].Spec.twin() == v1::TWIN_PLAIN;
-  const Run &Plain = Twins[!PlainIsFirst], &Debug = Twins[PlainIsFirst];
-  if (!Plain.Result.finals().empty() && !Debug.Result.finals().empty())
-    compareTwinOutputs(Request, Plain, Debug, Runs, Found, Report);
-  else
-    Report.add_notes("debug variance was not checked, because a twin did not "
-                     "reach the end of the pipeline");
-}
-
-/// The twins do not write the user's output, and leave out the command's own
-/// debugify.
-static bool needsRunAsGiven(const v1::Request &Request, ArrayRef<Run> Twins) {
-  return comparesTwins(Request) && !Twins[0].Result.finals().empty() &&
-         (needsOutput(Request) || !givenDebugifyOptions().empty());
-}
-
-/// The next command of a pipe may still need the output.
-static Error refuseEmptyPipeline(const v1::Request &Request, Runner &Runs,
-                                 Conclusion &Result) {
+static Rejection checkHasPipeline(Investigation &Inv) {
+  const v1::Request &Request = Inv.Request;
+  if (Request.tool() != v1::TOOL_OPT || Request.codegen() ||
+      !Inv.Input.Pipeline.empty())
+    return std::nullopt;
+  // The next command of a pipe may still need the output.
   if (Request.keep_output()) {
-    Run AsGiven = runAsGiven(Request, Runs);
-    takeOutput(AsGiven.Result, Result);
+    Run AsGiven = runAsGiven(Inv);
+    Inv.takeOutput(AsGiven.Result);
   }
-  return usageError(
-      Twine(NoPipeline) +
-      (Request.has_origin()
-           ? ""
-           : "; give it a pipeline, such as -passes='default<O2>'"));
+  return makeReason(Request.has_origin() ? v1::REASON_COMPILER_RUNS_NO_PASS
+                                         : v1::REASON_NO_PIPELINE);
 }
 
-static Error examine(const v1::Request &Request, const Input &In, Runner &Runs,
-                     Outcome &Found, Conclusion &Result) {
-  v1::Report &Report = *Result.Answer.mutable_report();
-  if (Request.tool() == v1::TOOL_OPT && !Request.codegen() &&
-      flags().Pipeline.empty())
-    return refuseEmptyPipeline(Request, Runs, Result);
-  if (Error Failed = checkDebugInfo(Request, In))
-    return Failed;
-  bool WritesObject = codegen::getFileType() == CodeGenFileType::ObjectFile;
-  std::vector<Run> Twins = runTwins(Request, In, WritesObject, Runs);
-  Error Ended = checkEnds(In, Twins, Runs, Found);
-  if (!Ended) {
-    Report.set_executions(Twins.front().Result.executions());
-    if (Report.executions() == 0 && Twins.front().Result.finished())
-      Report.add_notes("no pass ran, so only the input was checked");
-    blameFailures(Request, Twins, Runs, Found);
+static Rejection checkHasDebugInfo(const Investigation &Inv) {
+  if (Inv.Request.debug_info() != v1::DEBUG_INFO_ORIGINAL ||
+      Inv.Input.HasDebugInfo)
+    return std::nullopt;
+  const std::string &Why = Inv.Input.WhyDebugInfoIsDiscarded;
+  return makeReason(Why.empty() ? v1::REASON_NO_DEBUG_INFO
+                                : v1::REASON_DEBUG_INFO_DISCARDED,
+                    {{"file", Inv.Request.module().name()}, {"detail", Why}});
+}
+
+/// The checks verify and debug-variance, which share \p First.
+static Rejection blameFirstRuns(Investigation &Inv,
+                                const std::vector<Run> &First) {
+  Rejection Rejected = checkFirstRuns(Inv, First);
+  if (!Rejected) {
+    const v1::RunResult &Closest = First.front().Result;
+    Inv.Report.set_executions(Closest.executions());
+    if (Closest.executions() == 0 && Closest.finished())
+      Inv.Report.add_notes("no pass ran, so only the input was checked");
+    blameFailures(Inv, First);
   }
+  if (!Inv.makesCheck(v1::CHECK_DEBUG_VARIANCE))
+    return Rejected;
+
   // Without objects, the assembly can still show a variance.
-  if (comparesTwins(Request) && WritesObject && any_of(Twins, endsInPrinter))
-    compareTwins(Request, runTwins(Request, In, /*WritesObject=*/false, Runs),
-                 Runs, Found, Report);
-  else if (comparesTwins(Request) && !Ended)
-    compareTwins(Request, Twins, Runs, Found, Report);
-  if (Ended)
-    return Ended;
-
-  Run AsGiven = Twins.front();
-  if (needsRunAsGiven(Request, Twins)) {
-    AsGiven = runAsGiven(Request, Runs);
-    // After a failure, an early end may be its consequence.
-    if (!hasFailure(Found))
-      if (Error Failed = endedEarly(AsGiven.Result))
-        return Failed;
-    blameFurtherFailures(Request, AsGiven, Twins, Runs, Found);
-  }
-  compareReplay(Request.origin(), AsGiven.Result, Found, Report);
-  if (Request.keep_output())
-    takeOutput(AsGiven.Result, Result);
-  if (Request.keep_output() && !Report.has_output())
-    Report.add_notes("there is no output, as the stock tool would have failed");
-  if (Error Failed = blameLosses(Request, In, Runs, Found, Report))
-    return Failed;
-  if (!Request.hasty()) {
-    v1::Twin First = Twins.front().Spec.twin();
-    unnumberRequiredPasses(Found.Findings, First, Runs);
-    addHistories(Found.Findings, First, Runs);
-  }
-  return Error::success();
+  if (Inv.Input.WritesObject && std::ranges::any_of(First, endsInPrinter))
+    blameVariance(Inv, runTwins(Inv, /*WritesAssembly=*/true));
+  else if (!Rejected)
+    blameVariance(Inv, First);
+  return Rejected;
 }
 
-Conclusion investigate(const v1::Request &Request, const Input &In,
-                       Runner &Runs) {
-  Conclusion Result;
-  v1::Report &Report = *Result.Answer.mutable_report();
-  describeInput(Request, In, Report);
-  if (Request.has_inquiry()) {
-    inquire(Request, Runs, Result);
-    return Result;
+/// Checks what only a run of the untouched module shows, and takes its output.
+static Rejection blameRunAsGiven(Investigation &Inv,
+                                 const std::vector<Run> &First) {
+  Run AsGiven = First.front();
+  if (needsRunAsGiven(Inv, First)) {
+    AsGiven = runAsGiven(Inv);
+    // After a failure, an early end may be its consequence.
+    if (isRejected(AsGiven.Result) && !Inv.hasFailure())
+      return AsGiven.Result.reason();
+    blameFurtherFailures(Inv, AsGiven, First);
   }
-  Outcome Found;
-  Error Failed = examine(Request, In, Runs, Found, Result);
-  for (v1::Finding &Each : Found.Findings)
-    numberForCommand(Each, Request);
-  if (Failed && Found.Findings.empty()) {
-    recordRejection(std::move(Failed), Report);
-  } else {
-    // What stops a later check takes nothing from the findings so far.
-    if (Failed)
-      Found.Doubts.push_back(excerpt(toString(std::move(Failed))));
-    giveVerdict(Found, Report);
+  compareWithCompiler(Inv, AsGiven.Result);
+  if (Inv.Request.keep_output()) {
+    Inv.takeOutput(AsGiven.Result);
+    if (!Inv.Report.has_output())
+      Inv.Report.add_notes(
+          "there is no output, as the stock tool would have failed");
   }
+  return std::nullopt;
+}
 
-  Result.Answer.set_reusable(isReusable(Report, Found));
-  Result.Answer.set_depends_on_name(!Report.error().empty() ||
-                                    In.Module->getSourceFileName() ==
-                                        In.Module->getModuleIdentifier());
-  return Result;
+static Rejection runChecks(Investigation &Inv) {
+  if (Rejection Why = checkHasPipeline(Inv))
+    return Why;
+  if (Rejection Why = checkHasDebugInfo(Inv))
+    return Why;
+  for (int Number : Inv.Request.checks())
+    if (auto Check = static_cast<v1::Check>(Number); !Inv.Runs.supports(Check))
+      Inv.addDoubt(v1::REASON_CHECK_NOT_SUPPORTED, {{"check", spell(Check)}});
+
+  std::vector<Run> First = makeFirstRuns(Inv);
+  if (Rejection Why = blameFirstRuns(Inv, First))
+    return Why;
+  if (Rejection Why = blameRunAsGiven(Inv, First))
+    return Why;
+  if (Rejection Why = runFurtherChecks(Inv))
+    return Why;
+
+  if (Inv.isThorough()) {
+    unnumberRequiredPasses(Inv, First.front().twin());
+    addHistories(Inv, First.front().twin());
+  }
+  return std::nullopt;
+}
+
+BlameResult blame(const v1::Request &Request, const InputFacts &Input,
+                  Runner &Runs) {
+  Investigation Inv{Request, Input, Runs};
+  describeInput(Inv);
+
+  v1::Answer Answer;
+  if (Request.has_inquiry()) {
+    answerInquiry(Inv);
+  } else {
+    giveVerdict(Inv, runChecks(Inv));
+    Answer.set_reusable(isReusable(Inv));
+    Answer.set_depends_on_name(Inv.Report.has_reason() ||
+                               Input.OutputHasModuleName);
+  }
+  *Answer.mutable_report() = std::move(Inv.Report);
+  return {std::move(Answer), std::move(Inv.Output)};
 }
 
 } // namespace passblame

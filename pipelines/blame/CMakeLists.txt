@@ -1,8 +1,37 @@
+# A check needs no line here.
+file(GLOB checks CONFIGURE_DEPENDS checks/*.cpp)
+
 add_library(passblame-blame STATIC
   Align.cpp
+  Blame.cpp
+  CompilerReplay.cpp
+  Diff.cpp
+  FirstRuns.cpp
   GroupId.cpp
-  Symptom.cpp)
-target_link_libraries(passblame-blame PUBLIC passblame-base PRIVATE absl::strings OpenSSL::Crypto PkgConfig::re2)
+  History.cpp
+  InputNotes.cpp
+  Inquiry.cpp
+  RequiredPasses.cpp
+  Symptom.cpp
+  Verdict.cpp
+  ${checks}
+  failures/Confirm.cpp
+  failures/Failures.cpp
+  failures/WrongTarget.cpp
+  variance/DifferenceFindings.cpp
+  variance/Divergence.cpp
+  variance/HiddenCause.cpp
+  variance/Nondeterminism.cpp
+  variance/ObjectWriter.cpp
+  variance/RootDifferences.cpp
+  variance/RunPair.cpp
+  variance/Variance.cpp)
+target_link_libraries(passblame-blame
+  PUBLIC passblame-base
+  PRIVATE absl::strings OpenSSL::Crypto PkgConfig::re2)
+target_precompile_headers(passblame-blame PRIVATE
+  <algorithm> <fmt/format.h> <google/protobuf/generated_message_reflection.h>
+  <google/protobuf/map_field_inl.h> <google/protobuf/message.h>)
 
 # dtl 1.20 has an ill-formed member that nothing calls, which clang rejects
 # unless it leaves unused templates unread.

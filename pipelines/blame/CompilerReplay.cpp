@@ -1,61 +1,46 @@
 #include "pipelines/blame/CompilerReplay.h"
 
-#include "pipelines/linked/Text.h"
-#include "pipelines/linked/compare/Outputs.h"
-#include "pipelines/linked/drivers/SideFiles.h"
+#include "support/text/Excerpt.h"
 
-#include "llvm/ADT/StringExtras.h"
-
-using namespace llvm;
+#include <fmt/format.h>
 
 namespace passblame {
 
-static std::string suspects(const v1::Origin &Compiler) {
-  return Compiler.untranslated().empty()
-             ? ""
-             : "; passblame cannot pass on " +
-                   join(Compiler.untranslated().begin(),
-                        Compiler.untranslated().end(), ", ");
-}
+void compareWithCompiler(Investigation &Inv, const v1::RunResult &AsGiven) {
+  const v1::Origin &Compiler = Inv.Request.origin();
+  std::string Untranslated =
+      fmt::format("{}", fmt::join(Compiler.untranslated(), ", "));
+  auto Differs = [&](v1::ReasonCode Code, const Facts &Known) {
+    Inv.Report.set_replay(v1::REPLAY_DIFFERENT);
+    Inv.addDoubt(Code, Known);
+  };
 
-void compareReplay(const v1::Origin &Compiler, const v1::RunResult &AsGiven,
-                   Outcome &Found, v1::Report &Report) {
-  if (!Compiler.difference().empty()) {
-    Report.set_replay(v1::REPLAY_DIFFERENT);
-    Found.Doubts.push_back("the replay does not match clang, as " +
-                           Compiler.difference() + suspects(Compiler));
-    return;
-  }
+  if (!Compiler.difference().empty())
+    return Differs(
+        v1::REASON_REPLAY_RUNS_OTHER_PASSES,
+        {{"detail", Compiler.difference()}, {"options", Untranslated}});
   if (!Compiler.failure().empty() && AsGiven.failures().empty() &&
-      AsGiven.finished()) {
-    Report.set_replay(v1::REPLAY_DIFFERENT);
-    Found.Doubts.push_back(
-        "the replay does not match clang, which fails with " +
-        excerpt(Compiler.failure()));
-  }
+      AsGiven.finished())
+    Differs(v1::REASON_REPLAY_DOES_NOT_FAIL,
+            {{"detail", firstLines(Compiler.failure())}});
   if (Compiler.output().empty())
     return;
   if (!AsGiven.has_output())
-    return Report.add_notes(
+    return Inv.Report.add_notes(
         "clang itself, which verifies less, gets through the command; the "
         "replay has no output to compare with clang's");
-  Expected<std::string> Place = firstDifference(
-      sideFile(Compiler.output()).value_or(MemoryBufferRef()).getBuffer(),
-      AsGiven.output());
-  if (!Place) {
-    Found.Doubts.push_back(
-        "the replay cannot be compared with what clang emits: " +
-        toString(Place.takeError()));
-    return;
-  }
-  Report.set_replay(Place->empty() ? v1::REPLAY_FAITHFUL
-                                   : v1::REPLAY_DIFFERENT);
-  if (!Place->empty())
-    Found.Doubts.push_back(
-        "the replay does not match what clang emits, in the " + toUtf8(*Place) +
-        (Compiler.untranslated().empty()
-             ? "; clang may have an option that is not passed on"
-             : suspects(Compiler)));
+
+  auto [Part, Error] =
+      Inv.Runs.compareWithFile(Compiler.output(), AsGiven.output());
+  if (!Error.empty())
+    Inv.addDoubt(v1::REASON_REPLAY_NOT_COMPARABLE, {{"detail", Error}});
+  else if (Part.empty())
+    Inv.Report.set_replay(v1::REPLAY_FAITHFUL);
+  else if (Untranslated.empty())
+    Differs(v1::REASON_REPLAY_OUTPUT_DIFFERS, {{"part", Part}});
+  else
+    Differs(v1::REASON_REPLAY_LACKS_OPTIONS,
+            {{"part", Part}, {"options", Untranslated}});
 }
 
 } // namespace passblame

@@ -1,88 +1,115 @@
 #include "pipelines/blame/Diff.h"
 
 #include "pipelines/blame/Align.h"
-#include "pipelines/linked/Text.h"
+#include "support/text/Excerpt.h"
 
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/xxhash.h"
-
-using namespace llvm;
+#include <algorithm>
+#include <fmt/format.h>
+#include <span>
 
 namespace passblame {
 
-static constexpr size_t Context = 2;
+static constexpr size_t ContextLines = 2;
 static constexpr unsigned MaxLines = 60;
 
-/// Hashes a line without the numbers that follow a character of \p Sigils.
-static uint64_t key(StringRef Line, StringRef Sigils) {
-  std::string Kept;
-  // An unnamed block's label has no sigil.
-  bool InNumber = Sigils.contains('%');
-  // Debug info uses up the numbers of temporary labels.
-  bool IgnoresLabels = !Sigils.empty() && Line.contains("<mcsymbol ");
-  for (char C : Line) {
-    if (InNumber && isDigit(C))
-      continue;
-    Kept += C;
-    InNumber = Sigils.contains(C) || (IgnoresLabels && Kept.ends_with("tmp"));
-  }
-  return xxh3_64bits(Kept);
+static bool contains(std::string_view Text, auto Part) {
+  return Text.find(Part) != std::string_view::npos;
 }
 
-static std::string unified(StringRef OldText, StringRef NewText,
-                           StringRef Sigils) {
-  auto Read = [&](StringRef Text, SmallVectorImpl<StringRef> &Lines) {
-    Text.split(Lines, '\n', -1, /*KeepEmpty=*/false);
-    std::vector<uint64_t> Keys;
-    for (StringRef Line : Lines)
-      Keys.push_back(key(Line, Sigils));
-    return Keys;
-  };
-  SmallVector<StringRef> Old, New;
-  std::vector<Side> Steps = align(Read(OldText, Old), Read(NewText, New));
-  auto IsChange = [](Side Step) { return Step != Side::Both; };
+/// Hashes a line without the numbers that follow a character of \p Sigils.
+static uint64_t hashLine(std::string_view Line, std::string_view Sigils) {
+  std::string Kept;
+  // An unnamed block's label has no sigil.
+  bool InNumber = contains(Sigils, '%');
+  // Debug info uses up the numbers of temporary labels.
+  bool IgnoresLabels = !Sigils.empty() && contains(Line, "<mcsymbol ");
+  for (char C : Line) {
+    if (InNumber && C >= '0' && C <= '9')
+      continue;
+    Kept += C;
+    InNumber = contains(Sigils, C) || (IgnoresLabels && Kept.ends_with("tmp"));
+  }
+  return std::hash<std::string>()(Kept);
+}
+
+namespace {
+
+/// The lines of a text that are not empty.
+struct Lines {
+  Lines(std::string_view Text, std::string_view Sigils) {
+    while (!Text.empty()) {
+      std::string_view Line = Text.substr(0, Text.find('\n'));
+      Text.remove_prefix(std::min(Line.size() + 1, Text.size()));
+      if (Line.empty())
+        continue;
+      Texts.push_back(Line);
+      Hashes.push_back(hashLine(Line, Sigils));
+    }
+  }
+
+  std::vector<std::string_view> Texts;
+  std::vector<uint64_t> Hashes;
+};
+
+} // namespace
+
+static bool isChange(Side Step) { return Step != Side::Both; }
+
+static bool isNearChange(std::span<const Side> Steps, size_t Index) {
+  size_t First = Index - std::min(Index, ContextLines);
+  size_t End = std::min(Index + ContextLines + 1, Steps.size());
+  return std::ranges::any_of(Steps.subspan(First, End - First), isChange);
+}
+
+static std::string unified(const Lines &Old, const Lines &New) {
+  std::vector<Side> Steps = align(Old.Hashes, New.Hashes);
   // Removals read best before the additions that replace them.
   for (auto It = Steps.begin(); It != Steps.end();) {
-    auto End = std::find_if_not(It, Steps.end(), IsChange);
+    auto End = std::find_if_not(It, Steps.end(), isChange);
     std::sort(It, End);
-    It = std::find_if(End, Steps.end(), IsChange);
+    It = std::find_if(End, Steps.end(), isChange);
   }
 
   std::string Out;
   bool InHunk = false;
   size_t OldLine = 0, NewLine = 0;
-  for (auto [Index, Step] : enumerate(Steps)) {
-    size_t First = Index - std::min(Index, Context);
-    bool IsShown = any_of(ArrayRef(Steps).drop_front(First).take_front(
-                              Index - First + Context + 1),
-                          IsChange);
+  for (size_t Index = 0; Index < Steps.size(); ++Index) {
+    Side Step = Steps[Index];
+    bool IsShown = isNearChange(Steps, Index);
     if (IsShown && !InHunk)
-      Out +=
-          "@@ -" + utostr(OldLine + 1) + " +" + utostr(NewLine + 1) + " @@\n";
-    if (IsShown)
-      Out += (Step == Side::Left    ? "-" + Old[OldLine]
-              : Step == Side::Right ? "+" + New[NewLine]
-                                    : " " + New[NewLine])
-                 .str() +
-             "\n";
+      Out += fmt::format("@@ -{} +{} @@\n", OldLine + 1, NewLine + 1);
     InHunk = IsShown;
-    OldLine += Step != Side::Right;
-    NewLine += Step != Side::Left;
+
+    if (Step == Side::Left)
+      Out += fmt::format("-{}\n", Old.Texts[OldLine]);
+    else if (Step == Side::Right)
+      Out += fmt::format("+{}\n", New.Texts[NewLine]);
+    else if (IsShown)
+      Out += fmt::format(" {}\n", New.Texts[NewLine]);
+
+    if (Step != Side::Right)
+      ++OldLine;
+    if (Step != Side::Left)
+      ++NewLine;
   }
   return Out;
 }
 
 std::string diff(const v1::Listing &Old, const v1::Listing &New) {
-  for (const auto &[Sigils, InDetails] : {std::pair{"%!#", false},
-                                          {"!#", false},
-                                          {"!#", true},
-                                          {"", false},
-                                          {"", true}}) {
-    std::string Found = InDetails
-                            ? unified(Old.details(), New.details(), Sigils)
-                            : unified(Old.text(), New.text(), Sigils);
+  // From the most lenient comparison to the strictest.
+  struct Attempt {
+    const std::string &Old, &New;
+    std::string_view Sigils;
+  };
+  for (Attempt Next : {Attempt{Old.text(), New.text(), "%!#"},
+                       {Old.text(), New.text(), "!#"},
+                       {Old.details(), New.details(), "!#"},
+                       {Old.text(), New.text(), ""},
+                       {Old.details(), New.details(), ""}}) {
+    std::string Found =
+        unified({Next.Old, Next.Sigils}, {Next.New, Next.Sigils});
     if (!Found.empty())
-      return excerpt(Found, MaxLines);
+      return firstLines(Found, MaxLines);
   }
   return "";
 }

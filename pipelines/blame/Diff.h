@@ -1,7 +1,7 @@
 #ifndef PASSBLAME_PIPELINES_BLAME_DIFF_H
 #define PASSBLAME_PIPELINES_BLAME_DIFF_H
 
-#include "proto/worker.pb.h"
+#include "proto/run.pb.h"
 
 namespace passblame {
 

@@ -4,20 +4,30 @@
 
 namespace passblame {
 
-/// Keeps the steps of \p All at which something happens.
-static v1::History condense(const v1::History &All, const v1::Finding &Guilty) {
+/// Drops the oldest steps that there is no room for.
+static void shorten(v1::History &History) {
   constexpr int MaxSteps = 100;
+  int Excess = std::max(History.steps_size() - MaxSteps, 0);
+  for (int I = 0; I < Excess; ++I)
+    History.set_omitted(History.omitted() + History.steps(I).quiet_before() +
+                        1);
+  History.mutable_steps()->DeleteSubrange(0, Excess);
+}
+
+/// Keeps the steps of \p All at which something happens, up to \p Guilty.
+static v1::History condense(const v1::History &All, const v1::Finding &Guilty) {
   v1::History Kept;
   Kept.set_twin(Guilty.history().twin());
-  const auto &Marks = Guilty.history().steps();
-  auto Mark = Marks.begin();
-  bool AreApart = false;
   unsigned Quiet = 0;
-  auto Keep = [&](v1::History::Step Step) {
+  auto Keep = [&](v1::History::Step Step, bool AreApart) {
     Step.set_quiet_before(std::exchange(Quiet, 0));
     Step.set_twins_apart(AreApart);
     *Kept.add_steps() = std::move(Step);
   };
+
+  const auto &Marks = Guilty.history().steps();
+  auto Mark = Marks.begin();
+  bool AreApart = false;
   for (const v1::History::Step &Step : All.steps()) {
     if (Step.execution() >= Guilty.execution())
       break;
@@ -25,20 +35,16 @@ static v1::History condense(const v1::History &All, const v1::Finding &Guilty) {
     for (; Mark != Marks.end() && Mark->execution() <= Step.execution(); ++Mark)
       AreApart = Mark->twins_apart();
     if (Step.changed() || AreApart != WereApart)
-      Keep(Step);
+      Keep(Step, AreApart);
     else
       ++Quiet;
   }
+
   v1::History::Step Last;
   Last.set_pass(passName(Guilty));
   Last.set_execution(Guilty.execution());
-  AreApart = Guilty.kind() == v1::FINDING_KIND_DEBUG_VARIANCE;
-  Keep(Last);
-
-  int Excess = std::max(Kept.steps_size() - MaxSteps, 0);
-  for (int I = 0; I < Excess; ++I)
-    Kept.set_omitted(Kept.omitted() + Kept.steps(I).quiet_before() + 1);
-  Kept.mutable_steps()->DeleteSubrange(0, Excess);
+  Keep(Last, /*AreApart=*/Guilty.kind() == v1::FINDING_KIND_DEBUG_VARIANCE);
+  shorten(Kept);
   return Kept;
 }
 
@@ -48,31 +54,33 @@ v1::Twin countedIn(const v1::Finding &Finding, v1::Twin First) {
   return Finding.twin() == v1::TWIN_BOTH ? First : Finding.twin();
 }
 
-void addHistories(std::vector<v1::Finding> &Findings, v1::Twin First,
-                  Runner &Runs) {
+void addHistories(Investigation &Inv, v1::Twin First) {
   std::map<v1::Twin, std::vector<v1::Finding *>> ByTwin;
-  for (v1::Finding &Each : Findings) {
-    v1::Twin Twin = countedIn(Each, First);
-    Each.mutable_history()->set_twin(Twin);
-    ByTwin[Twin].push_back(&Each);
+  for (v1::Finding &Finding : Inv.Findings) {
+    v1::Twin Twin = countedIn(Finding, First);
+    Finding.mutable_history()->set_twin(Twin);
+    ByTwin[Twin].push_back(&Finding);
   }
-  for (const auto &[Twin, Its] : ByTwin) {
-    v1::RunSpec Spec;
-    Spec.set_twin(Twin);
-    Spec.set_plain_assembly(Twin != v1::TWIN_AS_GIVEN);
-    for (const v1::Finding *Each : Its) {
-      Spec.add_chronicle(Each->function());
-      // The last of the guilty passes does not run, as it may never end.
-      Spec.set_stop_at(
-          std::max(Spec.stop_at(), 2 * std::max(Each->execution(), 1U) - 2));
+
+  for (const auto &[Twin, Findings] : ByTwin) {
+    v1::RunSpec Spec = specFor(Twin);
+    Spec.mutable_variant()->set_writes_assembly(Twin != v1::TWIN_AS_GIVEN);
+    unsigned LastGuilty = 1;
+    for (const v1::Finding *Finding : Findings) {
+      Spec.mutable_record()->add_histories(Finding->function());
+      LastGuilty = std::max(LastGuilty, Finding->execution());
     }
-    v1::RunResult Result = Runs.run(Spec);
-    for (v1::Finding *Each : Its)
-      if (Result.histories().contains(Each->function()))
-        *Each->mutable_history() =
-            condense(Result.histories().at(Each->function()), *Each);
+    // The last of the guilty passes does not run, as it may never end.
+    Spec.set_stop_at(boundaryAfter(LastGuilty - 1));
+
+    v1::RunResult Result = Inv.Runs.run(Spec);
+    for (v1::Finding *Finding : Findings) {
+      auto All = Result.histories().find(Finding->function());
+      if (All == Result.histories().end())
+        Finding->clear_history();
       else
-        Each->clear_history();
+        *Finding->mutable_history() = condense(All->second, *Finding);
+    }
   }
 }
 

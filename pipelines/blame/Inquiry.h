@@ -1,12 +1,12 @@
 #ifndef PASSBLAME_PIPELINES_BLAME_INQUIRY_H
 #define PASSBLAME_PIPELINES_BLAME_INQUIRY_H
 
-#include "pipelines/blame/Verdict.h"
+#include "pipelines/blame/Investigation.h"
 
 namespace passblame {
 
 /// Answers the request's inquiry from one run, and judges no pass.
-void inquire(const v1::Request &Request, Runner &Runs, Conclusion &Answered);
+void answerInquiry(Investigation &Inv);
 
 } // namespace passblame
 

@@ -2,43 +2,38 @@
 
 #include "pipelines/blame/History.h"
 
-#include "llvm/ADT/STLExtras.h"
-
-using namespace llvm;
-
 namespace passblame {
 
-/// Whether the execution changed something, or died.
-static bool wasActive(const v1::RunResult &Result, unsigned Execution) {
-  return is_contained(
-             map_range(Result.changes(), std::mem_fn(&v1::Finding::execution)),
-             Execution) ||
-         any_of(Result.failures(), [&](const v1::Failure &Failed) {
-           return Failed.finding().execution() == Execution;
-         });
+static bool changesOrFails(const v1::RunResult &Result, unsigned Execution) {
+  auto FailsThere = [&](const v1::Failure &Failed) {
+    return Failed.finding().execution() == Execution;
+  };
+  return std::ranges::count(Result.changes(), Execution,
+                            &v1::Finding::execution) ||
+         std::ranges::any_of(Result.failures(), FailsThere);
 }
 
-void unnumberRequiredPasses(std::vector<v1::Finding> &Findings, v1::Twin First,
-                            Runner &Runs) {
+void unnumberRequiredPasses(Investigation &Inv, v1::Twin First) {
   std::map<v1::Twin, std::vector<v1::Finding *>> ByTwin;
-  for (v1::Finding &Each : Findings)
-    if (Each.stage() == v1::TOOL_LLC && Each.has_opt_bisect_limit())
-      ByTwin[countedIn(Each, First)].push_back(&Each);
+  for (v1::Finding &Finding : Inv.Findings)
+    if (Finding.stage() == v1::TOOL_LLC && Finding.has_opt_bisect_limit())
+      ByTwin[countedIn(Finding, First)].push_back(&Finding);
 
-  for (const auto &[Twin, Numbered] : ByTwin) {
-    v1::RunSpec Spec;
-    Spec.set_twin(Twin);
-    Spec.set_detailed(true);
+  // Ask the guilty passes not to run, and see which do.
+  for (const auto &[Twin, Findings] : ByTwin) {
+    v1::RunSpec Spec = specFor(Twin);
+    Spec.set_numbers_passes(true);
     Spec.mutable_inquiry()->set_list_changes(true);
-    for (const v1::Finding *Each : Numbered) {
-      Spec.add_skip(Each->opt_bisect_limit());
-      Spec.set_stop_at(std::max(Spec.stop_at(), 2 * Each->execution()));
+    for (const v1::Finding *Finding : Findings) {
+      Spec.mutable_variant()->add_skip(Finding->opt_bisect_limit());
+      Spec.set_stop_at(
+          std::max(Spec.stop_at(), boundaryAfter(Finding->execution())));
     }
-    v1::RunResult Result = Runs.run(Spec);
-    for (v1::Finding *Each : Numbered)
-      if (wasActive(Result, Each->execution())) {
-        Each->clear_opt_bisect_limit();
-        Each->clear_bisect_offset();
+    v1::RunResult Result = Inv.Runs.run(Spec);
+    for (v1::Finding *Finding : Findings)
+      if (changesOrFails(Result, Finding->execution())) {
+        Finding->clear_opt_bisect_limit();
+        Finding->clear_bisect_offset();
       }
   }
 }

@@ -77,11 +77,15 @@ static std::string summarize(const v1::Finding &Finding) {
   case v1::FINDING_KIND_VERIFIER:
   case v1::FINDING_KIND_MACHINE_VERIFIER:
     return withoutNamesAndNumbers(printableLine(Finding.message()));
-  case v1::FINDING_KIND_DEBUG_LOSS:
-  case v1::FINDING_KIND_METADATA_LOSS:
-    return printableLine(Finding.message());
-  default:
+  case v1::FINDING_KIND_HANG:
+  case v1::FINDING_KIND_OUT_OF_MEMORY:
+  case v1::FINDING_KIND_DEBUG_VARIANCE:
+  case v1::FINDING_KIND_NONDETERMINISM:
+  case v1::FINDING_KIND_MISCOMPILE:
     return Finding.caused_by_cfi() ? "caused by CFI" : "";
+  default:
+    // A listener starts its message with a line that fits any module.
+    return printableLine(Finding.message());
   }
 }
 

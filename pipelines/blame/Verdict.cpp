@@ -1,63 +1,62 @@
 #include "pipelines/blame/Verdict.h"
 
-#include "pipelines/linked/drivers/Rejection.h"
 #include "support/Findings.h"
 
-#include "llvm/ADT/STLExtras.h"
-
-using namespace llvm;
+#include <fmt/format.h>
+#include <span>
 
 namespace passblame {
 
-Error endedEarly(const v1::RunResult &Result) {
-  if (!hasVerdict(Result))
-    return Error::success();
-  return make_error<Rejection>(Result.verdict(), Result.error());
-}
-
-bool hasFailure(const Outcome &Found) {
-  return any_of(Found.Findings, [](const v1::Finding &Finding) {
-    return Finding.kind() != v1::FINDING_KIND_DEBUG_VARIANCE;
-  });
-}
-
-void takeOutput(v1::RunResult &From, Conclusion &To) {
-  if (!From.has_output())
-    return;
-  To.Output = std::move(*From.mutable_output());
-  To.Answer.mutable_report()->mutable_output()->set_size(To.Output.size());
-}
-
-void giveVerdict(Outcome Found, v1::Report &Report) {
-  std::ranges::sort(Found.Findings, {}, [](const v1::Finding &Finding) {
+static void listFindings(Investigation &Inv) {
+  std::vector<v1::Finding> &Findings = Inv.Findings;
+  std::ranges::sort(Findings, {}, [](const v1::Finding &Finding) {
     return std::tuple(Finding.execution(), Finding.function(),
                       Finding.message());
   });
-  if (!Found.Doubts.empty() || Found.Findings.size() > MaxFindings)
-    Report.set_incomplete(true);
-  if (Found.Findings.size() > MaxFindings) {
-    Found.Findings.resize(MaxFindings);
-    Report.add_notes("only " + std::to_string(MaxFindings) +
-                     " findings are listed");
+  if (Findings.size() > MaxFindings) {
+    Findings.resize(MaxFindings);
+    Inv.Report.set_incomplete(true);
+    Inv.Report.add_notes(
+        fmt::format("only {} findings are listed", MaxFindings));
   }
-  Report.mutable_findings()->Assign(Found.Findings.begin(),
-                                    Found.Findings.end());
-  Report.set_verdict(!Found.Findings.empty() ? v1::VERDICT_FINDING
-                     : Found.Doubts.empty()  ? v1::VERDICT_CLEAN
-                                             : v1::VERDICT_INCONCLUSIVE);
-  for (const std::string &Doubt : ArrayRef(Found.Doubts).take_front(10))
-    if (Found.Findings.empty() && Report.error().empty())
-      Report.set_error(Doubt);
-    else if (Doubt != Report.error() && !is_contained(Report.notes(), Doubt))
-      Report.add_notes(Doubt);
+  for (v1::Finding &Finding : Findings) {
+    numberForCommand(Finding, Inv.Request);
+    *Inv.Report.add_findings() = Finding;
+  }
 }
 
-bool isReusable(const v1::Report &Report, const Outcome &Found) {
-  return Report.verdict() != v1::VERDICT_INCONCLUSIVE && Found.Doubts.empty() &&
-         none_of(Report.findings(), [](const v1::Finding &Finding) {
-           return hitsLimit(Finding) ||
-                  Finding.kind() == v1::FINDING_KIND_NONDETERMINISM;
-         });
+void giveVerdict(Investigation &Inv, const Rejection &Rejected) {
+  v1::Report &Report = Inv.Report;
+  if (Rejected && Inv.Findings.empty())
+    return setReason(Report, *Rejected);
+  // What stops a later check takes nothing from the findings so far.
+  if (Rejected)
+    Inv.Doubts.push_back(*Rejected);
+
+  listFindings(Inv);
+  if (!Inv.Findings.empty())
+    Report.set_verdict(v1::VERDICT_FINDING);
+  else if (!Inv.Doubts.empty())
+    setReason(Report, Inv.Doubts.front());
+  else
+    Report.set_verdict(v1::VERDICT_CLEAN);
+
+  constexpr size_t MaxDoubts = 10;
+  size_t Listed = std::min(Inv.Doubts.size(), MaxDoubts);
+  for (const v1::Reason &Doubt : std::span(Inv.Doubts).first(Listed)) {
+    Report.set_incomplete(true);
+    if (std::string Note = describe(Doubt); Note != Report.error())
+      Inv.addNoteOnce(Note);
+  }
+}
+
+bool isReusable(const Investigation &Inv) {
+  auto MayNotRepeat = [](const v1::Finding &Finding) {
+    return hitsLimit(Finding) ||
+           Finding.kind() == v1::FINDING_KIND_NONDETERMINISM;
+  };
+  return Inv.Report.verdict() != v1::VERDICT_INCONCLUSIVE &&
+         Inv.Doubts.empty() && std::ranges::none_of(Inv.Findings, MayNotRepeat);
 }
 
 } // namespace passblame

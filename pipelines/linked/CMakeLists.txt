@@ -1,18 +1,5 @@
 set(sources
   Text.cpp
-  ../blame/Conclusion.cpp
-  ../blame/Divergence.cpp
-  ../blame/Failures.cpp
-  ../blame/HiddenCause.cpp
-  ../blame/History.cpp
-  ../blame/Inquiry.cpp
-  ../blame/Investigation.cpp
-  ../blame/Loss.cpp
-  ../blame/Misfit.cpp
-  ../blame/Replay.cpp
-  ../blame/RequiredPasses.cpp
-  ../blame/TwinOutputs.cpp
-  ../blame/Variance.cpp
   listeners/Checks.cpp
   listeners/Chronicle.cpp
   listeners/Damage.cpp
@@ -29,7 +16,6 @@ set(sources
   listeners/VerifyMachineCode.cpp
   listeners/VerifyWholeModule.cpp
   compare/Assembly.cpp
-  ../blame/Diff.cpp
   compare/Fingerprint.cpp
   compare/Listing.cpp
   compare/MachineFingerprint.cpp

@@ -1,86 +1,32 @@
 #include "pipelines/blame/failures/WrongTarget.h"
 
-#include "pipelines/blame/Verdict.h"
-#include "pipelines/linked/Text.h"
-#include "pipelines/linked/drivers/Flags.h"
-#include "pipelines/linked/drivers/Input.h"
-#include "pipelines/linked/drivers/Rejection.h"
-#include "pipelines/linked/drivers/Timeline.h"
-
-#include "llvm/MC/MCSubtargetInfo.h"
-#include "llvm/Support/FormatVariadic.h"
-
-using namespace llvm;
-
 namespace passblame {
-
-static StringRef cpuOf(const Function &F) {
-  return F.getFnAttribute("target-cpu").getValueAsString();
-}
-
-static std::vector<Function *> withForeignCpu(const Input &In) {
-  std::vector<Function *> Found;
-  for (Function &F : *In.Module)
-    if (In.Target && !F.isDeclaration() && !cpuOf(F).empty() &&
-        !In.Target->getMCSubtargetInfo()->isCPUStringValid(cpuOf(F)))
-      Found.push_back(&F);
-  return Found;
-}
-
-static std::string describeCpu(const Input &In, const Function &F) {
-  return toUtf8(
-      formatv("{0} has the target-cpu '{1}', which LLVM does not know for {2}",
-              nameOf(F), cpuOf(F), In.Target->getTargetTriple().str())
-          .str());
-}
-
-void noteMisfits(const Input &In, v1::Report &Report) {
-  if (std::vector<Function *> Foreign = withForeignCpu(In); !Foreign.empty())
-    Report.add_notes(describeCpu(In, *Foreign.front()));
-  if (In.Target && !flags().Triple.empty() && flags().DataLayout.empty() &&
-      In.Target->createDataLayout() != In.Module->getDataLayout())
-    Report.add_notes("the optimiser keeps the module's data layout, which is "
-                     "not the target's");
-}
 
 static bool crashes(const v1::RunResult &Result) {
   return !Result.failures().empty() &&
          Result.failures(0).finding().kind() == v1::FINDING_KIND_CRASH;
 }
 
-/// Runs are forks, so they see the module as it is at the time.
-static bool crashesWithoutCpus(ArrayRef<Function *> Foreign, const Run &First,
-                               Runner &Runs) {
-  SmallVector<AttributeList> Before;
-  for (Function *F : Foreign) {
-    Before.push_back(F->getAttributes());
-    for (StringRef Name : {"target-cpu", "tune-cpu", "target-features"})
-      F->removeFnAttr(Name);
-  }
-  bool StillCrashes = crashes(Runs.run(First.Spec));
-  for (auto [F, Attributes] : zip(Foreign, Before))
-    F->setAttributes(Attributes);
-  return StillCrashes;
-}
-
-Error checkTargetFits(const Input &In, const Run &First, Runner &Runs) {
+Rejection checkTargetFits(Investigation &Inv, const Run &First) {
   if (!crashes(First.Result))
-    return Error::success();
+    return std::nullopt;
   const std::string &Message = First.Result.failures(0).finding().message();
-  if (std::vector<Function *> Foreign = withForeignCpu(In);
-      !Foreign.empty() && !crashesWithoutCpus(Foreign, First, Runs))
-    return invalidInput("LLVM dies of a CPU that does not fit the target; "
-                        "compile the module for this target: " +
-                        Message);
+
+  if (Inv.Input.HasUnknownCpu) {
+    v1::RunSpec WithoutCpus = First.Spec;
+    WithoutCpus.mutable_variant()->set_without_unknown_cpus(true);
+    if (!crashes(Inv.Runs.run(WithoutCpus)))
+      return makeReason(v1::REASON_CPU_OF_OTHER_TARGET, {{"detail", Message}});
+  }
 
   // LLVM sets a target up for a function's CPU and features when the first pass
-  // asks about it. If that alone dies the same death, the pass is innocent.
-  v1::RunSpec Spec;
-  Spec.set_twin(v1::TWIN_AS_GIVEN);
-  Spec.set_only_subtargets(true);
-  v1::RunResult Alone = Runs.run(Spec);
-  return StringRef(Alone.error()).contains(Message) ? endedEarly(Alone)
-                                                    : Error::success();
+  // asks about it. If that alone crashes in the same way, the pass is innocent.
+  v1::RunSpec OnlySetUp = specFor(v1::TWIN_AS_GIVEN);
+  OnlySetUp.mutable_variant()->set_only_subtargets(true);
+  Rejection Why = rejectionOf(Inv.Runs.run(OnlySetUp));
+  if (Why && factOf(*Why, "detail").find(Message) != std::string::npos)
+    return Why;
+  return std::nullopt;
 }
 
 } // namespace passblame

@@ -30,16 +30,17 @@ static std::vector<Divergence> compare(const std::string &Function,
   for (Side Step : align({Left.passes().begin(), Left.passes().end()},
                          {Right.passes().begin(), Right.passes().end()})) {
     bool Agreed = State[0] == State[1];
-    std::array Moves{Step != Side::Right, Step != Side::Left};
+    std::array HasStep{Step != Side::Right, Step != Side::Left};
     v1::Reach Reach = v1::REACH_UNKNOWN;
     for (int Run : {0, 1})
-      if (Moves[Run]) {
+      if (HasStep[Run]) {
         Execution[Run] = Traces[Run]->executions(Next[Run]);
         State[Run] = Traces[Run]->fingerprints(Next[Run]);
-        Reach = Traces[Run]->reaches(Next[Run]++);
+        Reach = Traces[Run]->reaches(Next[Run]);
+        ++Next[Run];
       }
     if (Agreed && State[0] != State[1])
-      Found.push_back({Function, Execution, Moves, Reach});
+      Found.push_back({Function, Execution, HasStep, Reach});
     else if (!Agreed && State[0] == State[1])
       Found.back().End = Execution;
   }
@@ -47,7 +48,9 @@ static std::vector<Divergence> compare(const std::string &Function,
 }
 
 bool Divergence::isOpenAt(const Divergence &Later) const {
-  int Run = !Later.HasStart[0] || (!HasStart[0] && Later.HasStart[1]);
+  // Count in a run that has both starts, or at least the later one.
+  bool CountsInFirst = Later.HasStart[0] && (HasStart[0] || !Later.HasStart[1]);
+  int Run = CountsInFirst ? 0 : 1;
   return Start[Run] < Later.Start[Run] && Later.Start[Run] <= End[Run];
 }
 
@@ -100,14 +103,15 @@ TracePair::possibleSource(const Divergence &Later) const {
     if (leadsTo(Later.Function, Other.Function))
       return IndirectCallee;
     bool SeesAll = Later.Reach != v1::REACH_CALL_GRAPH;
-    return SeesAll && Other.lasts() && !Other.Function.empty() ? Anywhere
-                                                               : OutOfSight;
+    if (SeesAll && Other.lasts() && !Other.Function.empty())
+      return Anywhere;
+    return OutOfSight;
   };
 
   std::optional<Divergence> Source;
   Distance Nearest = OutOfSight;
-  for (const auto &[Function, Stretches] : Divergences)
-    for (const Divergence &Other : Stretches)
+  for (const auto &[Function, Ranges] : Divergences)
+    for (const Divergence &Other : Ranges)
       if (Function != Later.Function && Other.isOpenAt(Later))
         if (Distance Away = DistanceTo(Other); Away < Nearest) {
           Nearest = Away;

@@ -3,24 +3,24 @@
 #ifndef PASSBLAME_PIPELINES_BLAME_VARIANCE_DIVERGENCE_H
 #define PASSBLAME_PIPELINES_BLAME_VARIANCE_DIVERGENCE_H
 
-#include "proto/worker.pb.h"
+#include "proto/run.pb.h"
 
 #include <array>
 #include <optional>
 
 namespace passblame {
 
-/// An unbroken stretch in which a function differs between two runs. Each array
-/// has an entry for either run.
+/// A range of executions during which a function differs between two runs. Each
+/// array has an entry for either run.
 struct Divergence {
   static constexpr unsigned Never = ~0U;
 
   std::string Function;
-  /// The execution after which they differ. A run that lacks it has its last
-  /// execution on the function before that.
-  std::array<unsigned, 2> Start;
-  std::array<bool, 2> HasStart;
-  v1::Reach Reach;
+  /// The execution after which they differ. For a run that lacks it, this is
+  /// its last execution on the function before that.
+  std::array<unsigned, 2> Start{};
+  std::array<bool, 2> HasStart{};
+  v1::Reach Reach = v1::REACH_UNKNOWN;
   /// The execution after which they agree again.
   std::array<unsigned, 2> End = {Never, Never};
 
@@ -35,11 +35,12 @@ public:
   TracePair(const v1::RunResult &Left, const v1::RunResult &Right);
 
   /// In order. \p Function has to be in one of the traces.
-  const std::vector<Divergence> &stretches(const std::string &Function) const {
+  const std::vector<Divergence> &
+  divergences(const std::string &Function) const {
     return Divergences.at(Function);
   }
 
-  /// Returns the stretch after whose start the runs never agree again. They
+  /// Returns the divergence after whose start the runs never agree again. They
   /// often part and meet again before that.
   std::optional<Divergence>
   lastingDivergence(const std::string &Function) const;

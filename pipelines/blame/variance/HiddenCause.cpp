@@ -1,46 +1,55 @@
 #include "pipelines/blame/variance/HiddenCause.h"
 
-#include "pipelines/blame/variance/RootDifferences.h"
-
 #include <numeric>
 
 namespace passblame {
 
-static uint64_t finalOf(const v1::RunResult &Run, const std::string &Function) {
-  auto Found = Run.finals().find(Function);
-  return Found == Run.finals().end() ? 0 : Found->second;
+static uint64_t outputHash(const v1::RunResult &Result,
+                           const std::string &Function) {
+  auto Found = Result.output_hashes().find(Function);
+  return Found == Result.output_hashes().end() ? 0 : Found->second;
 }
 
-std::optional<bool> HiddenCauses::agreesWithout(const std::string &Function,
-                                                unsigned From) {
+HiddenCauses::Output HiddenCauses::compareStripped(const std::string &Function,
+                                                   unsigned From) {
   constexpr size_t MaxRuns = 48;
   if (!Results.contains(From)) {
     if (Results.size() == MaxRuns)
-      return std::nullopt;
+      return Output::Unknown;
     v1::RunSpec Spec = outputReplayOf(Debug.Spec);
-    Spec.set_strip_before(From);
+    Spec.mutable_variant()->set_strip_before(From);
     Results[From] = Runs.run(Spec);
   }
-  if (Results[From].finals().empty())
-    return std::nullopt;
-  return finalOf(Results[From], Function) == finalOf(Plain.Result, Function);
+  if (!hasOutput(Results[From]))
+    return Output::Unknown;
+  bool IsSame =
+      outputHash(Results[From], Function) == outputHash(Plain.Result, Function);
+  return IsSame ? Output::Same : Output::Different;
 }
 
 std::optional<unsigned> HiddenCauses::find(const std::string &Function,
                                            unsigned Shown) {
+  unsigned Agrees = std::max(Plain.Spec.variant().strip_before(), 1U);
   // Machine code keeps traces of debug info that cannot be removed, such as
   // CFI.
-  unsigned Agrees = std::max(Plain.Spec.strip_before(), 1U);
   unsigned Differs = std::min(Shown, Debug.Result.optimizer_executions());
-  if (Differs <= Agrees || agreesWithout(Function, Differs) != false ||
-      agreesWithout(Function, Agrees) != true)
+  if (Differs <= Agrees ||
+      compareStripped(Function, Differs) != Output::Different ||
+      compareStripped(Function, Agrees) != Output::Same)
     return std::nullopt;
+
   while (Differs - Agrees > 1) {
     unsigned Middle = std::midpoint(Agrees, Differs);
-    std::optional<bool> Same = agreesWithout(Function, Middle);
-    if (!Same)
+    switch (compareStripped(Function, Middle)) {
+    case Output::Same:
+      Agrees = Middle;
+      break;
+    case Output::Different:
+      Differs = Middle;
+      break;
+    case Output::Unknown:
       return std::nullopt;
-    (*Same ? Agrees : Differs) = Middle;
+    }
   }
   return Agrees;
 }

@@ -5,27 +5,29 @@
 #ifndef PASSBLAME_PIPELINES_BLAME_VARIANCE_HIDDENCAUSE_H
 #define PASSBLAME_PIPELINES_BLAME_VARIANCE_HIDDENCAUSE_H
 
-#include "pipelines/blame/Runner.h"
+#include "pipelines/blame/variance/RunPair.h"
 
 #include <map>
-#include <optional>
 
 namespace passblame {
 
 /// Removes the debug info at one point after another of the optimiser's run.
 class HiddenCauses {
 public:
-  HiddenCauses(const Run &Plain, const Run &Debug, Runner &Runs)
-      : Plain(Plain), Debug(Debug), Runs(Runs) {}
+  HiddenCauses(const RunPair &Twins, Runner &Runs)
+      : Plain(Twins[0]), Debug(Twins[1]), Runs(Runs) {}
 
-  /// The output for \p Function differs, as the debug twin's execution \p Shown
-  /// is the first to show. If it still does with the debug info removed before
-  /// that, returns the earlier execution that has to see it.
+  /// The output for \p Function differs, and the debug twin's execution \p
+  /// Shown is the first to show that. If it still differs with the debug info
+  /// removed before \p Shown, returns the earlier execution that has to see
+  /// debug info.
   std::optional<unsigned> find(const std::string &Function, unsigned Shown);
 
 private:
-  /// Nothing if the run fails, or too many have been made.
-  std::optional<bool> agreesWithout(const std::string &Function, unsigned From);
+  enum class Output { Same, Different, Unknown };
+  /// Compares the plain twin with a run that has no debug info from the
+  /// execution \p From on. Unknown if that fails, or too many have been made.
+  Output compareStripped(const std::string &Function, unsigned From);
 
   const Run &Plain, &Debug;
   Runner &Runs;

@@ -1,26 +1,29 @@
+// A difference in one function spreads to others, as by inlining. This follows
+// each difference in the output back to the pass that starts it.
+
 #ifndef PASSBLAME_PIPELINES_BLAME_VARIANCE_ROOTDIFFERENCES_H
 #define PASSBLAME_PIPELINES_BLAME_VARIANCE_ROOTDIFFERENCES_H
 
-#include "pipelines/blame/Runner.h"
-
-#include <set>
+#include "pipelines/blame/variance/Divergence.h"
+#include "pipelines/blame/variance/RunPair.h"
 
 namespace passblame {
 
-using Names = std::set<std::string>;
+/// A difference that was not carried over from another function.
+struct RootDifference {
+  Divergence At;
+  /// All the times that its function differs, which may have ended again.
+  std::vector<Divergence> All;
+  /// The other functions whose output differs because of it.
+  Names Affected;
+};
 
-/// The functions whose final output differs, or else the empty name if the rest
-/// of the module does.
-Names differingOutputs(const v1::RunResult &A, const v1::RunResult &B);
-
-/// The same twin with the same output, unverified.
-v1::RunSpec outputReplayOf(const v1::RunSpec &Original);
-
-/// Finds the passes from which on the outputs of two finished runs differ.
-/// \p Debug keeps its debug info for longer than \p Plain. Neither has written
-/// an object. A function that already has a finding in \p Found gets no other.
-void blameVariance(const v1::Request &Request, const Run &Plain,
-                   const Run &Debug, Runner &Runs, Outcome &Found);
+/// Finds the roots of the differences in the functions \p Differing. A function
+/// without one becomes a doubt. \p Traced may be replaced by runs that look
+/// more closely.
+std::vector<RootDifference> findRootDifferences(Investigation &Inv,
+                                                RunPair &Traced,
+                                                const Names &Differing);
 
 } // namespace passblame
 

@@ -1,0 +1,74 @@
+#include "pipelines/blame/FirstRuns.h"
+
+#include "pipelines/blame/failures/WrongTarget.h"
+#include "support/text/EnumNames.h"
+
+namespace passblame {
+
+static bool needsOutput(const v1::Request &Request) {
+  return Request.keep_output() || !Request.origin().output().empty();
+}
+
+static v1::RunSpec verifiedRun(const v1::Request &Request, v1::Twin Twin) {
+  v1::RunSpec Spec = specFor(Twin);
+  Spec.mutable_verify()->set_ir(true);
+  Spec.mutable_verify()->set_machine_code(true);
+  Spec.mutable_verify()->set_exhaustive(Request.exhaustive());
+  return Spec;
+}
+
+Run runAsGiven(Investigation &Inv) {
+  v1::RunSpec Spec = verifiedRun(Inv.Request, v1::TWIN_AS_GIVEN);
+  Spec.mutable_record()->set_output(needsOutput(Inv.Request));
+  return {Spec, Inv.Runs.run(Spec)};
+}
+
+std::vector<Run> runTwins(Investigation &Inv, bool WritesAssembly) {
+  std::array Specs{verifiedRun(Inv.Request, v1::TWIN_PLAIN),
+                   verifiedRun(Inv.Request, v1::TWIN_DEBUG)};
+  for (v1::RunSpec &Spec : Specs) {
+    Spec.mutable_variant()->set_writes_assembly(WritesAssembly);
+    Spec.mutable_record()->set_output_hashes(true);
+  }
+  if (Inv.Report.debug_info() == v1::DEBUG_INFO_ORIGINAL)
+    std::swap(Specs[0], Specs[1]);
+  std::array Results = Inv.Runs.runBoth(Specs);
+  return {{Specs[0], std::move(Results[0])}, {Specs[1], std::move(Results[1])}};
+}
+
+std::vector<Run> makeFirstRuns(Investigation &Inv) {
+  if (Inv.makesCheck(v1::CHECK_DEBUG_VARIANCE))
+    return runTwins(Inv, /*WritesAssembly=*/!Inv.Input.WritesObject);
+  return {runAsGiven(Inv)};
+}
+
+Rejection checkFirstRuns(Investigation &Inv, const std::vector<Run> &First) {
+  if (Rejection Why = rejectionOf(First.front().Result))
+    return Why;
+  if (Rejection Why = checkTargetFits(Inv, First.front()))
+    return Why;
+  if (const Run &Other = First.back(); isRejected(Other.Result))
+    Inv.addDoubt(v1::REASON_ONE_TWIN_ENDS_EARLY,
+                 {{"twin", spell(Other.twin())},
+                  {"pass", Other.Result.reached().pass_label()}},
+                 Other.Result.reason());
+  return std::nullopt;
+}
+
+bool needsRunAsGiven(const Investigation &Inv, const std::vector<Run> &First) {
+  const Run &Closest = First.front();
+  bool IsFinishedTwin = Closest.twin() != v1::TWIN_AS_GIVEN &&
+                        !Closest.Result.output_hashes().empty();
+  return IsFinishedTwin && (needsOutput(Inv.Request) || Inv.Input.RunsDebugify);
+}
+
+bool endsInPrinter(const Run &Twin) {
+  const v1::RunResult &Result = Twin.Result;
+  const v1::Finding &Last = Result.failures().empty()
+                                ? Result.reached()
+                                : Result.failures().rbegin()->finding();
+  return Result.output_hashes().empty() &&
+         Last.pass_label().ends_with("Assembly Printer");
+}
+
+} // namespace passblame
