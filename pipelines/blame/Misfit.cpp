@@ -4,8 +4,8 @@
 #include "pipelines/linked/Text.h"
 #include "pipelines/linked/drivers/Flags.h"
 #include "pipelines/linked/drivers/Input.h"
+#include "pipelines/linked/drivers/PassTracker.h"
 #include "pipelines/linked/drivers/Rejection.h"
-#include "pipelines/linked/drivers/Timeline.h"
 
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/Support/FormatVariadic.h"

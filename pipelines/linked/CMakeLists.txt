@@ -14,14 +14,14 @@ set(sources
   ../blame/TwinOutputs.cpp
   ../blame/Variance.cpp
   listeners/Checks.cpp
-  listeners/Chronicle.cpp
-  listeners/Damage.cpp
   listeners/ExtractModule.cpp
   listeners/FollowDebugInfo.cpp
   listeners/FollowMetadata.cpp
+  listeners/IRVerifier.cpp
   listeners/ListChanges.cpp
   listeners/Losses.cpp
   listeners/ObjectParts.cpp
+  listeners/RecordHistory.cpp
   listeners/SummarizeOutput.cpp
   listeners/TakeSnapshots.cpp
   listeners/TraceFunctions.cpp
@@ -37,34 +37,34 @@ set(sources
   compare/Outputs.cpp
   compare/Stamp.cpp
   drivers/Assumptions.cpp
-  drivers/Blackbox.cpp
   drivers/Codegen.cpp
   drivers/CodegenEvents.cpp
-  drivers/Deaths.cpp
+  drivers/CrashHandlers.cpp
+  drivers/CrashRecord.cpp
   drivers/DiscardedTbaa.cpp
   drivers/Execution.cpp
   drivers/Flags.cpp
   drivers/Input.cpp
   drivers/Optimizer.cpp
   drivers/OptimizerEvents.cpp
+  drivers/ParseErrors.cpp
   drivers/PartialPipeline.cpp
+  drivers/PassTracker.cpp
   drivers/PipelineText.cpp
   drivers/Plugins.cpp
   drivers/Stderr.cpp
   drivers/Targets.cpp
   drivers/ThinLto.cpp
-  drivers/Timeline.cpp
   drivers/Twins.cpp
-  drivers/Unreadable.cpp
-  worker/Autopsy.cpp
   worker/Child.cpp
   worker/Demangle.cpp
+  worker/ExitAnalysis.cpp
   worker/ForkingRunner.cpp
   worker/HugePages.cpp
-  worker/Identity.cpp
   worker/Job.cpp
   worker/Run.cpp
   worker/Sandbox.cpp
+  worker/ToolchainInfo.cpp
   worker/Supervisor.cpp)
 
 foreach(name IN LISTS PASSBLAME_TOOLCHAINS)

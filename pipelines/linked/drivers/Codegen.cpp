@@ -2,7 +2,7 @@
 
 #include "pipelines/linked/Compat.h"
 #include "pipelines/linked/drivers/CodegenEvents.h"
-#include "pipelines/linked/drivers/Deaths.h"
+#include "pipelines/linked/drivers/CrashHandlers.h"
 #include "pipelines/linked/drivers/Flags.h"
 #include "pipelines/linked/drivers/PartialPipeline.h"
 #include "pipelines/linked/drivers/Rejection.h"

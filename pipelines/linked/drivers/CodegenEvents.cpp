@@ -2,7 +2,7 @@
 
 #include "pipelines/linked/Compat.h"
 #include "pipelines/linked/Text.h"
-#include "pipelines/linked/drivers/Deaths.h"
+#include "pipelines/linked/drivers/CrashHandlers.h"
 #include "pipelines/linked/drivers/Twins.h"
 
 #include "llvm/Analysis/CallGraph.h"

@@ -2,7 +2,7 @@
 #define PASSBLAME_PIPELINES_LINKED_DRIVERS_CODEGENEVENTS_H
 
 #include "pipelines/linked/drivers/PartialPipeline.h"
-#include "pipelines/linked/drivers/Timeline.h"
+#include "pipelines/linked/drivers/PassTracker.h"
 
 #include "llvm/ADT/SmallString.h"
 #include "llvm/CodeGen/MachineFunction.h"

@@ -1,11 +1,11 @@
 #include "pipelines/linked/drivers/Input.h"
 
 #include "pipelines/linked/Compat.h"
-#include "pipelines/linked/drivers/Deaths.h"
+#include "pipelines/linked/drivers/CrashHandlers.h"
 #include "pipelines/linked/drivers/Flags.h"
+#include "pipelines/linked/drivers/ParseErrors.h"
 #include "pipelines/linked/drivers/Rejection.h"
 #include "pipelines/linked/drivers/Targets.h"
-#include "pipelines/linked/drivers/Unreadable.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/CodeGen/CommandFlags.h"

@@ -1,7 +1,7 @@
 #include "pipelines/linked/drivers/Optimizer.h"
 
 #include "pipelines/linked/Compat.h"
-#include "pipelines/linked/drivers/Blackbox.h"
+#include "pipelines/linked/drivers/CrashRecord.h"
 #include "pipelines/linked/drivers/Flags.h"
 #include "pipelines/linked/drivers/OptimizerEvents.h"
 #include "pipelines/linked/drivers/PipelineText.h"

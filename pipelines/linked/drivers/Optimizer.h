@@ -2,7 +2,7 @@
 #define PASSBLAME_PIPELINES_LINKED_DRIVERS_OPTIMIZER_H
 
 #include "pipelines/linked/drivers/Input.h"
-#include "pipelines/linked/drivers/Timeline.h"
+#include "pipelines/linked/drivers/PassTracker.h"
 
 namespace passblame {
 

@@ -1,7 +1,7 @@
 #ifndef PASSBLAME_PIPELINES_LINKED_DRIVERS_OPTIMIZEREVENTS_H
 #define PASSBLAME_PIPELINES_LINKED_DRIVERS_OPTIMIZEREVENTS_H
 
-#include "pipelines/linked/drivers/Timeline.h"
+#include "pipelines/linked/drivers/PassTracker.h"
 
 #include "llvm/ADT/Any.h"
 

@@ -1,7 +1,7 @@
 #include "pipelines/linked/drivers/ThinLto.h"
 
 #include "pipelines/linked/Compat.h"
-#include "pipelines/linked/drivers/Blackbox.h"
+#include "pipelines/linked/drivers/CrashRecord.h"
 #include "pipelines/linked/drivers/Rejection.h"
 #include "pipelines/linked/drivers/SideFiles.h"
 

@@ -3,7 +3,7 @@
 #ifndef PASSBLAME_PIPELINES_LINKED_LISTENERS_CHECKS_H
 #define PASSBLAME_PIPELINES_LINKED_LISTENERS_CHECKS_H
 
-#include "pipelines/linked/drivers/Timeline.h"
+#include "pipelines/linked/drivers/PassTracker.h"
 
 namespace passblame {
 

@@ -1,6 +1,6 @@
 #include "pipelines/blame/Diff.h"
 #include "pipelines/linked/listeners/Checks.h"
-#include "pipelines/linked/listeners/Subject.h"
+#include "pipelines/linked/listeners/TrackedCode.h"
 
 #include "llvm/IR/OptBisect.h"
 

@@ -2,7 +2,7 @@
 
 #include "pipelines/blame/Diff.h"
 #include "pipelines/linked/Text.h"
-#include "pipelines/linked/listeners/Subject.h"
+#include "pipelines/linked/listeners/TrackedCode.h"
 
 using namespace llvm;
 

@@ -1,7 +1,7 @@
 #ifndef PASSBLAME_PIPELINES_LINKED_LISTENERS_LOSSES_H
 #define PASSBLAME_PIPELINES_LINKED_LISTENERS_LOSSES_H
 
-#include "pipelines/linked/drivers/Timeline.h"
+#include "pipelines/linked/drivers/PassTracker.h"
 
 #include <map>
 

@@ -1,6 +1,6 @@
 #include "pipelines/linked/listeners/ObjectParts.h"
 
-#include "pipelines/linked/drivers/Timeline.h"
+#include "pipelines/linked/drivers/PassTracker.h"
 
 #include "llvm-c/Disassembler.h"
 #include "llvm/ADT/StringExtras.h"

@@ -2,7 +2,7 @@
 #include "pipelines/linked/Text.h"
 #include "pipelines/linked/listeners/Checks.h"
 #include "pipelines/linked/listeners/ObjectParts.h"
-#include "pipelines/linked/listeners/Subject.h"
+#include "pipelines/linked/listeners/TrackedCode.h"
 
 #include "llvm/Support/xxhash.h"
 

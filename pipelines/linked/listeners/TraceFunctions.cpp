@@ -1,5 +1,5 @@
 #include "pipelines/linked/listeners/Checks.h"
-#include "pipelines/linked/listeners/Subject.h"
+#include "pipelines/linked/listeners/TrackedCode.h"
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Support/xxhash.h"

@@ -2,9 +2,9 @@
 // module decides who is to blame.
 
 #include "pipelines/linked/compare/Stamp.h"
-#include "pipelines/linked/drivers/Blackbox.h"
+#include "pipelines/linked/drivers/CrashRecord.h"
 #include "pipelines/linked/listeners/Checks.h"
-#include "pipelines/linked/listeners/Damage.h"
+#include "pipelines/linked/listeners/IRVerifier.h"
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/InstrTypes.h"

@@ -6,7 +6,7 @@
 #include "pipelines/linked/Text.h"
 #include "pipelines/linked/compare/Listing.h"
 #include "pipelines/linked/compare/Stamp.h"
-#include "pipelines/linked/drivers/Blackbox.h"
+#include "pipelines/linked/drivers/CrashRecord.h"
 #include "pipelines/linked/drivers/Stderr.h"
 #include "pipelines/linked/listeners/Checks.h"
 

@@ -1,10 +1,10 @@
 // Uses no stamps and no memory, so this is the reference for the fast path.
 
 #include "pipelines/blame/Diff.h"
-#include "pipelines/linked/drivers/Blackbox.h"
+#include "pipelines/linked/drivers/CrashRecord.h"
 #include "pipelines/linked/listeners/Checks.h"
-#include "pipelines/linked/listeners/Damage.h"
-#include "pipelines/linked/listeners/Subject.h"
+#include "pipelines/linked/listeners/IRVerifier.h"
+#include "pipelines/linked/listeners/TrackedCode.h"
 
 #include <sys/resource.h>
 

@@ -1,7 +1,7 @@
 #ifndef PASSBLAME_PIPELINES_LINKED_WORKER_CHILD_H
 #define PASSBLAME_PIPELINES_LINKED_WORKER_CHILD_H
 
-#include "pipelines/linked/worker/Autopsy.h"
+#include "pipelines/linked/worker/ExitAnalysis.h"
 #include "support/process/Socket.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"

@@ -1,6 +1,6 @@
 #include "pipelines/linked/worker/ForkingRunner.h"
 
-#include "pipelines/linked/drivers/Deaths.h"
+#include "pipelines/linked/drivers/CrashHandlers.h"
 #include "pipelines/linked/worker/Run.h"
 
 #include <unistd.h>

@@ -1,7 +1,7 @@
 #include "pipelines/linked/worker/Job.h"
 
 #include "pipelines/blame/Investigation.h"
-#include "pipelines/linked/drivers/Deaths.h"
+#include "pipelines/linked/drivers/CrashHandlers.h"
 #include "pipelines/linked/drivers/DiscardedTbaa.h"
 #include "pipelines/linked/drivers/Flags.h"
 #include "pipelines/linked/drivers/Input.h"

@@ -1,11 +1,11 @@
 // passblame-worker: initialises one LLVM, then forks a job for each task that
 // arrives on the socket from the daemon.
 
-#include "pipelines/linked/drivers/Deaths.h"
+#include "pipelines/linked/drivers/CrashHandlers.h"
 #include "pipelines/linked/worker/HugePages.h"
-#include "pipelines/linked/worker/Identity.h"
 #include "pipelines/linked/worker/Run.h"
 #include "pipelines/linked/worker/Supervisor.h"
+#include "pipelines/linked/worker/ToolchainInfo.h"
 
 #include "llvm/Support/raw_ostream.h"
 

@@ -1,8 +1,8 @@
 #include "pipelines/linked/worker/Run.h"
 
 #include "pipelines/linked/drivers/Assumptions.h"
-#include "pipelines/linked/drivers/Blackbox.h"
 #include "pipelines/linked/drivers/Codegen.h"
+#include "pipelines/linked/drivers/CrashRecord.h"
 #include "pipelines/linked/drivers/Flags.h"
 #include "pipelines/linked/drivers/Optimizer.h"
 #include "pipelines/linked/drivers/Rejection.h"

@@ -1,8 +1,8 @@
 #include "pipelines/linked/worker/Sandbox.h"
 
-#include "pipelines/linked/drivers/Deaths.h"
-#include "pipelines/linked/drivers/Registers.h"
+#include "pipelines/linked/drivers/CrashHandlers.h"
 #include "pipelines/linked/drivers/Rejection.h"
+#include "pipelines/linked/drivers/SignalContext.h"
 #include "support/process/Socket.h"
 #include "support/text/Wording.h"
 

@@ -1,6 +1,6 @@
 #include "pipelines/linked/worker/Supervisor.h"
 
-#include "pipelines/linked/drivers/Blackbox.h"
+#include "pipelines/linked/drivers/CrashRecord.h"
 #include "pipelines/linked/worker/Child.h"
 #include "support/process/WorkerProcess.h"
 

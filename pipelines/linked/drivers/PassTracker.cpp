@@ -1,7 +1,7 @@
-#include "pipelines/linked/drivers/Timeline.h"
+#include "pipelines/linked/drivers/PassTracker.h"
 
 #include "pipelines/linked/Compat.h"
-#include "pipelines/linked/drivers/Deaths.h"
+#include "pipelines/linked/drivers/CrashHandlers.h"
 #include "pipelines/linked/drivers/Twins.h"
 
 #include "llvm/ADT/StringExtras.h"

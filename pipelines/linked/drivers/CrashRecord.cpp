@@ -1,4 +1,4 @@
-#include "pipelines/linked/drivers/Blackbox.h"
+#include "pipelines/linked/drivers/CrashRecord.h"
 
 #include "pipelines/linked/Text.h"
 #include "pipelines/linked/drivers/Execution.h"

@@ -1,9 +1,9 @@
 // The ways in which a job or a run ends early, seen from its parent.
 
-#ifndef PASSBLAME_PIPELINES_LINKED_WORKER_AUTOPSY_H
-#define PASSBLAME_PIPELINES_LINKED_WORKER_AUTOPSY_H
+#ifndef PASSBLAME_PIPELINES_LINKED_WORKER_EXITANALYSIS_H
+#define PASSBLAME_PIPELINES_LINKED_WORKER_EXITANALYSIS_H
 
-#include "pipelines/linked/drivers/Blackbox.h"
+#include "pipelines/linked/drivers/CrashRecord.h"
 #include "proto/worker.pb.h"
 
 #include <optional>

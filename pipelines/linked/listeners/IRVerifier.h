@@ -1,9 +1,9 @@
 // LLVM's IR verifier, in the two ways that the checks need it.
 
-#ifndef PASSBLAME_PIPELINES_LINKED_LISTENERS_DAMAGE_H
-#define PASSBLAME_PIPELINES_LINKED_LISTENERS_DAMAGE_H
+#ifndef PASSBLAME_PIPELINES_LINKED_LISTENERS_IRVERIFIER_H
+#define PASSBLAME_PIPELINES_LINKED_LISTENERS_IRVERIFIER_H
 
-#include "pipelines/linked/drivers/Timeline.h"
+#include "pipelines/linked/drivers/PassTracker.h"
 
 #include "llvm/Pass.h"
 

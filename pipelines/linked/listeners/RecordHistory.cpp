@@ -1,6 +1,6 @@
 #include "pipelines/linked/Text.h"
 #include "pipelines/linked/listeners/Checks.h"
-#include "pipelines/linked/listeners/Subject.h"
+#include "pipelines/linked/listeners/TrackedCode.h"
 
 using namespace llvm;
 

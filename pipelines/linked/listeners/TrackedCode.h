@@ -1,10 +1,10 @@
-#ifndef PASSBLAME_PIPELINES_LINKED_LISTENERS_SUBJECT_H
-#define PASSBLAME_PIPELINES_LINKED_LISTENERS_SUBJECT_H
+#ifndef PASSBLAME_PIPELINES_LINKED_LISTENERS_TRACKEDCODE_H
+#define PASSBLAME_PIPELINES_LINKED_LISTENERS_TRACKEDCODE_H
 
 #include "pipelines/linked/compare/Fingerprint.h"
 #include "pipelines/linked/compare/Listing.h"
 #include "pipelines/linked/compare/Stamp.h"
-#include "pipelines/linked/drivers/Timeline.h"
+#include "pipelines/linked/drivers/PassTracker.h"
 
 namespace passblame {
 

@@ -1,4 +1,4 @@
-#include "pipelines/linked/listeners/Damage.h"
+#include "pipelines/linked/listeners/IRVerifier.h"
 
 #include "pipelines/linked/Text.h"
 #include "pipelines/linked/drivers/Stderr.h"

@@ -1,7 +1,7 @@
 // The events of a run. Drivers report them, and checks listen.
 
-#ifndef PASSBLAME_PIPELINES_LINKED_DRIVERS_TIMELINE_H
-#define PASSBLAME_PIPELINES_LINKED_DRIVERS_TIMELINE_H
+#ifndef PASSBLAME_PIPELINES_LINKED_DRIVERS_PASSTRACKER_H
+#define PASSBLAME_PIPELINES_LINKED_DRIVERS_PASSTRACKER_H
 
 #include "pipelines/linked/compare/Assembly.h"
 #include "pipelines/linked/drivers/Execution.h"

@@ -1,4 +1,4 @@
-#include "pipelines/linked/worker/Autopsy.h"
+#include "pipelines/linked/worker/ExitAnalysis.h"
 
 #include "pipelines/linked/Text.h"
 

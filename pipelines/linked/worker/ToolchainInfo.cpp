@@ -1,4 +1,4 @@
-#include "pipelines/linked/worker/Identity.h"
+#include "pipelines/linked/worker/ToolchainInfo.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"

@@ -1,4 +1,4 @@
-#include "pipelines/linked/drivers/Unreadable.h"
+#include "pipelines/linked/drivers/ParseErrors.h"
 
 #include "pipelines/linked/drivers/Flags.h"
 #include "pipelines/linked/drivers/Rejection.h"

@@ -1,9 +1,9 @@
 // The ways in which a job or a run ends early, seen from the inside.
 
-#ifndef PASSBLAME_PIPELINES_LINKED_DRIVERS_DEATHS_H
-#define PASSBLAME_PIPELINES_LINKED_DRIVERS_DEATHS_H
+#ifndef PASSBLAME_PIPELINES_LINKED_DRIVERS_CRASHHANDLERS_H
+#define PASSBLAME_PIPELINES_LINKED_DRIVERS_CRASHHANDLERS_H
 
-#include "pipelines/linked/drivers/Blackbox.h"
+#include "pipelines/linked/drivers/CrashRecord.h"
 
 namespace passblame {
 

@@ -1,6 +1,6 @@
-#include "pipelines/linked/drivers/Deaths.h"
+#include "pipelines/linked/drivers/CrashHandlers.h"
 
-#include "pipelines/linked/drivers/Registers.h"
+#include "pipelines/linked/drivers/SignalContext.h"
 
 #include "llvm/Support/ErrorHandling.h"
 
