@@ -43,12 +43,13 @@ inline bool isValid(const llvm::MachineFunction &MF, llvm::Pass *Analyses) {
   return MF.verify(Analyses, nullptr, &llvm::errs(), /*AbortOnError=*/false);
 }
 
-inline void relaxLikeLlc(llvm::TargetOptions &Options) {
+inline void disableArgABICheck(llvm::TargetOptions &Options) {
   Options.VerifyArgABICompliance = 0;
 }
 
 template <typename Callback>
-void afterVectorizer(llvm::PassBuilder &Builder, Callback Insert) {
+void registerVectorizerEndCallback(llvm::PassBuilder &Builder,
+                                   Callback Insert) {
   Builder.registerVectorizerEndEPCallback(Insert);
 }
 
@@ -63,10 +64,10 @@ inline bool isValid(const llvm::MachineFunction &MF, llvm::Pass *Analyses) {
   return MF.verify(Analyses, nullptr, /*AbortOnError=*/false);
 }
 
-inline void relaxLikeLlc(llvm::TargetOptions &) {}
+inline void disableArgABICheck(llvm::TargetOptions &) {}
 
 template <typename Callback>
-void afterVectorizer(llvm::PassBuilder &, Callback) {}
+void registerVectorizerEndCallback(llvm::PassBuilder &, Callback) {}
 
 inline void addClangPasses(llvm::legacy::PassManagerBase &Passes) {
   Passes.add(llvm::createObjCARCContractPass());

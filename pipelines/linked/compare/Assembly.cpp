@@ -153,10 +153,10 @@ static std::vector<Line> codeAndData(StringRef Text,
     }
     StringRef Defined = definedTemporary(Content, Syntax);
     bool IsTemporary = !Defined.empty();
-    bool Lands = !IsTemporary && !ignoresSection(Content, Syntax);
-    if (InDebugSection && (Lands || IsTemporary))
+    bool EmitsData = !IsTemporary && !ignoresSection(Content, Syntax);
+    if (InDebugSection && (EmitsData || IsTemporary))
       continue;
-    if (Lands && std::exchange(WrittenSection, Section) != Section)
+    if (EmitsData && std::exchange(WrittenSection, Section) != Section)
       Kept.push_back({Section, Function});
     // PTX announces its debug sections in the header.
     if (Directive == ".target")
@@ -210,8 +210,10 @@ Assembly canonicalize(StringRef Text, ArrayRef<AssemblyPart> Parts,
         Out += Symbol;
         return;
       }
-      const auto &[Name, Home] = Label->second;
-      Out += Home == Each.Function ? Name : (Name + "@" + Home).str();
+      const auto &[Name, DefiningFunction] = Label->second;
+      Out += DefiningFunction == Each.Function
+                 ? Name
+                 : (Name + "@" + DefiningFunction).str();
     });
     Out += '\n';
   }

@@ -85,13 +85,13 @@ namespace {
 class Fingerprinter : public Digest {
 public:
   /// What one fingerprint has learnt so far.
-  struct Memory {
+  struct Cache {
     DenseMap<const Value *, uint64_t> Values;
     DenseMap<const Metadata *, uint64_t> Nodes;
     SmallVector<StringRef> KindNames;
     unsigned DistinctNodes = 0;
   };
-  explicit Fingerprinter(Memory &Seen) : Seen(Seen) {}
+  explicit Fingerprinter(Cache &Seen) : Seen(Seen) {}
 
   void type(const Type *T) { words(hashType(T)); }
   void attributes(AttributeList List) { words(hashAttributes(List)); }
@@ -195,7 +195,7 @@ private:
     }
   }
 
-  Memory &Seen;
+  Cache &Seen;
 };
 
 } // namespace
@@ -208,7 +208,7 @@ static auto realInstructions(const BasicBlock &Block) {
 uint64_t fingerprint(const Function &F) {
   if (F.isDeclaration())
     return 0;
-  Fingerprinter::Memory Seen;
+  Fingerprinter::Cache Seen;
   auto Number = [&](const Value &Local) {
     Seen.Values.try_emplace(&Local, 2 * Seen.Values.size() + 2);
   };
@@ -229,7 +229,7 @@ uint64_t fingerprint(const Function &F) {
 }
 
 uint64_t fingerprintGlobals(const Module &M) {
-  Fingerprinter::Memory Seen;
+  Fingerprinter::Cache Seen;
   Fingerprinter Out(Seen);
   // A declaration emits nothing: its place does not matter, nor does an unused
   // one.
@@ -240,7 +240,7 @@ uint64_t fingerprintGlobals(const Module &M) {
       if (!isa<Function>(G))
         describe(G, Out);
     } else if (G.isConstantUsed() && !G.getName().starts_with("llvm.dbg.")) {
-      Fingerprinter::Memory Alone;
+      Fingerprinter::Cache Alone;
       Fingerprinter One(Alone);
       One.value(&G);
       describe(G, One);
@@ -269,7 +269,7 @@ uint64_t fingerprintGlobals(const Module &M) {
 }
 
 uint64_t fingerprintConstant(const Value &Constant) {
-  Fingerprinter::Memory Seen;
+  Fingerprinter::Cache Seen;
   Fingerprinter Out(Seen);
   Out.value(&Constant);
   return Out.take();

@@ -69,7 +69,7 @@ static Error build(CodegenEvents &Passes, Input &In,
   MCContext &Symbols = Machine->getMMI().getContext();
   Symbols.setDiagnosticHandler([](const SMDiagnostic &Problem, auto &&...) {
     if (Problem.getKind() == SourceMgr::DK_Error)
-      die(Death::Refusal, Problem.getMessage());
+      recordAndExit(ExitCause::Refusal, Problem.getMessage());
   });
   if (!flags().RunPasses.empty()) {
     if (Error Failed = addChosenPasses(Passes, In, Machine, Out))
@@ -83,9 +83,9 @@ static Error build(CodegenEvents &Passes, Input &In,
 }
 
 Expected<std::string> runCodegen(Input &In, v1::DebugInfo Source,
-                                 Timeline &Events) {
-  InPhase Building(Phase::BuildingPipeline);
-  const v1::RunSpec &Spec = Events.spec();
+                                 PassTracker &Tracker) {
+  PhaseScope Building(Phase::BuildingPipeline);
+  const v1::RunSpec &Spec = Tracker.spec();
   Module &M = *In.Module;
   TargetMachine &Target = *In.Target;
   CodeGenFileType FileType = codegen::getFileType();
@@ -103,7 +103,8 @@ Expected<std::string> runCodegen(Input &In, v1::DebugInfo Source,
   static raw_svector_ostream Stream(Output);
   bool WritesCode = flags().RunPasses.empty() &&
                     TargetPassConfig::willCompleteCodeGenPipeline();
-  static CodegenEvents &Passes = *new CodegenEvents(Events, Output, WritesCode);
+  static CodegenEvents &Passes =
+      *new CodegenEvents(Tracker, Output, WritesCode);
   auto *Machine = new MachineModuleInfoWrapperPass(
       &static_cast<compat::CodeGenTarget &>(Target));
   Expected<PipelineStart> Start = findStart(Target);
@@ -112,34 +113,34 @@ Expected<std::string> runCodegen(Input &In, v1::DebugInfo Source,
   Passes.startAt(*Start);
   if (Error Failed = build(Passes, In, Machine, FileType, Stream))
     return Failed;
-  if (Events.spec().inquiry().list_passes()) {
-    Events.report(Passes.list());
+  if (Tracker.spec().inquiry().list_passes()) {
+    Tracker.report(Passes.list());
     return "";
   }
 
   if (In.MachineFunctions) {
-    InPhase Reading(Phase::ReadingInput);
+    PhaseScope Reading(Phase::ReadingInput);
     if (In.MachineFunctions->parseMachineFunctions(M, Machine->getMMI()))
       return invalidInput(M.getName() + " is not valid machine IR");
-    InPhase Ours(Phase::Deciding);
+    PhaseScope Internal(Phase::Internal);
     makeTwin(Spec.twin(), Source, M, Machine);
   }
   if (Error Failed = checkStartFits(*Start, In, Machine->getMMI()))
     return Failed;
-  Events.beginStage(v1::TOOL_LLC, M, Machine);
+  Tracker.beginStage(v1::TOOL_LLC, M, Machine);
   Passes.observeAndRun(M);
 
-  InPhase Ours(Phase::Deciding);
+  PhaseScope Internal(Phase::Internal);
   if (WritesCode && Spec.summarize() &&
       FileType == CodeGenFileType::ObjectFile) {
-    Events.wroteObject(Output);
-    Events.endStage();
+    Tracker.wroteObject(Output);
+    Tracker.endStage();
   } else if (WritesCode && Spec.summarize()) {
     Assembly Comparable =
         canonicalize(Output, Passes.parts(), *Target.getMCAsmInfo());
-    Events.endStage(&Comparable);
+    Tracker.endStage(&Comparable);
   } else if (WritesCode) {
-    Events.endStage();
+    Tracker.endStage();
   }
   return Spec.keep_output() ? Output.str().str() : "";
 }

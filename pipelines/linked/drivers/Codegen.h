@@ -9,7 +9,7 @@ namespace passblame {
 /// Does what llc does to \p In, and returns what it writes. Machine IR becomes
 /// the run's twin here, with debug info from \p Source.
 llvm::Expected<std::string> runCodegen(Input &In, v1::DebugInfo Source,
-                                       Timeline &Events);
+                                       PassTracker &Tracker);
 
 } // namespace passblame
 

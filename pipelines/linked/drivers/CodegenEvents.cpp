@@ -65,9 +65,9 @@ struct ModuleProbe final : Probe<ModulePass> {
 
 struct CallGraphProbe final : Probe<CallGraphSCCPass> {
   using Probe::Probe;
-  bool runOnSCC(CallGraphSCC &Cycle) override {
+  bool runOnSCC(CallGraphSCC &SCC) override {
     SmallVector<Function *> Functions;
-    for (CallGraphNode *Node : Cycle)
+    for (CallGraphNode *Node : SCC)
       if (Function *F = Node->getFunction())
         Functions.push_back(F);
     return reach(Functions);
@@ -97,7 +97,8 @@ struct RegionProbe final : Probe<RegionPass> {
 class Checkpoint final : public FunctionPass {
 public:
   static inline char ID;
-  explicit Checkpoint(Timeline &Events) : FunctionPass(ID), Events(Events) {}
+  explicit Checkpoint(PassTracker &Tracker)
+      : FunctionPass(ID), Tracker(Tracker) {}
 
   StringRef getPassName() const override { return "passblame checkpoint"; }
   void getAnalysisUsage(AnalysisUsage &Usage) const override {
@@ -108,18 +109,19 @@ public:
     Usage.setPreservesAll();
   }
   bool runOnFunction(Function &F) override {
-    if (MachineFunction *MF = Events.machineFunction(F))
-      Events.machineCheckpoint(*MF, *this);
+    if (MachineFunction *MF = Tracker.machineFunction(F))
+      Tracker.machineCheckpoint(*MF, *this);
     return false;
   }
 
 private:
-  Timeline &Events;
+  PassTracker &Tracker;
 };
 
 // These are protected, and have no accessors.
 struct MachinePassAccess : MachineFunctionPass {
-  static constexpr auto Needs = &MachinePassAccess::getRequiredProperties;
+  static constexpr auto RequiredProperties =
+      &MachinePassAccess::getRequiredProperties;
 };
 struct TopLevelAccess : PMTopLevelManager {
   static constexpr auto Managers = &TopLevelAccess::PassManagers;
@@ -157,9 +159,9 @@ static AnalysisID freeingPass() {
   return Id;
 }
 
-CodegenEvents::CodegenEvents(Timeline &Events, const SmallString<0> &Output,
+CodegenEvents::CodegenEvents(PassTracker &Tracker, const SmallString<0> &Output,
                              bool WritesCode)
-    : Events(Events), Output(Output), WritesCode(WritesCode) {
+    : Tracker(Tracker), Output(Output), WritesCode(WritesCode) {
   for (const PassInfo *Info : registeredPasses())
     TimesAdded[Info->getTypeInfo()] = 0;
 }
@@ -176,7 +178,7 @@ void CodegenEvents::add(Pass *P) {
   std::unique_ptr<Pass> Owned(P);
   AnalysisID Id = P->getPassID();
   if (argumentOf(*P) == "machineverifier") {
-    PassManager::add(new Checkpoint(Events));
+    PassManager::add(new Checkpoint(Tracker));
     return;
   }
   if (Id == freeingPass()) {
@@ -189,7 +191,7 @@ void CodegenEvents::add(Pass *P) {
   }
   LastAdded = P;
   if (Id == &MachineModuleInfoWrapperPass::ID)
-    Member = P;
+    AnyAddedPass = P;
   if (auto Count = TimesAdded.find(Id); Count != TimesAdded.end())
     Instances[P] = Count->second++;
   PassManager::add(Owned.release());
@@ -218,23 +220,25 @@ const Step *CodegenEvents::describe(Pass &P) {
   if (StartsLate && Kind == PT_Function &&
       std::unique_ptr<Pass>(P.createPrinterPass(nulls(), ""))->getPassID() ==
           &MachineFunctionPrinterPassID)
-    New.Needs =
-        (static_cast<MachineFunctionPass &>(P).*MachinePassAccess::Needs)();
+    New.RequiredProperties = (static_cast<MachineFunctionPass &>(P).*
+                              MachinePassAccess::RequiredProperties)();
   return &New;
 }
 
 /// Only an LLVM with assertions checks this itself.
-void CodegenEvents::checkNeeds(const Step &Next, const Function &F) const {
-  const MachineFunction *MF = StartsLate ? Events.machineFunction(F) : nullptr;
-  if (!MF || MF->getProperties().verifyRequiredProperties(Next.Needs))
+void CodegenEvents::checkRequiredProperties(const Step &Next,
+                                            const Function &F) const {
+  const MachineFunction *MF = StartsLate ? Tracker.machineFunction(F) : nullptr;
+  if (!MF ||
+      MF->getProperties().verifyRequiredProperties(Next.RequiredProperties))
     return;
   std::string Complaint;
   raw_string_ostream Stream(Complaint);
   Stream << F.getName()
          << " does not fit the start of the pipeline: " << Next.What.Name.Label
          << " needs ";
-  Next.Needs.print(Stream);
-  die(Death::Refusal, Complaint);
+  Next.RequiredProperties.print(Stream);
+  recordAndExit(ExitCause::Refusal, Complaint);
 }
 
 void CodegenEvents::observe(PMDataManager &Manager) {
@@ -260,7 +264,7 @@ void CodegenEvents::observe(PMDataManager &Manager) {
 
 void CodegenEvents::observeAll() {
   PMTopLevelManager &Top =
-      *Member->getResolver()->getPMDataManager().getTopLevelManager();
+      *AnyAddedPass->getResolver()->getPMDataManager().getTopLevelManager();
   for (PMDataManager *Manager : Top.*TopLevelAccess::Managers)
     observe(*Manager);
 }
@@ -269,7 +273,7 @@ v1::RunResult CodegenEvents::list() {
   observeAll();
   v1::RunResult Result;
   for (const Step &Each : Steps) {
-    if (Each.IsHelper && !Events.spec().inquiry().with_analyses())
+    if (Each.IsHelper && !Tracker.spec().inquiry().with_analyses())
       continue;
     v1::ListedPass &Listed = *Result.add_passes();
     Listed.set_is_analysis(Each.IsHelper);
@@ -285,55 +289,55 @@ v1::RunResult CodegenEvents::list() {
 
 void CodegenEvents::observeAndRun(Module &M) {
   observeAll();
-  InPhase Running(Phase::InPass);
+  PhaseScope Running(Phase::InPass);
   run(M);
 }
 
 void CodegenEvents::reach(const Step *Next, ArrayRef<Function *> Functions) {
   if (std::exchange(IsEmitting, false)) {
     Parts.back().End = Output.size();
-    blackbox().SourcesAreOptional = false;
+    crashRecord().SourcesAreOptional = false;
   }
   Function *First = Functions.empty() ? nullptr : Functions.front();
   // Machine passes return at once from a function that is emitted elsewhere.
   bool IsSkipped = Next && Next->What.OnMachineCode && First &&
                    First->hasAvailableExternallyLinkage();
   if (!Next || IsSkipped) {
-    Events.leave();
+    Tracker.leave();
   } else if (Next->IsHelper) {
-    Events.idle(Next->What.Name, First);
+    Tracker.idle(Next->What.Name, First);
   } else {
     if (First)
-      checkNeeds(*Next, *First);
-    Events.enter(Next->What, Functions);
+      checkRequiredProperties(*Next, *First);
+    Tracker.enter(Next->What, Functions);
     if (Next->Emits) {
       IsEmitting = true;
       Parts.push_back({nameOf(*First), Output.size()});
-      blackbox().SourcesAreOptional = hasDebugInfo(Events.module());
+      crashRecord().SourcesAreOptional = hasDebugInfo(Tracker.module());
     }
   }
 }
 
 void CodegenEvents::initializing(const Step *Next) {
   if (!Next)
-    Events.leave();
+    Tracker.leave();
   else if (Next->IsHelper || Next->What.OnMachineCode)
-    Events.idle(Next->What.Name, nullptr);
+    Tracker.idle(Next->What.Name, nullptr);
   else
-    Events.enter({Next->What.Name, v1::REACH_MODULE, /*OnMachineCode=*/false,
-                  /*Initializes=*/true},
-                 {});
+    Tracker.enter({Next->What.Name, v1::REACH_MODULE, /*OnMachineCode=*/false,
+                   /*Initializes=*/true},
+                  {});
 }
 
 void CodegenEvents::finalizing(const Step *Previous) {
   // Finalisation frees what machine functions point to.
   if (!std::exchange(IsFinalizing, true) && !WritesCode)
-    Events.endStage();
+    Tracker.endStage();
   if (Previous && Previous->Emits)
-    Events.enter(
+    Tracker.enter(
         {Previous->What.Name, v1::REACH_MODULE, /*OnMachineCode=*/true}, {});
   else if (Previous)
-    Events.idle(Previous->What.Name, nullptr);
+    Tracker.idle(Previous->What.Name, nullptr);
 }
 
 } // namespace passblame

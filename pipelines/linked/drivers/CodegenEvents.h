@@ -24,7 +24,7 @@ namespace passblame {
 class CodegenEvents final : public llvm::legacy::PassManager {
 public:
   /// \p Output is where the last pass writes: code, or else machine IR.
-  CodegenEvents(Timeline &Events, const llvm::SmallString<0> &Output,
+  CodegenEvents(PassTracker &Tracker, const llvm::SmallString<0> &Output,
                 bool WritesCode);
 
   /// Puts a checkpoint in the place of each machine verifier.
@@ -44,7 +44,7 @@ public:
     bool IsHelper = false;
     bool Emits = false;
     /// What a function has to be for the pass to work on it.
-    llvm::MachineFunctionProperties Needs;
+    llvm::MachineFunctionProperties RequiredProperties;
   };
   /// For probes. \p Next is null where a manager or a checkpoint follows.
   void reach(const Step *Next, llvm::ArrayRef<llvm::Function *> Functions);
@@ -55,13 +55,13 @@ private:
   void observe(llvm::PMDataManager &Manager);
   void observeAll();
   const Step *describe(llvm::Pass &P);
-  void checkNeeds(const Step &Next, const llvm::Function &F) const;
+  void checkRequiredProperties(const Step &Next, const llvm::Function &F) const;
 
-  Timeline &Events;
+  PassTracker &Tracker;
   const llvm::SmallString<0> &Output;
   const bool WritesCode;
   /// Any pass leads to the managers.
-  llvm::Pass *Member = nullptr;
+  llvm::Pass *AnyAddedPass = nullptr;
   llvm::Pass *LastAdded = nullptr;
   llvm::AnalysisID Emitter = nullptr;
   /// For the passes that flags can name. Others register as they are made.

@@ -7,20 +7,22 @@
 
 namespace passblame {
 
-Blackboxes &blackboxes() {
-  static Blackboxes &Shared =
-      *new (mmap(nullptr, sizeof(Blackboxes), PROT_READ | PROT_WRITE,
-                 MAP_SHARED | MAP_ANONYMOUS, -1, 0)) Blackboxes;
+SharedRecords &sharedRecords() {
+  static SharedRecords &Shared =
+      *new (mmap(nullptr, sizeof(SharedRecords), PROT_READ | PROT_WRITE,
+                 MAP_SHARED | MAP_ANONYMOUS, -1, 0)) SharedRecords;
   return Shared;
 }
 
-static Blackbox *Adopted;
+static CrashRecord *OwnRecord;
 
-Blackbox &blackbox() { return Adopted ? *Adopted : blackboxes().OfJob; }
+CrashRecord &crashRecord() {
+  return OwnRecord ? *OwnRecord : sharedRecords().Job;
+}
 
-void adopt(Blackbox &Own) { Adopted = &Own; }
+void setCrashRecord(CrashRecord &Own) { OwnRecord = &Own; }
 
-v1::Finding Blackbox::site() const {
+v1::Finding CrashRecord::site() const {
   v1::Finding Found =
       siteOf({.Name = {At.Pass.get(), At.Label.get(), At.Instance},
               .Ordinal = At.Execution,
@@ -32,7 +34,7 @@ v1::Finding Blackbox::site() const {
   return Found;
 }
 
-v1::Progress Blackbox::progress() const {
+v1::Progress CrashRecord::progress() const {
   v1::Progress Now;
   Now.set_twin(Twin);
   Now.set_execution(At.Execution);

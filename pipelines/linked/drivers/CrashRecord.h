@@ -30,7 +30,7 @@ private:
 /// What a process is busy with, which decides whose fault its death is.
 enum class Phase {
   /// passblame's own work.
-  Deciding,
+  Internal,
   ReadingOptions,
   ReadingInput,
   BuildingPipeline,
@@ -40,7 +40,7 @@ enum class Phase {
   VerifyingMachineIR,
 };
 
-enum class Death {
+enum class ExitCause {
   Unrecorded,
   Signal,
   FatalError,
@@ -54,7 +54,7 @@ enum class Death {
 
 /// Where a job or a run notes each step before taking it, so that any death has
 /// a name. A job may scribble here, so nothing in it is trusted to be in range.
-struct Blackbox {
+struct CrashRecord {
   /// The pass that has control, as in v1::Finding.
   struct Site {
     FixedString<128> Pass;
@@ -68,15 +68,15 @@ struct Blackbox {
   v1::Finding site() const;
   v1::Progress progress() const;
 
-  Phase Doing = Phase::Deciding;
+  Phase CurrentPhase = Phase::Internal;
   v1::Twin Twin = v1::TWIN_UNSPECIFIED;
   /// The current moment, and the last one at which all was well.
-  uint32_t Moment = 0, ValidAt = 0;
+  uint32_t Boundary = 0, ValidAt = 0;
   Site At;
   /// The assembly printer may look for source files, and do without them.
   bool SourcesAreOptional = false;
 
-  Death Cause = Death::Unrecorded;
+  ExitCause Cause = ExitCause::Unrecorded;
   int Signal = 0;
   FixedString<4096> Message;
   std::array<void *, 96> Stack;
@@ -87,30 +87,31 @@ struct Blackbox {
 };
 
 /// Memory that a worker shares with its job and the job's runs.
-struct Blackboxes {
-  Blackbox OfJob;
+struct SharedRecords {
+  CrashRecord Job;
   /// Runs take turns at these, so two can live at once.
-  std::array<Blackbox, 2> OfRuns;
+  std::array<CrashRecord, 2> Runs;
   /// The run that the job waits for, counted from one.
-  uint32_t Awaited = 0;
+  uint32_t AwaitedRun = 0;
 
-  Blackbox &ofRun(uint32_t Run) { return OfRuns[Run % OfRuns.size()]; }
+  CrashRecord &ofRun(uint32_t Run) { return Runs[Run % Runs.size()]; }
 };
 
 /// Mapped on first use, and inherited by the worker's children.
-Blackboxes &blackboxes();
+SharedRecords &sharedRecords();
 
 /// This process's own: the job's, unless it has adopted another.
-Blackbox &blackbox();
-void adopt(Blackbox &Own);
+CrashRecord &crashRecord();
+void setCrashRecord(CrashRecord &Own);
 
 /// Sets the phase for a scope.
-class InPhase {
+class PhaseScope {
 public:
-  explicit InPhase(Phase Now) : Before(std::exchange(blackbox().Doing, Now)) {}
-  InPhase(const InPhase &) = delete;
-  InPhase &operator=(const InPhase &) = delete;
-  ~InPhase() { blackbox().Doing = Before; }
+  explicit PhaseScope(Phase Now)
+      : Before(std::exchange(crashRecord().CurrentPhase, Now)) {}
+  PhaseScope(const PhaseScope &) = delete;
+  PhaseScope &operator=(const PhaseScope &) = delete;
+  ~PhaseScope() { crashRecord().CurrentPhase = Before; }
 
 private:
   Phase Before;

@@ -17,9 +17,9 @@ namespace passblame {
 namespace {
 
 /// Options of the stock tools that passblame knows and does not act on.
-class Inert {
+class UnusedOptions {
 public:
-  Inert(StringRef Switches, StringRef WithValues) {
+  UnusedOptions(StringRef Switches, StringRef WithValues) {
     for (StringRef Name : split(Switches, ' '))
       Options.emplace_back(Name, cl::ValueOptional);
     for (StringRef Name : split(WithValues, ' '))
@@ -52,21 +52,24 @@ struct Declarations {
   codegen::RegisterCodeGenFlags Target;
   std::list<cl::opt<bool, true>> UseLists;
   /// These change nothing that passblame reports.
-  Inert Harmless{"f disable-output verify-each debug-pass-manager time-trace "
-                 "pass-remarks-with-hotness disable-pipeline-verification "
-                 "try-experimental-debuginfo-iterators",
-                 "time-trace-granularity pass-remarks-filter "
-                 "pass-remarks-format pass-remarks-hotness-threshold"};
+  UnusedOptions Ignored{
+      "f disable-output verify-each debug-pass-manager time-trace "
+      "pass-remarks-with-hotness disable-pipeline-verification "
+      "try-experimental-debuginfo-iterators",
+      "time-trace-granularity pass-remarks-filter "
+      "pass-remarks-format pass-remarks-hotness-threshold"};
   /// These ask for a file or a check that the user would miss.
-  Inert Noted{"save-stats verify-debuginfo-preserve "
-              "verify-each-debuginfo-preserve run-twice compile-twice",
-              "time-trace-file pass-remarks-output debugify-export "
-              "verify-di-preserve-export thin-link-bitcode-file "
-              "split-dwarf-output time-compilations"};
+  UnusedOptions IgnoredWithNote{
+      "save-stats verify-debuginfo-preserve "
+      "verify-each-debuginfo-preserve run-twice compile-twice",
+      "time-trace-file pass-remarks-output debugify-export "
+      "verify-di-preserve-export thin-link-bitcode-file "
+      "split-dwarf-output time-compilations"};
   /// These would make the stock tool run something else than passblame does.
-  Inert Refused{"enable-new-pm bugpoint-enable-legacy-pm enable-profcheck "
-                "print-passes print-mir2vec print-mir2vec-vocab",
-                "regalloc-npm o load load-pass-plugin"};
+  UnusedOptions Unsupported{
+      "enable-new-pm bugpoint-enable-legacy-pm enable-profcheck "
+      "print-passes print-mir2vec print-mir2vec-vocab",
+      "regalloc-npm o load load-pass-plugin"};
 };
 
 } // namespace
@@ -79,51 +82,51 @@ static Declarations &declarations() {
 Flags &flags() { return declarations().Tools; }
 
 std::vector<cl::Option *> givenDebugifyOptions() {
-  std::vector<cl::Option *> Given;
+  std::vector<cl::Option *> Options;
   for (StringRef Name :
        {"enable-debugify", "debugify-each", "debugify-and-strip-all-safe",
         "debugify-check-and-strip-all-safe"})
     if (cl::Option *Option = cl::getRegisteredOptions().lookup(Name);
         Option && Option->getNumOccurrences())
-      Given.push_back(Option);
-  return Given;
+      Options.push_back(Option);
+  return Options;
 }
 
 /// Rewords the complaints of LLVM's parser, which speak of a program and a
 /// help text that the user does not have here.
-static std::string reword(StringRef Complaint) {
+static std::string rewordParserError(StringRef ParserError) {
   SmallVector<StringRef, 3> Unknown, Near;
-  if (Complaint.contains("positional arguments"))
+  if (ParserError.contains("positional arguments"))
     return "the command names more than one input, or an option's value "
            "follows a flag that takes none";
   if (!Regex("Unknown command line argument '([^']*)'")
-           .match(Complaint, &Unknown))
-    return Regex("^[a-z]+: ").sub("", Complaint);
+           .match(ParserError, &Unknown))
+    return Regex("^[a-z]+: ").sub("", ParserError);
 
   std::string Message = ("unknown option '" + Unknown[1] + "'").str();
   StringRef Bare = Unknown[1].ltrim('-');
   if (is_contained(knownPassNames(), Bare))
     return (Message + "; to run the pass, write -passes=" + Bare).str();
-  if (Regex("Did you mean '([^']*)'").match(Complaint, &Near))
+  if (Regex("Did you mean '([^']*)'").match(ParserError, &Near))
     return (Message + "; did you mean '" + Near[1] + "'?").str();
   return Message;
 }
 
-static Error choosePipeline(Flags &Given, v1::Tool Tool) {
+static Error choosePipeline(Flags &Options, v1::Tool Tool) {
   if (Tool == v1::TOOL_LLC) {
-    if (Given.Passes.getNumOccurrences())
+    if (Options.Passes.getNumOccurrences())
       return usageError("llc's -passes needs its new pass manager, which "
                         "passblame does not drive; use -run-pass");
-    if (!Given.Levels.empty() && !CodeGenOpt::parseLevel(Given.Levels[0]))
+    if (!Options.Levels.empty() && !CodeGenOpt::parseLevel(Options.Levels[0]))
       return usageError("llc takes -O0, -O1, -O2 or -O3");
     return Error::success();
   }
-  if (Given.Levels.size() + (Given.Passes.getNumOccurrences() > 0) > 1)
+  if (Options.Levels.size() + (Options.Passes.getNumOccurrences() > 0) > 1)
     return usageError("opt takes either one -O level or -passes; write "
                       "-passes='default<O2>,...' to have both");
-  Given.Pipeline = Given.Levels.empty()
-                       ? withoutSpacing(Given.Passes)
-                       : std::string("default<O") + Given.Levels[0] + ">";
+  Options.Pipeline = Options.Levels.empty()
+                         ? withoutSpacing(Options.Passes)
+                         : std::string("default<O") + Options.Levels[0] + ">";
   return Error::success();
 }
 
@@ -132,25 +135,27 @@ Error parseFlags(const v1::Request &Request) {
                                                                      : "opt"};
   Declarations &All = declarations();
   // An older clang adds this on its own, and a newer LLVM no longer has it.
-  constexpr StringLiteral Gone = "-treat-scalable-fixed-error-as-warning";
-  bool DropsGone = Request.has_origin() &&
-                   !cl::getRegisteredOptions().contains(Gone.drop_front());
+  constexpr StringLiteral RemovedOption =
+      "-treat-scalable-fixed-error-as-warning";
+  bool DropsRemoved =
+      Request.has_origin() &&
+      !cl::getRegisteredOptions().contains(RemovedOption.drop_front());
   for (const std::string &Argument : Request.arguments())
-    if (Argument != Gone || !DropsGone)
+    if (Argument != RemovedOption || !DropsRemoved)
       Arguments.push_back(Argument.c_str());
 
   bool Parsed = false;
-  std::string Complaint = captureStderr([&] {
+  std::string ParserError = captureStderr([&] {
     Parsed = cl::ParseCommandLineOptions(static_cast<int>(Arguments.size()),
                                          Arguments.data(), "", &errs());
   });
   if (!Parsed)
-    return usageError(reword(Complaint));
+    return usageError(rewordParserError(ParserError));
   // This marks the places where machine code is meant to be valid.
   cl::getRegisteredOptions()
       .lookup("verify-machineinstrs")
       ->addOccurrence(0, "", "true");
-  if (auto Names = All.Refused.given(); !Names.empty())
+  if (auto Names = All.Unsupported.given(); !Names.empty())
     return usageError("passblame does not support " + join(Names, ", "));
   // LLVM opens this file only as it exits, too late for the sandbox to object.
   for (StringRef Argument : Request.arguments())
@@ -158,7 +163,7 @@ Error parseFlags(const v1::Request &Request) {
         !Argument.ends_with("=-"))
       return invalidInput("the sandbox lets no option write a file: " +
                           Argument);
-  if (auto Names = All.Noted.given(); !Names.empty())
+  if (auto Names = All.IgnoredWithNote.given(); !Names.empty())
     All.Tools.Notes.push_back("ignored " + join(Names, ", "));
   if (Request.has_codegen_level())
     All.Tools.PipedLevel = Request.codegen_level();

@@ -31,7 +31,7 @@ struct Diagnostics final : DiagnosticHandler {
     DiagnosticPrinterRawOStream Printer(Stream);
     Info.print(Printer);
     if (Info.getSeverity() == DS_Error)
-      die(Death::Refusal, Text);
+      recordAndExit(ExitCause::Refusal, Text);
     if (Info.getKind() == DK_DebugMetadataVersion)
       Discarded = "its format is outdated";
     if (Info.getKind() == DK_DebugMetadataInvalid)
@@ -45,24 +45,24 @@ struct Diagnostics final : DiagnosticHandler {
 } // namespace
 
 static Error parse(MemoryBufferRef Buffer, v1::Tool Tool, Input &In) {
-  const Flags &Given = flags();
-  Error NoTarget = Error::success();
+  const Flags &Options = flags();
+  Error TargetError = Error::success();
   auto ChooseLayout = [&](StringRef Triple, StringRef Layout) {
-    ErrorAsOutParameter Out(&NoTarget);
+    ErrorAsOutParameter Out(&TargetError);
     Expected<std::optional<std::string>> Chosen =
         chooseTarget(Tool, Triple, Layout, In);
     if (Chosen)
       return *Chosen;
-    NoTarget = Chosen.takeError();
+    TargetError = Chosen.takeError();
     return std::optional<std::string>();
   };
 
   SMDiagnostic Problem;
-  bool IsMachineIR = Given.Language == "mir" ||
-                     (Given.Language.empty() &&
+  bool IsMachineIR = Options.Language == "mir" ||
+                     (Options.Language.empty() &&
                       Buffer.getBufferIdentifier().ends_with(".mir"));
   if (IsMachineIR && Tool != v1::TOOL_LLC)
-    return joinErrors(std::move(NoTarget),
+    return joinErrors(std::move(TargetError),
                       invalidInput(Buffer.getBufferIdentifier() +
                                    " is machine IR, which only llc reads"));
   if (IsMachineIR) {
@@ -77,43 +77,44 @@ static Error parse(MemoryBufferRef Buffer, v1::Tool Tool, Input &In) {
     In.Module =
         parseIR(Buffer, Problem, *In.Context, ParserCallbacks(ChooseLayout));
   }
-  if (NoTarget)
-    return NoTarget;
+  if (TargetError)
+    return TargetError;
   if (!In.Module)
     return explainParseError(Buffer, Problem);
   return Error::success();
 }
 
 static void applyOptFlags(Module &M) {
-  const Flags &Given = flags();
-  if (Given.StripDebug)
+  const Flags &Options = flags();
+  if (Options.StripDebug)
     StripDebugInfo(M);
-  while (Given.StripNamedMetadata && !M.named_metadata_empty())
+  while (Options.StripNamedMetadata && !M.named_metadata_empty())
     M.eraseNamedMetadata(&*M.named_metadata_begin());
   updateVCallVisibilityInModule(M, /*WholeProgramVisibilityEnabledInLTO=*/false,
                                 {}, /*ValidateAllVtablesHaveTypeInfos=*/false,
                                 [](StringRef) { return true; });
-  if (Given.WriteThinLto && !M.getModuleFlag("EnableSplitLTOUnit"))
-    M.addModuleFlag(Module::Error, "EnableSplitLTOUnit", Given.SplitLtoUnit);
-  if (Given.WriteThinLto && Given.UnifiedLto && !M.getModuleFlag("UnifiedLTO"))
+  if (Options.WriteThinLto && !M.getModuleFlag("EnableSplitLTOUnit"))
+    M.addModuleFlag(Module::Error, "EnableSplitLTOUnit", Options.SplitLtoUnit);
+  if (Options.WriteThinLto && Options.UnifiedLto &&
+      !M.getModuleFlag("UnifiedLTO"))
     M.addModuleFlag(Module::Error, "UnifiedLTO", 1);
 }
 
 Expected<Input> readInput(const std::string &Bytes, StringRef Name,
                           v1::Tool Tool, bool MayBeEmpty) {
-  InPhase Reading(Phase::ReadingInput);
-  const Flags &Given = flags();
+  PhaseScope Reading(Phase::ReadingInput);
+  const Flags &Options = flags();
   StringRef Content = Bytes;
   Content.consume_front("\xEF\xBB\xBF");
   MemoryBufferRef Buffer(Content, Name);
 
   Input In;
   In.Context = std::make_unique<LLVMContext>();
-  In.Context->setDiscardValueNames(Given.DiscardNames);
-  if (Tool == v1::TOOL_OPT && !Given.DisableTypeMap)
+  In.Context->setDiscardValueNames(Options.DiscardNames);
+  if (Tool == v1::TOOL_OPT && !Options.DisableTypeMap)
     In.Context->enableDebugTypeODRUniquing();
   auto Handler = std::make_unique<Diagnostics>();
-  const Diagnostics &Heard = *Handler;
+  const Diagnostics &Diagnosed = *Handler;
   In.Context->setDiagnosticHandler(std::move(Handler));
 
   if (Error Failed = parse(Buffer, Tool, In))
@@ -125,16 +126,17 @@ Expected<Input> readInput(const std::string &Bytes, StringRef Name,
     In.Notes.emplace_back(
         "the module lacks its `attributes` lines, as when Compiler Explorer "
         "filters it, so its functions have no attributes or target features");
-  In.DiscardedDebugInfo = Heard.Discarded;
+  In.DiscardedDebugInfo = Diagnosed.Discarded;
   Module &M = *In.Module;
-  if (!Given.Triple.empty())
-    M.setTargetTriple(compat::triple(Triple(Triple::normalize(Given.Triple))));
+  if (!Options.Triple.empty())
+    M.setTargetTriple(
+        compat::triple(Triple(Triple::normalize(Options.Triple))));
 
-  std::string Complaint;
-  raw_string_ostream Stream(Complaint);
+  std::string VerifierOutput;
+  raw_string_ostream Stream(VerifierOutput);
   if (verifyModule(M, &Stream))
     return invalidInput(Name + " fails the verifier before any pass:\n" +
-                        Complaint);
+                        VerifierOutput);
 
   if (Tool == v1::TOOL_OPT)
     applyOptFlags(M);

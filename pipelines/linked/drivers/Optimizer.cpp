@@ -24,28 +24,28 @@ using namespace llvm;
 namespace passblame {
 
 static std::optional<PGOOptions> profileOptions() {
-  const Flags &Given = flags();
-  if (Given.ProfileKind == Flags::Profile::None &&
-      Given.ContextProfileKind == PGOOptions::NoCSAction &&
-      Given.MemoryProfileFile.empty() && !Given.DebugInfoForProfiling &&
-      !Given.PseudoProbes)
+  const Flags &Cli = flags();
+  if (Cli.ProfileKind == Flags::Profile::None &&
+      Cli.ContextProfileKind == PGOOptions::NoCSAction &&
+      Cli.MemoryProfileFile.empty() && !Cli.DebugInfoForProfiling &&
+      !Cli.PseudoProbes)
     return std::nullopt;
 
   PGOOptions Options = compat::emptyProfileOptions();
   Options.Action = std::array{
       PGOOptions::NoAction, PGOOptions::IRInstr, PGOOptions::IRUse,
-      PGOOptions::SampleUse}[static_cast<int>(Given.ProfileKind.getValue())];
-  Options.CSAction = Given.ContextProfileKind;
-  Options.ColdOptType = Given.ColdFunctions;
-  Options.ProfileFile = Given.ProfileFile;
-  Options.CSProfileGenFile = Given.ContextProfileFile;
-  Options.ProfileRemappingFile = Given.RemappingFile;
-  Options.MemoryProfile = Given.MemoryProfileFile;
+      PGOOptions::SampleUse}[static_cast<int>(Cli.ProfileKind.getValue())];
+  Options.CSAction = Cli.ContextProfileKind;
+  Options.ColdOptType = Cli.ColdFunctions;
+  Options.ProfileFile = Cli.ProfileFile;
+  Options.CSProfileGenFile = Cli.ContextProfileFile;
+  Options.ProfileRemappingFile = Cli.RemappingFile;
+  Options.MemoryProfile = Cli.MemoryProfileFile;
   bool NoProfile = Options.Action == PGOOptions::NoAction;
   Options.DebugInfoForProfiling = NoProfile
-                                      ? Given.DebugInfoForProfiling
+                                      ? Cli.DebugInfoForProfiling
                                       : Options.Action == PGOOptions::SampleUse;
-  Options.PseudoProbeForProfiling = NoProfile && Given.PseudoProbes;
+  Options.PseudoProbeForProfiling = NoProfile && Cli.PseudoProbes;
   return Options;
 }
 
@@ -53,15 +53,15 @@ namespace {
 
 /// A default pipeline that is built by a call, as its text cannot say all: the
 /// index of a backend, which devirtualisation needs, or its tuning.
-struct Direct {
+struct DefaultPipeline {
   StringRef Kind;
   OptimizationLevel Level;
 };
 
 } // namespace
 
-static std::optional<Direct> directPipeline(const Input &In) {
-  const Flags &Given = flags();
+static std::optional<DefaultPipeline> findDefaultPipeline(const Input &In) {
+  const Flags &Cli = flags();
   for (StringRef Kind : {"thinlto", "default", "lto-pre-link"})
     for (auto [Name, Level] : {std::pair{"<O0>", OptimizationLevel::O0},
                                {"<O1>", OptimizationLevel::O1},
@@ -69,19 +69,19 @@ static std::optional<Direct> directPipeline(const Input &In) {
                                {"<O3>", OptimizationLevel::O3},
                                {"<Os>", OptimizationLevel::Os},
                                {"<Oz>", OptimizationLevel::Oz}})
-      if (Given.Pipeline == Kind.str() + Name &&
-          (Kind == "thinlto" ? In.Index != nullptr : Given.Tuning.has_value()))
-        return Direct{Kind, Level};
+      if (Cli.Pipeline == Kind.str() + Name &&
+          (Kind == "thinlto" ? In.Index != nullptr : Cli.Tuning.has_value()))
+        return DefaultPipeline{Kind, Level};
   return std::nullopt;
 }
 
 static PipelineTuningOptions
-tuning(std::optional<Direct> Built = std::nullopt) {
+tuning(std::optional<DefaultPipeline> Default = std::nullopt) {
   PipelineTuningOptions Tuning;
-  if (Built) {
+  if (Default) {
     // As parsing the text would.
-    bool Vectorizes = Built->Level.getSpeedupLevel() > 1 &&
-                      Built->Level != OptimizationLevel::Oz;
+    bool Vectorizes = Default->Level.getSpeedupLevel() > 1 &&
+                      Default->Level != OptimizationLevel::Oz;
     v1::Tuning Asked = flags().Tuning.value_or(v1::Tuning());
     Tuning.LoopVectorization =
         Asked.has_loop_vectorize() ? Asked.loop_vectorize() : Vectorizes;
@@ -97,7 +97,7 @@ tuning(std::optional<Direct> Built = std::nullopt) {
 
 /// Honours the -passes-ep-* options.
 static void addExtensions(PassBuilder &Builder, TargetMachine *Target) {
-  const Flags &Given = flags();
+  const Flags &Cli = flags();
   auto Insert = [&](const Flags::Text &Option) {
     return [&Option, Target](auto &Passes, auto...) {
       std::string Text = withoutSpacing(Option);
@@ -120,38 +120,37 @@ static void addExtensions(PassBuilder &Builder, TargetMachine *Target) {
             /*gen_crash_diag=*/false);
     };
   };
-  Builder.registerPeepholeEPCallback(Insert(Given.Peephole));
-  Builder.registerLateLoopOptimizationsEPCallback(Insert(Given.LateLoop));
-  Builder.registerLoopOptimizerEndEPCallback(Insert(Given.LoopEnd));
-  Builder.registerScalarOptimizerLateEPCallback(Insert(Given.ScalarLate));
-  Builder.registerCGSCCOptimizerLateEPCallback(Insert(Given.CallGraphLate));
-  Builder.registerVectorizerStartEPCallback(Insert(Given.VectorizerStart));
-  compat::afterVectorizer(Builder, Insert(Given.VectorizerEnd));
-  Builder.registerPipelineStartEPCallback(Insert(Given.PipelineStart));
+  Builder.registerPeepholeEPCallback(Insert(Cli.Peephole));
+  Builder.registerLateLoopOptimizationsEPCallback(Insert(Cli.LateLoop));
+  Builder.registerLoopOptimizerEndEPCallback(Insert(Cli.LoopEnd));
+  Builder.registerScalarOptimizerLateEPCallback(Insert(Cli.ScalarLate));
+  Builder.registerCGSCCOptimizerLateEPCallback(Insert(Cli.CallGraphLate));
+  Builder.registerVectorizerStartEPCallback(Insert(Cli.VectorizerStart));
+  compat::registerVectorizerEndCallback(Builder, Insert(Cli.VectorizerEnd));
+  Builder.registerPipelineStartEPCallback(Insert(Cli.PipelineStart));
   Builder.registerPipelineEarlySimplificationEPCallback(
-      Insert(Given.EarlySimplification));
-  Builder.registerOptimizerEarlyEPCallback(Insert(Given.OptimizerEarly));
-  Builder.registerOptimizerLastEPCallback(Insert(Given.OptimizerLast));
-  Builder.registerFullLinkTimeOptimizationEarlyEPCallback(
-      Insert(Given.LtoEarly));
-  Builder.registerFullLinkTimeOptimizationLastEPCallback(Insert(Given.LtoLast));
+      Insert(Cli.EarlySimplification));
+  Builder.registerOptimizerEarlyEPCallback(Insert(Cli.OptimizerEarly));
+  Builder.registerOptimizerLastEPCallback(Insert(Cli.OptimizerLast));
+  Builder.registerFullLinkTimeOptimizationEarlyEPCallback(Insert(Cli.LtoEarly));
+  Builder.registerFullLinkTimeOptimizationLastEPCallback(Insert(Cli.LtoLast));
 }
 
 static void addWriter(ModulePassManager &Passes, OptOutput Form,
                       raw_ostream &Out) {
-  const Flags &Given = flags();
+  const Flags &Cli = flags();
   if (Form == OptOutput::ForLlc)
     Passes.addPass(BitcodeWriterPass(Out, /*ShouldPreserveUseListOrder=*/true));
   else if (Form == OptOutput::None)
     return;
-  else if (Given.WriteText)
+  else if (Cli.WriteText)
     Passes.addPass(
-        PrintModulePass(Out, "", Given.TextUseLists, Given.WriteSummary));
-  else if (Given.WriteThinLto)
+        PrintModulePass(Out, "", Cli.TextUseLists, Cli.WriteSummary));
+  else if (Cli.WriteThinLto)
     Passes.addPass(compat::thinLtoWriter(Out));
   else
-    Passes.addPass(BitcodeWriterPass(Out, Given.BitcodeUseLists,
-                                     Given.WriteSummary, Given.WriteHash));
+    Passes.addPass(BitcodeWriterPass(Out, Cli.BitcodeUseLists, Cli.WriteSummary,
+                                     Cli.WriteHash));
 }
 
 static v1::RunResult list(ModulePassManager &Passes,
@@ -182,11 +181,11 @@ static v1::RunResult list(ModulePassManager &Passes,
 namespace {
 
 /// What a pipeline needs around it, in an order that is safe to build.
-struct Machinery {
-  explicit Machinery(Input &In)
+struct OptimizerState {
+  explicit OptimizerState(Input &In)
       : Standard(*In.Context, /*DebugLogging=*/false),
-        Builder(In.Target.get(), tuning(directPipeline(In)), profileOptions(),
-                &Callbacks) {}
+        Builder(In.Target.get(), tuning(findDefaultPipeline(In)),
+                profileOptions(), &Callbacks) {}
 
   Error registerAnalyses(Input &In) {
     AAManager Aliases;
@@ -197,8 +196,8 @@ struct Machinery {
       return Library.takeError();
     Functions.registerPass([&] { return std::move(Aliases); });
     Functions.registerPass([&] { return TargetLibraryAnalysis(*Library); });
-    Triple Stated(In.Module->getTargetTriple());
-    compat::addRuntimeLibrary(Modules, Stated,
+    Triple ModuleTriple(In.Module->getTargetTriple());
+    compat::addRuntimeLibrary(Modules, ModuleTriple,
                               In.Target ? In.Target->Options : TargetOptions());
 
     Builder.registerModuleAnalyses(Modules);
@@ -223,55 +222,54 @@ struct Machinery {
 
 } // namespace
 
-static Error build(Machinery &Opt, Input &In) {
-  const Flags &Given = flags();
+static Error build(OptimizerState &Opt, Input &In) {
+  const Flags &Cli = flags();
   if (In.Target)
     In.Target->setPGOOption(profileOptions());
   // clang has a plugin's passes before its own, and opt after.
-  if (Given.ReplaysClang)
+  if (Cli.ReplaysClang)
     registerPlugins(Opt.Builder);
   addExtensions(Opt.Builder, In.Target.get());
-  if (!Given.ReplaysClang)
+  if (!Cli.ReplaysClang)
     registerPlugins(Opt.Builder);
   if (Error Failed = Opt.registerAnalyses(In))
     return Failed;
 
-  if (Given.Debugify)
+  if (Cli.Debugify)
     Opt.Passes.addPass(NewPMDebugifyPass());
-  if (std::optional<Direct> Built = directPipeline(In)) {
+  if (std::optional<DefaultPipeline> Default = findDefaultPipeline(In)) {
     PassBuilder &Builder = Opt.Builder;
     Opt.Passes.addPass(
-        Built->Kind == "thinlto"
-            ? Builder.buildThinLTODefaultPipeline(Built->Level, In.Index.get())
-        : Built->Kind == "default"
-            ? Builder.buildPerModuleDefaultPipeline(Built->Level)
-            : Builder.buildLTOPreLinkDefaultPipeline(Built->Level));
-  } else if (!Given.Pipeline.empty()) {
-    if (Error Failed =
-            Opt.Builder.parsePassPipeline(Opt.Passes, Given.Pipeline))
+        Default->Kind == "thinlto" ? Builder.buildThinLTODefaultPipeline(
+                                         Default->Level, In.Index.get())
+        : Default->Kind == "default"
+            ? Builder.buildPerModuleDefaultPipeline(Default->Level)
+            : Builder.buildLTOPreLinkDefaultPipeline(Default->Level));
+  } else if (!Cli.Pipeline.empty()) {
+    if (Error Failed = Opt.Builder.parsePassPipeline(Opt.Passes, Cli.Pipeline))
       return usageError(explainPipelineError(toString(std::move(Failed))));
   }
-  learnPluginPassNames(Opt.Builder, Given.Pipeline);
+  learnPluginPassNames(Opt.Builder, Cli.Pipeline);
   return Error::success();
 }
 
-Expected<std::string> runOptimizer(Input &In, Timeline &Events,
+Expected<std::string> runOptimizer(Input &In, PassTracker &Tracker,
                                    OptOutput Form) {
-  InPhase Building(Phase::BuildingPipeline);
+  PhaseScope Building(Phase::BuildingPipeline);
   // It lives until the process ends, as freeing analyses is slow.
-  static Machinery &Opt = *new Machinery(In);
+  static OptimizerState &Opt = *new OptimizerState(In);
   if (Error Failed = build(Opt, In))
     return Failed;
 
   Module &M = *In.Module;
-  OptimizerEvents Observer(Events, Opt.Callbacks);
-  if (Events.spec().inquiry().list_passes()) {
-    Events.report(list(Opt.Passes, Opt.Callbacks));
+  OptimizerEvents Observer(Tracker, Opt.Callbacks);
+  if (Tracker.spec().inquiry().list_passes()) {
+    Tracker.report(list(Opt.Passes, Opt.Callbacks));
   } else {
-    Events.beginStage(v1::TOOL_OPT, M);
+    Tracker.beginStage(v1::TOOL_OPT, M);
     Opt.Standard.registerCallbacks(Opt.Callbacks, &Opt.Modules);
     // Nor may a pass in the pipeline give the plain twin debug info.
-    if (Events.spec().twin() == v1::TWIN_PLAIN)
+    if (Tracker.spec().twin() == v1::TWIN_PLAIN)
       Opt.Callbacks.registerShouldRunOptionalPassCallback(
           [](StringRef Label, const Any &) {
             return Label != NewPMDebugifyPass::name();
@@ -281,16 +279,16 @@ Expected<std::string> runOptimizer(Input &In, Timeline &Events,
       Opt.DebugifyEach.setDebugifyMode(DebugifyMode::SyntheticDebugInfo);
       Opt.DebugifyEach.registerCallbacks(Opt.Callbacks, Opt.Modules);
     }
-    InPhase Running(Phase::InPass);
+    PhaseScope Running(Phase::InPass);
     Opt.Passes.run(M, Opt.Modules);
-    Events.endStage();
+    Tracker.endStage();
   }
 
   Observer.stop();
-  InPhase Writing(Phase::Deciding);
+  PhaseScope Writing(Phase::Internal);
   // The stock tools write nothing for a module that ends up broken.
-  if (Form != OptOutput::None && Events.isBroken() && verifyModule(M))
-    Events.finish();
+  if (Form != OptOutput::None && Tracker.isBroken() && verifyModule(M))
+    Tracker.finish();
   std::string Output;
   raw_string_ostream Stream(Output);
   ModulePassManager Writer;

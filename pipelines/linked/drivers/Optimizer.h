@@ -9,7 +9,7 @@ namespace passblame {
 enum class OptOutput { None, AsFlagsSay, ForLlc };
 
 /// Does what opt does to \p In, and returns what it writes.
-llvm::Expected<std::string> runOptimizer(Input &In, Timeline &Events,
+llvm::Expected<std::string> runOptimizer(Input &In, PassTracker &Tracker,
                                          OptOutput Form);
 
 } // namespace passblame

@@ -26,9 +26,9 @@ static v1::Reach functionsOf(const Any &Unit,
   return v1::REACH_MODULE;
 }
 
-OptimizerEvents::OptimizerEvents(Timeline &Events,
+OptimizerEvents::OptimizerEvents(PassTracker &Tracker,
                                  PassInstrumentationCallbacks &Callbacks)
-    : Events(Events), Callbacks(Callbacks) {
+    : Tracker(Tracker), Callbacks(Callbacks) {
   Callbacks.registerBeforeNonSkippedPassCallback(
       [this](StringRef Label, const Any &Unit) {
         if (IsListening)
@@ -50,7 +50,8 @@ OptimizerEvents::OptimizerEvents(Timeline &Events,
       });
 }
 
-const OptimizerEvents::Known &OptimizerEvents::lookUp(StringRef Label) {
+const OptimizerEvents::PassDescription &
+OptimizerEvents::lookUp(StringRef Label) {
   auto [Entry, IsNew] = Passes.try_emplace({Label.data(), Label.size()});
   if (IsNew) {
     // Any other pass that turns out to run passes is handled as it does so.
@@ -68,14 +69,14 @@ void OptimizerEvents::before(StringRef Label, const Any &Unit) {
   SmallVector<Function *, 4> Functions;
   v1::Reach Reach = functionsOf(Unit, Functions);
   Function *First = Functions.empty() ? nullptr : Functions.front();
-  const Known &Pass = lookUp(Label);
+  const PassDescription &Pass = lookUp(Label);
   if (!Stack.empty() && !Stack.back().Pass.IsAdaptor)
-    Stack.back().Paused = Events.suspend();
+    Stack.back().Paused = Tracker.suspend();
   Stack.push_back({Pass, First});
   if (Pass.IsAdaptor)
-    Events.idle(Pass.Name, First);
+    Tracker.idle(Pass.Name, First);
   else
-    Events.enter({Pass.Name, Reach}, Functions);
+    Tracker.enter({Pass.Name, Reach}, Functions);
 }
 
 void OptimizerEvents::after(const Any *Unit) {
@@ -83,7 +84,7 @@ void OptimizerEvents::after(const Any *Unit) {
   SmallVector<Function *, 4> Functions;
   if (Unit && any_cast<const LazyCallGraph::SCC *>(Unit))
     functionsOf(*Unit, Functions);
-  Events.leave(Functions);
+  Tracker.leave(Functions);
   if (!Stack.empty())
     Stack.pop_back();
   returnToEnclosing();
@@ -91,14 +92,14 @@ void OptimizerEvents::after(const Any *Unit) {
 
 void OptimizerEvents::returnToEnclosing() {
   if (Stack.empty()) {
-    Events.idle({"", "ModulePassManager"}, nullptr);
+    Tracker.idle({"", "ModulePassManager"}, nullptr);
     return;
   }
   const Frame &Top = Stack.back();
   if (Top.Pass.IsAdaptor)
-    Events.idle(Top.Pass.Name, cast_or_null<Function>(Top.On));
+    Tracker.idle(Top.Pass.Name, cast_or_null<Function>(Top.On));
   else
-    Events.resume(Top.Paused.value_or(Events.suspend()));
+    Tracker.resume(Top.Paused.value_or(Tracker.suspend()));
 }
 
 } // namespace passblame

@@ -14,7 +14,7 @@ namespace passblame {
 /// Turns the new pass manager's callbacks into events.
 class OptimizerEvents {
 public:
-  OptimizerEvents(Timeline &Events,
+  OptimizerEvents(PassTracker &Tracker,
                   llvm::PassInstrumentationCallbacks &Callbacks);
   OptimizerEvents(const OptimizerEvents &) = delete;
   OptimizerEvents &operator=(const OptimizerEvents &) = delete;
@@ -23,28 +23,28 @@ public:
   void stop() { IsListening = false; }
 
 private:
-  struct Known {
+  struct PassDescription {
     PassName Name;
     /// It only runs other passes.
     bool IsAdaptor;
   };
   struct Frame {
-    Known Pass;
+    PassDescription Pass;
     llvm::WeakVH On;
     /// Once a pass that is no adaptor has run another.
-    std::optional<Timeline::Suspended> Paused;
+    std::optional<PassTracker::Suspended> Paused;
   };
 
-  const Known &lookUp(llvm::StringRef Label);
+  const PassDescription &lookUp(llvm::StringRef Label);
   void before(llvm::StringRef Label, const llvm::Any &Unit);
   /// \p Unit is null when the pass has deleted it.
   void after(const llvm::Any *Unit);
   void returnToEnclosing();
 
-  Timeline &Events;
+  PassTracker &Tracker;
   llvm::PassInstrumentationCallbacks &Callbacks;
   bool IsListening = true;
-  llvm::DenseMap<std::pair<const char *, size_t>, Known> Passes;
+  llvm::DenseMap<std::pair<const char *, size_t>, PassDescription> Passes;
   llvm::SmallVector<Frame, 8> Stack;
 };
 

@@ -41,7 +41,7 @@ static Error explainBitcodeError(MemoryBufferRef File, StringRef Problem) {
 }
 
 /// The program that unpacks \p Bytes, if they are compressed.
-static StringRef unpackerOf(StringRef Bytes) {
+static StringRef decompressorFor(StringRef Bytes) {
   for (auto [Magic, Program] : {std::pair{"\x1F\x8B", "gzip"},
                                 {"\x28\xB5\x2F\xFD", "zstd"},
                                 {"\xFD\x37\x7A\x58\x5A", "xz"},
@@ -88,7 +88,7 @@ Error explainParseError(MemoryBufferRef File, const SMDiagnostic &Problem) {
     return explainBitcodeError(File, Problem.getMessage());
   if (hasUTF16ByteOrderMark({Bytes.data(), Bytes.size()}))
     return invalidInput(Name + " is UTF-16 text; save it as UTF-8");
-  if (StringRef Program = unpackerOf(Bytes); !Program.empty())
+  if (StringRef Program = decompressorFor(Bytes); !Program.empty())
     return invalidInput(Name + " is compressed with " + Program +
                         "; unpack it with `" + Program + " -d`");
   if (Bytes.take_front(1024).contains('\0'))

@@ -20,19 +20,19 @@ namespace {
 /// Sees exactly the questions that -opt-bisect-limit numbers.
 class CountingGate final : public OptPassGate {
 public:
-  explicit CountingGate(Timeline &Events) : Events(Events) {}
+  explicit CountingGate(PassTracker &Tracker) : Tracker(Tracker) {}
 
   bool isEnabled() const override { return true; }
   bool shouldRunPass(StringRef Pass,
                      StringRef Unit) PASSBLAME_GATE_CONST override {
-    if (is_contained(Events.spec().skip(), Events.countGate()))
+    if (is_contained(Tracker.spec().skip(), Tracker.countGate()))
       return false;
-    OptPassGate &Users = getGlobalPassGate();
-    return !Users.isEnabled() || Users.shouldRunPass(Pass, Unit);
+    OptPassGate &UserGate = getGlobalPassGate();
+    return !UserGate.isEnabled() || UserGate.shouldRunPass(Pass, Unit);
   }
 
 private:
-  Timeline &Events;
+  PassTracker &Tracker;
 };
 
 } // namespace
@@ -55,60 +55,60 @@ Function *findFunction(Module &M, StringRef Name) {
   return Found == M.end() ? nullptr : &*Found;
 }
 
-Timeline::Timeline(const v1::RunSpec &Spec, v1::Tool LastStage,
-                   const Socket &Job)
+PassTracker::PassTracker(const v1::RunSpec &Spec, v1::Tool LastStage,
+                         const Socket &Job)
     : Spec(Spec), LastStage(LastStage), Job(Job),
       Gate(std::make_unique<CountingGate>(*this)) {}
 
-Timeline::~Timeline() = default;
+PassTracker::~PassTracker() = default;
 
-void Timeline::beginStage(v1::Tool NewStage, Module &NewModule,
-                          MachineModuleInfoWrapperPass *NewMachine) {
-  Stage = blackbox().At.Stage = NewStage;
+void PassTracker::beginStage(v1::Tool NewStage, Module &NewModule,
+                             MachineModuleInfoWrapperPass *NewMachine) {
+  Stage = crashRecord().At.Stage = NewStage;
   M = &NewModule;
   Machine = NewMachine;
-  GateOffset = blackbox().At.BisectOffset = GateCount;
+  GateOffset = crashRecord().At.BisectOffset = GateCount;
   Occurrences.clear();
   if (Spec.detailed())
     M->getContext().setOptPassGate(*Gate);
-  InPhase Ours(Phase::Deciding);
+  PhaseScope Internal(Phase::Internal);
   for (auto &Each : Listeners)
     Each->beginStage();
 }
 
-unsigned Timeline::countGate() {
+unsigned PassTracker::countGate() {
   ++GateCount;
   // The legacy pass manager leaves the asking to the pass itself.
   if (Stage == v1::TOOL_OPT)
     PendingGate = GateCount;
   else if (IsOpen && !Current.BisectLimit)
-    Current.BisectLimit = blackbox().At.BisectLimit = GateCount;
+    Current.BisectLimit = crashRecord().At.BisectLimit = GateCount;
   return GateCount;
 }
 
-void Timeline::show(const Execution &Now, Function *On) {
-  Blackbox::Site &At = blackbox().At;
+void PassTracker::recordSite(const Execution &Now, Function *On) {
+  CrashRecord::Site &At = crashRecord().At;
   At.Pass.set(Now.Name.Pass);
   At.Label.set(Now.Name.Label);
   At.Instance = Now.Name.Instance;
   At.Execution = Now.Ordinal;
   At.Occurrence = Now.Occurrence;
   At.BisectLimit = Now.BisectLimit;
-  if (!On || On != Shown) {
+  if (!On || On != RecordedFunction) {
     At.Function.set(On ? nameOf(*On) : "");
-    Shown = On;
+    RecordedFunction = On;
   }
 }
 
-void Timeline::advance(unsigned To) {
-  if (Spec.has_stop_at() && Moment >= Spec.stop_at())
+void PassTracker::advance(unsigned To) {
+  if (Spec.has_stop_at() && Boundary >= Spec.stop_at())
     finish();
-  Moment = blackbox().Moment = To;
+  Boundary = crashRecord().Boundary = To;
 }
 
-void Timeline::enter(const Execution &Next, ArrayRef<Function *> Functions) {
+void PassTracker::enter(const Execution &Next, ArrayRef<Function *> Functions) {
   leave();
-  InPhase Ours(Phase::Deciding);
+  PhaseScope Internal(Phase::Internal);
   unsigned Ordinal = Current.Ordinal + 1;
   advance(2 * Ordinal - 1);
   Current = Next;
@@ -123,23 +123,23 @@ void Timeline::enter(const Execution &Next, ArrayRef<Function *> Functions) {
   if (Spec.detailed() && !Resumes && !Next.Initializes)
     Current.Occurrence = ++Occurrences[hash_combine(
         Current.Name.Label, First ? First->getName() : "")];
-  show(Current, First);
+  recordSite(Current, First);
 
   if (Ordinal == Spec.strip_before())
     makeTwin(v1::TWIN_PLAIN, v1::DEBUG_INFO_ORIGINAL, *M, Machine);
   for (auto &Each : Listeners)
     Each->before(Current);
-  if (Spec.has_stop_at() && Moment >= Spec.stop_at())
+  if (Spec.has_stop_at() && Boundary >= Spec.stop_at())
     finish();
   if (Current.OnMachineCode)
     Lowered.insert(Functions.begin(), Functions.end());
   IsOpen = true;
 }
 
-void Timeline::leave(ArrayRef<Function *> Added) {
+void PassTracker::leave(ArrayRef<Function *> Added) {
   if (!std::exchange(IsOpen, false))
     return;
-  InPhase Ours(Phase::Deciding);
+  PhaseScope Internal(Phase::Internal);
   advance(2 * Current.Ordinal);
   for (Function *F : Added)
     if (!is_contained(Unit, F))
@@ -148,45 +148,45 @@ void Timeline::leave(ArrayRef<Function *> Added) {
     Each->after(Current);
 }
 
-void Timeline::resume(const Suspended &Outer) {
-  SmallVector<Function *, 1> Left;
+void PassTracker::resume(const Suspended &Outer) {
+  SmallVector<Function *, 1> Surviving;
   for (Value *Member : Outer.Unit)
     if (Member)
-      Left.push_back(cast<Function>(Member));
-  enter(Outer.What, Left);
+      Surviving.push_back(cast<Function>(Member));
+  enter(Outer.What, Surviving);
 }
 
-void Timeline::idle(const PassName &Name, Function *On) {
+void PassTracker::idle(const PassName &Name, Function *On) {
   leave();
   PendingGate = 0;
-  show({.Name = Name, .Ordinal = Current.Ordinal}, On);
+  recordSite({.Name = Name, .Ordinal = Current.Ordinal}, On);
 }
 
-void Timeline::machineCheckpoint(MachineFunction &MF, Pass &Analyses) {
+void PassTracker::machineCheckpoint(MachineFunction &MF, Pass &Analyses) {
   leave();
-  InPhase Ours(Phase::Deciding);
+  PhaseScope Internal(Phase::Internal);
   for (auto &Each : Listeners)
     Each->machineCheckpoint(MF, Analyses);
 }
 
-void Timeline::wroteObject(StringRef Object) {
+void PassTracker::wroteObject(StringRef Object) {
   leave();
-  InPhase Ours(Phase::Deciding);
+  PhaseScope Internal(Phase::Internal);
   for (auto &Each : Listeners)
     Each->wroteObject(Object);
 }
 
-void Timeline::endStage(const Assembly *Output) {
+void PassTracker::endStage(const Assembly *Output) {
   leave();
-  InPhase Ours(Phase::Deciding);
+  PhaseScope Internal(Phase::Internal);
   // The end has an odd moment, as if another execution were to start.
   advance(2 * Current.Ordinal + 1);
   for (auto &Each : Listeners)
     Each->endStage(Output);
 }
 
-void Timeline::finish() {
-  blackbox().Doing = Phase::Deciding;
+void PassTracker::finish() {
+  crashRecord().CurrentPhase = Phase::Internal;
   v1::RunResult Last;
   for (auto &Each : Listeners)
     Each->finish(Last);
@@ -196,7 +196,7 @@ void Timeline::finish() {
   _exit(0);
 }
 
-void Timeline::forEachInReach(function_ref<void(Function &)> Visit) const {
+void PassTracker::forEachInReach(function_ref<void(Function &)> Visit) const {
   if (Current.Reach == v1::REACH_MODULE)
     for (Function &F : *M)
       Visit(F);
@@ -205,36 +205,36 @@ void Timeline::forEachInReach(function_ref<void(Function &)> Visit) const {
       Visit(*cast<Function>(Member));
 }
 
-MachineFunction *Timeline::machineFunction(const Function &F) const {
+MachineFunction *PassTracker::machineFunction(const Function &F) const {
   return Machine ? Machine->getMMI().getMachineFunction(F) : nullptr;
 }
 
-MachineFunction *Timeline::machineCode(const Function &F) const {
+MachineFunction *PassTracker::machineCode(const Function &F) const {
   MachineFunction *MF = machineFunction(F);
   return MF && !MF->empty() ? MF : nullptr;
 }
 
-bool Timeline::isEmitted(const Function &F) const {
+bool PassTracker::isEmitted(const Function &F) const {
   return !machineFunction(F) && isLowered(F);
 }
 
-bool Timeline::isLowered(const Function &F) const {
+bool PassTracker::isLowered(const Function &F) const {
   return Machine && (Lowered.contains(&F) || machineFunction(F));
 }
 
-v1::Finding Timeline::culprit() const {
-  if (Moment % 2 == 0)
+v1::Finding PassTracker::lastPassSite() const {
+  if (Boundary % 2 == 0)
     return site(Current);
-  return site({.Ordinal = Moment / 2});
+  return site({.Ordinal = Boundary / 2});
 }
 
-void Timeline::report(const v1::Failure &Failed) const {
+void PassTracker::report(const v1::Failure &Failed) const {
   v1::RunResult Part;
   *Part.add_failures() = Failed;
   report(Part);
 }
 
-void Timeline::reportOutput(StringRef Output) const {
+void PassTracker::reportOutput(StringRef Output) const {
   v1::RunResult Part;
   Part.set_has_output(true);
   do {
@@ -244,8 +244,8 @@ void Timeline::reportOutput(StringRef Output) const {
   } while (!Output.empty());
 }
 
-void Timeline::reportBrokenIR(const v1::Failure &Failed,
-                              function_ref<std::string()> Diff) {
+void PassTracker::reportBrokenIR(const v1::Failure &Failed,
+                                 function_ref<std::string()> Diff) {
   report(Failed);
   if (Diff) {
     v1::RunResult Part;
@@ -256,7 +256,7 @@ void Timeline::reportBrokenIR(const v1::Failure &Failed,
   // Other functions can still be compared, and stock tools might not notice.
   if (!Spec.summarize() && !Spec.keep_output())
     finish();
-  loseInterest();
+  shortenHangLimit();
 }
 
 } // namespace passblame

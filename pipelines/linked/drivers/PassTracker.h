@@ -43,10 +43,10 @@ public:
   virtual void finish(v1::RunResult &) {}
 };
 
-class Timeline {
+class PassTracker {
 public:
-  Timeline(const v1::RunSpec &Spec, v1::Tool LastStage, const Socket &Job);
-  ~Timeline();
+  PassTracker(const v1::RunSpec &Spec, v1::Tool LastStage, const Socket &Job);
+  ~PassTracker();
 
   void addListener(std::unique_ptr<Listener> New) {
     Listeners.push_back(std::move(New));
@@ -84,7 +84,7 @@ public:
   llvm::Module &module() const { return *M; }
   bool isLastStage() const { return Stage == LastStage; }
   /// See v1::Window.
-  unsigned moment() const { return Moment; }
+  unsigned boundary() const { return Boundary; }
   /// Calls \p Visit for each function that the current execution is meant to
   /// work on, and that still exists.
   void forEachInReach(llvm::function_ref<void(llvm::Function &)> Visit) const;
@@ -102,7 +102,7 @@ public:
   }
   /// The pass that had control between the previous moment and this one. It
   /// has no name if only adaptors and analyses did.
-  v1::Finding culprit() const;
+  v1::Finding lastPassSite() const;
   /// Tells the job at once, as the run may not live much longer.
   void report(const v1::RunResult &Part) const { Job.send(Part); }
   void report(const v1::Failure &Failed) const;
@@ -119,7 +119,7 @@ public:
 
 private:
   void advance(unsigned To);
-  void show(const Execution &Now, llvm::Function *On);
+  void recordSite(const Execution &Now, llvm::Function *On);
 
   const v1::RunSpec &Spec;
   const v1::Tool LastStage;
@@ -136,8 +136,8 @@ private:
   /// A pass may delete its loop or function, so these are noted beforehand.
   llvm::SmallVector<llvm::WeakVH, 1> Unit;
   bool IsOpen = false, IsBroken = false;
-  unsigned Moment = 0;
-  llvm::WeakVH Shown;
+  unsigned Boundary = 0;
+  llvm::WeakVH RecordedFunction;
   unsigned GateCount = 0, GateOffset = 0, PendingGate = 0;
   llvm::DenseMap<uint64_t, unsigned> Occurrences;
 };

@@ -98,11 +98,11 @@ std::string suggestion(StringRef Wrong, const std::vector<std::string> &Known) {
   return "; did you mean '" + *Nearest + "'?";
 }
 
-std::string explainPipelineError(StringRef Complaint) {
+std::string explainPipelineError(StringRef ParserError) {
   SmallVector<StringRef, 3> Match;
   if (!Regex("^unknown (pass name|pipeline name|[a-z]+ pass) '([^']*)'")
-           .match(Complaint, &Match))
-    return Complaint.str();
+           .match(ParserError, &Match))
+    return ParserError.str();
 
   StringRef Name = Match[2].split('<').first;
   std::string Unknown =

@@ -40,7 +40,7 @@ std::string suggestion(llvm::StringRef Wrong,
                        const std::vector<std::string> &Known);
 
 /// Rewords PassBuilder's complaint about a pipeline.
-std::string explainPipelineError(llvm::StringRef Complaint);
+std::string explainPipelineError(llvm::StringRef ParserError);
 
 /// The optimiser's passes with their units, and then its analyses.
 std::vector<v1::ListedPass> knownPasses();

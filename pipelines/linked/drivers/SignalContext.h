@@ -8,10 +8,10 @@
 namespace passblame {
 
 /// The state of the code that a signal interrupted.
-class Registers {
+class SignalContext {
 public:
   /// Takes a signal handler's third argument.
-  explicit Registers(void *Context)
+  explicit SignalContext(void *Context)
       : State(static_cast<ucontext_t *>(Context)->uc_mcontext) {}
 
 #if defined(__x86_64__)

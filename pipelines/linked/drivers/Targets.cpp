@@ -15,24 +15,24 @@ using namespace llvm;
 namespace passblame {
 
 static void addLlcOptions(TargetOptions &Options) {
-  Flags &Given = flags();
-  compat::relaxLikeLlc(Options);
-  Options.BinutilsVersion = TargetMachine::parseBinutilsVersion(Given.Binutils);
+  Flags &Cli = flags();
+  compat::disableArgABICheck(Options);
+  Options.BinutilsVersion = TargetMachine::parseBinutilsVersion(Cli.Binutils);
   MCTargetOptions &MC = Options.MCOptions;
-  MC.AsmVerbose = Given.VerboseAsm;
-  MC.PreserveAsmComments = Given.KeepComments;
-  MC.ShowMCEncoding = Given.ShowEncoding;
-  MC.IASSearchPaths = Given.IncludeFolders;
-  MC.SplitDwarfFile = Given.SplitDwarfFile;
-  MC.MCUseDwarfDirectory = !Given.DwarfDirectory.getNumOccurrences()
+  MC.AsmVerbose = Cli.VerboseAsm;
+  MC.PreserveAsmComments = Cli.KeepComments;
+  MC.ShowMCEncoding = Cli.ShowEncoding;
+  MC.IASSearchPaths = Cli.IncludeFolders;
+  MC.SplitDwarfFile = Cli.SplitDwarfFile;
+  MC.MCUseDwarfDirectory = !Cli.DwarfDirectory.getNumOccurrences()
                                ? MCTargetOptions::DefaultDwarfDirectory
-                           : Given.DwarfDirectory
+                           : Cli.DwarfDirectory
                                ? MCTargetOptions::EnableDwarfDirectory
                                : MCTargetOptions::DisableDwarfDirectory;
   std::optional<unsigned> Variant;
-  if (Given.AsmVariant.getNumOccurrences())
-    Variant = Given.AsmVariant;
-  compat::setPrinterOptions(MC, Variant, Given.PrinterOptions);
+  if (Cli.AsmVariant.getNumOccurrences())
+    Variant = Cli.AsmVariant;
+  compat::setPrinterOptions(MC, Variant, Cli.PrinterOptions);
 }
 
 static Error createTarget(v1::Tool Tool, Triple Chosen, CodeGenOptLevel Level,
@@ -68,14 +68,14 @@ static Error createTarget(v1::Tool Tool, Triple Chosen, CodeGenOptLevel Level,
 Expected<std::optional<std::string>> chooseTarget(v1::Tool Tool,
                                                   StringRef ModuleTriple,
                                                   StringRef Layout, Input &In) {
-  const Flags &Given = flags();
-  Triple Chosen(Given.Triple.empty() ? ModuleTriple.str()
-                                     : Triple::normalize(Given.Triple));
+  const Flags &Cli = flags();
+  Triple Chosen(Cli.Triple.empty() ? ModuleTriple.str()
+                                   : Triple::normalize(Cli.Triple));
   if (Tool == v1::TOOL_LLC) {
     // With opt ahead of it, -O is opt's.
-    char Level = Given.Levels.empty() || !Given.Pipeline.empty()
-                     ? static_cast<char>('0' + Given.PipedLevel)
-                     : *std::prev(Given.Levels.end());
+    char Level = Cli.Levels.empty() || !Cli.Pipeline.empty()
+                     ? static_cast<char>('0' + Cli.PipedLevel)
+                     : *std::prev(Cli.Levels.end());
     if (Chosen.str().empty())
       Chosen = Triple(sys::getDefaultTargetTriple());
     if (Error Failed = createTarget(
@@ -99,18 +99,18 @@ Expected<std::optional<std::string>> chooseTarget(v1::Tool Tool,
   else if (HasTarget)
     if (Error Failed = createTarget(
             Tool, Chosen,
-            CodeGenOpt::getLevel(static_cast<int>(Given.CodegenLevel))
+            CodeGenOpt::getLevel(static_cast<int>(Cli.CodegenLevel))
                 .value_or(CodeGenOptLevel::None),
             In))
       return Failed;
-  if (!Given.DataLayout.empty())
-    return Given.DataLayout.getValue();
+  if (!Cli.DataLayout.empty())
+    return Cli.DataLayout.getValue();
   if (Layout.empty() && In.Target)
     return In.Target->createDataLayout().getStringRepresentation();
   return std::nullopt;
 }
 
-static std::string commonestValue(const Module &M, StringRef Attribute) {
+static std::string mostCommonValue(const Module &M, StringRef Attribute) {
   std::map<StringRef, unsigned> Counts{{"", 0}};
   for (const Function &F : M)
     if (F.hasFnAttribute(Attribute))
@@ -122,9 +122,9 @@ void applyTargetFlags(v1::Tool Tool, Input &In) {
   Module &M = *In.Module;
   // clang has these for the functions that passes make, and no module says so.
   if (flags().ReplaysClang) {
-    M.getContext().setDefaultTargetCPU(commonestValue(M, "target-cpu"));
+    M.getContext().setDefaultTargetCPU(mostCommonValue(M, "target-cpu"));
     M.getContext().setDefaultTargetFeatures(
-        commonestValue(M, "target-features"));
+        mostCommonValue(M, "target-features"));
   }
   if (Tool == v1::TOOL_LLC) {
     if (auto Model = M.getCodeModel();
@@ -143,18 +143,19 @@ void applyTargetFlags(v1::Tool Tool, Input &In) {
 }
 
 Expected<TargetLibraryInfoImpl> libraryInfo(const Input &In) {
-  const Flags &Given = flags();
-  Triple Stated(In.Module->getTargetTriple());
+  const Flags &Cli = flags();
+  Triple ModuleTriple(In.Module->getTargetTriple());
   TargetLibraryInfoImpl Library = compat::libraryInfo(
-      Stated, In.Target ? In.Target->Options
-                        : codegen::InitTargetOptionsFromCodeGenFlags(Stated));
-  if (Given.DisableLibCalls) {
+      ModuleTriple,
+      In.Target ? In.Target->Options
+                : codegen::InitTargetOptionsFromCodeGenFlags(ModuleTriple));
+  if (Cli.DisableLibCalls) {
     Library.disableAllFunctions();
     return Library;
   }
   for (bool Enables : {false, true})
     for (const std::string &Name :
-         Enables ? Given.EnabledBuiltins : Given.DisabledBuiltins) {
+         Enables ? Cli.EnabledBuiltins : Cli.DisabledBuiltins) {
       LibFunc Builtin;
       if (!Library.getLibFunc(Name, Builtin))
         return usageError("LLVM knows no builtin function '" + Name + "'");

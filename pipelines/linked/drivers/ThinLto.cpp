@@ -26,7 +26,7 @@ readIndex(const v1::Request &Request) {
 }
 
 Error listImports(const v1::Request &Request, v1::Report &Report) {
-  InPhase Reading(Phase::ReadingInput);
+  PhaseScope Reading(Phase::ReadingInput);
   auto Index = readIndex(Request);
   if (!Index)
     return Index.takeError();
@@ -38,9 +38,9 @@ Error listImports(const v1::Request &Request, v1::Report &Report) {
 }
 
 /// The index has a hash of each module that it was made from.
-static Expected<BitcodeModule> asIndexed(MemoryBufferRef File,
-                                         const ModuleHash &Expected,
-                                         StringRef IndexName) {
+static Expected<BitcodeModule> findIndexedModule(MemoryBufferRef File,
+                                                 const ModuleHash &Expected,
+                                                 StringRef IndexName) {
   StringRef Name = File.getBufferIdentifier();
   auto Found = expectedToOptional(lto::findThinLTOModule(File));
   auto Summary = Found ? expectedToOptional(Found->getSummary()) : std::nullopt;
@@ -54,7 +54,7 @@ static Expected<BitcodeModule> asIndexed(MemoryBufferRef File,
 }
 
 Error importFunctions(const v1::Request &Request, StringRef Bytes, Input &In) {
-  InPhase Reading(Phase::ReadingInput);
+  PhaseScope Reading(Phase::ReadingInput);
   if (Error Failed = readIndex(Request).moveInto(In.Index))
     return Failed;
   const std::string &Name = Request.module().name();
@@ -71,7 +71,7 @@ Error importFunctions(const v1::Request &Request, StringRef Bytes, Input &In) {
     if (!File)
       return invalidInput(Request.thin_index() + " imports from " +
                           Entry.first() + ", which is missing");
-    auto Module = asIndexed(*File, Entry.second, Request.thin_index());
+    auto Module = findIndexedModule(*File, Entry.second, Request.thin_index());
     if (!Module)
       return Module.takeError();
     Modules.insert({Entry.first(), *Module});
@@ -91,13 +91,13 @@ Error importFunctions(const v1::Request &Request, StringRef Bytes, Input &In) {
     return invalidInput("importing into " + Name +
                         " fails: " + toString(std::move(Failed)));
 
-  std::string Complaint;
-  raw_string_ostream Stream(Complaint);
+  std::string VerifierOutput;
+  raw_string_ostream Stream(VerifierOutput);
   if (verifyModule(*In.Module, &Stream))
     return invalidInput(Name +
                         " fails the verifier once it has its imports, "
                         "before any pass:\n" +
-                        Complaint);
+                        VerifierOutput);
   return Error::success();
 }
 

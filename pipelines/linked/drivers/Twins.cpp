@@ -16,9 +16,9 @@ namespace passblame {
 namespace {
 
 /// While it lives, shows a module to debugify in a form that it covers whole.
-class Disguise {
+class DebugifyPreparation {
 public:
-  explicit Disguise(Module &M) {
+  explicit DebugifyPreparation(Module &M) {
     for (Function &F : M) {
       // Debugify skips a definition that the linker may replace.
       if (!F.isDeclaration() && !F.hasExactDefinition()) {
@@ -37,17 +37,17 @@ public:
         }
     }
   }
-  Disguise(const Disguise &) = delete;
-  Disguise &operator=(const Disguise &) = delete;
+  DebugifyPreparation(const DebugifyPreparation &) = delete;
+  DebugifyPreparation &operator=(const DebugifyPreparation &) = delete;
 
-  ~Disguise() {
-    for (const Original &Was : Functions) {
-      Was.F->setLinkage(Was.Linkage);
-      Was.F->setDSOLocal(Was.IsLocal);
-      Was.F->setAttributes(Was.Attributes);
+  ~DebugifyPreparation() {
+    for (const Original &Old : Functions) {
+      Old.F->setLinkage(Old.Linkage);
+      Old.F->setDSOLocal(Old.IsLocal);
+      Old.F->setAttributes(Old.Attributes);
     }
-    for (auto [I, Was] : Values)
-      I->mutateType(Was);
+    for (auto [I, Old] : Values)
+      I->mutateType(Old);
   }
 
 private:
@@ -130,7 +130,7 @@ void makeTwin(v1::Twin Twin, v1::DebugInfo Source, Module &M,
   for (StringRef Leftover : {"llvm.debugify", "llvm.mir.debugify"})
     if (NamedMDNode *Counts = M.getNamedMetadata(Leftover))
       Counts->eraseFromParent();
-  Disguise Whole(M);
+  DebugifyPreparation Prepared(M);
   if (!Machine) {
     applyDebugifyMetadata(M, M.functions(), "", nullptr);
     return;

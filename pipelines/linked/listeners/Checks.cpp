@@ -2,8 +2,8 @@
 
 namespace passblame {
 
-void addChecks(Timeline &Events) {
-  const v1::RunSpec &Spec = Events.spec();
+void addChecks(PassTracker &Tracker) {
+  const v1::RunSpec &Spec = Tracker.spec();
   bool VerifiesAll = Spec.verify() && Spec.exhaustive();
   // Verifiers come first: the others cannot rely on reading broken code.
   for (auto [IsWanted, Create] : {
@@ -15,14 +15,14 @@ void addChecks(Timeline &Events) {
            {Spec.summarize(), &summarizeOutput},
            {Spec.trace(), &traceFunctions},
            {!Spec.snapshots().empty(), &takeSnapshots},
-           {!Spec.chronicle().empty(), &chronicle},
+           {!Spec.chronicle().empty(), &recordHistory},
            {Spec.inquiry().list_changes() ||
                 Spec.inquiry().has_explain_change(),
             &listChanges},
            {Spec.inquiry().has_module_before(), &extractModule},
        })
     if (IsWanted)
-      Events.addListener(Create(Events));
+      Tracker.addListener(Create(Tracker));
 }
 
 } // namespace passblame

@@ -5,27 +5,28 @@ namespace {
 
 class ExtractModule final : public Listener {
 public:
-  explicit ExtractModule(Timeline &Events) : Events(Events) {}
+  explicit ExtractModule(PassTracker &Tracker) : Tracker(Tracker) {}
 
   void before(const Execution &Next) override {
-    if (Next.Ordinal < Events.spec().inquiry().module_before())
+    if (Next.Ordinal < Tracker.spec().inquiry().module_before())
       return;
     std::string Text;
     llvm::raw_string_ostream Stream(Text);
     // The order of a value's uses can change what a pass does.
-    Events.module().print(Stream, nullptr, /*ShouldPreserveUseListOrder=*/true);
-    Events.reportOutput(Text);
-    Events.finish();
+    Tracker.module().print(Stream, nullptr,
+                           /*ShouldPreserveUseListOrder=*/true);
+    Tracker.reportOutput(Text);
+    Tracker.finish();
   }
 
 private:
-  Timeline &Events;
+  PassTracker &Tracker;
 };
 
 } // namespace
 
-std::unique_ptr<Listener> extractModule(Timeline &Events) {
-  return std::make_unique<ExtractModule>(Events);
+std::unique_ptr<Listener> extractModule(PassTracker &Tracker) {
+  return std::make_unique<ExtractModule>(Tracker);
 }
 
 } // namespace passblame

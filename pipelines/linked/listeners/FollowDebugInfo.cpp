@@ -24,8 +24,8 @@ namespace {
 using Variable = std::pair<const DILocalVariable *, const DILocation *>;
 
 struct Inventory {
-  void add(const DILocalVariable *Named, const DILocation *At, bool HasValue) {
-    Variable Key(Named, At ? At->getInlinedAt() : nullptr);
+  void add(const DILocalVariable *Var, const DILocation *At, bool HasValue) {
+    Variable Key(Var, At ? At->getInlinedAt() : nullptr);
     Mentioned.insert(Key);
     if (HasValue)
       WithValue.insert(Key);
@@ -39,7 +39,7 @@ struct Inventory {
   DenseSet<const DILocation *> Calls;
 };
 
-struct StaysWithItsFunction : ValueMapConfig<Function *> {
+struct NoRAUWConfig : ValueMapConfig<Function *> {
   enum { FollowRAUW = false };
 };
 
@@ -56,19 +56,19 @@ bool needsLocation(const MachineInstr &MI) {
 
 class FollowDebugInfo final : public Listener {
 public:
-  explicit FollowDebugInfo(Timeline &Events)
-      : Events(Events), Lost(Events, v1::FINDING_KIND_DEBUG_LOSS) {}
+  explicit FollowDebugInfo(PassTracker &Tracker)
+      : Tracker(Tracker), Lost(Tracker, v1::FINDING_KIND_DEBUG_LOSS) {}
 
   void beginStage() override {
     Known.clear();
-    IsSynthetic = Events.module().getNamedMetadata("llvm.debugify");
-    for (Function &F : Events.module())
+    IsSynthetic = Tracker.module().getNamedMetadata("llvm.debugify");
+    for (Function &F : Tracker.module())
       refresh(F, nullptr);
   }
 
   /// What has changed since the last look is not this pass's doing.
   void before(const Execution &Next) override {
-    Events.forEachInReach([&](Function &F) {
+    Tracker.forEachInReach([&](Function &F) {
       refresh(F, nullptr);
       Lost.focus(Next, F);
     });
@@ -78,13 +78,13 @@ public:
     std::vector<std::pair<Function *, Inventory>> Changed;
     // A pass may move variables to a function that it makes, or copy them.
     DenseSet<std::pair<const MDString *, unsigned>> InNewFunctions;
-    Events.forEachInReach([&](Function &F) {
+    Tracker.forEachInReach([&](Function &F) {
       std::optional<Inventory> Old = refresh(F, &Last);
       if (Old && Old->Stamp)
         Changed.emplace_back(&F, std::move(*Old));
       else if (Old)
-        for (auto [Named, At] : Known[&F].Mentioned)
-          InNewFunctions.insert({Named->getRawName(), Named->getLine()});
+        for (auto [Var, At] : Known[&F].Mentioned)
+          InNewFunctions.insert({Var->getRawName(), Var->getLine()});
     });
     for (const auto &[F, Old] : Changed) {
       if (Old.HasSubprogram && !F->getSubprogram()) {
@@ -96,7 +96,7 @@ public:
       for (Variable Each : Old.WithValue)
         if (!InNewFunctions.contains(
                 {Each.first->getRawName(), Each.first->getLine()}))
-          judge(Last, *F, Each, Now);
+          checkVariable(Last, *F, Each, Now);
     }
   }
 
@@ -105,8 +105,8 @@ public:
 private:
   /// Every value has a synthetic variable, dead ones too, so one of those may
   /// lose its value. LLVM's own checks draw the line in the same place.
-  void judge(const Execution &At, const Function &F, Variable Each,
-             const Inventory &Now) {
+  void checkVariable(const Execution &At, const Function &F, Variable Each,
+                     const Inventory &Now) {
     if (Each.second && !Now.Calls.contains(Each.second))
       return;
     bool IsMentioned = Now.Mentioned.contains(Each);
@@ -125,9 +125,9 @@ private:
   /// If \p F has changed, returns what it had before. Missing locations are the
   /// fault of \p Culprit, if there is one.
   std::optional<Inventory> refresh(Function &F, const Execution *Culprit) {
-    if (F.isDeclaration() || Events.isEmitted(F))
+    if (F.isDeclaration() || Tracker.isEmitted(F))
       return std::nullopt;
-    MachineFunction *MF = Events.machineCode(F);
+    MachineFunction *MF = Tracker.machineCode(F);
     auto Stamp = [&] { return MF ? stamp(*MF) : stamp(F); };
     if (Known[&F].Stamp == Stamp())
       return std::nullopt;
@@ -135,7 +135,7 @@ private:
     Inventory Now;
     DISubprogram *Scope = F.getSubprogram();
     Now.HasSubprogram = Scope;
-    auto Mend = [&](auto &Code, bool NeedsOne) {
+    auto FixLocation = [&](auto &Code, bool NeedsOne) {
       for (const DILocation *At = Code.getDebugLoc();
            At && (At = At->getInlinedAt());)
         Now.Calls.insert(At);
@@ -156,30 +156,30 @@ private:
             Now.add(MI.getDebugVariable(), MI.getDebugLoc(),
                     !MI.isUndefDebugValue());
           else
-            Mend(MI, needsLocation(MI));
+            FixLocation(MI, needsLocation(MI));
     } else {
       for (Instruction &I : instructions(F)) {
         for (DbgVariableRecord &Record : filterDbgVars(I.getDbgRecordRange()))
           Now.add(Record.getVariable(), Record.getDebugLoc(),
                   !Record.isKillLocation() ||
                       (Record.isDbgAssign() && !Record.isKillAddress()));
-        Mend(I, !isa<PHINode>(I));
+        FixLocation(I, !isa<PHINode>(I));
       }
     }
     Now.Stamp = Stamp();
     return std::exchange(Known[&F], std::move(Now));
   }
 
-  Timeline &Events;
+  PassTracker &Tracker;
   Losses Lost;
-  ValueMap<Function *, Inventory, StaysWithItsFunction> Known;
+  ValueMap<Function *, Inventory, NoRAUWConfig> Known;
   bool IsSynthetic = false;
 };
 
 } // namespace
 
-std::unique_ptr<Listener> followDebugInfo(Timeline &Events) {
-  return std::make_unique<FollowDebugInfo>(Events);
+std::unique_ptr<Listener> followDebugInfo(PassTracker &Tracker) {
+  return std::make_unique<FollowDebugInfo>(Tracker);
 }
 
 } // namespace passblame

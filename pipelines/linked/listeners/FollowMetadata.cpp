@@ -62,10 +62,10 @@ std::string accessTypeOf(const MDNode &Tag) {
 }
 
 /// An instruction as it was before the pass.
-struct Witness {
+struct InstructionState {
   /// The first is null once it is erased. The second follows its uses.
   WeakVH Self;
-  WeakTrackingVH Successor;
+  WeakTrackingVH Replacement;
   WeakVH Block, Pointer;
   Objects Touched;
   unsigned Opcode;
@@ -76,39 +76,39 @@ struct Witness {
   std::string Text;
 };
 
-struct Witnesses {
+struct FunctionState {
   WeakVH Of;
   uint64_t Stamp = 0;
-  std::vector<Witness> All;
+  std::vector<InstructionState> All;
 };
 
 class FollowMetadata final : public Listener {
 public:
-  explicit FollowMetadata(Timeline &Events)
-      : Events(Events), Lost(Events, v1::FINDING_KIND_METADATA_LOSS) {}
+  explicit FollowMetadata(PassTracker &Tracker)
+      : Tracker(Tracker), Lost(Tracker, v1::FINDING_KIND_METADATA_LOSS) {}
 
   void beginStage() override {
     Known.clear();
     Kinds.clear();
-    for (const std::string &Name : Events.spec().follow_metadata())
-      Kinds.push_back(Events.module().getMDKindID(Name));
+    for (const std::string &Name : Tracker.spec().follow_metadata())
+      Kinds.push_back(Tracker.module().getMDKindID(Name));
   }
 
   void before(const Execution &Next) override {
     if (Next.OnMachineCode)
       return;
-    Events.forEachInReach([&](Function &F) {
+    Tracker.forEachInReach([&](Function &F) {
       bool IsInFocus = Lost.focus(Next, F);
       if (uint64_t Now = stamp(F); IsInFocus || Known[&F].Stamp != Now)
-        Known[&F] = {&F, Now, witness(F, IsInFocus)};
+        Known[&F] = {&F, Now, captureState(F, IsInFocus)};
     });
   }
 
   void after(const Execution &Last) override {
     if (Last.OnMachineCode)
       return;
-    Events.forEachInReach([&](Function &F) {
-      const Witnesses &Was = Known[&F];
+    Tracker.forEachInReach([&](Function &F) {
+      const FunctionState &Was = Known[&F];
       if (!Was.Of || Was.Stamp == stamp(F))
         return;
       for (size_t Kind = 0; Kind < Kinds.size(); ++Kind)
@@ -119,10 +119,10 @@ public:
   void finish(v1::RunResult &Result) override { Lost.report(Result); }
 
 private:
-  using Group = SmallVector<const Witness *>;
+  using Group = SmallVector<const InstructionState *>;
 
-  std::vector<Witness> witness(Function &F, bool WithText) const {
-    std::vector<Witness> All;
+  std::vector<InstructionState> captureState(Function &F, bool WithText) const {
+    std::vector<InstructionState> All;
     for (Instruction &I : instructions(F)) {
       if (!I.mayReadOrWriteMemory() && !isa<CallBase, SelectInst>(I) &&
           !I.isTerminator())
@@ -145,28 +145,29 @@ private:
                                                 Kinds[Kind]);
     Objects Touched = objectsOf(I);
     Group Found;
-    copy_if(Erased, std::back_inserter(Found), [&](const Witness *Old) {
-      auto Shares = [&](int Side) {
-        return any_of(Touched[Side], [&](const Value *Each) {
-          return is_contained(Old->Touched[Side], Each);
-        });
-      };
-      if (IsAboutMemory)
-        return Shares(0) || Shares(1);
-      if (I.isTerminator() && I.getNumSuccessors() > 1)
-        return Instruction::isTerminator(Old->Opcode) &&
-               Old->Block == I.getParent();
-      return Old->Successor == &I && Old->Opcode == I.getOpcode() &&
-             Old->Result == I.getType();
-    });
+    copy_if(Erased, std::back_inserter(Found),
+            [&](const InstructionState *Old) {
+              auto Shares = [&](int Side) {
+                return any_of(Touched[Side], [&](const Value *Each) {
+                  return is_contained(Old->Touched[Side], Each);
+                });
+              };
+              if (IsAboutMemory)
+                return Shares(0) || Shares(1);
+              if (I.isTerminator() && I.getNumSuccessors() > 1)
+                return Instruction::isTerminator(Old->Opcode) &&
+                       Old->Block == I.getParent();
+              return Old->Replacement == &I && Old->Opcode == I.getOpcode() &&
+                     Old->Result == I.getType();
+            });
     return Found;
   }
 
-  void compare(const Execution &At, Function &F, ArrayRef<Witness> All,
+  void compare(const Execution &At, Function &F, ArrayRef<InstructionState> All,
                size_t Kind) {
     Group Erased;
-    DenseMap<const Value *, const Witness *> Survivors;
-    for (const Witness &Old : All)
+    DenseMap<const Value *, const InstructionState *> Survivors;
+    for (const InstructionState &Old : All)
       if (Old.Self)
         Survivors[Old.Self] = &Old;
       else
@@ -177,16 +178,17 @@ private:
           (Kinds[Kind] == LLVMContext::MD_tbaa &&
            I.getMetadata(LLVMContext::MD_tbaa_struct)))
         continue;
-      if (const Witness *Old = Survivors.lookup(&I)) {
+      if (const InstructionState *Old = Survivors.lookup(&I)) {
         if (Old->Tags[Kind])
-          add(At, I, Kind, {Old}, fateOf(I, *Old, Erased));
+          add(At, I, Kind, {Old}, describeChange(I, *Old, Erased));
         continue;
       }
       if (!I.mayReadOrWriteMemory() && !I.isTerminator() &&
           !isa<CallBase, SelectInst>(I))
         continue;
       Group Replaced = replacedBy(I, Erased, Kind);
-      if (!Replaced.empty() && all_of(Replaced, [&](const Witness *Old) {
+      if (!Replaced.empty() &&
+          all_of(Replaced, [&](const InstructionState *Old) {
             return Old->Tags[Kind] &&
                    Old->Tags[Kind] == Replaced[0]->Tags[Kind];
           }))
@@ -196,13 +198,13 @@ private:
     }
   }
 
-  static const char *fateOf(Instruction &I, const Witness &Was,
-                            const Group &Erased) {
+  static const char *describeChange(Instruction &I, const InstructionState &Was,
+                                    const Group &Erased) {
     bool IsMoved = Was.Block != I.getParent();
-    bool IsMerged = any_of(Erased, [&](const Witness *Other) {
+    bool IsMerged = any_of(Erased, [&](const InstructionState *Other) {
       return Other->Opcode == I.getOpcode() &&
-             (Other->Successor == &I || (isa<StoreInst>(I) && Was.Pointer &&
-                                         Other->Pointer == Was.Pointer));
+             (Other->Replacement == &I || (isa<StoreInst>(I) && Was.Pointer &&
+                                           Other->Pointer == Was.Pointer));
     });
     return IsMoved && IsMerged ? "an instruction that is moved and merged"
            : IsMoved           ? "an instruction that is moved"
@@ -211,30 +213,31 @@ private:
   }
 
   void add(const Execution &At, Instruction &Now, size_t Kind,
-           ArrayRef<const Witness *> Before, const char *Fate) {
+           ArrayRef<const InstructionState *> Before, const char *Change) {
     const std::string &Name =
-        Events.spec().follow_metadata(static_cast<int>(Kind));
-    Lost.add(At, *Now.getFunction(), "!" + Name + " is lost from " + Fate, [&] {
-      std::string Text;
-      for (const Witness *Old : Before.take_front(4))
-        Text += "  before: " + Old->Text + "\n";
-      Text += "  after:  " + printed(Now) + "\n";
-      return Kinds[Kind] == LLVMContext::MD_tbaa
-                 ? Text + accessTypeOf(*Before[0]->Tags[Kind])
-                 : Text;
-    });
+        Tracker.spec().follow_metadata(static_cast<int>(Kind));
+    Lost.add(At, *Now.getFunction(), "!" + Name + " is lost from " + Change,
+             [&] {
+               std::string Text;
+               for (const InstructionState *Old : Before.take_front(4))
+                 Text += "  before: " + Old->Text + "\n";
+               Text += "  after:  " + printed(Now) + "\n";
+               return Kinds[Kind] == LLVMContext::MD_tbaa
+                          ? Text + accessTypeOf(*Before[0]->Tags[Kind])
+                          : Text;
+             });
   }
 
-  Timeline &Events;
+  PassTracker &Tracker;
   Losses Lost;
   SmallVector<unsigned> Kinds;
-  std::map<const Function *, Witnesses> Known;
+  std::map<const Function *, FunctionState> Known;
 };
 
 } // namespace
 
-std::unique_ptr<Listener> followMetadata(Timeline &Events) {
-  return std::make_unique<FollowMetadata>(Events);
+std::unique_ptr<Listener> followMetadata(PassTracker &Tracker) {
+  return std::make_unique<FollowMetadata>(Tracker);
 }
 
 } // namespace passblame

@@ -12,9 +12,9 @@ namespace passblame {
 /// One verifier for many questions. Each call of verifyFunction walks all the
 /// module's debug info again, while this remembers the nodes that it has seen.
 /// That memory also goes stale, so its complaints need a second opinion.
-class LastingVerifier {
+class CachingVerifier {
 public:
-  explicit LastingVerifier(llvm::Module &M);
+  explicit CachingVerifier(llvm::Module &M);
 
   bool accepts(llvm::Function &F);
   /// Declarations, variables and named metadata.
@@ -27,7 +27,7 @@ private:
 
 /// Verifies the module afresh, but for the functions that have become machine
 /// code. Returns a finding with a function and a message, and no pass yet.
-std::optional<v1::Finding> findDamage(const Timeline &Events);
+std::optional<v1::Finding> findVerifierFailure(const PassTracker &Tracker);
 
 } // namespace passblame
 

@@ -11,49 +11,49 @@ namespace {
 
 class ListChanges final : public Listener {
 public:
-  explicit ListChanges(Timeline &Events)
-      : Events(Events), Asked(Events.spec().inquiry()) {}
+  explicit ListChanges(PassTracker &Tracker)
+      : Tracker(Tracker), Inquiry(Tracker.spec().inquiry()) {}
 
   void before(const Execution &Next) override {
     Stamps.clear();
-    if (!Asked.list_changes() &&
-        Next.Ordinal != Asked.explain_change().execution())
+    if (!Inquiry.list_changes() &&
+        Next.Ordinal != Inquiry.explain_change().execution())
       return;
     auto Note = [&](const std::string &Name) {
-      Stamps.emplace_back(Name, Subject(Events, Name).stamp());
+      Stamps.emplace_back(Name, TrackedCode(Tracker, Name).stamp());
     };
-    Events.forEachInReach([&](Function &F) {
+    Tracker.forEachInReach([&](Function &F) {
       if (!F.isDeclaration())
         Note(nameOf(F));
     });
     if (Next.Reach == v1::REACH_MODULE)
       Note("");
-    if (!Asked.list_changes())
-      Before = explained();
+    if (!Inquiry.list_changes())
+      Before = listExplainedFunction();
   }
 
   void after(const Execution &Last) override {
     std::vector<std::string> Changed;
     for (const auto &[Name, Stamp] : Stamps)
-      if (Subject(Events, Name).stamp() != Stamp)
+      if (TrackedCode(Tracker, Name).stamp() != Stamp)
         Changed.push_back(Name);
     if (Last.BisectLimit > Highest.opt_bisect_limit() && !Stamps.empty()) {
-      Highest = Events.site(Last);
+      Highest = Tracker.site(Last);
       Highest.set_function(Stamps[0].first);
     }
     if (Changed.empty() && !Before)
       return;
 
-    v1::Finding &Change = *Found.add_changes() = Events.site(Last);
-    Change.set_function(Before ? Asked.explain_change().function()
+    v1::Finding &Change = *Found.add_changes() = Tracker.site(Last);
+    Change.set_function(Before ? Inquiry.explain_change().function()
                                : Changed[0]);
     if (!Before)
       return;
-    Change.set_diff(diff(*Before, explained()));
+    Change.set_diff(diff(*Before, listExplainedFunction()));
     for (const std::string &Name : Changed)
       if (!Name.empty() && Name != Change.function())
         Change.add_affected_functions(Name);
-    Events.finish();
+    Tracker.finish();
   }
 
   /// A run that -opt-bisect-limit cuts short also lists the execution at the
@@ -65,13 +65,13 @@ public:
   }
 
 private:
-  v1::Listing explained() const {
-    return Subject(Events, Asked.explain_change().function())
+  v1::Listing listExplainedFunction() const {
+    return TrackedCode(Tracker, Inquiry.explain_change().function())
         .list(Debug::Hidden);
   }
 
-  Timeline &Events;
-  const v1::Inquiry &Asked;
+  PassTracker &Tracker;
+  const v1::Inquiry &Inquiry;
   std::vector<std::pair<std::string, uint64_t>> Stamps;
   std::optional<v1::Listing> Before;
   v1::RunResult Found;
@@ -80,8 +80,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<Listener> listChanges(Timeline &Events) {
-  return std::make_unique<ListChanges>(Events);
+std::unique_ptr<Listener> listChanges(PassTracker &Tracker) {
+  return std::make_unique<ListChanges>(Tracker);
 }
 
 } // namespace passblame

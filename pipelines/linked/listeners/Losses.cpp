@@ -13,14 +13,14 @@ static Debug shownFor(v1::FindingKind Kind) {
 }
 
 bool Losses::focus(const Execution &Next, const Function &F) {
-  if (none_of(Events.spec().focus(), [&](const v1::Failure &Earlier) {
+  if (none_of(Tracker.spec().focus(), [&](const v1::Failure &Earlier) {
         return Earlier.finding().execution() == Next.Ordinal &&
                Earlier.finding().function() == nameOf(F);
       }))
     return false;
   if (std::exchange(FocusedAt, Next.Ordinal) != Next.Ordinal)
     Before.clear();
-  Before[nameOf(F)] = Subject(Events, nameOf(F)).list(shownFor(Kind));
+  Before[nameOf(F)] = TrackedCode(Tracker, nameOf(F)).list(shownFor(Kind));
   return true;
 }
 
@@ -32,14 +32,14 @@ void Losses::add(const Execution &At, const Function &F,
   auto [Entry, IsFirst] = Found.try_emplace({At.Name.Label.str(), Symptom});
   v1::Finding &Finding = Entry->second;
   if (IsFirst) {
-    Finding = Events.site(At);
+    Finding = Tracker.site(At);
     Finding.set_kind(Kind);
     Finding.set_function(Name);
-    Finding.set_message(Events.spec().focus().empty()
+    Finding.set_message(Tracker.spec().focus().empty()
                             ? Symptom
                             : excerpt(Symptom + "\n" + Detail()));
     // An instruction and its machine code have no lines in common.
-    if (Subject Now(Events, Name);
+    if (TrackedCode Now(Tracker, Name);
         FocusedAt == At.Ordinal && Before.contains(Name) &&
         Before[Name].text().starts_with("define") != Now.isMachineCode())
       Finding.set_diff(diff(Before[Name], Now.list(shownFor(Kind))));

@@ -11,7 +11,8 @@ namespace passblame {
 /// which shows the first such loss and counts the others.
 class Losses {
 public:
-  Losses(Timeline &Events, v1::FindingKind Kind) : Events(Events), Kind(Kind) {}
+  Losses(PassTracker &Tracker, v1::FindingKind Kind)
+      : Tracker(Tracker), Kind(Kind) {}
 
   /// Whether a finding of an earlier run has its first loss here. If so, the
   /// function is listed, for the diff.
@@ -26,7 +27,7 @@ public:
   void report(v1::RunResult &Result) const;
 
 private:
-  Timeline &Events;
+  PassTracker &Tracker;
   const v1::FindingKind Kind;
   std::map<std::pair<std::string, std::string>, v1::Finding> Found;
   unsigned FocusedAt = 0;

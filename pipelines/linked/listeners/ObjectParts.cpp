@@ -38,12 +38,12 @@ static std::string describeTarget(const ObjectFile &Object,
   int64_t Addend = isa<ELFObjectFileBase>(Object)
                        ? orDefault(ELFRelocationRef(Relocation).getAddend())
                        : 0;
-  auto Home = expectedToOptional(Symbol->getSection());
-  if (!Home || *Home == Object.section_end())
+  auto SymbolSection = expectedToOptional(Symbol->getSection());
+  if (!SymbolSection || *SymbolSection == Object.section_end())
     return formatv("{0}+{1}", orDefault(Symbol->getName()), Addend);
-  return formatv("{0}+{1}", orDefault((*Home)->getName()),
-                 orDefault(Symbol->getAddress()) - (*Home)->getAddress() +
-                     Addend);
+  return formatv("{0}+{1}", orDefault((*SymbolSection)->getName()),
+                 orDefault(Symbol->getAddress()) -
+                     (*SymbolSection)->getAddress() + Addend);
 }
 
 namespace {
@@ -78,12 +78,14 @@ static Layout findFunctions(const ObjectFile &Object, const Module &M) {
     if (isCompared(Section))
       Sections[Section][0];
   for (const SymbolRef &Symbol : Object.symbols()) {
-    auto Home = expectedToOptional(Symbol.getSection());
+    auto SymbolSection = expectedToOptional(Symbol.getSection());
     auto Function = BySymbol.find(orDefault(Symbol.getName()));
-    if (Function != BySymbol.end() && Home && *Home != Object.section_end() &&
-        Sections.contains(**Home))
-      Sections[**Home][orDefault(Symbol.getAddress()) - (*Home)->getAddress()]
-          .Function = Function->second;
+    if (Function != BySymbol.end() && SymbolSection &&
+        *SymbolSection != Object.section_end() &&
+        Sections.contains(**SymbolSection))
+      Sections[**SymbolSection]
+              [orDefault(Symbol.getAddress()) - (*SymbolSection)->getAddress()]
+                  .Function = Function->second;
   }
   return Sections;
 }
@@ -95,12 +97,12 @@ std::vector<ObjectPart> splitObject(StringRef Bytes, const Module &M) {
     return {{"", "", xxh3_64bits(Bytes)}};
 
   Layout Sections = findFunctions(*Object, M);
-  for (const SectionRef &Holder : Object->sections()) {
-    auto Target = expectedToOptional(Holder.getRelocatedSection());
+  for (const SectionRef &RelocationSection : Object->sections()) {
+    auto Target = expectedToOptional(RelocationSection.getRelocatedSection());
     if (!Target || *Target == Object->section_end() ||
         !Sections.contains(**Target))
       continue;
-    for (const RelocationRef &Each : Holder.relocations()) {
+    for (const RelocationRef &Each : RelocationSection.relocations()) {
       auto &[Start, Owner] =
           *std::prev(Sections[**Target].upper_bound(Each.getOffset()));
       Owner.Relocations +=
@@ -113,12 +115,12 @@ std::vector<ObjectPart> splitObject(StringRef Bytes, const Module &M) {
   bool HasNoAddresses = Object->isELF() || Object->isCOFF();
   std::vector<ObjectPart> Parts;
   std::string Rest;
-  for (const auto &[Section, Its] : Sections) {
+  for (const auto &[Section, SectionPieces] : Sections) {
     StringRef Content = orDefault(Section.getContents());
-    for (auto Next = Its.begin(); Next != Its.end();) {
+    for (auto Next = SectionPieces.begin(); Next != SectionPieces.end();) {
       const auto &[Start, Own] = *Next++;
-      StringRef Code = Content.slice(Start, Next == Its.end() ? Content.size()
-                                                              : Next->first);
+      StringRef Code = Content.slice(
+          Start, Next == SectionPieces.end() ? Content.size() : Next->first);
       if (Own.Function.empty())
         Rest += Code.str() + Own.Relocations;
       else

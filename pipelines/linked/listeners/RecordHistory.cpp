@@ -7,10 +7,10 @@ using namespace llvm;
 namespace passblame {
 namespace {
 
-class Chronicle final : public Listener {
+class RecordHistory final : public Listener {
 public:
-  explicit Chronicle(Timeline &Events) : Events(Events) {
-    for (const std::string &Name : Events.spec().chronicle())
+  explicit RecordHistory(PassTracker &Tracker) : Tracker(Tracker) {
+    for (const std::string &Name : Tracker.spec().chronicle())
       Histories.try_emplace(Name);
   }
 
@@ -20,9 +20,9 @@ public:
       if (!Histories.contains(Name))
         return;
       InReach.push_back(Name);
-      look(Name);
+      hasChanged(Name);
     };
-    Events.forEachInReach([&](Function &F) { Note(nameOf(F)); });
+    Tracker.forEachInReach([&](Function &F) { Note(nameOf(F)); });
     if (Next.Reach == v1::REACH_MODULE)
       Note("");
   }
@@ -33,7 +33,7 @@ public:
       Step.set_pass(
           toUtf8(Last.Name.Pass.empty() ? Last.Name.Label : Last.Name.Pass));
       Step.set_execution(Last.Ordinal);
-      Step.set_changed(look(Name));
+      Step.set_changed(hasChanged(Name));
     }
   }
 
@@ -44,8 +44,8 @@ public:
 private:
   /// Whether it has changed since the last look. A stamp also moves with what
   /// only surrounds the code, so a fingerprint has the last word.
-  bool look(const std::string &Name) {
-    Subject Now(Events, Name);
+  bool hasChanged(const std::string &Name) {
+    TrackedCode Now(Tracker, Name);
     auto &[Stamp, Fingerprint] = Seen[Name];
     if (uint64_t New = Now.stamp(); std::exchange(Stamp, New) == New)
       return false;
@@ -53,7 +53,7 @@ private:
     return std::exchange(Fingerprint, New) != New;
   }
 
-  Timeline &Events;
+  PassTracker &Tracker;
   std::vector<std::string> InReach;
   std::map<std::string, std::pair<uint64_t, uint64_t>> Seen;
   std::map<std::string, v1::History> Histories;
@@ -61,8 +61,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<Listener> chronicle(Timeline &Events) {
-  return std::make_unique<Chronicle>(Events);
+std::unique_ptr<Listener> recordHistory(PassTracker &Tracker) {
+  return std::make_unique<RecordHistory>(Tracker);
 }
 
 } // namespace passblame

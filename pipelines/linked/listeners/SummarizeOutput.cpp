@@ -13,58 +13,58 @@ namespace {
 
 class SummarizeOutput final : public Listener {
 public:
-  explicit SummarizeOutput(Timeline &Events) : Events(Events) {}
+  explicit SummarizeOutput(PassTracker &Tracker) : Tracker(Tracker) {}
 
   void before(const Execution &Next) override {
     Last = Next;
     if (!Next.OnMachineCode && readsLines(Next.Name.Pass))
-      if (v1::Finding Site = Events.site(Next); Site.stage() == v1::TOOL_OPT)
+      if (v1::Finding Site = Tracker.site(Next); Site.stage() == v1::TOOL_OPT)
         *Part.add_line_readers() = std::move(Site);
   }
 
   void wroteObject(StringRef Object) override {
-    *Part.mutable_object_writer() = Events.site(Last);
-    for (const ObjectPart &Each : splitObject(Object, Events.module())) {
+    *Part.mutable_object_writer() = Tracker.site(Last);
+    for (const ObjectPart &Each : splitObject(Object, Tracker.module())) {
       (*Part.mutable_finals())[Each.Function] = Each.Hash;
       if (Each.IsExact)
         Part.add_exact_parts(Each.Function);
-      if (is_contained(Events.spec().final_listings(), Each.Function))
+      if (is_contained(Tracker.spec().final_listings(), Each.Function))
         (*Part.mutable_final_listings())[Each.Function].set_text(
-            toUtf8(disassemble(Each, Events.module())));
+            toUtf8(disassemble(Each, Tracker.module())));
     }
   }
 
   void endStage(const Assembly *Output) override {
-    if (Events.site(Last).stage() == v1::TOOL_OPT)
+    if (Tracker.site(Last).stage() == v1::TOOL_OPT)
       Part.set_optimizer_executions(Last.Ordinal);
-    if (!Events.isLastStage())
+    if (!Tracker.isLastStage())
       return;
     auto &Finals = *Part.mutable_finals();
     if (Output) {
       for (const auto &[Name, Text] : *Output) {
         Finals[Name] = xxh3_64bits(Text);
-        if (is_contained(Events.spec().final_listings(), Name))
+        if (is_contained(Tracker.spec().final_listings(), Name))
           (*Part.mutable_final_listings())[Name].set_text(toUtf8(Text));
       }
     } else if (!Part.has_object_writer()) {
-      Finals[""] = Subject(Events, "").fingerprint();
-      for (const Function &F : Events.module())
+      Finals[""] = TrackedCode(Tracker, "").fingerprint();
+      for (const Function &F : Tracker.module())
         if (!F.isDeclaration())
-          Finals[nameOf(F)] = Subject(Events, nameOf(F)).fingerprint();
+          Finals[nameOf(F)] = TrackedCode(Tracker, nameOf(F)).fingerprint();
     }
-    Events.report(Part);
+    Tracker.report(Part);
   }
 
 private:
-  Timeline &Events;
+  PassTracker &Tracker;
   Execution Last;
   v1::RunResult Part;
 };
 
 } // namespace
 
-std::unique_ptr<Listener> summarizeOutput(Timeline &Events) {
-  return std::make_unique<SummarizeOutput>(Events);
+std::unique_ptr<Listener> summarizeOutput(PassTracker &Tracker) {
+  return std::make_unique<SummarizeOutput>(Tracker);
 }
 
 } // namespace passblame

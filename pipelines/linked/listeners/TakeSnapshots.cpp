@@ -6,36 +6,36 @@ namespace {
 
 class TakeSnapshots final : public Listener {
 public:
-  explicit TakeSnapshots(Timeline &Events) : Events(Events) {}
+  explicit TakeSnapshots(PassTracker &Tracker) : Tracker(Tracker) {}
 
   void beginStage() override {
-    if (Events.moment() == 0)
+    if (Tracker.boundary() == 0)
       after({});
   }
 
   void after(const Execution &Last) override {
-    for (const v1::Point &Wanted : Events.spec().snapshots()) {
+    for (const v1::Point &Wanted : Tracker.spec().snapshots()) {
       if (Wanted.execution() != Last.Ordinal)
         continue;
-      Subject Now(Events, Wanted.function());
+      TrackedCode Now(Tracker, Wanted.function());
       v1::RunResult Part;
       v1::Snapshot &Taken = *Part.add_snapshots();
       *Taken.mutable_point() = Wanted;
-      *Taken.mutable_site() = Events.site(Last);
+      *Taken.mutable_site() = Tracker.site(Last);
       *Taken.mutable_listing() = Now.list(Debug::Hidden);
       Taken.set_fingerprint(Now.fingerprint());
-      Events.report(Part);
+      Tracker.report(Part);
     }
   }
 
 private:
-  Timeline &Events;
+  PassTracker &Tracker;
 };
 
 } // namespace
 
-std::unique_ptr<Listener> takeSnapshots(Timeline &Events) {
-  return std::make_unique<TakeSnapshots>(Events);
+std::unique_ptr<Listener> takeSnapshots(PassTracker &Tracker) {
+  return std::make_unique<TakeSnapshots>(Tracker);
 }
 
 } // namespace passblame

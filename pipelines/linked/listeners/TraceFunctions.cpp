@@ -13,12 +13,12 @@ namespace {
 
 class TraceFunctions final : public Listener {
 public:
-  explicit TraceFunctions(Timeline &Events) : Events(Events) {}
+  explicit TraceFunctions(PassTracker &Tracker) : Tracker(Tracker) {}
 
-  void beginStage() override { noteStrayChanges(everything()); }
+  void beginStage() override { addUnattributedChanges(allNames()); }
 
   void before(const Execution &Next) override {
-    noteStrayChanges(inReach(Next));
+    addUnattributedChanges(inReach(Next));
   }
 
   void after(const Execution &Last) override {
@@ -27,19 +27,19 @@ public:
     for (const std::string &Name : Own)
       addStep(Name, Last, Last.Reach, /*OnlyIfChanged=*/false);
     // A pass that changes a function outside its unit reaches that far.
-    for (const std::string &Name : Events.spec().watch())
+    for (const std::string &Name : Tracker.spec().watch())
       if (!Own.contains(Name))
         addStep(Name, Last, v1::REACH_CALL_GRAPH, /*OnlyIfChanged=*/true);
   }
 
   void endStage(const Assembly *Output) override {
-    noteStrayChanges(everything());
+    addUnattributedChanges(allNames());
     if (!Output)
       return;
     // The printer's steps, the last of all, stand for what it wrote.
     uint64_t Printer = xxh3_64bits(Previous.Name.Label);
     for (const auto &[Name, Text] : *Output) {
-      v1::Trace &Steps = Subjects[Name].Steps;
+      v1::Trace &Steps = Histories[Name].Steps;
       for (int I = Steps.passes_size() - 1;
            I >= 0 && Steps.passes(I) == Printer; --I)
         Steps.set_fingerprints(I, xxh3_64bits(Text));
@@ -47,7 +47,7 @@ public:
   }
 
   void finish(v1::RunResult &Result) override {
-    for (auto &[Name, Known] : Subjects) {
+    for (auto &[Name, Known] : Histories) {
       Known.Steps.mutable_references()->Assign(Known.References.begin(),
                                                Known.References.end());
       (*Result.mutable_traces())[Name] = std::move(Known.Steps);
@@ -62,12 +62,12 @@ private:
   };
 
   /// With the functions that may have just been deleted.
-  std::set<std::string> everything() const {
+  std::set<std::string> allNames() const {
     std::set<std::string> Names{""};
-    for (const Function &F : Events.module())
+    for (const Function &F : Tracker.module())
       if (!F.isDeclaration())
         Names.insert(nameOf(F));
-    for (const auto &[Name, Known] : Subjects)
+    for (const auto &[Name, Known] : Histories)
       if (Known.Fingerprint)
         Names.insert(Name);
     return Names;
@@ -75,13 +75,13 @@ private:
 
   std::set<std::string> inReach(const Execution &Now) const {
     if (Now.Reach == v1::REACH_MODULE)
-      return everything();
+      return allNames();
     std::set<std::string> Names;
-    Events.forEachInReach([&](Function &F) { Names.insert(nameOf(F)); });
+    Tracker.forEachInReach([&](Function &F) { Names.insert(nameOf(F)); });
     return Names;
   }
 
-  void noteStrayChanges(const std::set<std::string> &Names) {
+  void addUnattributedChanges(const std::set<std::string> &Names) {
     for (const std::string &Name : Names)
       addStep(Name, {.Ordinal = Previous.Ordinal}, v1::REACH_UNKNOWN,
               /*OnlyIfChanged=*/true);
@@ -89,9 +89,9 @@ private:
 
   void addStep(const std::string &Name, const Execution &By, v1::Reach Reach,
                bool OnlyIfChanged) {
-    History &Known = Subjects[Name];
+    History &Known = Histories[Name];
     uint64_t Old = Known.Fingerprint;
-    Subject Now(Events, Name);
+    TrackedCode Now(Tracker, Name);
     // A fingerprint also covers constants and tables that a stamp only points
     // to, and these passes can change them.
     bool IsStale =
@@ -118,15 +118,15 @@ private:
           Known.References.insert(nameOf(*Other));
   }
 
-  Timeline &Events;
+  PassTracker &Tracker;
   Execution Previous;
-  std::map<std::string, History> Subjects;
+  std::map<std::string, History> Histories;
 };
 
 } // namespace
 
-std::unique_ptr<Listener> traceFunctions(Timeline &Events) {
-  return std::make_unique<TraceFunctions>(Events);
+std::unique_ptr<Listener> traceFunctions(PassTracker &Tracker) {
+  return std::make_unique<TraceFunctions>(Tracker);
 }
 
 } // namespace passblame

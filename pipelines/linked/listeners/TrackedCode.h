@@ -10,13 +10,13 @@ namespace passblame {
 
 /// What checks follow through a run: a function, as machine code once it has
 /// any, or under the empty name the rest of the module.
-class Subject {
+class TrackedCode {
 public:
-  Subject(const Timeline &Events, llvm::StringRef Name)
-      : M(Events.module()), IsRest(Name.empty()),
-        F(findFunction(Events.module(), Name)),
-        MF(F ? Events.machineCode(*F) : nullptr),
-        IsEmitted(F && Events.isEmitted(*F)) {}
+  TrackedCode(const PassTracker &Tracker, llvm::StringRef Name)
+      : M(Tracker.module()), IsRest(Name.empty()),
+        F(findFunction(Tracker.module(), Name)),
+        MF(F ? Tracker.machineCode(*F) : nullptr),
+        IsEmitted(F && Tracker.isEmitted(*F)) {}
 
   /// Its machine code has been written and freed.
   bool isEmitted() const { return IsEmitted; }

@@ -17,11 +17,11 @@ namespace {
 
 class VerifyChanges final : public Listener {
 public:
-  explicit VerifyChanges(Timeline &Events) : Events(Events) {}
+  explicit VerifyChanges(PassTracker &Tracker) : Tracker(Tracker) {}
 
   void beginStage() override {
-    Module &M = Events.module();
-    Filter = std::make_unique<LastingVerifier>(M);
+    Module &M = Tracker.module();
+    Filter = std::make_unique<CachingVerifier>(M);
     Stamps.clear();
     for (Function &F : M)
       Stamps[&F] = stamp(F);
@@ -32,10 +32,10 @@ public:
   /// Another pass may have damaged what this one is about to read, and perhaps
   /// to repair or delete.
   void before(const Execution &Next) override {
-    if (isDone(Next))
+    if (shouldSkip(Next))
       return;
-    InPhase Verifying(Phase::VerifyingIR);
-    Events.forEachInReach([&](Function &F) {
+    PhaseScope Verifying(Phase::VerifyingIR);
+    Tracker.forEachInReach([&](Function &F) {
       if (&F == JustChecked || AllIsChecked)
         return;
       check(F);
@@ -43,16 +43,16 @@ public:
     if (Next.Reach == v1::REACH_MODULE && !AllIsChecked)
       checkGlobals();
     if (Next.Reach == v1::REACH_CALL_GRAPH)
-      Events.forEachInReach([&](Function &F) { checkCallees(F); });
+      Tracker.forEachInReach([&](Function &F) { checkCallees(F); });
   }
 
   void after(const Execution &Last) override {
     JustChecked = nullptr;
     AllIsChecked = false;
-    if (isDone(Last))
+    if (shouldSkip(Last))
       return;
-    InPhase Verifying(Phase::VerifyingIR);
-    Events.forEachInReach([&](Function &F) {
+    PhaseScope Verifying(Phase::VerifyingIR);
+    Tracker.forEachInReach([&](Function &F) {
       check(F);
       JustChecked = &F;
     });
@@ -65,23 +65,23 @@ public:
   /// Stamps do not see deep into metadata, nor a function that no later pass
   /// looks at.
   void endStage(const Assembly *) override {
-    InPhase Verifying(Phase::VerifyingIR);
-    confirm();
+    PhaseScope Verifying(Phase::VerifyingIR);
+    verifyAndReport();
   }
 
 private:
-  bool isDone(const Execution &Now) const {
-    return Events.isBroken() ||
+  bool shouldSkip(const Execution &Now) const {
+    return Tracker.isBroken() ||
            (Now.OnMachineCode && Now.Reach == v1::REACH_MODULE);
   }
 
   void check(Function &F) {
-    if (Events.isBroken() || Events.isLowered(F))
+    if (Tracker.isBroken() || Tracker.isLowered(F))
       return;
     uint64_t Now = stamp(F);
     if (std::exchange(Stamps[&F], Now) != Now && !Filter->accepts(F) &&
         verifyFunction(F))
-      confirm();
+      verifyAndReport();
   }
 
   /// The inliner reads callees, and deletes them.
@@ -98,38 +98,38 @@ private:
   }
 
   void checkGlobals() {
-    if (Events.isBroken())
+    if (Tracker.isBroken())
       return;
-    uint64_t Now = stampGlobals(Events.module());
+    uint64_t Now = stampGlobals(Tracker.module());
     if (std::exchange(GlobalsStamp, Now) != Now &&
         (!Filter->acceptsGlobals() || sharesSubprogram()))
-      confirm();
+      verifyAndReport();
   }
 
   /// The verifier sees this only in a walk over all functions.
   bool sharesSubprogram() const {
     SmallPtrSet<const MDNode *, 32> Seen;
-    return any_of(Events.module(), [&](const Function &F) {
+    return any_of(Tracker.module(), [&](const Function &F) {
       const MDNode *Subprogram = F.getMetadata(LLVMContext::MD_dbg);
       return Subprogram && !F.isDeclaration() &&
              !Seen.insert(Subprogram).second;
     });
   }
 
-  void confirm() {
-    if (Events.isBroken())
+  void verifyAndReport() {
+    if (Tracker.isBroken())
       return;
-    if (std::optional<v1::Finding> Found = findDamage(Events)) {
+    if (std::optional<v1::Finding> Found = findVerifierFailure(Tracker)) {
       v1::Failure Failed;
-      *Failed.mutable_finding() = Events.culprit();
+      *Failed.mutable_finding() = Tracker.lastPassSite();
       Failed.mutable_finding()->MergeFrom(*Found);
-      Failed.mutable_window()->set_last(Events.moment());
-      Events.reportBrokenIR(Failed);
+      Failed.mutable_window()->set_last(Tracker.boundary());
+      Tracker.reportBrokenIR(Failed);
     }
   }
 
-  Timeline &Events;
-  std::unique_ptr<LastingVerifier> Filter;
+  PassTracker &Tracker;
+  std::unique_ptr<CachingVerifier> Filter;
   DenseMap<const Function *, uint64_t> Stamps;
   uint64_t GlobalsStamp = 0;
   /// What was stamped after the previous pass needs no stamp before the next.
@@ -140,8 +140,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<Listener> verifyChanges(Timeline &Events) {
-  return std::make_unique<VerifyChanges>(Events);
+std::unique_ptr<Listener> verifyChanges(PassTracker &Tracker) {
+  return std::make_unique<VerifyChanges>(Tracker);
 }
 
 } // namespace passblame

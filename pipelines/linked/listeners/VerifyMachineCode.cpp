@@ -15,8 +15,8 @@ using namespace llvm;
 namespace passblame {
 
 /// The first of the verifier's complaints, if it has any.
-static std::optional<std::string> complaint(const MachineFunction &MF,
-                                            Pass *Analyses) {
+static std::optional<std::string> firstError(const MachineFunction &MF,
+                                             Pass *Analyses) {
   // LLVM marks the functions that it knows to fail.
   if (MF.getProperties().hasProperty(
           MachineFunctionProperties::Property::FailsVerification) ||
@@ -30,30 +30,28 @@ static std::optional<std::string> complaint(const MachineFunction &MF,
   return withoutAddresses(excerpt((Title + "\n" + Details).str(), 8));
 }
 
-static StringRef title(StringRef Complaint) {
-  return Complaint.split('\n').first;
-}
+static StringRef title(StringRef Message) { return Message.split('\n').first; }
 
 namespace {
 
 class VerifyMachineCode final : public Listener {
 public:
-  explicit VerifyMachineCode(Timeline &Events) : Events(Events) {
-    for (const v1::Failure &Failed : Events.spec().focus())
-      Suspects.push_back({&Failed});
+  explicit VerifyMachineCode(PassTracker &Tracker) : Tracker(Tracker) {
+    for (const v1::Failure &Failed : Tracker.spec().focus())
+      EarlierFailures.push_back({&Failed});
   }
 
   /// Making a twin of machine IR can break it, which is no pass's fault.
   void beginStage() override {
-    for (const Function &F : Events.module())
-      if (const MachineFunction *MF = Events.machineFunction(F))
-        if (std::optional<std::string> Message = complaint(*MF, nullptr))
+    for (const Function &F : Tracker.module())
+      if (const MachineFunction *MF = Tracker.machineFunction(F))
+        if (std::optional<std::string> Message = firstError(*MF, nullptr))
           fail(*MF, {}, *Message);
   }
 
   void before(const Execution &) override {
-    for (Suspect &Each : Suspects)
-      if (!Each.Before && Events.moment() > Each.Failed->window().first())
+    for (EarlierFailure &Each : EarlierFailures)
+      if (!Each.Before && Tracker.boundary() > Each.Failed->window().first())
         if (MachineFunction *MF = find(Each)) {
           Each.Before = list(*MF, Debug::Shown);
           Each.Stamp = stamp(*MF);
@@ -63,20 +61,20 @@ public:
   void after(const Execution &Last) override {
     if (!Last.OnMachineCode)
       return;
-    Events.forEachInReach([&](Function &F) { Functions[&F].Last = Last; });
-    for (Suspect &Each : Suspects)
-      lookEarly(Each, Last);
+    Tracker.forEachInReach([&](Function &F) { Functions[&F].Last = Last; });
+    for (EarlierFailure &Each : EarlierFailures)
+      verifyBeforeCheckpoint(Each, Last);
   }
 
   void machineCheckpoint(MachineFunction &MF, Pass &Analyses) override {
     State &Known = Functions[&MF.getFunction()];
-    if (Known.HasFailed || Events.isBroken())
+    if (Known.HasFailed || Tracker.isBroken())
       return;
-    InPhase Verifying(Phase::VerifyingMachineIR);
-    if (Events.spec().exhaustive() || needsVerifying(Known, MF, Analyses))
-      if (std::optional<std::string> Message = complaint(MF, &Analyses))
+    PhaseScope Verifying(Phase::VerifyingMachineIR);
+    if (Tracker.spec().exhaustive() || needsVerifying(Known, MF, Analyses))
+      if (std::optional<std::string> Message = firstError(MF, &Analyses))
         return fail(MF, Known.Last, *Message);
-    Known.ValidAt = Events.moment();
+    Known.ValidAt = Tracker.boundary();
   }
 
 private:
@@ -88,77 +86,78 @@ private:
     bool HasFailed = false;
   };
   /// A failure of an earlier run.
-  struct Suspect {
+  struct EarlierFailure {
     const v1::Failure *Failed;
     std::optional<v1::Listing> Before;
     uint64_t Stamp = 0;
   };
 
-  static bool moved(uint64_t &Old, uint64_t New) {
+  static bool updateStamp(uint64_t &Old, uint64_t New) {
     return std::exchange(Old, New) != New;
   }
 
   /// An analysis that has gone only leaves the verifier less to check.
   static bool needsVerifying(State &Known, const MachineFunction &MF,
                              Pass &Analyses) {
-    bool Moved = moved(Known.Stamp, stamp(MF));
+    bool Changed = updateStamp(Known.Stamp, stamp(MF));
     LivenessStamps Now = stampLiveness(MF, Analyses);
     for (auto [Old, New] : zip(Known.Liveness, Now))
-      Moved |= moved(Old, New) && New != 0;
-    return Moved;
+      Changed |= updateStamp(Old, New) && New != 0;
+    return Changed;
   }
 
   /// The suspect's function, while its window is open.
-  MachineFunction *find(const Suspect &Each) {
+  MachineFunction *find(const EarlierFailure &Each) {
     const v1::Window &Window = Each.Failed->window();
-    if (Events.moment() <= Window.first() || Events.moment() >= Window.last())
+    if (Tracker.boundary() <= Window.first() ||
+        Tracker.boundary() >= Window.last())
       return nullptr;
     Function *F =
-        findFunction(Events.module(), Each.Failed->finding().function());
-    return F && !Functions[F].HasFailed ? Events.machineFunction(*F) : nullptr;
+        findFunction(Tracker.module(), Each.Failed->finding().function());
+    return F && !Functions[F].HasFailed ? Tracker.machineFunction(*F) : nullptr;
   }
 
   /// Several passes can run between two checkpoints. Code need not be valid
   /// there, so only the complaint that the checkpoint will make counts.
-  void lookEarly(Suspect &Each, const Execution &Last) {
+  void verifyBeforeCheckpoint(EarlierFailure &Each, const Execution &Last) {
     MachineFunction *MF = find(Each);
-    if (!MF || !moved(Each.Stamp, stamp(*MF)))
+    if (!MF || !updateStamp(Each.Stamp, stamp(*MF)))
       return;
-    InPhase Verifying(Phase::VerifyingMachineIR);
-    std::optional<std::string> Message = complaint(*MF, nullptr);
+    PhaseScope Verifying(Phase::VerifyingMachineIR);
+    std::optional<std::string> Message = firstError(*MF, nullptr);
     if (Message && title(*Message) == title(Each.Failed->finding().message()))
       fail(*MF, Last, *Message);
     else
       Each.Before = list(*MF, Debug::Shown);
   }
 
-  void fail(const MachineFunction &MF, const Execution &Guilty,
+  void fail(const MachineFunction &MF, const Execution &Culprit,
             const std::string &Message) {
     State &Known = Functions[&MF.getFunction()];
     Known.HasFailed = true;
     v1::Failure Failed;
-    v1::Finding &Finding = *Failed.mutable_finding() = Events.site(Guilty);
+    v1::Finding &Finding = *Failed.mutable_finding() = Tracker.site(Culprit);
     Finding.set_kind(v1::FINDING_KIND_MACHINE_VERIFIER);
     Finding.set_function(nameOf(MF.getFunction()));
     Finding.set_message(Message);
     Failed.mutable_window()->set_first(Known.ValidAt);
-    Failed.mutable_window()->set_last(2 * Guilty.Ordinal);
-    for (const Suspect &Each : Suspects)
+    Failed.mutable_window()->set_last(2 * Culprit.Ordinal);
+    for (const EarlierFailure &Each : EarlierFailures)
       if (Each.Failed->finding().function() == Finding.function())
         Finding.set_diff(
             diff(Each.Before.value_or(v1::Listing()), list(MF, Debug::Shown)));
-    Events.report(Failed);
+    Tracker.report(Failed);
   }
 
-  Timeline &Events;
+  PassTracker &Tracker;
   DenseMap<const Function *, State> Functions;
-  std::vector<Suspect> Suspects;
+  std::vector<EarlierFailure> EarlierFailures;
 };
 
 } // namespace
 
-std::unique_ptr<Listener> verifyMachineCode(Timeline &Events) {
-  return std::make_unique<VerifyMachineCode>(Events);
+std::unique_ptr<Listener> verifyMachineCode(PassTracker &Tracker) {
+  return std::make_unique<VerifyMachineCode>(Tracker);
 }
 
 } // namespace passblame

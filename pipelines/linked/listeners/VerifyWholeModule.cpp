@@ -15,13 +15,15 @@ namespace {
 
 class VerifyWholeModule final : public Listener {
 public:
-  explicit VerifyWholeModule(Timeline &Events)
-      : Events(Events), Spec(Events.spec()) {}
+  explicit VerifyWholeModule(PassTracker &Tracker)
+      : Tracker(Tracker), Spec(Tracker.spec()) {}
 
-  void beginStage() override { look(false); }
-  void before(const Execution &) override { look(false); }
-  void after(const Execution &Last) override { look(!Last.OnMachineCode); }
-  void endStage(const Assembly *) override { look(true); }
+  void beginStage() override { verifyIfDue(false); }
+  void before(const Execution &) override { verifyIfDue(false); }
+  void after(const Execution &Last) override {
+    verifyIfDue(!Last.OnMachineCode);
+  }
+  void endStage(const Assembly *) override { verifyIfDue(true); }
 
 private:
   /// A small module is verified at every moment of the window. For a large one
@@ -32,34 +34,35 @@ private:
       return false;
     if (Now < NextDue && Now != Window.last())
       return false;
-    constexpr unsigned MinLooks = 16, InstructionBudget = 2'000'000;
-    unsigned Looks =
-        std::max(MinLooks, InstructionBudget /
-                               (Events.module().getInstructionCount() + 50));
-    NextDue = Now + (Window.last() - Window.first()) / Looks;
+    constexpr unsigned MinVerifications = 16, InstructionBudget = 2'000'000;
+    unsigned Verifications = std::max(
+        MinVerifications,
+        InstructionBudget / (Tracker.module().getInstructionCount() + 50));
+    NextDue = Now + (Window.last() - Window.first()) / Verifications;
     return true;
   }
 
-  void look(bool MayHaveChanged) {
-    unsigned Now = Events.moment();
-    if (Events.isBroken() || !(Spec.has_window() ? isDue(Now) : MayHaveChanged))
+  void verifyIfDue(bool MayHaveChanged) {
+    unsigned Now = Tracker.boundary();
+    if (Tracker.isBroken() ||
+        !(Spec.has_window() ? isDue(Now) : MayHaveChanged))
       return;
-    InPhase Verifying(Phase::VerifyingIR);
-    std::optional<v1::Finding> Found = findDamage(Events);
+    PhaseScope Verifying(Phase::VerifyingIR);
+    std::optional<v1::Finding> Found = findVerifierFailure(Tracker);
     if (!Found)
       return noteValid(Now);
 
     v1::Failure Failed;
-    v1::Finding &Finding = *Failed.mutable_finding() = Events.culprit();
+    v1::Finding &Finding = *Failed.mutable_finding() = Tracker.lastPassSite();
     Finding.MergeFrom(*Found);
-    Failed.mutable_window()->set_first(blackbox().ValidAt);
+    Failed.mutable_window()->set_first(crashRecord().ValidAt);
     Failed.mutable_window()->set_last(Now);
-    Events.reportBrokenIR(
+    Tracker.reportBrokenIR(
         Failed, [&] { return Before ? diff(*Before, focusListing()) : ""; });
   }
 
   void noteValid(unsigned Now) {
-    blackbox().ValidAt = Now;
+    crashRecord().ValidAt = Now;
     if (!Spec.has_window())
       return;
     if (!Spec.focus().empty() && Now + 1 == Spec.window().last())
@@ -69,17 +72,17 @@ private:
       getrusage(RUSAGE_SELF, &Usage);
       v1::RunResult Part;
       Part.set_resident_mib(Usage.ru_maxrss / 1024);
-      *Part.mutable_reached() = blackbox().site();
-      Events.report(Part);
+      *Part.mutable_reached() = crashRecord().site();
+      Tracker.report(Part);
     }
   }
 
   v1::Listing focusListing() const {
-    return Subject(Events, Spec.focus(0).finding().function())
+    return TrackedCode(Tracker, Spec.focus(0).finding().function())
         .list(Debug::Shown);
   }
 
-  Timeline &Events;
+  PassTracker &Tracker;
   const v1::RunSpec &Spec;
   unsigned NextDue = 0;
   std::optional<v1::Listing> Before;
@@ -87,8 +90,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<Listener> verifyWholeModule(Timeline &Events) {
-  return std::make_unique<VerifyWholeModule>(Events);
+std::unique_ptr<Listener> verifyWholeModule(PassTracker &Tracker) {
+  return std::make_unique<VerifyWholeModule>(Tracker);
 }
 
 } // namespace passblame

@@ -9,29 +9,29 @@
 
 namespace passblame {
 
-Child::Child(Blackbox &Box, llvm::function_ref<void(const Socket &)> Body)
-    : Box(Box) {
-  auto [Mine, Theirs] = Socket::pair();
+Child::Child(CrashRecord &Record, llvm::function_ref<void(const Socket &)> Body)
+    : Record(Record) {
+  auto [ParentEnd, ChildEnd] = Socket::pair();
   auto [LogReader, LogWriter] = Socket::pair();
   pid_t Parent = getpid();
-  if (Mine.fd() < 0 || LogReader.fd() < 0)
+  if (ParentEnd.fd() < 0 || LogReader.fd() < 0)
     return;
   Pid = fork();
   if (Pid != 0) {
     if (Pid > 0) {
-      Link = std::move(Mine);
+      Link = std::move(ParentEnd);
       LogSource = std::move(LogReader);
     }
     return;
   }
 
-  adopt(Box);
+  setCrashRecord(Record);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != Parent)
     _exit(1);
   dup2(LogWriter.fd(), STDOUT_FILENO);
   dup2(LogWriter.fd(), STDERR_FILENO);
-  dup2(Theirs.fd(), Socket::Inherited);
+  dup2(ChildEnd.fd(), Socket::Inherited);
   close_range(Socket::Inherited + 1, ~0U, 0);
   Body(Socket(Socket::Inherited));
   // Tearing down a module and LLVM's globals would only cost time.
@@ -66,7 +66,7 @@ Child::Event Child::next(google::protobuf::MessageLite &Message,
   return Link.receive(Message) ? Event::Message : Event::End;
 }
 
-Remains Child::reap() {
+ChildExit Child::reap() {
   // A failed fork reads as a kill: inconclusive, and no pass's fault.
   int Status = SIGKILL;
   if (Pid > 0) {
@@ -74,7 +74,7 @@ Remains Child::reap() {
       ;
     waitpid(Pid, &Status, 0);
   }
-  return {Box, Status, std::move(Log)};
+  return {Record, Status, std::move(Log)};
 }
 
 } // namespace passblame

@@ -12,7 +12,8 @@ namespace passblame {
 /// socket, and that dies with it.
 class Child {
 public:
-  Child(Blackbox &Box, llvm::function_ref<void(const Socket &Parent)> Body);
+  Child(CrashRecord &Record,
+        llvm::function_ref<void(const Socket &Parent)> Body);
 
   /// Negative if the fork failed.
   pid_t pid() const { return Pid; }
@@ -24,12 +25,12 @@ public:
   Event next(google::protobuf::MessageLite &Message, int Milliseconds = -1);
 
   /// Waits for the child to exit. Call it once.
-  Remains reap();
+  ChildExit reap();
 
 private:
   bool readLog();
 
-  const Blackbox &Box;
+  const CrashRecord &Record;
   pid_t Pid = -1;
   Socket Link;
   Socket LogSource;

@@ -19,9 +19,9 @@ using Names = std::map<std::string, std::string>;
 
 /// Returns where it has stopped, which is the end unless the child died.
 static Names::iterator demangleFrom(Names::iterator Next, Names::iterator End) {
-  static Blackbox Unread;
+  static CrashRecord Unused;
   google::protobuf::StringValue Readable;
-  Child Helper(Unread, [&](const Socket &Job) {
+  Child Helper(Unused, [&](const Socket &Job) {
     signal(SIGPROF, SIG_DFL);
     for (; Next != End; ++Next) {
       itimerval Limit = {.it_value = {.tv_usec = 200'000}};
@@ -53,9 +53,10 @@ void demangleNames(google::protobuf::RepeatedPtrField<v1::Finding> &Findings) {
       if (Name.find_first_of("_?.") != std::string::npos)
         Readable[Name];
 
-  constexpr int MaxDeaths = 10;
+  constexpr int MaxCrashes = 10;
   auto Next = Readable.begin();
-  for (int Deaths = 0; Next != Readable.end() && Deaths < MaxDeaths; ++Deaths)
+  for (int Crashes = 0; Next != Readable.end() && Crashes < MaxCrashes;
+       ++Crashes)
     if (Next = demangleFrom(Next, Readable.end()); Next != Readable.end())
       ++Next;
 

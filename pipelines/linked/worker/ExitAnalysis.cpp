@@ -28,9 +28,9 @@ static std::string describeFrame(void *Address) {
                      static_cast<char *>(Info.dli_fbase));
 }
 
-static void addStack(const Blackbox &Box, v1::Finding &Found) {
+static void addStack(const CrashRecord &Record, v1::Finding &Found) {
   constexpr int MaxFrames = 32;
-  ArrayRef<void *> Stack = ArrayRef(Box.Stack).take_front(Box.Depth);
+  ArrayRef<void *> Stack = ArrayRef(Record.Stack).take_front(Record.Depth);
   std::vector<std::string> Frames;
   for (void *Address : Stack)
     Frames.push_back(excerpt(describeFrame(Address), 1));
@@ -54,20 +54,21 @@ static std::string describeSignal(int Signal) {
 }
 
 /// What happened, in LLVM's words where it had any.
-static std::string describeDeath(const Remains &Child) {
-  const Blackbox &Box = Child.Box;
-  if (Box.Cause == Death::FatalError || Box.Cause == Death::Refusal)
-    return withoutAddresses(excerpt(Box.Message.get()));
-  int Signal = Box.Cause == Death::Signal  ? Box.Signal
-               : WIFSIGNALED(Child.Status) ? WTERMSIG(Child.Status)
-                                           : 0;
+static std::string describeExit(const ChildExit &Child) {
+  const CrashRecord &Record = Child.Record;
+  if (Record.Cause == ExitCause::FatalError ||
+      Record.Cause == ExitCause::Refusal)
+    return withoutAddresses(excerpt(Record.Message.get()));
+  int Signal = Record.Cause == ExitCause::Signal ? Record.Signal
+               : WIFSIGNALED(Child.Status)       ? WTERMSIG(Child.Status)
+                                                 : 0;
   std::string Text =
       Signal ? describeSignal(Signal)
              : formatv("exited with status {0}", WEXITSTATUS(Child.Status));
   // Assertions and calls of exit explain themselves on standard error.
-  std::string Said = lastLines(Child.Log, 3);
-  if ((Signal == SIGABRT || !Signal) && !Said.empty())
-    return Said + "\n" + Text;
+  std::string LastOutput = lastLines(Child.Log, 3);
+  if ((Signal == SIGABRT || !Signal) && !LastOutput.empty())
+    return LastOutput + "\n" + Text;
   return Text;
 }
 
@@ -78,33 +79,33 @@ static v1::RunResult verdict(v1::Verdict Verdict, const Twine &Error) {
   return Result;
 }
 
-static v1::RunResult failure(const Blackbox &Box, v1::FindingKind Kind,
+static v1::RunResult failure(const CrashRecord &Record, v1::FindingKind Kind,
                              const Twine &Message) {
   v1::RunResult Result;
   v1::Failure &Failed = *Result.add_failures();
-  *Failed.mutable_finding() = Box.site();
+  *Failed.mutable_finding() = Record.site();
   Failed.mutable_finding()->set_kind(Kind);
   Failed.mutable_finding()->set_message(Message.str());
-  Failed.mutable_window()->set_first(Box.ValidAt);
-  Failed.mutable_window()->set_last(Box.Moment);
-  addStack(Box, *Failed.mutable_finding());
+  Failed.mutable_window()->set_first(Record.ValidAt);
+  Failed.mutable_window()->set_last(Record.Boundary);
+  addStack(Record, *Failed.mutable_finding());
   return Result;
 }
 
-static v1::RunResult exhaustedLimit(const Blackbox &Box,
+static v1::RunResult exhaustedLimit(const CrashRecord &Record,
                                     const v1::Request &Request) {
-  if (Box.Cause == Death::Hang)
-    return failure(Box, v1::FINDING_KIND_HANG,
+  if (Record.Cause == ExitCause::Hang)
+    return failure(Record, v1::FINDING_KIND_HANG,
                    formatv("one execution used over half of the time limit "
                            "of {0} s",
                            format("%g", Request.timeout_seconds())));
-  if (Box.Cause != Death::OutOfMemory)
+  if (Record.Cause != ExitCause::OutOfMemory)
     return verdict(v1::VERDICT_INCONCLUSIVE,
                    formatv("a run took more than {0} s of CPU time, and no "
                            "single pass was to blame; raise --timeout",
                            format("%g", Request.timeout_seconds())));
-  if (Box.Doing == Phase::InPass)
-    return failure(Box, v1::FINDING_KIND_OUT_OF_MEMORY,
+  if (Record.CurrentPhase == Phase::InPass)
+    return failure(Record, v1::FINDING_KIND_OUT_OF_MEMORY,
                    formatv("an allocation failed under the memory limit of "
                            "{0} MiB",
                            Request.memory_limit_mib()));
@@ -114,70 +115,74 @@ static v1::RunResult exhaustedLimit(const Blackbox &Box,
                          Request.memory_limit_mib()));
 }
 
-v1::RunResult autopsy(const Remains &Child, const v1::Request &Request) {
-  const Blackbox &Box = Child.Box;
-  if (is_contained({Death::Hang, Death::Timeout, Death::OutOfMemory},
-                   Box.Cause))
-    return exhaustedLimit(Box, Request);
+v1::RunResult analyzeExit(const ChildExit &Child, const v1::Request &Request) {
+  const CrashRecord &Record = Child.Record;
+  if (is_contained(
+          {ExitCause::Hang, ExitCause::Timeout, ExitCause::OutOfMemory},
+          Record.Cause))
+    return exhaustedLimit(Record, Request);
 
-  std::string What = describeDeath(Child);
+  std::string Description = describeExit(Child);
   // No pass can send these: they come from an operator or from the kernel.
-  if (Box.Cause == Death::Unrecorded && WIFSIGNALED(Child.Status) &&
+  if (Record.Cause == ExitCause::Unrecorded && WIFSIGNALED(Child.Status) &&
       is_contained({SIGKILL, SIGTERM, SIGINT, SIGHUP, SIGXCPU},
                    WTERMSIG(Child.Status)))
-    return verdict(v1::VERDICT_INCONCLUSIVE, "LLVM's process ended: " + What);
+    return verdict(v1::VERDICT_INCONCLUSIVE,
+                   "LLVM's process ended: " + Description);
 
-  bool Refused = Box.Cause == Death::Refusal;
-  switch (Box.Doing) {
+  bool Refused = Record.Cause == ExitCause::Refusal;
+  switch (Record.CurrentPhase) {
   case Phase::ReadingOptions:
-    if (Box.Cause == Death::Unrecorded && Child.Status == 0)
-      What = "an option such as -help or -version ends the tool before it "
-             "runs any pass; leave it out";
-    return verdict(v1::VERDICT_USAGE_ERROR, What);
+    if (Record.Cause == ExitCause::Unrecorded && Child.Status == 0)
+      Description =
+          "an option such as -help or -version ends the tool before it "
+          "runs any pass; leave it out";
+    return verdict(v1::VERDICT_USAGE_ERROR, Description);
   case Phase::BuildingPipeline:
-    return verdict(Box.Cause == Death::Signal ? v1::VERDICT_INCONCLUSIVE
-                                              : v1::VERDICT_USAGE_ERROR,
-                   "LLVM cannot build the pipeline: " + What);
+    return verdict(Record.Cause == ExitCause::Signal ? v1::VERDICT_INCONCLUSIVE
+                                                     : v1::VERDICT_USAGE_ERROR,
+                   "LLVM cannot build the pipeline: " + Description);
   case Phase::ReadingInput:
     if (Refused)
-      return verdict(v1::VERDICT_INVALID_INPUT, What);
+      return verdict(v1::VERDICT_INVALID_INPUT, Description);
     return verdict(v1::VERDICT_INVALID_INPUT,
                    StringRef(Request.module().name() +
                              " fails as LLVM loads it, before any pass: " +
-                             What + "\n" + excerpt(Child.Log))
+                             Description + "\n" + excerpt(Child.Log))
                        .rtrim());
   case Phase::InPass:
     if (Refused) {
-      v1::RunResult Result =
-          verdict(v1::VERDICT_INVALID_INPUT,
-                  "LLVM refuses " + Request.module().name() + ": " + What);
-      *Result.mutable_reached() = Box.site();
+      v1::RunResult Result = verdict(v1::VERDICT_INVALID_INPUT,
+                                     "LLVM refuses " + Request.module().name() +
+                                         ": " + Description);
+      *Result.mutable_reached() = Record.site();
       return Result;
     }
-    return failure(Box, v1::FINDING_KIND_CRASH, What);
+    return failure(Record, v1::FINDING_KIND_CRASH, Description);
   case Phase::VerifyingIR:
-    return failure(Box, v1::FINDING_KIND_VERIFIER,
-                   "the verifier cannot read the result: " + What);
+    return failure(Record, v1::FINDING_KIND_VERIFIER,
+                   "the verifier cannot read the result: " + Description);
   case Phase::VerifyingMachineIR:
-    return failure(Box, v1::FINDING_KIND_MACHINE_VERIFIER,
-                   "the verifier cannot read the result: " + What);
-  case Phase::Deciding:
+    return failure(Record, v1::FINDING_KIND_MACHINE_VERIFIER,
+                   "the verifier cannot read the result: " + Description);
+  case Phase::Internal:
     break;
   }
   return verdict(v1::VERDICT_INCONCLUSIVE,
-                 "the check failed outside any pass: " + What);
+                 "the check failed outside any pass: " + Description);
 }
 
-std::optional<std::string> denial(const Remains &Child) {
-  const Blackbox &Box = Child.Box;
-  std::string What =
-      (Box.DeniedAction.get() + " " + Box.DeniedObject.get()).str();
+std::optional<std::string> sandboxDenial(const ChildExit &Child) {
+  const CrashRecord &Record = Child.Record;
+  std::string Description =
+      (Record.DeniedAction.get() + " " + Record.DeniedObject.get()).str();
   // Code that blocks all signals, as posix_spawn does, cannot be trapped.
   if (WIFSIGNALED(Child.Status) && WTERMSIG(Child.Status) == SIGSYS)
-    What = "make a forbidden system call";
-  else if (Box.DeniedAction.get().empty())
+    Description = "make a forbidden system call";
+  else if (Record.DeniedAction.get().empty())
     return std::nullopt;
-  return toUtf8("the request makes LLVM " + StringRef(What).rtrim().str() +
+  return toUtf8("the request makes LLVM " +
+                StringRef(Description).rtrim().str() +
                 ", which the sandbox does not allow");
 }
 

@@ -11,8 +11,8 @@
 namespace passblame {
 
 /// How a child ended.
-struct Remains {
-  const Blackbox &Box;
+struct ChildExit {
+  const CrashRecord &Record;
   /// From waitpid.
   int Status = 0;
   /// The end of what it printed.
@@ -21,11 +21,11 @@ struct Remains {
 
 /// Reads the black box of a child that ended early, and answers with either a
 /// failure or a verdict.
-v1::RunResult autopsy(const Remains &Child, const v1::Request &Request);
+v1::RunResult analyzeExit(const ChildExit &Child, const v1::Request &Request);
 
 /// The error for a child to which the sandbox refused something. LLVM often
 /// goes on without a file, so this counts even if the child finished.
-std::optional<std::string> denial(const Remains &Child);
+std::optional<std::string> sandboxDenial(const ChildExit &Child);
 
 } // namespace passblame
 

@@ -9,17 +9,17 @@ namespace passblame {
 
 Child ForkingRunner::start(const v1::RunSpec &Spec) {
   // It would still write to the box.
-  awaitEarly();
-  Blackbox &Box = *new (&blackboxes().ofRun(++Started)) Blackbox;
-  Box.Twin = Spec.twin();
-  return {Box, [&](const Socket &Job) {
+  awaitSecondRun();
+  CrashRecord &Record = *new (&sharedRecords().ofRun(++Started)) CrashRecord;
+  Record.Twin = Spec.twin();
+  return {Record, [&](const Socket &Job) {
             limitTime(Task.request().timeout_seconds());
             runTwin(Task.request(), Spec, Parsed, Job);
           }};
 }
 
 v1::RunResult ForkingRunner::await(Child Run) {
-  ++blackboxes().Awaited;
+  ++sharedRecords().AwaitedRun;
   v1::RunResult Result, Part;
   for (Child::Event Next; (Next = Run.next(Part)) != Child::Event::End;)
     if (Next == Child::Event::Message) {
@@ -28,21 +28,22 @@ v1::RunResult ForkingRunner::await(Child Run) {
       Result.MergeFrom(Part);
     }
 
-  Remains Left = Run.reap();
-  if (std::optional<std::string> Denied = denial(Left)) {
+  ChildExit Exit = Run.reap();
+  if (std::optional<std::string> Denied = sandboxDenial(Exit)) {
     Result.Clear();
     Result.set_verdict(v1::VERDICT_INVALID_INPUT);
     Result.set_error(*Denied);
   } else if (!Result.finished() && !Result.verdict()) {
-    Result.MergeFrom(autopsy(Left, Task.request()));
+    Result.MergeFrom(analyzeExit(Exit, Task.request()));
   }
-  Result.set_executions(Left.Box.At.Execution);
+  Result.set_executions(Exit.Record.At.Execution);
   return Result;
 }
 
-v1::RunResult ForkingRunner::awaitEarly() {
-  v1::RunResult Result = Early ? await(std::move(*Early)) : v1::RunResult();
-  Early.reset();
+v1::RunResult ForkingRunner::awaitSecondRun() {
+  v1::RunResult Result =
+      SecondRun ? await(std::move(*SecondRun)) : v1::RunResult();
+  SecondRun.reset();
   return Result;
 }
 
@@ -55,18 +56,18 @@ ForkingRunner::runBoth(const std::array<v1::RunSpec, 2> &Specs) {
   Child First = start(Specs[0]);
   // A run says little before its end, so the second need not be heard yet.
   if (Task.has_spare_core())
-    Early.emplace(start(Specs[1]));
+    SecondRun.emplace(start(Specs[1]));
   v1::RunResult Result = await(std::move(First));
   if (hasVerdict(Result))
     return {Result, Result};
-  return {std::move(Result), Early ? awaitEarly() : run(Specs[1])};
+  return {std::move(Result), SecondRun ? awaitSecondRun() : run(Specs[1])};
 }
 
 v1::RunResult ForkingRunner::runFresh(const v1::RunSpec &Spec) {
-  v1::Reply Ask;
-  *Ask.mutable_fresh_run() = Spec;
+  v1::Reply Message;
+  *Message.mutable_fresh_run() = Spec;
   v1::RunResult Result;
-  if (!Worker.send(Ask) || !Worker.receive(Result))
+  if (!Worker.send(Message) || !Worker.receive(Result))
     _exit(1);
   return Result;
 }

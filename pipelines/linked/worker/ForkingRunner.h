@@ -22,7 +22,7 @@ public:
 private:
   Child start(const v1::RunSpec &Spec);
   v1::RunResult await(Child Run);
-  v1::RunResult awaitEarly();
+  v1::RunResult awaitSecondRun();
 
   const v1::Task &Task;
   Input &Parsed;
@@ -30,7 +30,7 @@ private:
   uint32_t Started = 0;
   /// The second of two runs. A job cannot kill, so one whose result is not
   /// needed goes on until the job ends.
-  std::optional<Child> Early;
+  std::optional<Child> SecondRun;
 };
 
 } // namespace passblame

@@ -13,23 +13,23 @@ using namespace llvm;
 
 namespace passblame {
 
-static void move(uintptr_t Begin, uintptr_t End) {
-  constexpr size_t Huge = 2 << 20;
-  Begin = alignTo(Begin, Huge);
-  size_t Size = std::max(alignDown(End, Huge), Begin) - Begin;
-  void *Room = mmap(nullptr, Size + Huge, PROT_READ | PROT_WRITE,
-                    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (Room == MAP_FAILED)
+static void moveToHugePages(uintptr_t Begin, uintptr_t End) {
+  constexpr size_t HugePageSize = 2 << 20;
+  Begin = alignTo(Begin, HugePageSize);
+  size_t Size = std::max(alignDown(End, HugePageSize), Begin) - Begin;
+  void *Mapping = mmap(nullptr, Size + HugePageSize, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (Mapping == MAP_FAILED)
     return;
   auto *Code = std::bit_cast<void *>(Begin);
-  auto *Copy =
-      std::bit_cast<void *>(alignTo(std::bit_cast<uintptr_t>(Room), Huge));
+  auto *Copy = std::bit_cast<void *>(
+      alignTo(std::bit_cast<uintptr_t>(Mapping), HugePageSize));
   madvise(Copy, Size, MADV_HUGEPAGE);
   std::memcpy(Copy, Code, Size);
   if (!madvise(Copy, Size, MADV_COLLAPSE) &&
       !mprotect(Copy, Size, PROT_READ | PROT_EXEC))
     mremap(Copy, Size, Size, MREMAP_MAYMOVE | MREMAP_FIXED, Code);
-  munmap(Room, Size + Huge);
+  munmap(Mapping, Size + HugePageSize);
 }
 
 void moveLlvmToHugePages() {
@@ -40,7 +40,7 @@ void moveLlvmToHugePages() {
              ArrayRef(File->dlpi_phdr, File->dlpi_phnum)) {
           uintptr_t Begin = File->dlpi_addr + Segment.p_vaddr;
           if (Segment.p_type == PT_LOAD && InLlvm - Begin < Segment.p_memsz)
-            move(Begin, Begin + Segment.p_memsz);
+            moveToHugePages(Begin, Begin + Segment.p_memsz);
         }
         return 0;
       },

@@ -30,10 +30,10 @@ static void scrambleHeap() {
     free(Block);
 }
 
-static Error prepare(const Assignment &Work) {
+static Error prepare(const LoadedTask &Work) {
   const v1::Request &Request = Work.Task.request();
   // Plugins declare options, and cannot be opened from inside the sandbox.
-  InPhase Reading(Phase::ReadingOptions);
+  PhaseScope Reading(Phase::ReadingOptions);
   if (Error Failed = loadPlugins(Request))
     return Failed;
   if (Error Failed = enterSandbox(Work.Task, Work.Files))
@@ -43,7 +43,7 @@ static Error prepare(const Assignment &Work) {
   return parseFlags(Request);
 }
 
-static Error answer(const Assignment &Work, const Socket &Worker,
+static Error answer(const LoadedTask &Work, const Socket &Worker,
                     v1::Answer &Answer) {
   const v1::Request &Request = Work.Task.request();
   if (Error Failed = prepare(Work))
@@ -92,8 +92,8 @@ static Error answer(const Assignment &Work, const Socket &Worker,
   return Error::success();
 }
 
-void doJob(const Assignment &Work, const Socket &Worker) {
-  recordDeaths();
+void doJob(const LoadedTask &Work, const Socket &Worker) {
+  installCrashHandlers();
   v1::Reply Last;
   v1::Answer &Answer = *Last.mutable_answer();
   if (Error Failed = answer(Work, Worker, Answer))

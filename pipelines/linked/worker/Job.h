@@ -8,7 +8,7 @@
 namespace passblame {
 
 /// A task with the content of its files.
-struct Assignment {
+struct LoadedTask {
   v1::Task Task;
   std::string Module;
   SideFiles Files;
@@ -16,7 +16,7 @@ struct Assignment {
 
 /// The body of a job's process: enters the sandbox, reads the options and the
 /// module, and sends the answer to \p Worker.
-void doJob(const Assignment &Work, const Socket &Worker);
+void doJob(const LoadedTask &Work, const Socket &Worker);
 
 } // namespace passblame
 

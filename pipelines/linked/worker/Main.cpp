@@ -13,7 +13,7 @@
 
 using namespace passblame;
 
-static bool receive(const Socket &Daemon, Assignment &Work) {
+static bool receive(const Socket &Daemon, LoadedTask &Work) {
   if (!Daemon.receive(Work.Task))
     return false;
   const v1::Request &Request = Work.Task.request();
@@ -28,12 +28,12 @@ static bool receive(const Socket &Daemon, Assignment &Work) {
 int main() {
   signal(SIGTERM, shutDown);
   initializeLlvm();
-  prepareToDie();
+  prepareCrashHandlers();
   prepareSandbox();
 
   Socket Daemon(Socket::Inherited);
   v1::Reply Message;
-  *Message.mutable_hello() = identify();
+  *Message.mutable_hello() = describeToolchain();
   if (!Daemon.send(Message)) {
     llvm::errs() << "This is passblame's worker for LLVM "
                  << Message.hello().version()
@@ -46,7 +46,7 @@ int main() {
   for (uint64_t Done = 0;; ++Done) {
     if (Done == JobsOfABusyWorker)
       moveLlvmToHugePages();
-    Assignment Work;
+    LoadedTask Work;
     if (!receive(Daemon, Work))
       shutDown();
     *Message.mutable_answer() = supervise(Work, Daemon);

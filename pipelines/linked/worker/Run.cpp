@@ -36,14 +36,14 @@ void initializeLlvm() {
 }
 
 static Error runStages(const v1::Request &Request, Input &In,
-                       Timeline &Events) {
-  const v1::RunSpec &Spec = Events.spec();
+                       PassTracker &Tracker) {
+  const v1::RunSpec &Spec = Tracker.spec();
   v1::DebugInfo Source = debugSource(Request, *In.Module);
   if (Spec.twin() != v1::TWIN_AS_GIVEN)
     for (cl::Option *Own : givenDebugifyOptions())
       Own->reset();
   if (Spec.only_subtargets()) {
-    InPhase Reading(Phase::ReadingInput);
+    PhaseScope Reading(Phase::ReadingInput);
     for (const Function &F : *In.Module)
       if (In.Target && !F.isDeclaration())
         In.Target->getSubtargetImpl(F);
@@ -57,7 +57,7 @@ static Error runStages(const v1::Request &Request, Input &In,
     OptOutput Form = Request.codegen()    ? OptOutput::ForLlc
                      : Spec.keep_output() ? OptOutput::AsFlagsSay
                                           : OptOutput::None;
-    if (Error Failed = runOptimizer(In, Events, Form).moveInto(Output))
+    if (Error Failed = runOptimizer(In, Tracker, Form).moveInto(Output))
       return Failed;
   }
   if (Request.tool() == v1::TOOL_LLC || Request.codegen()) {
@@ -76,26 +76,27 @@ static Error runStages(const v1::Request &Request, Input &In,
       if (Spec.inquiry().without_assumptions())
         dropAssumptions(*Lowered->Module);
     }
-    if (Error Failed = runCodegen(*Lowered, Source, Events).moveInto(Output))
+    if (Error Failed = runCodegen(*Lowered, Source, Tracker).moveInto(Output))
       return Failed;
   }
 
   if (Spec.keep_output() && Output)
-    Events.reportOutput(*Output);
+    Tracker.reportOutput(*Output);
   return Error::success();
 }
 
 void runTwin(const v1::Request &Request, const v1::RunSpec &Spec, Input &In,
              const Socket &Job) {
-  Timeline Events(Spec, Request.codegen() ? v1::TOOL_LLC : Request.tool(), Job);
-  addChecks(Events);
-  if (Error Failed = runStages(Request, In, Events)) {
+  PassTracker Tracker(Spec, Request.codegen() ? v1::TOOL_LLC : Request.tool(),
+                      Job);
+  addChecks(Tracker);
+  if (Error Failed = runStages(Request, In, Tracker)) {
     v1::RunResult Result;
     recordRejection(std::move(Failed), Result);
     Job.send(Result);
     _exit(0);
   }
-  Events.finish();
+  Tracker.finish();
 }
 
 } // namespace passblame

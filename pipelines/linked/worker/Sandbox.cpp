@@ -83,10 +83,10 @@ void prepareSandbox() {
 }
 
 static long deny(StringRef Action, StringRef Object) {
-  Blackbox &Box = blackbox();
-  if (Box.DeniedAction.get().empty()) {
-    Box.DeniedAction.set(Action);
-    Box.DeniedObject.set(Object);
+  CrashRecord &Record = crashRecord();
+  if (Record.DeniedAction.get().empty()) {
+    Record.DeniedAction.set(Action);
+    Record.DeniedObject.set(Object);
   }
   return -EPERM;
 }
@@ -104,7 +104,7 @@ static long openFile(StringRef Path, uintptr_t Flags) {
   constexpr std::array Optional{"/proc/self/fd", "/proc/sys/vm/",
                                 "/proc/cpuinfo", "/sys/devices/system/cpu",
                                 "/dev/urandom",  "/etc/localtime"};
-  if (Path.empty() || blackbox().SourcesAreOptional ||
+  if (Path.empty() || crashRecord().SourcesAreOptional ||
       any_of(Optional, [&](StringRef Name) { return Path.starts_with(Name); }))
     return -ENOENT;
   return deny("read", Path);
@@ -122,7 +122,7 @@ static long inspectFile(StringRef Path, uintptr_t Status) {
 }
 
 /// Stands in for a system call that the filter stopped.
-static long emulate(int Call, const Registers &State) {
+static long emulate(int Call, const SignalContext &State) {
   auto Path = [&](int N) -> StringRef {
     return std::bit_cast<const char *>(State.argument(N));
   };
@@ -150,7 +150,8 @@ static long emulate(int Call, const Registers &State) {
   case SCMP_SYS(kill):
     // This is how abort() ends. The filter cannot know a later fork's pid.
     if (static_cast<pid_t>(State.argument(0)) == getpid())
-      die(Death::Signal, "",
+      recordAndExit(
+          ExitCause::Signal, "",
           static_cast<int>(State.argument(Call == SCMP_SYS(kill) ? 1 : 2)),
           std::bit_cast<const void *>(State.instruction()));
     return deny("signal", "another process");
@@ -160,7 +161,7 @@ static long emulate(int Call, const Registers &State) {
   }
 }
 
-static void limit(__rlimit_resource Resource, rlim_t Value) {
+static void lowerLimit(__rlimit_resource Resource, rlim_t Value) {
   rlimit Limit = {};
   getrlimit(Resource, &Limit);
   Limit.rlim_cur = Limit.rlim_max = std::min(Value, Limit.rlim_max);
@@ -183,12 +184,12 @@ Error enterSandbox(const v1::Task &Task, const SideFiles &Files) {
   rlim_t Pages = 0;
   std::ifstream("/proc/self/statm") >> Pages;
   rlim_t Memory = rlim_t{Request.memory_limit_mib()} << 20;
-  limit(RLIMIT_AS, Pages * getpagesize() + Memory);
-  limit(RLIMIT_FSIZE, Memory);
-  limit(RLIMIT_NOFILE, 64);
-  limit(RLIMIT_CORE, 0);
+  lowerLimit(RLIMIT_AS, Pages * getpagesize() + Memory);
+  lowerLimit(RLIMIT_FSIZE, Memory);
+  lowerLimit(RLIMIT_NOFILE, 64);
+  lowerLimit(RLIMIT_CORE, 0);
   // Each fork starts from zero. This backs up the timer, which a run can stop.
-  limit(RLIMIT_CPU, std::lround(2 * Request.timeout_seconds()) + 10);
+  lowerLimit(RLIMIT_CPU, std::lround(2 * Request.timeout_seconds()) + 10);
 
   OwnSideFiles = &Files;
   if (Task.no_sandbox())
@@ -196,7 +197,7 @@ Error enterSandbox(const v1::Task &Task, const SideFiles &Files) {
   struct sigaction Trap = {};
   Trap.sa_flags = SA_SIGINFO | SA_NODEFER;
   Trap.sa_sigaction = [](int, siginfo_t *Info, void *Context) {
-    Registers State(Context);
+    SignalContext State(Context);
     State.setResult(emulate(Info->si_syscall, State));
   };
   sigaction(SIGSYS, &Trap, nullptr);

@@ -26,13 +26,13 @@ void shutDown(int) {
   _exit(0);
 }
 
-static void tell(const Socket &Daemon, const v1::Reply &Message) {
+static void sendOrShutDown(const Socket &Daemon, const v1::Reply &Message) {
   if (!Daemon.send(Message))
     shutDown();
 }
 
 /// A fork inherits the address layout, so this executes the worker anew.
-static v1::RunResult runFresh(const Assignment &Work, const v1::RunSpec &Spec,
+static v1::RunResult runFresh(const LoadedTask &Work, const v1::RunSpec &Spec,
                               const Socket &Daemon) {
   WorkerProcess Fresh("/proc/self/exe");
   v1::Task Task = Work.Task;
@@ -44,8 +44,8 @@ static v1::RunResult runFresh(const Assignment &Work, const v1::RunSpec &Spec,
 
   v1::Reply Reply;
   while (Fresh.socket().receive(Reply) && Reply.has_progress()) {
-    Reply.mutable_progress()->set_run(blackboxes().Awaited);
-    tell(Daemon, Reply);
+    Reply.mutable_progress()->set_run(sharedRecords().AwaitedRun);
+    sendOrShutDown(Daemon, Reply);
   }
   if (Reply.answer().has_run())
     return Reply.answer().run();
@@ -56,17 +56,17 @@ static v1::RunResult runFresh(const Assignment &Work, const v1::RunSpec &Spec,
   return Failed;
 }
 
-static v1::Answer unanswered(v1::Verdict Verdict, const std::string &Error) {
+static v1::Answer errorAnswer(v1::Verdict Verdict, const std::string &Error) {
   v1::Answer Answer;
   Answer.mutable_report()->set_verdict(Verdict);
   Answer.mutable_report()->set_error(Error);
   return Answer;
 }
 
-v1::Answer supervise(const Assignment &Work, const Socket &Daemon) {
+v1::Answer supervise(const LoadedTask &Work, const Socket &Daemon) {
   const v1::Request &Request = Work.Task.request();
-  Blackboxes &Boxes = *new (&blackboxes()) Blackboxes;
-  Child Job(Boxes.OfJob, [&](const Socket &Worker) {
+  SharedRecords &Records = *new (&sharedRecords()) SharedRecords;
+  Child Job(Records.Job, [&](const Socket &Worker) {
     setpgid(0, 0);
     signal(SIGTERM, SIG_DFL);
     doJob(Work, Worker);
@@ -78,7 +78,7 @@ v1::Answer supervise(const Assignment &Work, const Socket &Daemon) {
   // CPU limits do not end a job that sleeps. Leave room for a busy machine.
   const std::chrono::duration<double> MaxStandstill(
       10 * Request.timeout_seconds() + 10);
-  Clock::time_point LastTold = Clock::now(), LastMoved = LastTold;
+  Clock::time_point LastReported = Clock::now(), LastMoved = LastReported;
   std::pair<uint32_t, uint32_t> Position;
   std::optional<v1::Answer> Answer;
   v1::Reply Message;
@@ -90,41 +90,41 @@ v1::Answer supervise(const Assignment &Work, const Socket &Daemon) {
       if (Message.has_answer())
         Answer = std::move(*Message.mutable_answer());
       else if (Message.has_output())
-        tell(Daemon, Message);
+        sendOrShutDown(Daemon, Message);
       else if (Message.has_fresh_run() && !Work.Task.has_single_run())
         Job.socket().send(runFresh(Work, Message.fresh_run(), Daemon));
       LastMoved = Clock::now();
     }
 
     Clock::time_point Now = Clock::now();
-    if (Now - LastTold < ProgressPeriod)
+    if (Now - LastReported < ProgressPeriod)
       continue;
-    LastTold = Now;
-    uint32_t Run = Boxes.Awaited;
-    const Blackbox &Box = Boxes.ofRun(Run);
-    *Message.mutable_progress() = Box.progress();
+    LastReported = Now;
+    uint32_t Run = Records.AwaitedRun;
+    const CrashRecord &Record = Records.ofRun(Run);
+    *Message.mutable_progress() = Record.progress();
     Message.mutable_progress()->set_run(Run);
-    tell(Daemon, Message);
-    if (std::exchange(Position, {Run, Box.Moment}) != Position)
+    sendOrShutDown(Daemon, Message);
+    if (std::exchange(Position, {Run, Record.Boundary}) != Position)
       LastMoved = Now;
     else if (Now - LastMoved > MaxStandstill)
-      Answer = unanswered(v1::VERDICT_INCONCLUSIVE,
-                          "the run stood still without using CPU time, in " +
-                              Message.progress().pass_label());
+      Answer = errorAnswer(v1::VERDICT_INCONCLUSIVE,
+                           "the run stood still without using CPU time, in " +
+                               Message.progress().pass_label());
   }
 
   // A job that is exiting keeps its status through this.
   killJob();
-  Remains Left = Job.reap();
+  ChildExit Exit = Job.reap();
   JobGroup = 0;
-  if (std::optional<std::string> Denied = denial(Left))
-    return unanswered(v1::VERDICT_INVALID_INPUT, *Denied);
+  if (std::optional<std::string> Denied = sandboxDenial(Exit))
+    return errorAnswer(v1::VERDICT_INVALID_INPUT, *Denied);
   if (Answer)
     return std::move(*Answer);
-  v1::RunResult Died = autopsy(Left, Request);
-  if (!Died.verdict())
-    return unanswered(v1::VERDICT_INCONCLUSIVE, "the job's process was lost");
-  return unanswered(Died.verdict(), Died.error());
+  v1::RunResult Analysis = analyzeExit(Exit, Request);
+  if (!Analysis.verdict())
+    return errorAnswer(v1::VERDICT_INCONCLUSIVE, "the job's process was lost");
+  return errorAnswer(Analysis.verdict(), Analysis.error());
 }
 
 } // namespace passblame

@@ -7,7 +7,7 @@ namespace passblame {
 
 /// Forks a job and does for it what the sandbox forbids: passes its messages to
 /// \p Daemon, starts fresh processes, and kills it when it stands still.
-v1::Answer supervise(const Assignment &Work, const Socket &Daemon);
+v1::Answer supervise(const LoadedTask &Work, const Socket &Daemon);
 
 /// Ends the worker and everything that its job started. Safe in a signal
 /// handler.

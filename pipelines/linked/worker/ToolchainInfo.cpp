@@ -49,7 +49,7 @@ static int addObject(dl_phdr_info *Object, size_t, void *Result) {
   return 0;
 }
 
-v1::Toolchain identify() {
+v1::Toolchain describeToolchain() {
   v1::Toolchain Self;
   Self.set_version(LLVM_VERSION_STRING);
   Self.set_bin_dir(PASSBLAME_LLVM_BIN_DIR);

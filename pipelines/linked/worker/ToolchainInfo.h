@@ -6,7 +6,7 @@
 namespace passblame {
 
 /// Describes this worker and its LLVM. Targets have to be registered.
-v1::Toolchain identify();
+v1::Toolchain describeToolchain();
 
 } // namespace passblame
 
