@@ -24,7 +24,7 @@
 #include "llvm/Passes/PassPlugin.h"
 #endif
 
-// Qualifies OptPassGate::shouldRunPass.
+// The qualifier of OptPassGate::shouldRunPass, which became const in LLVM 21.
 #if LLVM_VERSION_MAJOR >= 21
 #define PASSBLAME_GATE_CONST const
 #else
@@ -38,7 +38,7 @@ using CodeGenTarget = llvm::TargetMachine;
 using LiveStacksPass = llvm::LiveStacksWrapperLegacy;
 inline llvm::LiveStacks &liveStacks(LiveStacksPass &P) { return P.getLS(); }
 
-/// Prints what is wrong to standard error.
+/// Runs the machine verifier, which prints its errors to standard error.
 inline bool isValid(const llvm::MachineFunction &MF, llvm::Pass *Analyses) {
   return MF.verify(Analyses, nullptr, &llvm::errs(), /*AbortOnError=*/false);
 }
@@ -53,7 +53,7 @@ void registerVectorizerEndCallback(llvm::PassBuilder &Builder,
   Builder.registerVectorizerEndEPCallback(Insert);
 }
 
-/// What clang puts before the code generator's passes when it optimises.
+/// Adds the passes that clang runs before the code generator when it optimises.
 inline void addClangPasses(llvm::legacy::PassManagerBase &) {}
 #else
 using CodeGenTarget = llvm::LLVMTargetMachine;
@@ -74,7 +74,8 @@ inline void addClangPasses(llvm::legacy::PassManagerBase &Passes) {
 }
 #endif
 
-/// Imports what \p Index names, and goes on as far as \p Settings let it.
+/// Runs the ThinLTO backend: imports what \p Index names, and continues until a
+/// hook in \p Settings stops it.
 inline llvm::Error
 thinBackend(const llvm::lto::Config &Settings, llvm::Module &M,
             const llvm::ModuleSummaryIndex &Index,

@@ -7,14 +7,14 @@
 
 namespace passblame {
 
-/// \p Text as valid UTF-8, which every string in a message has to be.
+/// Returns \p Text as valid UTF-8, which Protobuf requires of every string.
 std::string toUtf8(llvm::StringRef Text);
 
-/// The start of \p Text, fit for a report: valid UTF-8, at most \p MaxLines
-/// lines, none of them endless.
+/// Returns the start of \p Text for use in a report. The result is valid UTF-8
+/// and has at most \p MaxLines lines. Long lines are cut.
 std::string excerpt(llvm::StringRef Text, unsigned MaxLines = 12);
 
-/// The same for the end of \p Text.
+/// Like excerpt(), but returns the end of \p Text.
 std::string lastLines(llvm::StringRef Text, unsigned MaxLines);
 
 /// Hides the heap addresses that LLVM prints, which differ on every run.

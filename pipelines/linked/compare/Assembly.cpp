@@ -14,7 +14,7 @@ namespace {
 struct Line {
   StringRef Text;
   StringRef Function;
-  /// The temporary symbol that it defines, if any.
+  /// The temporary symbol that this line defines, if any.
   StringRef Defined;
 };
 
@@ -49,7 +49,8 @@ static bool isDebugDirective(StringRef Directive) {
          Directive.starts_with(".cfi_") || Directive.starts_with(".cv_");
 }
 
-/// MIPS says so in a block without even a debug instruction. It emits nothing.
+/// MIPS writes `.insn` in a block that is empty, even of debug instructions.
+/// The directive emits nothing.
 static bool marksEmptyBlock(StringRef Line) { return Line == ".insn"; }
 
 static bool isPrivate(StringRef Symbol, const MCAsmInfo &Syntax) {
@@ -57,8 +58,8 @@ static bool isPrivate(StringRef Symbol, const MCAsmInfo &Syntax) {
          Symbol.starts_with(Syntax.getPrivateLabelPrefix());
 }
 
-/// Lines that mean the same in any section, and so are also written while
-/// a debug section happens to be the current one.
+/// Returns whether \p Text means the same in any section. The printer may write
+/// such a line while a debug section is still the current one.
 static bool ignoresSection(StringRef Text, const MCAsmInfo &Syntax) {
   StringRef Directive = firstWord(Text);
   // A debug section's own labels are private, or named like the section.
@@ -109,8 +110,8 @@ static StringRef definedTemporary(StringRef Text, const MCAsmInfo &Syntax) {
              : "";
 }
 
-/// The printer sets a comment off by white space on both sides. A string may
-/// hold the same characters.
+/// The printer puts white space on both sides of a comment marker. The same
+/// characters inside a string do not start a comment.
 static StringRef withoutComment(StringRef Text, StringRef Marker) {
   bool InString = false;
   for (size_t I = 0; I < Text.size(); ++I) {
@@ -131,7 +132,7 @@ static std::vector<Line> codeAndData(StringRef Text,
                                      const MCAsmInfo &Syntax) {
   std::vector<Line> Kept;
   bool InDebugSection = false;
-  // A switch counts once something lands in the section.
+  // A section switch is kept only once something is emitted into the section.
   StringRef Section, WrittenSection;
   for (StringRef Raw : split(Text, '\n')) {
     size_t Offset = Raw.data() - Text.data();
@@ -166,7 +167,7 @@ static std::vector<Line> codeAndData(StringRef Text,
   return Kept;
 }
 
-/// Returns whether it dropped any. That can leave more of them unused.
+/// Returns whether any definition was dropped, which can leave others unused.
 static bool dropUnusedTemporaries(std::vector<Line> &Lines) {
   StringSet<> Used;
   for (const Line &Each : Lines)

@@ -19,7 +19,8 @@ struct AssemblyPart {
   size_t Begin = 0, End = 0;
 };
 
-/// Code and data by function, and under the empty name all the rest.
+/// Maps each function's name to its code and data. The empty name maps to
+/// everything outside functions.
 using Assembly = std::map<std::string, std::string>;
 
 /// Drops debug sections, line and frame directives, comments and unused

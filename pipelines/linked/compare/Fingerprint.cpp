@@ -42,8 +42,8 @@ static bool isDebugFlag(const MDNode &Flag) {
                              Key->getString());
 }
 
-/// Passes name the constants that they make with a counter, so these are known
-/// by their content.
+/// Passes number the names of the constants that they create, so such a
+/// constant is identified by its content instead.
 static bool isAnonymousConstant(const GlobalValue &G) {
   const auto *Variable = dyn_cast<GlobalVariable>(&G);
   return Variable && G.hasPrivateLinkage() && Variable->isConstant() &&
@@ -51,7 +51,8 @@ static bool isAnonymousConstant(const GlobalValue &G) {
 }
 
 static uint64_t hashType(const Type *T) {
-  // Types and attributes are never freed, and neither is a context in a run.
+  // Caching by address is safe: a context never frees its types and attributes,
+  // and a run never frees a context.
   static DenseMap<const Type *, uint64_t> Known;
   if (uint64_t Hash = Known.lookup(T))
     return Hash;
@@ -84,7 +85,7 @@ namespace {
 
 class Fingerprinter : public Digest {
 public:
-  /// What one fingerprint has learnt so far.
+  /// The hashes of the values and nodes that one fingerprint has visited.
   struct Cache {
     DenseMap<const Value *, uint64_t> Values;
     DenseMap<const Metadata *, uint64_t> Nodes;
@@ -139,7 +140,8 @@ public:
     if (!IsNew)
       return words(Entry->second);
     Fingerprinter Inner(Seen);
-    // It matters which instructions share an alias scope.
+    // Distinct nodes are numbered, because it matters which instructions share
+    // an alias scope.
     if (HasIdentity && Node->isDistinct())
       Inner.words(++Seen.DistinctNodes);
     for (const MDOperand &Operand : Node->operands())
@@ -231,8 +233,8 @@ uint64_t fingerprint(const Function &F) {
 uint64_t fingerprintGlobals(const Module &M) {
   Fingerprinter::Cache Seen;
   Fingerprinter Out(Seen);
-  // A declaration emits nothing: its place does not matter, nor does an unused
-  // one.
+  // A declaration emits nothing, so their order is ignored (the hashes are
+  // summed), and unused ones are skipped.
   uint64_t Declarations = 0;
   for (const GlobalValue &G : M.global_values()) {
     if (!G.isDeclaration()) {

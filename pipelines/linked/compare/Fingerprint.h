@@ -17,19 +17,19 @@ class Value;
 
 namespace passblame {
 
-/// Zero for a declaration.
+/// Returns zero for a declaration.
 uint64_t fingerprint(const llvm::Function &F);
 
-/// All of the module but its defined functions.
+/// Covers everything in the module except its function definitions.
 uint64_t fingerprintGlobals(const llvm::Module &M);
 
-/// Leaves out frame information too.
+/// Also ignores call frame information (CFI).
 uint64_t fingerprint(const llvm::MachineFunction &MF);
 
-/// For a constant or a global that machine code mentions.
+/// Covers a constant or a global that machine code refers to.
 uint64_t fingerprintConstant(const llvm::Value &Constant);
 
-/// Whether it is there only for a debugger's sake.
+/// Returns whether the metadata serves only as debug info.
 bool isDebugOnly(const llvm::Metadata *Node);
 bool isDebugOnly(const llvm::NamedMDNode &List);
 

@@ -20,7 +20,7 @@ using namespace llvm;
 namespace passblame {
 namespace {
 
-/// Two streams that become a listing.
+/// Collects the text and the details of one listing.
 struct Printer {
   Printer(const Module &M, Debug Info)
       : Slots(&M, /*ShouldInitializeAllMetadata=*/false), M(M), Info(Info) {}
@@ -33,7 +33,8 @@ struct Printer {
   }
 
   v1::Listing finish() {
-    // The set grows as this goes. Debug info would lead to the whole program.
+    // The set grows during the loop. Debug info operands are not followed,
+    // because they lead to the whole program.
     for (size_t I = 0; I < Nodes.size(); ++I) {
       if (Info == Debug::Hidden && isDebugOnly(Nodes[I]))
         continue;

@@ -71,7 +71,8 @@ private:
   }
 
   void poolEntry(unsigned Index) {
-    // Once islands are placed, the index no longer means an entry.
+    // After constant islands are placed, the index may not refer to a pool
+    // entry.
     const auto &Pool = MF.getConstantPool()->getConstants();
     Out.words(Index);
     if (Index < Pool.size() && !Pool[Index].isMachineConstantPoolEntry())
@@ -142,7 +143,7 @@ private:
 
   const MachineFunction &MF;
   Digest Out;
-  // Numbers in the order of first mention.
+  // Each map numbers its keys in the order of their first use.
   DenseMap<const MachineBasicBlock *, unsigned> Blocks;
   DenseMap<Register, unsigned> Virtuals;
   DenseMap<int, unsigned> Slots;

@@ -35,7 +35,7 @@ static void addBlock(const MachineBasicBlock &Block) {
   for (const auto &LiveIn : Block.liveins_dbg())
     Out.words(unsigned{LiveIn.PhysReg}, LiveIn.LaneMask.getAsInteger());
 
-  // Their bytes hold every flag, whatever the version of LLVM.
+  // The raw bytes of these objects cover every flag in every version of LLVM.
   for (const MachineInstr &MI : Block.instrs()) {
     Out.raw(MI);
     for (const MachineOperand &Operand : MI.operands())

@@ -17,10 +17,11 @@ using namespace llvm;
 
 namespace passblame {
 
-/// Content, by name.
+/// Maps the name of a section or function to its content.
 using Parts = std::map<std::string, std::string>;
 
-/// The numbers that make names unique depend on all the names made so far.
+/// Removes all digits. The number that makes a name unique depends on all the
+/// names that were created before it.
 static std::string unnumbered(Expected<StringRef> Name) {
   std::string Text = expectedToOptional(std::move(Name)).value_or("").str();
   std::erase_if(Text, isDigit);

@@ -1,6 +1,7 @@
-// The one list of what an instruction, a function and a global consist of.
-// Stamps and fingerprints differ only in how they identify the parts: a Sink is
-// a Digest with type(), value(), attributes() and attachments().
+// Lists the properties of instructions, functions and globals, for both stamps
+// and fingerprints. The two differ only in how they identify a type, value or
+// node. A Sink is a Digest that also has type(), value(), attributes() and
+// attachments().
 
 #ifndef PASSBLAME_PIPELINES_LINKED_COMPARE_PROPERTIES_H
 #define PASSBLAME_PIPELINES_LINKED_COMPARE_PROPERTIES_H
@@ -67,7 +68,7 @@ template <typename Sink> void describe(const llvm::Instruction &I, Sink &Out) {
   }
 }
 
-/// All of a global but its name and, for a function, its body.
+/// Describes everything about \p G except its name and a function's body.
 template <typename Sink> void describe(const llvm::GlobalValue &G, Sink &Out) {
   using namespace llvm;
   Out.words(G.getValueID(), G.getLinkage(), G.getVisibility(),
@@ -81,7 +82,8 @@ template <typename Sink> void describe(const llvm::GlobalValue &G, Sink &Out) {
     Out.words(+Sanitizers.NoAddress, +Sanitizers.NoHWAddress,
               +Sanitizers.Memtag, +Sanitizers.IsDynInit);
   }
-  // Initialiser, aliasee, resolver, personality, prefix and prologue.
+  // The operands are the initialiser, aliasee, resolver, personality, prefix
+  // and prologue.
   for (const Value *Operand : G.operand_values())
     Out.value(Operand);
 

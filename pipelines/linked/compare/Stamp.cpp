@@ -38,8 +38,10 @@ public:
       pointer(Operand.get());
   }
 
-  /// A new user goes to the front of the list, even one that is in no function.
-  /// Replacing a value in debug records shows only in the value.
+  /// Hashes an argument, block or instruction. A new use goes to the front of
+  /// the use list, so the first use reveals even a user that is in no function.
+  /// When a value is replaced in debug records, only isUsedByMetadata()
+  /// changes.
   void local(const Value &V) {
     words(std::bit_cast<uintptr_t>(&V) | V.isUsedByMetadata(),
           V.materialized_use_empty()
@@ -56,7 +58,8 @@ public:
         callee(*Callee);
     if (!I.DebugMarker)
       return;
-    // Their accessors copy tracked references, which costs more than all else.
+    // Hash the records' raw bytes. Their accessors copy tracked references,
+    // which would cost more than the rest of the stamp.
     for (const DbgRecord &Record : I.DebugMarker->StoredDbgRecords)
       if (const auto *Variable = dyn_cast<DbgVariableRecord>(&Record))
         raw(*Variable);
@@ -73,7 +76,7 @@ private:
     Attached.clear();
   }
 
-  /// What a callee is decides whether a call of it is valid.
+  /// Whether a call is valid also depends on these properties of its callee.
   void callee(const Function &F) {
     attributes(F.getAttributes());
     words(F.getLinkage() | F.empty() << 8 | F.hasMetadata() << 9 |

@@ -1,6 +1,6 @@
-// A stamp is a cheap hash of all that a verifier reads. It is made of pointers,
-// so it means something within one process only: while it stays, nothing needs
-// verifying.
+// A stamp is a cheap hash of everything that a verifier reads. While a stamp is
+// unchanged, the code needs no new verification. A stamp hashes pointers, so
+// unlike a fingerprint it can be compared only within one process.
 
 #ifndef PASSBLAME_PIPELINES_LINKED_COMPARE_STAMP_H
 #define PASSBLAME_PIPELINES_LINKED_COMPARE_STAMP_H
@@ -19,14 +19,14 @@ namespace passblame {
 
 uint64_t stamp(const llvm::Function &F);
 
-/// All of the module but the bodies of its functions.
+/// Covers everything in the module except the bodies of its functions.
 uint64_t stampGlobals(const llvm::Module &M);
 
 uint64_t stamp(const llvm::MachineFunction &MF);
 
-/// For the slot indexes, the live ranges and the live stack slots that
-/// \p Analyses can reach, or zero for one that it cannot. They can break while
-/// the instructions stay the same.
+/// The stamps of the slot indexes, the live ranges and the live stack slots, in
+/// that order. A stamp is zero if its analysis is not available. A pass can
+/// break these analyses without changing any instruction.
 using LivenessStamps = std::array<uint64_t, 3>;
 LivenessStamps stampLiveness(const llvm::MachineFunction &MF,
                              llvm::Pass &Analyses);

@@ -6,8 +6,9 @@
 
 namespace passblame {
 
-/// Does what llc does to \p In, and returns what it writes. Machine IR becomes
-/// the run's twin here, with debug info from \p Source.
+/// Does what llc does to \p In, and returns the output. If the input is machine
+/// IR, this also adds or strips its debug info as the run asks. \p Source says
+/// where added debug info comes from.
 llvm::Expected<std::string> runCodegen(Input &In, v1::DebugInfo Source,
                                        PassTracker &Tracker);
 

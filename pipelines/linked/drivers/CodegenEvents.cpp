@@ -24,7 +24,8 @@ namespace {
 
 using Step = CodegenEvents::Step;
 
-/// Stands between two passes.
+/// A pass that changes nothing and reports that the pipeline is between
+/// \p Previous and \p Next.
 template <typename Kind> class Probe : public Kind {
 public:
   Probe(CodegenEvents &Owner, const Step *Previous, const Step *Next)
@@ -118,7 +119,7 @@ private:
   PassTracker &Tracker;
 };
 
-// These are protected, and have no accessors.
+// These members are protected in LLVM, and have no accessors.
 struct MachinePassAccess : MachineFunctionPass {
   static constexpr auto RequiredProperties =
       &MachinePassAccess::getRequiredProperties;
@@ -182,10 +183,11 @@ void CodegenEvents::add(Pass *P) {
     return;
   }
   if (Id == freeingPass()) {
-    // Machine IR is compared as it stands at the end.
+    // Keep the machine functions, which are compared at the end of the stage.
     if (!WritesCode)
       return;
-    // Flags see neither the printer nor what the manager adds on its own.
+    // Options such as -stop-before can name neither the assembly printer nor
+    // the passes that the manager adds, so those get no instance number.
     Emitter = LastAdded->getPassID();
     Instances.erase(LastAdded);
   }
@@ -216,7 +218,8 @@ const Step *CodegenEvents::describe(Pass &P) {
   New.What.OnMachineCode = InMachineCode;
   New.IsHelper = (Info && Info->isAnalysis()) || P.getPassID() == freeingPass();
   New.Emits = P.getPassID() == Emitter;
-  // Without RTTI, a machine function pass shows by the printer that it makes.
+  // Without RTTI, a MachineFunctionPass is recognised by the kind of printer
+  // pass that it creates.
   if (StartsLate && Kind == PT_Function &&
       std::unique_ptr<Pass>(P.createPrinterPass(nulls(), ""))->getPassID() ==
           &MachineFunctionPrinterPassID)

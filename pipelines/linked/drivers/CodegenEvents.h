@@ -16,11 +16,12 @@ class PMDataManager;
 
 namespace passblame {
 
-/// A legacy pass manager that turns its work into events.
+/// A legacy pass manager that reports each pass execution to a PassTracker.
 ///
-/// It has no callbacks, so probes stand between its passes. They go in once
-/// the schedule is complete: that way they cannot disturb it, and they also
-/// surround the passes that the manager schedules on its own.
+/// The legacy pass manager has no callbacks, so this class inserts probe passes
+/// between the real ones. It does so after the schedule is complete. The probes
+/// then cannot change the schedule, and they also surround the passes that the
+/// manager adds on its own.
 class CodegenEvents final : public llvm::legacy::PassManager {
 public:
   /// \p Output is where the last pass writes: code, or else machine IR.
@@ -30,11 +31,11 @@ public:
   /// Puts a checkpoint in the place of each machine verifier.
   void add(llvm::Pass *P) override;
 
-  /// Comes before any pass is added.
+  /// Must be called before any pass is added.
   void startAt(const PipelineStart &Start);
 
   v1::RunResult list();
-  /// Ends the stage too, unless code is written.
+  /// Runs the passes. Also ends the stage, unless the pipeline writes code.
   void observeAndRun(llvm::Module &M);
   const std::vector<AssemblyPart> &parts() const { return Parts; }
 
@@ -43,10 +44,11 @@ public:
     Execution What;
     bool IsHelper = false;
     bool Emits = false;
-    /// What a function has to be for the pass to work on it.
+    /// The properties that the pass requires of a machine function.
     llvm::MachineFunctionProperties RequiredProperties;
   };
-  /// For probes. \p Next is null where a manager or a checkpoint follows.
+  /// The probes call these. \p Next is null if a nested manager or a checkpoint
+  /// follows the probe.
   void reach(const Step *Next, llvm::ArrayRef<llvm::Function *> Functions);
   void initializing(const Step *Next);
   void finalizing(const Step *Previous);
@@ -60,11 +62,12 @@ private:
   PassTracker &Tracker;
   const llvm::SmallString<0> &Output;
   const bool WritesCode;
-  /// Any pass leads to the managers.
+  /// The nested pass managers can be reached only through a pass.
   llvm::Pass *AnyAddedPass = nullptr;
   llvm::Pass *LastAdded = nullptr;
   llvm::AnalysisID Emitter = nullptr;
-  /// For the passes that flags can name. Others register as they are made.
+  /// Counts only the passes that an option can name. The others are not
+  /// registered until they are created.
   llvm::DenseMap<llvm::AnalysisID, unsigned> TimesAdded;
   llvm::DenseMap<llvm::Pass *, unsigned> Instances;
   std::deque<Step> Steps;

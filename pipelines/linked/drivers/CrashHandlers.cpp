@@ -18,7 +18,8 @@ namespace passblame {
 void recordAndExit(ExitCause Cause, StringRef Message, int Signal,
                    const void *Where) {
   CrashRecord &Record = crashRecord();
-  // Unwinding a smashed stack can fault; the first cause stands.
+  // Unwinding a corrupt stack can fault and get here again. Keep the first
+  // cause.
   if (Record.Cause == ExitCause::Unrecorded) {
     Record.Cause = Cause;
     Record.Signal = Signal;

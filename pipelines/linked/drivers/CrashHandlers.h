@@ -1,4 +1,5 @@
-// The ways in which a job or a run ends early, seen from the inside.
+// Records why a job or a run exits early. Its parent reads the record in
+// worker/ExitAnalysis.h.
 
 #ifndef PASSBLAME_PIPELINES_LINKED_DRIVERS_CRASHHANDLERS_H
 #define PASSBLAME_PIPELINES_LINKED_DRIVERS_CRASHHANDLERS_H
@@ -7,22 +8,26 @@
 
 namespace passblame {
 
-/// Notes the cause and the stack in the black box, and ends the process. Safe
-/// in a signal handler. \p Where is the interrupted instruction, if known.
+/// Writes the cause and the stack to the crash record, and ends the process. It
+/// is safe to call in a signal handler. \p Where is the interrupted
+/// instruction, if known.
 [[noreturn]] void recordAndExit(ExitCause Cause, llvm::StringRef Message,
                                 int Signal = 0, const void *Where = nullptr);
 
-/// Loads what die() needs, while files can still be opened.
+/// Loads the unwinder and maps the crash records. Call it before entering the
+/// sandbox, while files can still be opened.
 void prepareCrashHandlers();
 
-/// Routes fatal signals, fatal errors and failed allocations to die().
+/// Routes fatal signals, fatal errors and failed allocations to
+/// recordAndExit().
 void installCrashHandlers();
 
 /// Ends this process after \p Seconds of CPU time.
 void limitTime(double Seconds);
 
-/// From now on, ends this process as soon as one execution takes long. For a
-/// run that goes on with broken IR, on which any pass may loop.
+/// From now on, ends this process as soon as one pass execution takes long.
+/// This is for a run that continues with broken IR, on which any pass may loop
+/// forever.
 void shortenHangLimit();
 
 } // namespace passblame

@@ -38,7 +38,7 @@ v1::Progress CrashRecord::progress() const {
   v1::Progress Now;
   Now.set_twin(Twin);
   Now.set_execution(At.Execution);
-  // The writer does not pause, so check a copy.
+  // The run keeps writing to this record, so validate copies of the strings.
   Now.set_pass_label(toUtf8(At.Label.get().str()));
   Now.set_function(toUtf8(At.Function.get().str()));
   return Now;

@@ -27,7 +27,7 @@ private:
   std::array<char, Capacity> Bytes;
 };
 
-/// What a process is busy with, which decides whose fault its death is.
+/// What a process is doing. This decides what a crash is blamed on.
 enum class Phase {
   /// passblame's own work.
   Internal,
@@ -35,7 +35,7 @@ enum class Phase {
   ReadingInput,
   BuildingPipeline,
   InPass,
-  /// Stamping or verifying what a pass left.
+  /// Stamping or verifying the result of a pass.
   VerifyingIR,
   VerifyingMachineIR,
 };
@@ -47,15 +47,16 @@ enum class ExitCause {
   /// An error diagnostic, or a fatal error that is not LLVM's fault.
   Refusal,
   OutOfMemory,
-  /// Time ran out inside an execution that had used half of it.
+  /// The time limit expired in a pass execution that had used half of it.
   Hang,
   Timeout,
 };
 
-/// Where a job or a run notes each step before taking it, so that any death has
-/// a name. A job may scribble here, so nothing in it is trusted to be in range.
+/// A record in shared memory. A job or a run writes each step here before
+/// taking it, so that its parent can tell where it crashed. A faulty job can
+/// overwrite the record, so a reader must not trust any field to be in range.
 struct CrashRecord {
-  /// The pass that has control, as in v1::Finding.
+  /// The pass that is running. The fields are those of v1::Finding.
   struct Site {
     FixedString<128> Pass;
     FixedString<256> Label;
@@ -70,10 +71,12 @@ struct CrashRecord {
 
   Phase CurrentPhase = Phase::Internal;
   v1::Twin Twin = v1::TWIN_UNSPECIFIED;
-  /// The current moment, and the last one at which all was well.
+  /// The current boundary (see PassTracker), and the last one at which the IR
+  /// was known to be valid.
   uint32_t Boundary = 0, ValidAt = 0;
   Site At;
-  /// The assembly printer may look for source files, and do without them.
+  /// Set while the assembly printer may try to open source files. It works
+  /// without them, so a failed open is no sandbox violation.
   bool SourcesAreOptional = false;
 
   ExitCause Cause = ExitCause::Unrecorded;
@@ -89,7 +92,7 @@ struct CrashRecord {
 /// Memory that a worker shares with its job and the job's runs.
 struct SharedRecords {
   CrashRecord Job;
-  /// Runs take turns at these, so two can live at once.
+  /// Runs alternate between these records, so two runs can be alive at once.
   std::array<CrashRecord, 2> Runs;
   /// The run that the job waits for, counted from one.
   uint32_t AwaitedRun = 0;
@@ -97,10 +100,12 @@ struct SharedRecords {
   CrashRecord &ofRun(uint32_t Run) { return Runs[Run % Runs.size()]; }
 };
 
-/// Mapped on first use, and inherited by the worker's children.
+/// Returns the shared memory. It is mapped on first use, and the worker's
+/// children inherit it.
 SharedRecords &sharedRecords();
 
-/// This process's own: the job's, unless it has adopted another.
+/// Returns this process's record, which is the job's until setCrashRecord() is
+/// called.
 CrashRecord &crashRecord();
 void setCrashRecord(CrashRecord &Own);
 

@@ -9,7 +9,8 @@ using namespace llvm;
 
 namespace passblame {
 
-/// Reads the rest of the block of the kind \p Block.
+/// Reads the rest of the current block, whose ID is \p Block, and returns
+/// whether it attaches !tbaa to an instruction.
 static bool attachesTbaa(BitstreamCursor &Stream, BitstreamBlockInfo &Shared,
                          unsigned Block) {
   while (!Stream.AtEndOfStream()) {

@@ -9,7 +9,7 @@
 
 namespace passblame {
 
-/// A pass. The strings outlive the run's current stage.
+/// Identifies a pass. The strings outlive the run's current stage.
 struct PassName {
   llvm::StringRef Pass;
   llvm::StringRef Label;
@@ -17,22 +17,24 @@ struct PassName {
   std::optional<unsigned> Instance;
 };
 
-/// One pass at work on one unit.
+/// One run of one pass on a module, SCC, function or loop.
 struct Execution {
   PassName Name;
   v1::Reach Reach = v1::REACH_FUNCTION;
   bool OnMachineCode = false;
-  /// Some of llc's passes, such as global-merge, do all their work as they are
-  /// initialised. That is an execution, but not one of the pass's turns.
+  /// Some of llc's passes, such as global-merge, do all their work in
+  /// doInitialization(). That is an execution, but it does not count as an
+  /// occurrence of the pass.
   bool Initializes = false;
-  /// The rest is filled in by the timeline.
+  /// PassTracker fills in the remaining fields.
   unsigned Ordinal = 0;
   unsigned Occurrence = 0;
-  /// Counted through both stages. The offset is the optimiser's share.
+  /// The number for -opt-bisect-limit, counted through both stages. The offset
+  /// is how many of those numbers the optimiser used.
   unsigned BisectLimit = 0, BisectOffset = 0;
 };
 
-/// A finding that says only where.
+/// Returns a finding in which only the location is filled in.
 v1::Finding siteOf(const Execution &At, v1::Twin Twin, v1::Tool Stage);
 
 } // namespace passblame

@@ -65,7 +65,7 @@ struct Declarations {
       "time-trace-file pass-remarks-output debugify-export "
       "verify-di-preserve-export thin-link-bitcode-file "
       "split-dwarf-output time-compilations"};
-  /// These would make the stock tool run something else than passblame does.
+  /// These would make opt or llc run other passes than passblame runs.
   UnusedOptions Unsupported{
       "enable-new-pm bugpoint-enable-legacy-pm enable-profcheck "
       "print-passes print-mir2vec print-mir2vec-vocab",
@@ -92,7 +92,7 @@ std::vector<cl::Option *> givenDebugifyOptions() {
   return Options;
 }
 
-/// Rewords the complaints of LLVM's parser, which speak of a program and a
+/// Rewords an error of LLVM's option parser, which refers to a program and a
 /// help text that the user does not have here.
 static std::string rewordParserError(StringRef ParserError) {
   SmallVector<StringRef, 3> Unknown, Near;
@@ -151,7 +151,8 @@ Error parseFlags(const v1::Request &Request) {
   });
   if (!Parsed)
     return usageError(rewordParserError(ParserError));
-  // This marks the places where machine code is meant to be valid.
+  // The machine verifiers that this adds mark where machine code must be valid.
+  // CodegenEvents replaces them with checkpoints.
   cl::getRegisteredOptions()
       .lookup("verify-machineinstrs")
       ->addOccurrence(0, "", "true");

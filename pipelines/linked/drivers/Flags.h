@@ -112,19 +112,19 @@ struct Flags {
   /// llc's -O, when it comes after opt.
   unsigned PipedLevel = 2;
   std::optional<v1::Tuning> Tuning;
-  /// The request has an origin.
+  /// Whether the request replays a clang command, that is, has an origin.
   bool ReplaysClang = false;
   /// As in v1::Task.
   std::map<unsigned, std::string> Toolchains;
-  /// About options that were accepted and have no effect here.
+  /// Notes for the user about options that were accepted but have no effect.
   std::vector<std::string> Notes;
 };
 
 /// Declares the options on first use.
 Flags &flags();
 
-/// The options that add debug info as the pipeline runs, and would make the
-/// twins alike.
+/// Returns the given options that add debug info as the pipeline runs. They
+/// would also add it to the run that must have none.
 std::vector<llvm::cl::Option *> givenDebugifyOptions();
 
 /// Parses the request's arguments, once per process.

@@ -23,7 +23,7 @@ struct Input {
   /// Why LLVM's loader dropped the module's debug info, if it did.
   std::string DiscardedDebugInfo;
   bool DiscardedTbaa = false;
-  /// In a ThinLTO backend.
+  /// Set only in a ThinLTO backend.
   std::unique_ptr<llvm::ModuleSummaryIndex> Index;
   std::vector<std::string> Notes;
 };

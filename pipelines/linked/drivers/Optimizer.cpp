@@ -51,8 +51,9 @@ static std::optional<PGOOptions> profileOptions() {
 
 namespace {
 
-/// A default pipeline that is built by a call, as its text cannot say all: the
-/// index of a backend, which devirtualisation needs, or its tuning.
+/// A default pipeline that is built by calling PassBuilder, because pipeline
+/// text cannot express its tuning or the ThinLTO index that devirtualisation
+/// needs.
 struct DefaultPipeline {
   StringRef Kind;
   OptimizationLevel Level;
@@ -79,7 +80,7 @@ static PipelineTuningOptions
 tuning(std::optional<DefaultPipeline> Default = std::nullopt) {
   PipelineTuningOptions Tuning;
   if (Default) {
-    // As parsing the text would.
+    // This is the default that parsing the pipeline's text would choose.
     bool Vectorizes = Default->Level.getSpeedupLevel() > 1 &&
                       Default->Level != OptimizationLevel::Oz;
     v1::Tuning Asked = flags().Tuning.value_or(v1::Tuning());
@@ -180,7 +181,7 @@ static v1::RunResult list(ModulePassManager &Passes,
 
 namespace {
 
-/// What a pipeline needs around it, in an order that is safe to build.
+/// The objects that a pipeline needs, declared in a safe order of construction.
 struct OptimizerState {
   explicit OptimizerState(Input &In)
       : Standard(*In.Context, /*DebugLogging=*/false),
@@ -226,7 +227,7 @@ static Error build(OptimizerState &Opt, Input &In) {
   const Flags &Cli = flags();
   if (In.Target)
     In.Target->setPGOOption(profileOptions());
-  // clang has a plugin's passes before its own, and opt after.
+  // clang adds a plugin's passes before its own, and opt adds them after.
   if (Cli.ReplaysClang)
     registerPlugins(Opt.Builder);
   addExtensions(Opt.Builder, In.Target.get());
@@ -268,7 +269,8 @@ Expected<std::string> runOptimizer(Input &In, PassTracker &Tracker,
   } else {
     Tracker.beginStage(v1::TOOL_OPT, M);
     Opt.Standard.registerCallbacks(Opt.Callbacks, &Opt.Modules);
-    // Nor may a pass in the pipeline give the plain twin debug info.
+    // A debugify pass in the pipeline must not add debug info to the run that
+    // has none.
     if (Tracker.spec().twin() == v1::TWIN_PLAIN)
       Opt.Callbacks.registerShouldRunOptionalPassCallback(
           [](StringRef Label, const Any &) {

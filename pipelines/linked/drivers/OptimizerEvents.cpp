@@ -54,7 +54,7 @@ const OptimizerEvents::PassDescription &
 OptimizerEvents::lookUp(StringRef Label) {
   auto [Entry, IsNew] = Passes.try_emplace({Label.data(), Label.size()});
   if (IsNew) {
-    // Any other pass that turns out to run passes is handled as it does so.
+    // If any other pass runs nested passes, before() suspends it at that time.
     StringRef Class = Label.split('<').first;
     Entry->second = {{Callbacks.getPassNameForClassName(Label), Label},
                      Class.ends_with("PassManager") ||
@@ -80,7 +80,7 @@ void OptimizerEvents::before(StringRef Label, const Any &Unit) {
 }
 
 void OptimizerEvents::after(const Any *Unit) {
-  // A call-graph pass can draw more functions into its cycle.
+  // A CGSCC pass can add functions to its SCC.
   SmallVector<Function *, 4> Functions;
   if (Unit && any_cast<const LazyCallGraph::SCC *>(Unit))
     functionsOf(*Unit, Functions);

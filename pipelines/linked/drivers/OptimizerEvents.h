@@ -25,13 +25,13 @@ public:
 private:
   struct PassDescription {
     PassName Name;
-    /// It only runs other passes.
+    /// Whether the pass does nothing but run other passes.
     bool IsAdaptor;
   };
   struct Frame {
     PassDescription Pass;
     llvm::WeakVH On;
-    /// Once a pass that is no adaptor has run another.
+    /// Set once a pass that is not an adaptor has run a nested pass.
     std::optional<PassTracker::Suspended> Paused;
   };
 

@@ -51,7 +51,8 @@ static StringRef decompressorFor(StringRef Bytes) {
   return "";
 }
 
-/// Why text that looks like IR does not parse, if its origin explains that.
+/// Explains a parse error by where \p Text seems to be copied from, such as an
+/// IR dump or Compiler Explorer. Returns an empty string if nothing fits.
 static std::string explainOrigin(StringRef Text, StringRef Problem) {
   size_t Dumps = Text.count("*** IR Dump ");
   if (Dumps > 1)

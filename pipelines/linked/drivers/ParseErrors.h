@@ -1,4 +1,4 @@
-// Why a file is not a module.
+// Explains why a file cannot be read as a module.
 
 #ifndef PASSBLAME_PIPELINES_LINKED_DRIVERS_PARSEERRORS_H
 #define PASSBLAME_PIPELINES_LINKED_DRIVERS_PARSEERRORS_H
@@ -16,8 +16,8 @@ namespace passblame {
 llvm::Error explainParseError(llvm::MemoryBufferRef File,
                               const llvm::SMDiagnostic &Problem);
 
-/// Whether functions name groups of attributes, and the text has none. LLVM
-/// reads those as empty.
+/// Returns whether functions refer to attribute groups although \p Text defines
+/// none. LLVM reads the missing groups as empty.
 bool lacksAttributes(llvm::StringRef Text);
 
 /// LLVM reads an empty file as a valid module. Calling that clean would hide

@@ -20,24 +20,25 @@ struct Input;
 /// The legacy passes that are registered so far.
 std::vector<const llvm::PassInfo *> registeredPasses();
 
-/// \p Option is named in the error.
+/// Looks up the pass called \p Name. An error names \p Option as its source.
 llvm::Expected<const llvm::PassInfo *> findLegacyPass(llvm::StringRef Name,
                                                       llvm::StringRef Option);
 
 bool worksOnMachineCode(const llvm::Pass &P);
 
 struct PipelineStart {
-  /// The passes ahead of it.
+  /// The passes that come before the start.
   std::vector<llvm::AnalysisID> Skipped;
   bool IsPastSelection = false;
 };
 
-/// Checks the start and stop options too. LLVM accepts a start that it never
-/// reaches, and runs nothing.
+/// Finds where the pipeline starts, and validates the -start-* and -stop-*
+/// options. LLVM itself accepts a start that it never reaches, and runs
+/// nothing.
 llvm::Expected<PipelineStart> findStart(llvm::TargetMachine &Target);
 
-/// LLVM also accepts a start that does not fit the input, and then fails in
-/// some innocent pass.
+/// Checks that the input is in the form that the first pass expects. LLVM does
+/// not, and then fails in a pass that is not at fault.
 llvm::Error checkStartFits(const PipelineStart &Start, const Input &In,
                            const llvm::MachineModuleInfo &Machine);
 

@@ -17,7 +17,7 @@ using namespace llvm;
 namespace passblame {
 namespace {
 
-/// Sees exactly the questions that -opt-bisect-limit numbers.
+/// Receives exactly the queries that -opt-bisect-limit numbers.
 class CountingGate final : public OptPassGate {
 public:
   explicit CountingGate(PassTracker &Tracker) : Tracker(Tracker) {}
@@ -78,7 +78,8 @@ void PassTracker::beginStage(v1::Tool NewStage, Module &NewModule,
 
 unsigned PassTracker::countGate() {
   ++GateCount;
-  // The legacy pass manager leaves the asking to the pass itself.
+  // The new pass manager queries the gate before a pass starts. A legacy pass
+  // queries it itself, while it runs.
   if (Stage == v1::TOOL_OPT)
     PendingGate = GateCount;
   else if (IsOpen && !Current.BisectLimit)
@@ -179,7 +180,7 @@ void PassTracker::wroteObject(StringRef Object) {
 void PassTracker::endStage(const Assembly *Output) {
   leave();
   PhaseScope Internal(Phase::Internal);
-  // The end has an odd moment, as if another execution were to start.
+  // The end of a stage is an odd boundary, as if another execution started.
   advance(2 * Current.Ordinal + 1);
   for (auto &Each : Listeners)
     Each->endStage(Output);
@@ -253,7 +254,8 @@ void PassTracker::reportBrokenIR(const v1::Failure &Failed,
     report(Part);
   }
   IsBroken = true;
-  // Other functions can still be compared, and stock tools might not notice.
+  // Continue if the output is wanted: the other functions can still be
+  // compared, and opt or llc might not notice the broken IR.
   if (!Spec.summarize() && !Spec.keep_output())
     finish();
   shortenHangLimit();

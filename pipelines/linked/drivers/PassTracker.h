@@ -1,4 +1,7 @@
-// The events of a run. Drivers report them, and checks listen.
+// Tracks which pass is running. Drivers report events, and listeners get them.
+//
+// A boundary is a point between passes. Execution N starts at boundary 2N - 1
+// and ends at boundary 2N. Boundary 0 is the start of the run.
 
 #ifndef PASSBLAME_PIPELINES_LINKED_DRIVERS_PASSTRACKER_H
 #define PASSBLAME_PIPELINES_LINKED_DRIVERS_PASSTRACKER_H
@@ -32,7 +35,8 @@ public:
   virtual void beginStage() {}
   virtual void before(const Execution &) {}
   virtual void after(const Execution &) {}
-  /// \p MF is meant to be valid now. \p Analyses can reach its liveness.
+  /// \p MF must be valid at this point. Its liveness analyses are available
+  /// through \p Analyses.
   virtual void machineCheckpoint(llvm::MachineFunction & /*MF*/,
                                  llvm::Pass & /*Analyses*/) {}
   /// \p Output is set when the stage has written assembly to be compared.
@@ -58,10 +62,11 @@ public:
                   llvm::MachineModuleInfoWrapperPass *NewMachine = nullptr);
   /// Starts an execution on \p Functions, which is empty for a module pass.
   void enter(const Execution &Next, llvm::ArrayRef<llvm::Function *> Functions);
-  /// Ends the open execution, if any. Its unit has gained \p Added.
+  /// Ends the open execution, if any. \p Added are the functions that the pass
+  /// has added to its unit.
   void leave(llvm::ArrayRef<llvm::Function *> Added = {});
-  /// Control is with an adaptor or an analysis, which is named if it dies but
-  /// is no execution.
+  /// Reports that an adaptor or an analysis is running. It does not count as an
+  /// execution, but a crash in it is reported under its name.
   void idle(const PassName &Name, llvm::Function *On);
   /// A pass that runs passes of its own has an execution before, between and
   /// after them.
@@ -83,15 +88,15 @@ public:
   const v1::RunSpec &spec() const { return Spec; }
   llvm::Module &module() const { return *M; }
   bool isLastStage() const { return Stage == LastStage; }
-  /// See v1::Window.
+  /// The current boundary, as used in v1::Window.
   unsigned boundary() const { return Boundary; }
   /// Calls \p Visit for each function that the current execution is meant to
   /// work on, and that still exists.
   void forEachInReach(llvm::function_ref<void(llvm::Function &)> Visit) const;
-  /// Null before instruction selection, and once the function is emitted.
+  /// Returns null before instruction selection, and after \p F is emitted.
   llvm::MachineFunction *machineFunction(const llvm::Function &F) const;
-  /// Null too while it is empty: until instructions are selected, and again if
-  /// that fails.
+  /// Like machineFunction(), but also returns null while the function is empty:
+  /// before its instructions are selected, and after selection fails.
   llvm::MachineFunction *machineCode(const llvm::Function &F) const;
   /// Whether the machine code of \p F has been written and freed.
   bool isEmitted(const llvm::Function &F) const;
@@ -100,10 +105,10 @@ public:
   v1::Finding site(const Execution &At) const {
     return siteOf(At, Spec.twin(), Stage);
   }
-  /// The pass that had control between the previous moment and this one. It
-  /// has no name if only adaptors and analyses did.
+  /// Returns the pass that ran between the previous boundary and this one. The
+  /// finding names no pass if only adaptors and analyses ran.
   v1::Finding lastPassSite() const;
-  /// Tells the job at once, as the run may not live much longer.
+  /// Sends \p Part to the job at once, because the run may crash later.
   void report(const v1::RunResult &Part) const { Job.send(Part); }
   void report(const v1::Failure &Failed) const;
   void reportOutput(llvm::StringRef Output) const;
@@ -114,7 +119,7 @@ public:
   bool isBroken() const { return IsBroken; }
   /// @}
 
-  /// Counts a question to the -opt-bisect-limit gate, and returns its number.
+  /// Counts a query of the -opt-bisect-limit gate, and returns its number.
   unsigned countGate();
 
 private:
@@ -142,7 +147,8 @@ private:
   llvm::DenseMap<uint64_t, unsigned> Occurrences;
 };
 
-/// As in the IR, without the @ and the quotes. Distinct and valid UTF-8.
+/// Returns the name of \p F as it is printed in IR, without the @ and the
+/// quotes. It is unique in the module, and valid UTF-8.
 std::string nameOf(const llvm::Function &F);
 llvm::Function *findFunction(llvm::Module &M, llvm::StringRef Name);
 

@@ -1,4 +1,4 @@
-// Pipelines as people write them.
+// Reads the text of -passes, and explains errors in it.
 
 #ifndef PASSBLAME_PIPELINES_LINKED_DRIVERS_PIPELINETEXT_H
 #define PASSBLAME_PIPELINES_LINKED_DRIVERS_PIPELINETEXT_H
@@ -17,7 +17,7 @@ std::string withoutSpacing(llvm::StringRef Pipeline);
 
 /// One pass or adaptor in a pipeline.
 struct PipelineElement {
-  /// With its parameters.
+  /// The name, followed by any parameters.
   llvm::StringRef Text;
   unsigned Depth;
   bool IsAdaptor;
@@ -27,15 +27,16 @@ struct PipelineElement {
 
 std::vector<PipelineElement> elements(llvm::StringRef Pipeline);
 
-/// Many passes, and most of plugins, print no parameters. This takes theirs
-/// from the pipeline as it was \p Typed.
+/// Many passes, and most plugin passes, do not print their parameters. This
+/// copies them into \p Printed from the pipeline that the user typed.
 std::vector<PipelineElement>
 withParameters(std::vector<PipelineElement> Printed, llvm::StringRef Typed);
 
 /// The passes that LLVM has for every target.
 std::vector<std::string> knownPassNames();
 
-/// "; did you mean 'NAME'?" for the nearest of \p Known, if one is near.
+/// Returns "; did you mean 'NAME'?" for the nearest name in \p Known, or an
+/// empty string if none is near.
 std::string suggestion(llvm::StringRef Wrong,
                        const std::vector<std::string> &Known);
 

@@ -9,7 +9,7 @@ namespace passblame {
 /// The only files that a job can open, by name.
 using SideFiles = llvm::StringMap<std::string>;
 
-/// This job's, once it has entered the sandbox.
+/// This job's side files. It is set when the job enters the sandbox.
 inline const SideFiles *OwnSideFiles;
 
 inline std::optional<llvm::MemoryBufferRef> sideFile(llvm::StringRef Name) {

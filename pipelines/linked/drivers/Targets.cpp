@@ -72,7 +72,7 @@ Expected<std::optional<std::string>> chooseTarget(v1::Tool Tool,
   Triple Chosen(Cli.Triple.empty() ? ModuleTriple.str()
                                    : Triple::normalize(Cli.Triple));
   if (Tool == v1::TOOL_LLC) {
-    // With opt ahead of it, -O is opt's.
+    // When opt runs first, -O belongs to opt.
     char Level = Cli.Levels.empty() || !Cli.Pipeline.empty()
                      ? static_cast<char>('0' + Cli.PipedLevel)
                      : *std::prev(Cli.Levels.end());
@@ -120,7 +120,8 @@ static std::string mostCommonValue(const Module &M, StringRef Attribute) {
 
 void applyTargetFlags(v1::Tool Tool, Input &In) {
   Module &M = *In.Module;
-  // clang has these for the functions that passes make, and no module says so.
+  // clang sets these defaults for the functions that passes create, but the
+  // module does not record them.
   if (flags().ReplaysClang) {
     M.getContext().setDefaultTargetCPU(mostCommonValue(M, "target-cpu"));
     M.getContext().setDefaultTargetFeatures(

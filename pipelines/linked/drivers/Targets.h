@@ -9,8 +9,8 @@
 
 namespace passblame {
 
-/// Sets `In.Target` for a module that states \p Triple and \p Layout, and
-/// returns the layout to parse it with, if that is another.
+/// Sets `In.Target` for a module that states \p Triple and \p Layout. Returns
+/// the data layout that overrides \p Layout, if any.
 llvm::Expected<std::optional<std::string>> chooseTarget(v1::Tool Tool,
                                                         llvm::StringRef Triple,
                                                         llvm::StringRef Layout,

@@ -37,7 +37,8 @@ Error listImports(const v1::Request &Request, v1::Report &Report) {
   return Error::success();
 }
 
-/// The index has a hash of each module that it was made from.
+/// Returns the module in \p File, if it still has the hash that the index
+/// recorded for it.
 static Expected<BitcodeModule> findIndexedModule(MemoryBufferRef File,
                                                  const ModuleHash &Expected,
                                                  StringRef IndexName) {
@@ -58,7 +59,7 @@ Error importFunctions(const v1::Request &Request, StringRef Bytes, Input &In) {
   if (Error Failed = readIndex(Request).moveInto(In.Index))
     return Failed;
   const std::string &Name = Request.module().name();
-  // LLVM would go on, and silently make other code.
+  // LLVM accepts this, and silently generates different code.
   if (!In.Index->modulePaths().contains(Name))
     return invalidInput(Request.thin_index() + " has no module called " + Name +
                         "; spell its path as the thin link did");
@@ -82,7 +83,7 @@ Error importFunctions(const v1::Request &Request, StringRef Bytes, Input &In) {
   lto::Config Settings;
   if (In.Target)
     Settings.RelocModel = In.Target->getRelocationModel();
-  // The passes run later, once for each twin.
+  // Stop after importing. The passes run later, with and without debug info.
   Settings.PostImportModuleHook = [](unsigned, const Module &) {
     return false;
   };

@@ -15,7 +15,8 @@ using namespace llvm;
 namespace passblame {
 namespace {
 
-/// While it lives, shows a module to debugify in a form that it covers whole.
+/// Temporarily changes a module so that debugify covers all of it. The
+/// destructor undoes the changes.
 class DebugifyPreparation {
 public:
   explicit DebugifyPreparation(Module &M) {
@@ -28,8 +29,8 @@ public:
         F.setDSOLocal(true);
         F.setAttributes({});
       }
-      // It aborts on a value of no fixed size, and a token has no value to
-      // describe. It leaves void instructions alone.
+      // Debugify aborts on a scalable value, and a token has no value to
+      // describe. It skips void instructions, so make these void.
       for (Instruction &I : instructions(F))
         if (I.getType()->isScalableTy() || I.getType()->isTokenTy()) {
           Values.emplace_back(&I, I.getType());
@@ -63,8 +64,8 @@ private:
 
 } // namespace
 
-/// The assembly printer looks for debug info before the first pass runs, so
-/// these passes cannot wait for their turn in the pipeline.
+/// Runs \p Pass outside the pipeline, because the assembly printer looks for
+/// debug info before the pipeline's first pass runs.
 static void runNow(std::unique_ptr<ModulePass> Pass, Module &M,
                    MachineModuleInfoWrapperPass &Machine) {
   auto *Analyses =
@@ -87,8 +88,8 @@ static void strip(Module &M, MachineModuleInfoWrapperPass *Machine) {
          M, *Machine);
 }
 
-/// Machine debugify makes debug info that no compiler would, on which innocent
-/// passes crash.
+/// Machine debugify creates debug info that no front end would, and correct
+/// passes crash on it. This repairs it.
 static void makeRealistic(MachineFunction &MF) {
   // It describes values by register, and in a function that is marked for
   // instruction references those would outlive register allocation.

@@ -7,7 +7,7 @@
 
 namespace passblame {
 
-/// Verifies the IR whose stamp has moved.
+/// Verifies the IR whose stamp has changed.
 std::unique_ptr<Listener> verifyChanges(PassTracker &Tracker);
 /// Verifies the whole module: after every pass, or across a window.
 std::unique_ptr<Listener> verifyWholeModule(PassTracker &Tracker);

@@ -1,6 +1,6 @@
 // Unlike other listeners, this one edits the module, so it has a run of its
-// own: an instruction without a location gets line 0 as soon as it is seen. No
-// later pass can then be blamed for copying the gap.
+// own. An instruction without a location gets line 0 as soon as it is seen, so
+// that no later pass is blamed for copying the missing location.
 
 #include "pipelines/linked/compare/Stamp.h"
 #include "pipelines/linked/listeners/Checks.h"
@@ -66,7 +66,7 @@ public:
       refresh(F, nullptr);
   }
 
-  /// What has changed since the last look is not this pass's doing.
+  /// Changes made before this execution must not be blamed on it.
   void before(const Execution &Next) override {
     Tracker.forEachInReach([&](Function &F) {
       refresh(F, nullptr);
@@ -103,8 +103,8 @@ public:
   void finish(v1::RunResult &Result) override { Lost.report(Result); }
 
 private:
-  /// Every value has a synthetic variable, dead ones too, so one of those may
-  /// lose its value. LLVM's own checks draw the line in the same place.
+  /// Debugify gives every value a variable, even a dead value, so a synthetic
+  /// variable is allowed to lose its value. LLVM's own checks allow this too.
   void checkVariable(const Execution &At, const Function &F, Variable Each,
                      const Inventory &Now) {
     if (Each.second && !Now.Calls.contains(Each.second))

@@ -1,6 +1,6 @@
 // Two events count as a loss: an instruction survives without its tag, or a new
-// one without a tag takes the place of some that all had the same. Looser rules
-// drown in noise.
+// instruction without a tag replaces instructions that all had the same tag.
+// Looser rules give too many false reports.
 
 #include "pipelines/linked/compare/Stamp.h"
 #include "pipelines/linked/listeners/Checks.h"
@@ -34,8 +34,8 @@ std::array<Value *, 2> pointersOf(Instruction &I) {
   return {};
 }
 
-/// The objects that it may read, and those that it may write, outside its stack
-/// frame.
+/// The objects outside the stack frame that an instruction may read (first) and
+/// may write (second).
 using Objects = std::array<SmallVector<WeakTrackingVH, 1>, 2>;
 Objects objectsOf(Instruction &I) {
   Objects All;
@@ -63,16 +63,17 @@ std::string accessTypeOf(const MDNode &Tag) {
 
 /// An instruction as it was before the pass.
 struct InstructionState {
-  /// The first is null once it is erased. The second follows its uses.
+  /// Self becomes null when the instruction is erased. Replacement follows
+  /// replaceAllUsesWith().
   WeakVH Self;
   WeakTrackingVH Replacement;
   WeakVH Block, Pointer;
   Objects Touched;
   unsigned Opcode;
   Type *Result;
-  /// For each kind that is followed.
+  /// One entry for each metadata kind that is followed.
   SmallVector<MDNode *, 1> Tags;
-  /// Only in focus.
+  /// The printed instruction. It is set only if Losses::focus() returned true.
   std::string Text;
 };
 
@@ -137,7 +138,8 @@ private:
     return All;
   }
 
-  /// Those of \p Erased whose place the new instruction \p I has taken.
+  /// Returns the instructions in \p Erased that the new instruction \p I
+  /// replaces.
   Group replacedBy(Instruction &I, const Group &Erased, size_t Kind) const {
     bool IsAboutMemory = is_contained<unsigned>({LLVMContext::MD_tbaa,
                                                  LLVMContext::MD_alias_scope,

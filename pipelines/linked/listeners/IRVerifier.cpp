@@ -14,7 +14,7 @@ CachingVerifier::CachingVerifier(Module &M)
   Verifier->doInitialization(M);
 }
 
-/// The pass has no result but what it prints.
+/// The verifier pass reports errors only by printing them.
 static bool isSilent(function_ref<void()> Verify) {
   uint64_t Printed = errs().tell();
   Verify();

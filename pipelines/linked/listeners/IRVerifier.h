@@ -9,15 +9,16 @@
 
 namespace passblame {
 
-/// One verifier for many questions. Each call of verifyFunction walks all the
-/// module's debug info again, while this remembers the nodes that it has seen.
-/// That memory also goes stale, so its complaints need a second opinion.
+/// A verifier that is reused for many functions. Each call of verifyFunction()
+/// walks all the module's debug info again, while this class remembers the
+/// nodes that it has seen. That cache can go stale, so a failure has to be
+/// confirmed with a fresh verifier.
 class CachingVerifier {
 public:
   explicit CachingVerifier(llvm::Module &M);
 
   bool accepts(llvm::Function &F);
-  /// Declarations, variables and named metadata.
+  /// Verifies the declarations, global variables and named metadata.
   bool acceptsGlobals();
 
 private:
@@ -25,8 +26,8 @@ private:
   std::unique_ptr<llvm::FunctionPass> Verifier;
 };
 
-/// Verifies the module afresh, but for the functions that have become machine
-/// code. Returns a finding with a function and a message, and no pass yet.
+/// Verifies the module with a fresh verifier, skipping the functions that have
+/// become machine code. The finding has a function and a message, but no pass.
 std::optional<v1::Finding> findVerifierFailure(const PassTracker &Tracker);
 
 } // namespace passblame

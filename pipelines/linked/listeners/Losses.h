@@ -14,12 +14,12 @@ public:
   Losses(PassTracker &Tracker, v1::FindingKind Kind)
       : Tracker(Tracker), Kind(Kind) {}
 
-  /// Whether a finding of an earlier run has its first loss here. If so, the
-  /// function is listed, for the diff.
+  /// Returns whether an earlier run found the first loss of a finding in \p F
+  /// during \p Next. If so, prints \p F now, for the diff.
   bool focus(const Execution &Next, const llvm::Function &F);
 
-  /// \p Symptom is the same for all modules. \p Detail, which follows it in the
-  /// message, is asked for only in focus.
+  /// Records a loss. \p Symptom must not depend on the module. \p Detail
+  /// follows it in the message, and is called only if the run has a focus.
   void add(const Execution &At, const llvm::Function &F,
            const std::string &Symptom,
            llvm::function_ref<std::string()> Detail);
@@ -34,7 +34,7 @@ private:
   std::map<std::string, v1::Listing> Before;
 };
 
-/// On one line, without its indentation.
+/// Returns the first printed line of \p Part, without its indentation.
 template <typename Code> std::string printed(const Code &Part) {
   std::string Text;
   llvm::raw_string_ostream(Text) << Part;

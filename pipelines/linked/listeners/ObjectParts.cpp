@@ -29,7 +29,8 @@ static bool isCompared(const SectionRef &Section) {
          (Section.isText() || Section.isData() || Section.isBerkeleyText());
 }
 
-/// By its place if it is defined here, as temporary names are numbered.
+/// A symbol that the object defines is described by its section and offset,
+/// because the names of temporary symbols are numbered.
 static std::string describeTarget(const ObjectFile &Object,
                                   const RelocationRef &Relocation) {
   symbol_iterator Symbol = Relocation.getSymbol();
@@ -52,7 +53,7 @@ struct Piece {
   std::string Function;
   std::string Relocations;
 };
-/// Those of one section, by their offsets.
+/// The pieces of one section, by their offsets.
 using Pieces = std::map<uint64_t, Piece>;
 
 struct InFileOrder {

@@ -1,4 +1,4 @@
-// An object file, as far as debug info must not change it.
+// Splits an object file into the parts that debug info must not change.
 
 #ifndef PASSBLAME_PIPELINES_LINKED_LISTENERS_OBJECTPARTS_H
 #define PASSBLAME_PIPELINES_LINKED_LISTENERS_OBJECTPARTS_H
@@ -11,14 +11,14 @@
 namespace passblame {
 
 struct ObjectPart {
-  /// As nameOf spells it. Empty for all that is not a function's code.
+  /// The name from nameOf(). It is empty for everything outside functions.
   std::string Function;
-  /// These point into the object.
+  /// Points into the object's bytes.
   llvm::StringRef Code;
   /// Covers the relocations too.
   uint64_t Hash = 0;
-  /// Whether another hash means other code or data, and not just that the debug
-  /// sections take room.
+  /// Whether a different hash proves different code or data. If not, debug
+  /// sections may only have moved addresses.
   bool IsExact = false;
 };
 
@@ -27,7 +27,7 @@ struct ObjectPart {
 std::vector<ObjectPart> splitObject(llvm::StringRef Object,
                                     const llvm::Module &M);
 
-/// An instruction on each line, or bytes where there is none.
+/// Returns one instruction per line. Bytes that do not decode are shown in hex.
 std::string disassemble(const ObjectPart &Part, llvm::Module &M);
 
 } // namespace passblame

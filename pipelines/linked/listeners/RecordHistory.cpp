@@ -42,8 +42,8 @@ public:
   }
 
 private:
-  /// Whether it has changed since the last look. A stamp also moves with what
-  /// only surrounds the code, so a fingerprint has the last word.
+  /// Returns whether the code has changed since the previous call. A stamp also
+  /// changes with things around the code, so the fingerprint decides.
   bool hasChanged(const std::string &Name) {
     TrackedCode Now(Tracker, Name);
     auto &[Stamp, Fingerprint] = Seen[Name];

@@ -26,7 +26,7 @@ public:
     std::set<std::string> Own = inReach(Last);
     for (const std::string &Name : Own)
       addStep(Name, Last, Last.Reach, /*OnlyIfChanged=*/false);
-    // A pass that changes a function outside its unit reaches that far.
+    // A change outside the pass's own unit is recorded with call graph reach.
     for (const std::string &Name : Tracker.spec().watch())
       if (!Own.contains(Name))
         addStep(Name, Last, v1::REACH_CALL_GRAPH, /*OnlyIfChanged=*/true);
@@ -36,7 +36,8 @@ public:
     addUnattributedChanges(allNames());
     if (!Output)
       return;
-    // The printer's steps, the last of all, stand for what it wrote.
+    // The last steps are the assembly printer's. Their fingerprint is that of
+    // the assembly that it wrote.
     uint64_t Printer = xxh3_64bits(Previous.Name.Label);
     for (const auto &[Name, Text] : *Output) {
       v1::Trace &Steps = Histories[Name].Steps;
@@ -61,7 +62,7 @@ private:
     std::set<std::string> References;
   };
 
-  /// With the functions that may have just been deleted.
+  /// Includes the functions that the last pass may have deleted.
   std::set<std::string> allNames() const {
     std::set<std::string> Names{""};
     for (const Function &F : Tracker.module())

@@ -8,8 +8,9 @@
 
 namespace passblame {
 
-/// What checks follow through a run: a function, as machine code once it has
-/// any, or under the empty name the rest of the module.
+/// The current state of code that a listener follows by name. It is a
+/// function's machine code if there is any, and otherwise its IR. The empty
+/// name stands for the module outside its functions.
 class TrackedCode {
 public:
   TrackedCode(const PassTracker &Tracker, llvm::StringRef Name)
@@ -18,7 +19,7 @@ public:
         MF(F ? Tracker.machineCode(*F) : nullptr),
         IsEmitted(F && Tracker.isEmitted(*F)) {}
 
-  /// Its machine code has been written and freed.
+  /// Whether the machine code has been written and freed.
   bool isEmitted() const { return IsEmitted; }
   bool isMachineCode() const { return MF; }
   const llvm::Function *function() const { return F; }

@@ -1,5 +1,5 @@
-// The fast path. It only raises the alarm: a replay that verifies the whole
-// module decides who is to blame.
+// The fast path: verifies only the IR whose stamp has changed. It only detects
+// a failure. A replay that verifies the whole module finds the pass to blame.
 
 #include "pipelines/linked/compare/Stamp.h"
 #include "pipelines/linked/drivers/CrashRecord.h"
@@ -29,8 +29,8 @@ public:
     AllIsChecked = true;
   }
 
-  /// Another pass may have damaged what this one is about to read, and perhaps
-  /// to repair or delete.
+  /// An earlier pass may have broken IR outside its own unit. Check it before
+  /// this pass repairs or deletes it.
   void before(const Execution &Next) override {
     if (shouldSkip(Next))
       return;
@@ -62,8 +62,8 @@ public:
     }
   }
 
-  /// Stamps do not see deep into metadata, nor a function that no later pass
-  /// looks at.
+  /// Verify everything once. Stamps miss changes deep inside metadata, and
+  /// changes to a function that no later pass visits.
   void endStage(const Assembly *) override {
     PhaseScope Verifying(Phase::VerifyingIR);
     verifyAndReport();
@@ -106,7 +106,7 @@ private:
       verifyAndReport();
   }
 
-  /// The verifier sees this only in a walk over all functions.
+  /// The verifier finds a shared DISubprogram only when it walks all functions.
   bool sharesSubprogram() const {
     SmallPtrSet<const MDNode *, 32> Seen;
     return any_of(Tracker.module(), [&](const Function &F) {

@@ -1,5 +1,5 @@
-// A machine function that fails is left alone from then on, and the run goes
-// on: the other functions do not depend on it.
+// A machine function that fails is not verified again. The run continues,
+// because the other functions do not depend on it.
 
 #include "pipelines/blame/Diff.h"
 #include "pipelines/linked/Compat.h"
@@ -14,7 +14,7 @@ using namespace llvm;
 
 namespace passblame {
 
-/// The first of the verifier's complaints, if it has any.
+/// Returns the machine verifier's first error, if there is one.
 static std::optional<std::string> firstError(const MachineFunction &MF,
                                              Pass *Analyses) {
   // LLVM marks the functions that it knows to fail.
@@ -41,7 +41,8 @@ public:
       EarlierFailures.push_back({&Failed});
   }
 
-  /// Making a twin of machine IR can break it, which is no pass's fault.
+  /// Adding or stripping debug info can break machine IR. That is no pass's
+  /// fault.
   void beginStage() override {
     for (const Function &F : Tracker.module())
       if (const MachineFunction *MF = Tracker.machineFunction(F))
@@ -96,7 +97,7 @@ private:
     return std::exchange(Old, New) != New;
   }
 
-  /// An analysis that has gone only leaves the verifier less to check.
+  /// An analysis that is no longer available needs no new verification.
   static bool needsVerifying(State &Known, const MachineFunction &MF,
                              Pass &Analyses) {
     bool Changed = updateStamp(Known.Stamp, stamp(MF));
@@ -106,7 +107,8 @@ private:
     return Changed;
   }
 
-  /// The suspect's function, while its window is open.
+  /// Returns the function that failed, if the run is inside the failure's
+  /// window.
   MachineFunction *find(const EarlierFailure &Each) {
     const v1::Window &Window = Each.Failed->window();
     if (Tracker.boundary() <= Window.first() ||
@@ -118,7 +120,8 @@ private:
   }
 
   /// Several passes can run between two checkpoints. Code need not be valid
-  /// there, so only the complaint that the checkpoint will make counts.
+  /// there, so only the error that the earlier run saw at the checkpoint
+  /// counts.
   void verifyBeforeCheckpoint(EarlierFailure &Each, const Execution &Last) {
     MachineFunction *MF = find(Each);
     if (!MF || !updateStamp(Each.Stamp, stamp(*MF)))

@@ -1,4 +1,5 @@
-// Uses no stamps and no memory, so this is the reference for the fast path.
+// Verifies the whole module without stamps or caches. This is the reference for
+// the fast path in VerifyChanges.cpp.
 
 #include "pipelines/blame/Diff.h"
 #include "pipelines/linked/drivers/CrashRecord.h"
@@ -26,8 +27,8 @@ public:
   void endStage(const Assembly *) override { verifyIfDue(true); }
 
 private:
-  /// A small module is verified at every moment of the window. For a large one
-  /// that takes too long, so each replay narrows the window for the next.
+  /// A small module is verified at every boundary of the window. For a large
+  /// one that takes too long, so each replay narrows the window for the next.
   bool isDue(unsigned Now) {
     const v1::Window &Window = Spec.window();
     if (Now < Window.first() || Now > Window.last())

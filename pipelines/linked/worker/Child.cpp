@@ -67,7 +67,8 @@ Child::Event Child::next(google::protobuf::MessageLite &Message,
 }
 
 ChildExit Child::reap() {
-  // A failed fork reads as a kill: inconclusive, and no pass's fault.
+  // A failed fork is reported like SIGKILL, which is inconclusive and blames no
+  // pass.
   int Status = SIGKILL;
   if (Pid > 0) {
     while (readLog())

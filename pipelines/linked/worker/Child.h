@@ -8,8 +8,8 @@
 
 namespace passblame {
 
-/// A fork of this process that can reach nothing of its parent's but one
-/// socket, and that dies with it.
+/// A fork of this process. It keeps none of its parent's descriptors but one
+/// socket, and is killed when its parent exits.
 class Child {
 public:
   Child(CrashRecord &Record,

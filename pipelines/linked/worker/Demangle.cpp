@@ -17,7 +17,8 @@ namespace passblame {
 
 using Names = std::map<std::string, std::string>;
 
-/// Returns where it has stopped, which is the end unless the child died.
+/// Demangles names in a child process. Returns \p End, or the name on which the
+/// child crashed.
 static Names::iterator demangleFrom(Names::iterator Next, Names::iterator End) {
   static CrashRecord Unused;
   google::protobuf::StringValue Readable;
@@ -49,7 +50,8 @@ void demangleNames(google::protobuf::RepeatedPtrField<v1::Finding> &Findings) {
   Names Readable;
   for (const v1::Finding &Finding : Findings)
     for (const std::string &Name : functionsOf(Finding))
-      // Every scheme has one of these in a mangled name.
+      // A mangled name contains one of these characters in every mangling
+      // scheme.
       if (Name.find_first_of("_?.") != std::string::npos)
         Readable[Name];
 

@@ -35,8 +35,8 @@ static void addStack(const CrashRecord &Record, v1::Finding &Found) {
   for (void *Address : Stack)
     Frames.push_back(excerpt(describeFrame(Address), 1));
 
-  // Above the fault is the way into die(), and below the pipeline is the
-  // worker.
+  // Drop our own frames at both ends: the crash handler above the fault, and
+  // the worker below the pipeline.
   auto IsOurs = [](StringRef Frame) { return Frame.starts_with("passblame"); };
   auto First = find_if_not(Frames, IsOurs);
   auto Last = std::find_if(First, Frames.end(), [](StringRef Frame) {
@@ -53,7 +53,7 @@ static std::string describeSignal(int Signal) {
                : formatv("signal {0}", Signal).str();
 }
 
-/// What happened, in LLVM's words where it had any.
+/// Describes the exit, with LLVM's own message if there is one.
 static std::string describeExit(const ChildExit &Child) {
   const CrashRecord &Record = Child.Record;
   if (Record.Cause == ExitCause::FatalError ||

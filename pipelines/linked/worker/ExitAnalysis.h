@@ -1,4 +1,4 @@
-// The ways in which a job or a run ends early, seen from its parent.
+// Explains why a job or a run exited early, in its parent process.
 
 #ifndef PASSBLAME_PIPELINES_LINKED_WORKER_EXITANALYSIS_H
 #define PASSBLAME_PIPELINES_LINKED_WORKER_EXITANALYSIS_H
@@ -13,18 +13,18 @@ namespace passblame {
 /// How a child ended.
 struct ChildExit {
   const CrashRecord &Record;
-  /// From waitpid.
+  /// The status from waitpid().
   int Status = 0;
-  /// The end of what it printed.
+  /// The end of the child's standard output and standard error.
   std::string Log;
 };
 
-/// Reads the black box of a child that ended early, and answers with either a
+/// Reads the crash record of a child that exited early. The result has either a
 /// failure or a verdict.
 v1::RunResult analyzeExit(const ChildExit &Child, const v1::Request &Request);
 
-/// The error for a child to which the sandbox refused something. LLVM often
-/// goes on without a file, so this counts even if the child finished.
+/// Returns an error message if the sandbox refused the child something. LLVM
+/// often continues without a file, so this applies even if the child finished.
 std::optional<std::string> sandboxDenial(const ChildExit &Child);
 
 } // namespace passblame

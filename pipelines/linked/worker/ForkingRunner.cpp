@@ -8,7 +8,7 @@
 namespace passblame {
 
 Child ForkingRunner::start(const v1::RunSpec &Spec) {
-  // It would still write to the box.
+  // A run that is still alive would keep writing to its crash record.
   awaitSecondRun();
   CrashRecord &Record = *new (&sharedRecords().ofRun(++Started)) CrashRecord;
   Record.Twin = Spec.twin();
@@ -54,7 +54,8 @@ v1::RunResult ForkingRunner::run(const v1::RunSpec &Spec) {
 std::array<v1::RunResult, 2>
 ForkingRunner::runBoth(const std::array<v1::RunSpec, 2> &Specs) {
   Child First = start(Specs[0]);
-  // A run says little before its end, so the second need not be heard yet.
+  // A run sends little before it ends, so the second can run while only the
+  // first one's messages are read.
   if (Task.has_spare_core())
     SecondRun.emplace(start(Specs[1]));
   v1::RunResult Result = await(std::move(First));

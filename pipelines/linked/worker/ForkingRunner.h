@@ -28,8 +28,9 @@ private:
   Input &Parsed;
   const Socket &Worker;
   uint32_t Started = 0;
-  /// The second of two runs. A job cannot kill, so one whose result is not
-  /// needed goes on until the job ends.
+  /// The second run of runBoth(), if it started in parallel. The sandbox
+  /// forbids kill(), so if its result is not needed it continues until the job
+  /// ends.
   std::optional<Child> SecondRun;
 };
 

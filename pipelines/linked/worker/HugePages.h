@@ -3,10 +3,10 @@
 
 namespace passblame {
 
-/// A fork does not inherit the page tables of a mapped file, so each run faults
-/// LLVM's code in anew, which is a third of the cost of a small job. This puts
-/// a copy in huge pages in its place, and those are inherited. It does nothing
-/// where the kernel has none to give, or lets no memory become executable.
+/// Replaces LLVM's code with a copy in huge pages. A fork does not inherit the
+/// page tables of a mapped file, so each run would fault the code in again,
+/// which is a third of the cost of a small job. Huge pages are inherited. This
+/// does nothing if the kernel has none, or forbids making memory executable.
 void moveLlvmToHugePages();
 
 } // namespace passblame

@@ -18,8 +18,9 @@ using namespace llvm;
 
 namespace passblame {
 
-/// A new process moves the heap as a whole. Holes of random sizes also change
-/// the order of objects, on which a set of pointers depends.
+/// Randomises the order of later allocations. Address randomisation moves only
+/// the heap as a whole, but iterating over a set of pointers depends on their
+/// order, which holes of random sizes change.
 static void scrambleHeap() {
   std::minstd_rand Random(std::random_device{}());
   std::vector<void *> Blocks(20000);
@@ -49,7 +50,8 @@ static Error answer(const LoadedTask &Work, const Socket &Worker,
   if (Error Failed = prepare(Work))
     return Failed;
   if (Request.inquiry().list_known_passes()) {
-    // A client could not tell such a pass from the option of its name.
+    // Skip a pass that has the name of an option, as a client could not tell
+    // the two apart.
     for (const v1::ListedPass &Pass : knownPasses())
       if (!cl::getRegisteredOptions().contains(Pass.pass()))
         *Answer.mutable_report()->add_passes() = Pass;
@@ -87,7 +89,7 @@ static Error answer(const LoadedTask &Work, const Socket &Worker,
   demangleNames(*Answer.mutable_report()->mutable_findings());
   if (Request.inquiry().has_explain_change())
     demangleNames(*Answer.mutable_report()->mutable_changes());
-  // It may rest on files of this machine.
+  // Without the sandbox, the answer may depend on files of this machine.
   Answer.set_reusable(Answer.reusable() && !Work.Task.no_sandbox());
   return Error::success();
 }

@@ -41,7 +41,8 @@ int main() {
     return 2;
   }
 
-  // Moving the code costs about what it saves in so many jobs.
+  // Moving LLVM to huge pages costs about as much as it saves in this many
+  // jobs.
   constexpr uint64_t JobsOfABusyWorker = 3;
   for (uint64_t Done = 0;; ++Done) {
     if (Done == JobsOfABusyWorker)

@@ -67,8 +67,8 @@ void prepareSandbox() {
   Add(SCMP_ACT_ALLOW, "prctl", Argument(0, ~0U, PR_SET_PDEATHSIG),
       Argument(1, ~0U, SIGKILL));
   Add(SCMP_ACT_ALLOW, "prlimit64", Argument(0, ~0U, 0), Argument(2, ~0UL, 0));
-  // The C library and LLVM try these and do as well without. The flags of
-  // clone3 are out of a filter's sight, so it has to fall back to clone.
+  // The C library and LLVM try these calls, and work without them. A filter
+  // cannot read the flags of clone3, so the C library must fall back to clone.
   Add(SCMP_ACT_ERRNO(ENOSYS), "clone3 statx");
   Add(SCMP_ACT_ERRNO(ENOTTY), "ioctl");
   Add(SCMP_ACT_ERRNO(ENOENT), "getcwd readlink readlinkat");
@@ -100,7 +100,7 @@ static long openFile(StringRef Path, uintptr_t Flags) {
     lseek(Fd, 0, SEEK_SET);
     return Fd;
   }
-  // The C library and LLVM look at these on their own, and do as well without.
+  // The C library and LLVM try to read these files, and work without them.
   constexpr std::array Optional{"/proc/self/fd", "/proc/sys/vm/",
                                 "/proc/cpuinfo", "/sys/devices/system/cpu",
                                 "/dev/urandom",  "/etc/localtime"};
@@ -110,7 +110,7 @@ static long openFile(StringRef Path, uintptr_t Flags) {
   return deny("read", Path);
 }
 
-/// Answers stat, or with no \p Status access, as if by opening the file.
+/// Emulates stat() by opening the file, or access() if \p Status is null.
 static long inspectFile(StringRef Path, uintptr_t Status) {
   long Fd = openFile(Path, O_RDONLY);
   if (Fd < 0)
@@ -121,7 +121,7 @@ static long inspectFile(StringRef Path, uintptr_t Status) {
   return 0;
 }
 
-/// Stands in for a system call that the filter stopped.
+/// Emulates a system call that the filter trapped.
 static long emulate(int Call, const SignalContext &State) {
   auto Path = [&](int N) -> StringRef {
     return std::bit_cast<const char *>(State.argument(N));
@@ -180,7 +180,8 @@ static Error refuseNamedFiles(const v1::Request &Request) {
 
 Error enterSandbox(const v1::Task &Task, const SideFiles &Files) {
   const v1::Request &Request = Task.request();
-  // LLVM's own code is mapped already, and is not the job's to pay for.
+  // The memory that is mapped already, such as LLVM's code, does not count
+  // towards the job's limit.
   rlim_t Pages = 0;
   std::ifstream("/proc/self/statm") >> Pages;
   rlim_t Memory = rlim_t{Request.memory_limit_mib()} << 20;
@@ -188,7 +189,8 @@ Error enterSandbox(const v1::Task &Task, const SideFiles &Files) {
   lowerLimit(RLIMIT_FSIZE, Memory);
   lowerLimit(RLIMIT_NOFILE, 64);
   lowerLimit(RLIMIT_CORE, 0);
-  // Each fork starts from zero. This backs up the timer, which a run can stop.
+  // Each fork's CPU time starts at zero. This limit backs up the timer of
+  // limitTime(), which a run could stop.
   lowerLimit(RLIMIT_CPU, std::lround(2 * Request.timeout_seconds()) + 10);
 
   OwnSideFiles = &Files;

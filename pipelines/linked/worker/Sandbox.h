@@ -11,9 +11,9 @@ namespace passblame {
 /// Compiles the system call filter, once for all jobs.
 void prepareSandbox();
 
-/// Confines this process and its children for good: they get the time and
-/// memory of \p Task, and cannot open, execute, connect or signal. A refusal
-/// is noted in the black box. \p Files has to outlive them.
+/// Confines this process and its children permanently. They get the time and
+/// memory limits of \p Task, and cannot open, execute, connect or signal. A
+/// refusal is written to the crash record. \p Files has to outlive them.
 llvm::Error enterSandbox(const v1::Task &Task, const SideFiles &Files);
 
 } // namespace passblame

@@ -72,7 +72,7 @@ v1::Answer supervise(const LoadedTask &Work, const Socket &Daemon) {
     doJob(Work, Worker);
   });
   JobGroup = Job.pid();
-  // Half a message must not hold the worker.
+  // A job that sends only half a message must not block the worker forever.
   Job.socket().setPatience(30);
 
   // CPU limits do not end a job that sleeps. Leave room for a busy machine.
@@ -113,7 +113,7 @@ v1::Answer supervise(const LoadedTask &Work, const Socket &Daemon) {
                                Message.progress().pass_label());
   }
 
-  // A job that is exiting keeps its status through this.
+  // If the job is already exiting, the kill does not change its exit status.
   killJob();
   ChildExit Exit = Job.reap();
   JobGroup = 0;

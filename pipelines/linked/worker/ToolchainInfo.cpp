@@ -41,7 +41,8 @@ static int addObject(dl_phdr_info *Object, size_t, void *Result) {
     return 0;
 
   std::string Id = buildId(*Object);
-  // A developer's LLVM is often linked without one.
+  // A developer's LLVM often has no build ID. Use its modification time
+  // instead.
   if (sys::fs::file_status Status; Id.empty() && !status(Path, Status))
     Id = utohexstr(Status.getLastModificationTime().time_since_epoch().count());
   Self.mutable_build_id()->append(Self.files().empty() ? Id : "+" + Id);
