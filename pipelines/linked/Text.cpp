@@ -20,8 +20,10 @@ std::string excerpt(StringRef Text, unsigned MaxLines) {
   for (unsigned Lines = 0; !Text.empty() && Lines < MaxLines; ++Lines) {
     auto [Line, Rest] = Text.split('\n');
     Kept += Line.take_front(MaxWidth);
-    Kept += Line.size() > MaxWidth ? "..." : "";
-    Kept += Rest.empty() ? "" : "\n";
+    if (Line.size() > MaxWidth)
+      Kept += "...";
+    if (!Rest.empty())
+      Kept += '\n';
     Text = Rest;
   }
   return toUtf8(Text.empty() ? Kept : Kept + "...");

@@ -104,10 +104,9 @@ static StringRef definedTemporary(StringRef Text, const MCAsmInfo &Syntax) {
   StringRef Symbol = Text.take_while(isSymbolCharacter);
   StringRef Rest = Text.substr(Symbol.size());
   bool IsTemporary = isResultId(Symbol) || isPrivate(Symbol, Syntax);
-  return IsTemporary && !Symbol.empty() && isDigit(Symbol.back()) &&
-                 (IsAssignment || Rest == ":" || Rest.starts_with(" = "))
-             ? Symbol
-             : "";
+  bool IsNumbered = !Symbol.empty() && isDigit(Symbol.back());
+  bool IsDefinition = IsAssignment || Rest == ":" || Rest.starts_with(" = ");
+  return IsTemporary && IsNumbered && IsDefinition ? Symbol : "";
 }
 
 /// The printer puts white space on both sides of a comment marker. The same
@@ -115,14 +114,16 @@ static StringRef definedTemporary(StringRef Text, const MCAsmInfo &Syntax) {
 static StringRef withoutComment(StringRef Text, StringRef Marker) {
   bool InString = false;
   for (size_t I = 0; I < Text.size(); ++I) {
-    if (Text[I] == '"')
+    if (Text[I] == '"') {
       InString = !InString;
-    else if (InString)
-      I += Text[I] == '\\';
-    else if (StringRef Rest = Text.substr(I + 1); isSpace(Text[I]) &&
-                                                  Rest.consume_front(Marker) &&
-                                                  Rest.starts_with(" "))
-      return Text.take_front(I);
+    } else if (InString) {
+      if (Text[I] == '\\')
+        ++I;
+    } else if (isSpace(Text[I])) {
+      StringRef Rest = Text.substr(I + 1);
+      if (Rest.consume_front(Marker) && Rest.starts_with(" "))
+        return Text.take_front(I);
+    }
   }
   return Text;
 }
@@ -157,8 +158,10 @@ static std::vector<Line> codeAndData(StringRef Text,
     bool EmitsData = !IsTemporary && !ignoresSection(Content, Syntax);
     if (InDebugSection && (EmitsData || IsTemporary))
       continue;
-    if (EmitsData && std::exchange(WrittenSection, Section) != Section)
+    if (EmitsData && Section != WrittenSection) {
       Kept.push_back({Section, Function});
+      WrittenSection = Section;
+    }
     // PTX announces its debug sections in the header.
     if (Directive == ".target")
       Content.consume_back(", debug");

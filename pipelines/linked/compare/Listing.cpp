@@ -63,7 +63,8 @@ struct Printer {
         if (size_t Begin = Rest.find(Mark); Begin != std::string::npos) {
           size_t End =
               Rest.find_first_not_of("0123456789", Begin + Mark.size());
-          Begin -= Begin > 0 && Rest[Begin - 1] == ',';
+          if (Begin > 0 && Rest[Begin - 1] == ',')
+            --Begin;
           Rest.erase(Begin, End - Begin);
         }
       Kept += Rest + '\n';

@@ -126,13 +126,15 @@ Expected<std::string> firstDifference(StringRef A, StringRef B) {
   if (Error Failed = partsOf(B).moveInto(InB))
     return Failed;
   // Other sections tend to differ because the code does.
+  auto IsCode = [](StringRef Name) { return Name.contains("text"); };
   std::string First;
   for (const Parts &Side : {InA, InB})
-    for (const auto &[Name, Content] : Side)
-      if (InA[Name] != InB[Name] &&
-          (First.empty() || (StringRef(Name).contains("text") &&
-                             !StringRef(First).contains("text"))))
+    for (const auto &[Name, Content] : Side) {
+      if (InA[Name] == InB[Name])
+        continue;
+      if (First.empty() || (IsCode(Name) && !IsCode(First)))
         First = Name;
+    }
   return First;
 }
 

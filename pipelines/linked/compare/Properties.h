@@ -24,6 +24,7 @@ inline unsigned packedProperties(const llvm::Instruction &I) {
 
 template <typename Sink> void describe(const llvm::Instruction &I, Sink &Out) {
   using namespace llvm;
+  // Small fields share one word, because this runs after every pass.
   Out.words(I.getOpcode() | I.getRawSubclassOptionalData() << 8 |
             packedProperties(I) << 16 | uint64_t{I.getNumOperands()} << 32);
   Out.type(I.getType());
@@ -58,13 +59,12 @@ template <typename Sink> void describe(const llvm::Instruction &I, Sink &Out) {
   } else if (const auto *Insert = dyn_cast<InsertValueInst>(&I)) {
     for (unsigned Index : Insert->indices())
       Out.words(Index);
-  } else if (isa<LoadInst, StoreInst, FenceInst, AtomicCmpXchgInst,
-                 AtomicRMWInst>(I)) {
-    const auto *Load = dyn_cast<LoadInst>(&I);
-    const auto *Store = dyn_cast<StoreInst>(&I);
-    Out.words(Load    ? Load->getSyncScopeID()
-              : Store ? Store->getSyncScopeID()
-                      : getAtomicSyncScopeID(&I).value_or(0));
+  } else if (const auto *Load = dyn_cast<LoadInst>(&I)) {
+    Out.words(Load->getSyncScopeID());
+  } else if (const auto *Store = dyn_cast<StoreInst>(&I)) {
+    Out.words(Store->getSyncScopeID());
+  } else if (isa<FenceInst, AtomicCmpXchgInst, AtomicRMWInst>(I)) {
+    Out.words(getAtomicSyncScopeID(&I).value_or(0));
   }
 }
 

@@ -43,10 +43,11 @@ public:
   /// When a value is replaced in debug records, only isUsedByMetadata()
   /// changes.
   void local(const Value &V) {
+    const Use *FirstUse =
+        V.materialized_use_empty() ? nullptr : &*V.materialized_use_begin();
+    // The lowest bit of the aligned address is free to hold the flag.
     words(std::bit_cast<uintptr_t>(&V) | V.isUsedByMetadata(),
-          V.materialized_use_empty()
-              ? 0
-              : std::bit_cast<uintptr_t>(&*V.materialized_use_begin()));
+          std::bit_cast<uintptr_t>(FirstUse));
   }
 
   void instruction(const Instruction &I) {

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cstdint>
+#include <utility>
 
 namespace llvm {
 class Function;
@@ -30,6 +31,11 @@ uint64_t stamp(const llvm::MachineFunction &MF);
 using LivenessStamps = std::array<uint64_t, 3>;
 LivenessStamps stampLiveness(const llvm::MachineFunction &MF,
                              llvm::Pass &Analyses);
+
+/// Stores \p New in \p Stored, and returns whether that changed it.
+inline bool updateHash(uint64_t &Stored, uint64_t New) {
+  return std::exchange(Stored, New) != New;
+}
 
 } // namespace passblame
 

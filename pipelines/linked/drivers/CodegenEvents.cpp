@@ -208,13 +208,13 @@ const Step *CodegenEvents::describe(Pass &P) {
   PassKind Kind = P.getPassKind();
   auto Instance = Instances.find(&P);
   Step &New = Steps.emplace_back();
-  New.What.Name = {argumentOf(P), Labels.emplace_back(P.getPassName()),
-                   Instance == Instances.end()
-                       ? std::nullopt
-                       : std::optional(Instance->second)};
-  New.What.Reach = Kind == PT_Module         ? v1::REACH_MODULE
-                   : Kind == PT_CallGraphSCC ? v1::REACH_CALL_GRAPH
-                                             : v1::REACH_FUNCTION;
+  New.What.Name = {argumentOf(P), Labels.emplace_back(P.getPassName())};
+  if (Instance != Instances.end())
+    New.What.Name.Instance = Instance->second;
+  if (Kind == PT_Module)
+    New.What.Reach = v1::REACH_MODULE;
+  else if (Kind == PT_CallGraphSCC)
+    New.What.Reach = v1::REACH_CALL_GRAPH;
   New.What.OnMachineCode = InMachineCode;
   New.IsHelper = (Info && Info->isAnalysis()) || P.getPassID() == freeingPass();
   New.Emits = P.getPassID() == Emitter;

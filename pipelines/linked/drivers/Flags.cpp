@@ -121,7 +121,8 @@ static Error choosePipeline(Flags &Options, v1::Tool Tool) {
       return usageError("llc takes -O0, -O1, -O2 or -O3");
     return Error::success();
   }
-  if (Options.Levels.size() + (Options.Passes.getNumOccurrences() > 0) > 1)
+  bool HasPasses = Options.Passes.getNumOccurrences() > 0;
+  if (Options.Levels.size() > 1 || (HasPasses && !Options.Levels.empty()))
     return usageError("opt takes either one -O level or -passes; write "
                       "-passes='default<O2>,...' to have both");
   Options.Pipeline = Options.Levels.empty()

@@ -23,6 +23,20 @@ using namespace llvm;
 
 namespace passblame {
 
+static PGOOptions::PGOAction profileAction(Flags::Profile Kind) {
+  switch (Kind) {
+  case Flags::Profile::Generate:
+    return PGOOptions::IRInstr;
+  case Flags::Profile::Use:
+    return PGOOptions::IRUse;
+  case Flags::Profile::Sample:
+    return PGOOptions::SampleUse;
+  case Flags::Profile::None:
+    break;
+  }
+  return PGOOptions::NoAction;
+}
+
 static std::optional<PGOOptions> profileOptions() {
   const Flags &Cli = flags();
   if (Cli.ProfileKind == Flags::Profile::None &&
@@ -32,9 +46,7 @@ static std::optional<PGOOptions> profileOptions() {
     return std::nullopt;
 
   PGOOptions Options = compat::emptyProfileOptions();
-  Options.Action = std::array{
-      PGOOptions::NoAction, PGOOptions::IRInstr, PGOOptions::IRUse,
-      PGOOptions::SampleUse}[static_cast<int>(Cli.ProfileKind.getValue())];
+  Options.Action = profileAction(Cli.ProfileKind);
   Options.CSAction = Cli.ContextProfileKind;
   Options.ColdOptType = Cli.ColdFunctions;
   Options.ProfileFile = Cli.ProfileFile;
@@ -74,6 +86,16 @@ static std::optional<DefaultPipeline> findDefaultPipeline(const Input &In) {
           (Kind == "thinlto" ? In.Index != nullptr : Cli.Tuning.has_value()))
         return DefaultPipeline{Kind, Level};
   return std::nullopt;
+}
+
+static ModulePassManager buildDefaultPipeline(PassBuilder &Builder,
+                                              const DefaultPipeline &Pipeline,
+                                              const Input &In) {
+  if (Pipeline.Kind == "thinlto")
+    return Builder.buildThinLTODefaultPipeline(Pipeline.Level, In.Index.get());
+  if (Pipeline.Kind == "default")
+    return Builder.buildPerModuleDefaultPipeline(Pipeline.Level);
+  return Builder.buildLTOPreLinkDefaultPipeline(Pipeline.Level);
 }
 
 static PipelineTuningOptions
@@ -239,13 +261,7 @@ static Error build(OptimizerState &Opt, Input &In) {
   if (Cli.Debugify)
     Opt.Passes.addPass(NewPMDebugifyPass());
   if (std::optional<DefaultPipeline> Default = findDefaultPipeline(In)) {
-    PassBuilder &Builder = Opt.Builder;
-    Opt.Passes.addPass(
-        Default->Kind == "thinlto" ? Builder.buildThinLTODefaultPipeline(
-                                         Default->Level, In.Index.get())
-        : Default->Kind == "default"
-            ? Builder.buildPerModuleDefaultPipeline(Default->Level)
-            : Builder.buildLTOPreLinkDefaultPipeline(Default->Level));
+    Opt.Passes.addPass(buildDefaultPipeline(Opt.Builder, *Default, In));
   } else if (!Cli.Pipeline.empty()) {
     if (Error Failed = Opt.Builder.parsePassPipeline(Opt.Passes, Cli.Pipeline))
       return usageError(explainPipelineError(toString(std::move(Failed))));

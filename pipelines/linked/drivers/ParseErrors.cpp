@@ -73,14 +73,19 @@ static std::string explainOrigin(StringRef Text, StringRef Problem) {
                            !HasHeader && !Text.contains("declare ");
   bool IsDemangled =
       Regex(R"(@[A-Za-z_][^ ("]*(::|\([^()%]*\)( const)?\())").match(Text);
-  if (LacksMetadata || LacksDeclarations || IsDemangled)
-    return formatv(
-        "is not a whole module, as {0}; if it is from Compiler Explorer, turn "
-        "off its filters and \"Demangle identifiers\", and copy it again",
-        LacksMetadata       ? "its metadata is missing"
-        : LacksDeclarations ? "its declarations are missing"
-                            : "its names are demangled");
-  return "";
+  StringRef Cause;
+  if (LacksMetadata)
+    Cause = "its metadata is missing";
+  else if (LacksDeclarations)
+    Cause = "its declarations are missing";
+  else if (IsDemangled)
+    Cause = "its names are demangled";
+  else
+    return "";
+  return formatv(
+      "is not a whole module, as {0}; if it is from Compiler Explorer, turn "
+      "off its filters and \"Demangle identifiers\", and copy it again",
+      Cause);
 }
 
 Error explainParseError(MemoryBufferRef File, const SMDiagnostic &Problem) {

@@ -91,12 +91,13 @@ Expected<PipelineStart> findStart(TargetMachine &Target) {
       return usageError("-" + Option + "=" + Value +
                         " names no pass of this pipeline; `passblame pipeline` "
                         "lists them");
-    if (Option.starts_with("start"))
-      for (const Pass *P :
-           make_range(Whole.begin(), Named + Option.ends_with("after"))) {
-        Found.Skipped.push_back(P->getPassID());
-        Found.IsPastSelection |= worksOnMachineCode(*P);
-      }
+    if (!Option.starts_with("start"))
+      continue;
+    auto First = Option == "start-after" ? std::next(Named) : Named;
+    for (const Pass *P : make_range(Whole.begin(), First)) {
+      Found.Skipped.push_back(P->getPassID());
+      Found.IsPastSelection |= worksOnMachineCode(*P);
+    }
   }
   Found.IsPastSelection |= !flags().RunPasses.empty();
   return Found;

@@ -101,9 +101,13 @@ void PassTracker::recordSite(const Execution &Now, Function *On) {
   }
 }
 
-void PassTracker::advance(unsigned To) {
+void PassTracker::finishIfAtStop() {
   if (Spec.has_stop_at() && Boundary >= Spec.stop_at())
     finish();
+}
+
+void PassTracker::advance(unsigned To) {
+  finishIfAtStop();
   Boundary = crashRecord().Boundary = To;
 }
 
@@ -116,8 +120,9 @@ void PassTracker::enter(const Execution &Next, ArrayRef<Function *> Functions) {
   Current.Ordinal = Ordinal;
   Current.BisectOffset = GateOffset;
   bool Resumes = Next.Ordinal != 0;
-  if (unsigned Number = std::exchange(PendingGate, 0); !Resumes)
-    Current.BisectLimit = Number;
+  if (!Resumes)
+    Current.BisectLimit = PendingGate;
+  PendingGate = 0;
   if (!equal(Unit, Functions))
     Unit.assign(Functions.begin(), Functions.end());
   Function *First = Functions.empty() ? nullptr : Functions.front();
@@ -130,8 +135,7 @@ void PassTracker::enter(const Execution &Next, ArrayRef<Function *> Functions) {
     makeTwin(v1::TWIN_PLAIN, v1::DEBUG_INFO_ORIGINAL, *M, Machine);
   for (auto &Each : Listeners)
     Each->before(Current);
-  if (Spec.has_stop_at() && Boundary >= Spec.stop_at())
-    finish();
+  finishIfAtStop();
   if (Current.OnMachineCode)
     Lowered.insert(Functions.begin(), Functions.end());
   IsOpen = true;

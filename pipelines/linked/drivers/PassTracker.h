@@ -123,6 +123,7 @@ public:
   unsigned countGate();
 
 private:
+  void finishIfAtStop();
   void advance(unsigned To);
   void recordSite(const Execution &Now, llvm::Function *On);
 

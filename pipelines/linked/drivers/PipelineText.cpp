@@ -30,8 +30,10 @@ std::vector<PipelineElement> elements(StringRef Pipeline) {
     StringRef Next = Pipeline.substr(Text.size(), 1);
     if (!Text.empty())
       All.push_back({Text, Depth, Next == "("});
-    Depth += Next == "(";
-    Depth -= Next == ")";
+    if (Next == "(")
+      ++Depth;
+    else if (Next == ")")
+      --Depth;
     Pipeline = Pipeline.substr(Text.size() + 1);
   }
   return All;
@@ -55,19 +57,27 @@ withParameters(std::vector<PipelineElement> Printed, StringRef Typed) {
   return Printed;
 }
 
+/// Returns the unit of the passes under a heading such as "LoopNest passes:" or
+/// "Function alias analyses:". It is empty for machine passes.
+static std::string unitOfHeading(StringRef Heading) {
+  if (Heading.starts_with("Machine"))
+    return "";
+  if (!Heading.contains("passes"))
+    return "analysis";
+  if (Heading.starts_with("Loop"))
+    return "loop";
+  return Heading.split(' ').first.lower();
+}
+
 std::vector<v1::ListedPass> knownPasses() {
   std::string Listing, Unit;
   raw_string_ostream Stream(Listing);
   PassBuilder().printPassNames(Stream);
 
   std::vector<v1::ListedPass> Passes, Analyses;
-  // A heading reads "LoopNest passes:" or "Function alias analyses:".
   for (StringRef Line : split(Listing, '\n')) {
     if (!Line.starts_with(" ")) {
-      Unit = Line.starts_with("Machine") ? ""
-             : !Line.contains("passes")  ? "analysis"
-             : Line.starts_with("Loop")  ? "loop"
-                                         : Line.split(' ').first.lower();
+      Unit = unitOfHeading(Line);
     } else if (!Unit.empty()) {
       v1::ListedPass &Pass =
           (Unit == "analysis" ? Analyses : Passes).emplace_back();

@@ -7,6 +7,14 @@
 
 namespace passblame {
 
+std::string readWrittenBytes(const Socket &File) {
+  off_t Size = lseek(File.fd(), 0, SEEK_CUR);
+  lseek(File.fd(), 0, SEEK_SET);
+  std::string Bytes;
+  File.receiveBytes(Bytes, std::max<off_t>(Size, 0));
+  return Bytes;
+}
+
 std::string captureStderr(llvm::function_ref<void()> Body) {
   Socket Saved(dup(STDERR_FILENO));
   Socket File(memfd_create("stderr", 0));
@@ -14,11 +22,7 @@ std::string captureStderr(llvm::function_ref<void()> Body) {
   Body();
   dup2(Saved.fd(), STDERR_FILENO);
 
-  std::string Text;
-  off_t Size = lseek(File.fd(), 0, SEEK_CUR);
-  lseek(File.fd(), 0, SEEK_SET);
-  File.receiveBytes(Text, std::max<off_t>(Size, 0));
-  return Text;
+  return readWrittenBytes(File);
 }
 
 } // namespace passblame

@@ -7,6 +7,11 @@
 
 namespace passblame {
 
+class Socket;
+
+/// Returns everything that has been written to the in-memory \p File.
+std::string readWrittenBytes(const Socket &File);
+
 /// Runs \p Body and returns what it wrote to standard error.
 std::string captureStderr(llvm::function_ref<void()> Body);
 

@@ -24,11 +24,11 @@ static void addLlcOptions(TargetOptions &Options) {
   MC.ShowMCEncoding = Cli.ShowEncoding;
   MC.IASSearchPaths = Cli.IncludeFolders;
   MC.SplitDwarfFile = Cli.SplitDwarfFile;
-  MC.MCUseDwarfDirectory = !Cli.DwarfDirectory.getNumOccurrences()
-                               ? MCTargetOptions::DefaultDwarfDirectory
-                           : Cli.DwarfDirectory
-                               ? MCTargetOptions::EnableDwarfDirectory
-                               : MCTargetOptions::DisableDwarfDirectory;
+  MC.MCUseDwarfDirectory = MCTargetOptions::DefaultDwarfDirectory;
+  if (Cli.DwarfDirectory.getNumOccurrences())
+    MC.MCUseDwarfDirectory = Cli.DwarfDirectory
+                                 ? MCTargetOptions::EnableDwarfDirectory
+                                 : MCTargetOptions::DisableDwarfDirectory;
   std::optional<unsigned> Variant;
   if (Cli.AsmVariant.getNumOccurrences())
     Variant = Cli.AsmVariant;

@@ -136,9 +136,10 @@ private:
     DISubprogram *Scope = F.getSubprogram();
     Now.HasSubprogram = Scope;
     auto FixLocation = [&](auto &Code, bool NeedsOne) {
-      for (const DILocation *At = Code.getDebugLoc();
-           At && (At = At->getInlinedAt());)
-        Now.Calls.insert(At);
+      for (const DILocation *At = Code.getDebugLoc(); At;
+           At = At->getInlinedAt())
+        if (const DILocation *Call = At->getInlinedAt())
+          Now.Calls.insert(Call);
       if (Code.getDebugLoc() || !Scope)
         return;
       if (Culprit && NeedsOne)

@@ -15,6 +15,12 @@ using namespace llvm;
 namespace passblame {
 namespace {
 
+/// Returns whether the tags of \p I are followed.
+bool isFollowed(const Instruction &I) {
+  return I.mayReadOrWriteMemory() || I.isTerminator() ||
+         isa<CallBase, SelectInst>(I);
+}
+
 /// The pointers through which an instruction reads and writes.
 std::array<Value *, 2> pointersOf(Instruction &I) {
   if (auto *Copy = dyn_cast<AnyMemTransferInst>(&I))
@@ -53,7 +59,8 @@ Objects objectsOf(Instruction &I) {
 /// A type's name comes first in the struct-path format. In the one with sizes
 /// it follows the parent and the size.
 std::string accessTypeOf(const MDNode &Tag) {
-  if (auto *Type = dyn_cast<MDNode>(Tag.getOperand(Tag.getNumOperands() > 1)))
+  unsigned TypeOperand = Tag.getNumOperands() > 1 ? 1 : 0;
+  if (auto *Type = dyn_cast<MDNode>(Tag.getOperand(TypeOperand)))
     for (unsigned Place : {0, 2})
       if (Place < Type->getNumOperands())
         if (auto *Name = dyn_cast_or_null<MDString>(Type->getOperand(Place)))
@@ -125,8 +132,7 @@ private:
   std::vector<InstructionState> captureState(Function &F, bool WithText) const {
     std::vector<InstructionState> All;
     for (Instruction &I : instructions(F)) {
-      if (!I.mayReadOrWriteMemory() && !isa<CallBase, SelectInst>(I) &&
-          !I.isTerminator())
+      if (!isFollowed(I))
         continue;
       All.push_back({&I, &I, I.getParent(), getLoadStorePointerOperand(&I),
                      objectsOf(I), I.getOpcode(), I.getType()});
@@ -185,15 +191,13 @@ private:
           add(At, I, Kind, {Old}, describeChange(I, *Old, Erased));
         continue;
       }
-      if (!I.mayReadOrWriteMemory() && !I.isTerminator() &&
-          !isa<CallBase, SelectInst>(I))
+      if (!isFollowed(I))
         continue;
       Group Replaced = replacedBy(I, Erased, Kind);
-      if (!Replaced.empty() &&
-          all_of(Replaced, [&](const InstructionState *Old) {
-            return Old->Tags[Kind] &&
-                   Old->Tags[Kind] == Replaced[0]->Tags[Kind];
-          }))
+      auto HadSameTag = [&](const InstructionState *Old) {
+        return Old->Tags[Kind] && Old->Tags[Kind] == Replaced[0]->Tags[Kind];
+      };
+      if (!Replaced.empty() && all_of(Replaced, HadSameTag))
         add(At, I, Kind, Replaced,
             Replaced.size() > 1 ? "instructions that are merged into a new one"
                                 : "an instruction that is replaced");
@@ -208,10 +212,11 @@ private:
              (Other->Replacement == &I || (isa<StoreInst>(I) && Was.Pointer &&
                                            Other->Pointer == Was.Pointer));
     });
-    return IsMoved && IsMerged ? "an instruction that is moved and merged"
-           : IsMoved           ? "an instruction that is moved"
-           : IsMerged          ? "an instruction that is merged with another"
-                               : "an instruction that stays in its block";
+    if (IsMoved)
+      return IsMerged ? "an instruction that is moved and merged"
+                      : "an instruction that is moved";
+    return IsMerged ? "an instruction that is merged with another"
+                    : "an instruction that stays in its block";
   }
 
   void add(const Execution &At, Instruction &Now, size_t Kind,

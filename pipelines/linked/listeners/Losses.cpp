@@ -13,10 +13,11 @@ static Debug shownFor(v1::FindingKind Kind) {
 }
 
 bool Losses::focus(const Execution &Next, const Function &F) {
-  if (none_of(Tracker.spec().focus(), [&](const v1::Failure &Earlier) {
-        return Earlier.finding().execution() == Next.Ordinal &&
-               Earlier.finding().function() == nameOf(F);
-      }))
+  auto IsHere = [&](const v1::Failure &Earlier) {
+    return Earlier.finding().execution() == Next.Ordinal &&
+           Earlier.finding().function() == nameOf(F);
+  };
+  if (none_of(Tracker.spec().focus(), IsHere))
     return false;
   if (std::exchange(FocusedAt, Next.Ordinal) != Next.Ordinal)
     Before.clear();
@@ -38,11 +39,13 @@ void Losses::add(const Execution &At, const Function &F,
     Finding.set_message(Tracker.spec().focus().empty()
                             ? Symptom
                             : excerpt(Symptom + "\n" + Detail()));
-    // An instruction and its machine code have no lines in common.
-    if (TrackedCode Now(Tracker, Name);
-        FocusedAt == At.Ordinal && Before.contains(Name) &&
-        Before[Name].text().starts_with("define") != Now.isMachineCode())
-      Finding.set_diff(diff(Before[Name], Now.list(shownFor(Kind))));
+    if (FocusedAt == At.Ordinal && Before.contains(Name)) {
+      TrackedCode Now(Tracker, Name);
+      // IR and its machine code have no lines in common, so they get no diff.
+      bool WasMachineCode = !Before[Name].text().starts_with("define");
+      if (WasMachineCode == Now.isMachineCode())
+        Finding.set_diff(diff(Before[Name], Now.list(shownFor(Kind))));
+    }
   } else if (Name != Finding.function() &&
              Finding.affected_functions_size() < MaxAffected &&
              !is_contained(Finding.affected_functions(), Name)) {

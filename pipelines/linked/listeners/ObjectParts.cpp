@@ -77,7 +77,7 @@ static Layout findFunctions(const ObjectFile &Object, const Module &M) {
   Layout Sections;
   for (const SectionRef &Section : Object.sections())
     if (isCompared(Section))
-      Sections[Section][0];
+      Sections[Section].try_emplace(0);
   for (const SymbolRef &Symbol : Object.symbols()) {
     auto SymbolSection = expectedToOptional(Symbol.getSection());
     auto Function = BySymbol.find(orDefault(Symbol.getName()));
@@ -118,10 +118,11 @@ std::vector<ObjectPart> splitObject(StringRef Bytes, const Module &M) {
   std::string Rest;
   for (const auto &[Section, SectionPieces] : Sections) {
     StringRef Content = orDefault(Section.getContents());
-    for (auto Next = SectionPieces.begin(); Next != SectionPieces.end();) {
-      const auto &[Start, Own] = *Next++;
-      StringRef Code = Content.slice(
-          Start, Next == SectionPieces.end() ? Content.size() : Next->first);
+    for (auto It = SectionPieces.begin(); It != SectionPieces.end(); ++It) {
+      const auto &[Start, Own] = *It;
+      auto Next = std::next(It);
+      uint64_t End = Next == SectionPieces.end() ? Content.size() : Next->first;
+      StringRef Code = Content.slice(Start, End);
       if (Own.Function.empty())
         Rest += Code.str() + Own.Relocations;
       else

@@ -47,10 +47,8 @@ private:
   bool hasChanged(const std::string &Name) {
     TrackedCode Now(Tracker, Name);
     auto &[Stamp, Fingerprint] = Seen[Name];
-    if (uint64_t New = Now.stamp(); std::exchange(Stamp, New) == New)
-      return false;
-    uint64_t New = Now.fingerprint();
-    return std::exchange(Fingerprint, New) != New;
+    return updateHash(Stamp, Now.stamp()) &&
+           updateHash(Fingerprint, Now.fingerprint());
   }
 
   PassTracker &Tracker;

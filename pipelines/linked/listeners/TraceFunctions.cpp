@@ -97,9 +97,8 @@ private:
     // to, and these passes can change them.
     bool IsStale =
         Reach == v1::REACH_MODULE || (Now.isMachineCode() && !OnlyIfChanged);
-    if (uint64_t Stamp = Now.stamp();
-        (std::exchange(Known.Stamp, Stamp) != Stamp || IsStale) &&
-        !Now.isEmitted())
+    bool StampChanged = updateHash(Known.Stamp, Now.stamp());
+    if ((StampChanged || IsStale) && !Now.isEmitted())
       Known.Fingerprint = Now.fingerprint();
     if (Known.Fingerprint != Old && Now.function() && !Now.isMachineCode())
       noteReferences(*Now.function(), Known);

@@ -25,23 +25,26 @@ public:
   const llvm::Function *function() const { return F; }
 
   uint64_t stamp() const {
-    return MF       ? passblame::stamp(*MF)
-           : F      ? passblame::stamp(*F)
-           : IsRest ? stampGlobals(M)
-                    : 0;
+    if (MF)
+      return passblame::stamp(*MF);
+    if (F)
+      return passblame::stamp(*F);
+    return IsRest ? stampGlobals(M) : 0;
   }
   /// Zero for a function without a body.
   uint64_t fingerprint() const {
-    return MF       ? passblame::fingerprint(*MF)
-           : F      ? passblame::fingerprint(*F)
-           : IsRest ? fingerprintGlobals(M)
-                    : 0;
+    if (MF)
+      return passblame::fingerprint(*MF);
+    if (F)
+      return passblame::fingerprint(*F);
+    return IsRest ? fingerprintGlobals(M) : 0;
   }
   v1::Listing list(Debug Info) const {
-    return MF       ? passblame::list(*MF, Info)
-           : F      ? passblame::list(*F, Info)
-           : IsRest ? listGlobals(M, Info)
-                    : v1::Listing();
+    if (MF)
+      return passblame::list(*MF, Info);
+    if (F)
+      return passblame::list(*F, Info);
+    return IsRest ? listGlobals(M, Info) : v1::Listing();
   }
 
 private:

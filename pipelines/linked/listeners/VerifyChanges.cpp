@@ -36,9 +36,8 @@ public:
       return;
     PhaseScope Verifying(Phase::VerifyingIR);
     Tracker.forEachInReach([&](Function &F) {
-      if (&F == JustChecked || AllIsChecked)
-        return;
-      check(F);
+      if (&F != JustChecked && !AllIsChecked)
+        check(F);
     });
     if (Next.Reach == v1::REACH_MODULE && !AllIsChecked)
       checkGlobals();
@@ -78,8 +77,7 @@ private:
   void check(Function &F) {
     if (Tracker.isBroken() || Tracker.isLowered(F))
       return;
-    uint64_t Now = stamp(F);
-    if (std::exchange(Stamps[&F], Now) != Now && !Filter->accepts(F) &&
+    if (updateHash(Stamps[&F], stamp(F)) && !Filter->accepts(F) &&
         verifyFunction(F))
       verifyAndReport();
   }
@@ -100,8 +98,7 @@ private:
   void checkGlobals() {
     if (Tracker.isBroken())
       return;
-    uint64_t Now = stampGlobals(Tracker.module());
-    if (std::exchange(GlobalsStamp, Now) != Now &&
+    if (updateHash(GlobalsStamp, stampGlobals(Tracker.module())) &&
         (!Filter->acceptsGlobals() || sharesSubprogram()))
       verifyAndReport();
   }

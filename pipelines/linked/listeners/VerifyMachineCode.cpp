@@ -93,17 +93,13 @@ private:
     uint64_t Stamp = 0;
   };
 
-  static bool updateStamp(uint64_t &Old, uint64_t New) {
-    return std::exchange(Old, New) != New;
-  }
-
   /// An analysis that is no longer available needs no new verification.
   static bool needsVerifying(State &Known, const MachineFunction &MF,
                              Pass &Analyses) {
-    bool Changed = updateStamp(Known.Stamp, stamp(MF));
+    bool Changed = updateHash(Known.Stamp, stamp(MF));
     LivenessStamps Now = stampLiveness(MF, Analyses);
     for (auto [Old, New] : zip(Known.Liveness, Now))
-      Changed |= updateStamp(Old, New) && New != 0;
+      Changed |= updateHash(Old, New) && New != 0;
     return Changed;
   }
 
@@ -124,7 +120,7 @@ private:
   /// counts.
   void verifyBeforeCheckpoint(EarlierFailure &Each, const Execution &Last) {
     MachineFunction *MF = find(Each);
-    if (!MF || !updateStamp(Each.Stamp, stamp(*MF)))
+    if (!MF || !updateHash(Each.Stamp, stamp(*MF)))
       return;
     PhaseScope Verifying(Phase::VerifyingMachineIR);
     std::optional<std::string> Message = firstError(*MF, nullptr);

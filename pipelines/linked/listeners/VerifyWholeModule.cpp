@@ -45,8 +45,10 @@ private:
 
   void verifyIfDue(bool MayHaveChanged) {
     unsigned Now = Tracker.boundary();
-    if (Tracker.isBroken() ||
-        !(Spec.has_window() ? isDue(Now) : MayHaveChanged))
+    if (Tracker.isBroken())
+      return;
+    bool IsWanted = Spec.has_window() ? isDue(Now) : MayHaveChanged;
+    if (!IsWanted)
       return;
     PhaseScope Verifying(Phase::VerifyingIR);
     std::optional<v1::Finding> Found = findVerifierFailure(Tracker);

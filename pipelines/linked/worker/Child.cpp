@@ -66,6 +66,13 @@ Child::Event Child::next(google::protobuf::MessageLite &Message,
   return Link.receive(Message) ? Event::Message : Event::End;
 }
 
+bool Child::receive(google::protobuf::MessageLite &Message) {
+  Event Next = Event::Quiet;
+  while (Next == Event::Quiet)
+    Next = next(Message);
+  return Next == Event::Message;
+}
+
 ChildExit Child::reap() {
   // A failed fork is reported like SIGKILL, which is inconclusive and blames no
   // pass.

@@ -24,6 +24,9 @@ public:
   /// not negative.
   Event next(google::protobuf::MessageLite &Message, int Milliseconds = -1);
 
+  /// Waits for the next message. Returns false if the child sends no more.
+  bool receive(google::protobuf::MessageLite &Message);
+
   /// Waits for the child to exit. Call it once.
   ChildExit reap();
 

@@ -32,10 +32,8 @@ static Names::iterator demangleFrom(Names::iterator Next, Names::iterator End) {
       Job.send(Readable);
     }
   });
-  for (Child::Event Event;
-       (Event = Helper.next(Readable)) != Child::Event::End;)
-    if (Event == Child::Event::Message)
-      Next++->second = Readable.value();
+  for (; Helper.receive(Readable); ++Next)
+    Next->second = Readable.value();
   Helper.reap();
   return Next;
 }
@@ -58,9 +56,12 @@ void demangleNames(google::protobuf::RepeatedPtrField<v1::Finding> &Findings) {
   constexpr int MaxCrashes = 10;
   auto Next = Readable.begin();
   for (int Crashes = 0; Next != Readable.end() && Crashes < MaxCrashes;
-       ++Crashes)
-    if (Next = demangleFrom(Next, Readable.end()); Next != Readable.end())
+       ++Crashes) {
+    Next = demangleFrom(Next, Readable.end());
+    // Skip the name that the child crashed on.
+    if (Next != Readable.end())
       ++Next;
+  }
 
   for (v1::Finding &Finding : Findings)
     for (const std::string &Name : functionsOf(Finding))

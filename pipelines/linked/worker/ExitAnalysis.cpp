@@ -59,9 +59,11 @@ static std::string describeExit(const ChildExit &Child) {
   if (Record.Cause == ExitCause::FatalError ||
       Record.Cause == ExitCause::Refusal)
     return withoutAddresses(excerpt(Record.Message.get()));
-  int Signal = Record.Cause == ExitCause::Signal ? Record.Signal
-               : WIFSIGNALED(Child.Status)       ? WTERMSIG(Child.Status)
-                                                 : 0;
+  int Signal = 0;
+  if (Record.Cause == ExitCause::Signal)
+    Signal = Record.Signal;
+  else if (WIFSIGNALED(Child.Status))
+    Signal = WTERMSIG(Child.Status);
   std::string Text =
       Signal ? describeSignal(Signal)
              : formatv("exited with status {0}", WEXITSTATUS(Child.Status));

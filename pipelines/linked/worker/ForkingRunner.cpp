@@ -21,12 +21,11 @@ Child ForkingRunner::start(const v1::RunSpec &Spec) {
 v1::RunResult ForkingRunner::await(Child Run) {
   ++sharedRecords().AwaitedRun;
   v1::RunResult Result, Part;
-  for (Child::Event Next; (Next = Run.next(Part)) != Child::Event::End;)
-    if (Next == Child::Event::Message) {
-      Result.mutable_output()->append(Part.output());
-      Part.clear_output();
-      Result.MergeFrom(Part);
-    }
+  while (Run.receive(Part)) {
+    Result.mutable_output()->append(Part.output());
+    Part.clear_output();
+    Result.MergeFrom(Part);
+  }
 
   ChildExit Exit = Run.reap();
   if (std::optional<std::string> Denied = sandboxDenial(Exit)) {

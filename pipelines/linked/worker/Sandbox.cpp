@@ -3,6 +3,7 @@
 #include "pipelines/linked/drivers/CrashHandlers.h"
 #include "pipelines/linked/drivers/Rejection.h"
 #include "pipelines/linked/drivers/SignalContext.h"
+#include "pipelines/linked/drivers/Stderr.h"
 #include "support/process/Socket.h"
 #include "support/text/Wording.h"
 
@@ -74,11 +75,8 @@ void prepareSandbox() {
   Add(SCMP_ACT_ERRNO(ENOENT), "getcwd readlink readlinkat");
 
   Socket File(memfd_create("filter", 0));
-  if (seccomp_export_bpf(Rules, File.fd()) == 0) {
-    off_t Size = lseek(File.fd(), 0, SEEK_CUR);
-    lseek(File.fd(), 0, SEEK_SET);
-    File.receiveBytes(Filter, Size);
-  }
+  if (seccomp_export_bpf(Rules, File.fd()) == 0)
+    Filter = readWrittenBytes(File);
   seccomp_release(Rules);
 }
 

@@ -105,7 +105,8 @@ v1::Answer supervise(const LoadedTask &Work, const Socket &Daemon) {
     *Message.mutable_progress() = Record.progress();
     Message.mutable_progress()->set_run(Run);
     sendOrShutDown(Daemon, Message);
-    if (std::exchange(Position, {Run, Record.Boundary}) != Position)
+    auto Previous = std::exchange(Position, {Run, Record.Boundary});
+    if (Position != Previous)
       LastMoved = Now;
     else if (Now - LastMoved > MaxStandstill)
       Answer = errorAnswer(v1::VERDICT_INCONCLUSIVE,
