@@ -1,4 +1,4 @@
-// Changes one property of one instruction at a time, for every pair of the two.
+// Applies each mutation to each instruction, one at a time.
 
 #include "pipelines/linked/compare/Fingerprint.h"
 #include "pipelines/linked/compare/Stamp.h"
@@ -23,7 +23,7 @@ namespace {
 
 struct Mutation {
   const char *Name;
-  /// False if the instruction has no such property.
+  /// Returns false if the instruction has no such property.
   std::function<bool(Instruction &)> Apply;
 };
 
@@ -186,7 +186,7 @@ static std::vector<Mutation> changesToDebugInfo() {
   };
 }
 
-/// Never freed: a mutated module need not be fit for that.
+/// The module is never freed, because a mutation can make that unsafe.
 static Function &load(v1::Twin Twin) {
   static LLVMContext &Context = *new LLVMContext;
   SMDiagnostic Problem;

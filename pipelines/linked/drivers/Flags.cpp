@@ -112,22 +112,22 @@ static std::string rewordParserError(StringRef ParserError) {
   return Message;
 }
 
-static Error choosePipeline(Flags &Options, v1::Tool Tool) {
+static Error choosePipeline(Flags &Cli, v1::Tool Tool) {
   if (Tool == v1::TOOL_LLC) {
-    if (Options.Passes.getNumOccurrences())
+    if (Cli.Passes.getNumOccurrences())
       return usageError("llc's -passes needs its new pass manager, which "
                         "passblame does not drive; use -run-pass");
-    if (!Options.Levels.empty() && !CodeGenOpt::parseLevel(Options.Levels[0]))
+    if (!Cli.Levels.empty() && !CodeGenOpt::parseLevel(Cli.Levels[0]))
       return usageError("llc takes -O0, -O1, -O2 or -O3");
     return Error::success();
   }
-  bool HasPasses = Options.Passes.getNumOccurrences() > 0;
-  if (Options.Levels.size() > 1 || (HasPasses && !Options.Levels.empty()))
+  bool HasPasses = Cli.Passes.getNumOccurrences() > 0;
+  if (Cli.Levels.size() > 1 || (HasPasses && !Cli.Levels.empty()))
     return usageError("opt takes either one -O level or -passes; write "
                       "-passes='default<O2>,...' to have both");
-  Options.Pipeline = Options.Levels.empty()
-                         ? withoutSpacing(Options.Passes)
-                         : std::string("default<O") + Options.Levels[0] + ">";
+  Cli.Pipeline = Cli.Levels.empty()
+                     ? withoutSpacing(Cli.Passes)
+                     : std::string("default<O") + Cli.Levels[0] + ">";
   return Error::success();
 }
 

@@ -45,7 +45,7 @@ struct Diagnostics final : DiagnosticHandler {
 } // namespace
 
 static Error parse(MemoryBufferRef Buffer, v1::Tool Tool, Input &In) {
-  const Flags &Options = flags();
+  const Flags &Cli = flags();
   Error TargetError = Error::success();
   auto ChooseLayout = [&](StringRef Triple, StringRef Layout) {
     ErrorAsOutParameter Out(&TargetError);
@@ -58,9 +58,9 @@ static Error parse(MemoryBufferRef Buffer, v1::Tool Tool, Input &In) {
   };
 
   SMDiagnostic Problem;
-  bool IsMachineIR = Options.Language == "mir" ||
-                     (Options.Language.empty() &&
-                      Buffer.getBufferIdentifier().ends_with(".mir"));
+  bool IsMachineIR =
+      Cli.Language == "mir" ||
+      (Cli.Language.empty() && Buffer.getBufferIdentifier().ends_with(".mir"));
   if (IsMachineIR && Tool != v1::TOOL_LLC)
     return joinErrors(std::move(TargetError),
                       invalidInput(Buffer.getBufferIdentifier() +
@@ -85,33 +85,32 @@ static Error parse(MemoryBufferRef Buffer, v1::Tool Tool, Input &In) {
 }
 
 static void applyOptFlags(Module &M) {
-  const Flags &Options = flags();
-  if (Options.StripDebug)
+  const Flags &Cli = flags();
+  if (Cli.StripDebug)
     StripDebugInfo(M);
-  while (Options.StripNamedMetadata && !M.named_metadata_empty())
+  while (Cli.StripNamedMetadata && !M.named_metadata_empty())
     M.eraseNamedMetadata(&*M.named_metadata_begin());
   updateVCallVisibilityInModule(M, /*WholeProgramVisibilityEnabledInLTO=*/false,
                                 {}, /*ValidateAllVtablesHaveTypeInfos=*/false,
                                 [](StringRef) { return true; });
-  if (Options.WriteThinLto && !M.getModuleFlag("EnableSplitLTOUnit"))
-    M.addModuleFlag(Module::Error, "EnableSplitLTOUnit", Options.SplitLtoUnit);
-  if (Options.WriteThinLto && Options.UnifiedLto &&
-      !M.getModuleFlag("UnifiedLTO"))
+  if (Cli.WriteThinLto && !M.getModuleFlag("EnableSplitLTOUnit"))
+    M.addModuleFlag(Module::Error, "EnableSplitLTOUnit", Cli.SplitLtoUnit);
+  if (Cli.WriteThinLto && Cli.UnifiedLto && !M.getModuleFlag("UnifiedLTO"))
     M.addModuleFlag(Module::Error, "UnifiedLTO", 1);
 }
 
 Expected<Input> readInput(const std::string &Bytes, StringRef Name,
                           v1::Tool Tool, bool MayBeEmpty) {
   PhaseScope Reading(Phase::ReadingInput);
-  const Flags &Options = flags();
+  const Flags &Cli = flags();
   StringRef Content = Bytes;
   Content.consume_front("\xEF\xBB\xBF");
   MemoryBufferRef Buffer(Content, Name);
 
   Input In;
   In.Context = std::make_unique<LLVMContext>();
-  In.Context->setDiscardValueNames(Options.DiscardNames);
-  if (Tool == v1::TOOL_OPT && !Options.DisableTypeMap)
+  In.Context->setDiscardValueNames(Cli.DiscardNames);
+  if (Tool == v1::TOOL_OPT && !Cli.DisableTypeMap)
     In.Context->enableDebugTypeODRUniquing();
   auto Handler = std::make_unique<Diagnostics>();
   const Diagnostics &Diagnosed = *Handler;
@@ -128,9 +127,8 @@ Expected<Input> readInput(const std::string &Bytes, StringRef Name,
         "filters it, so its functions have no attributes or target features");
   In.DiscardedDebugInfo = Diagnosed.Discarded;
   Module &M = *In.Module;
-  if (!Options.Triple.empty())
-    M.setTargetTriple(
-        compat::triple(Triple(Triple::normalize(Options.Triple))));
+  if (!Cli.Triple.empty())
+    M.setTargetTriple(compat::triple(Triple(Triple::normalize(Cli.Triple))));
 
   std::string VerifierOutput;
   raw_string_ostream Stream(VerifierOutput);
