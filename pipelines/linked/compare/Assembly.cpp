@@ -14,7 +14,7 @@ namespace {
 struct Line {
   StringRef Text;
   StringRef Function;
-  /// The temporary symbol that it defines, if any.
+  /// The temporary symbol that this line defines, if any.
   StringRef Defined;
 };
 
@@ -49,7 +49,8 @@ static bool isDebugDirective(StringRef Directive) {
          Directive.starts_with(".cfi_") || Directive.starts_with(".cv_");
 }
 
-/// MIPS says so in a block without even a debug instruction. It emits nothing.
+/// MIPS writes `.insn` in a block that is empty, even of debug instructions.
+/// The directive emits nothing.
 static bool marksEmptyBlock(StringRef Line) { return Line == ".insn"; }
 
 static bool isPrivate(StringRef Symbol, const MCAsmInfo &Syntax) {
@@ -57,8 +58,8 @@ static bool isPrivate(StringRef Symbol, const MCAsmInfo &Syntax) {
          Symbol.starts_with(Syntax.getPrivateLabelPrefix());
 }
 
-/// Lines that mean the same in any section, and so are also written while
-/// a debug section happens to be the current one.
+/// Returns whether \p Text means the same in any section. The printer may write
+/// such a line while a debug section is still the current one.
 static bool ignoresSection(StringRef Text, const MCAsmInfo &Syntax) {
   StringRef Directive = firstWord(Text);
   // A debug section's own labels are private, or named like the section.
@@ -103,25 +104,26 @@ static StringRef definedTemporary(StringRef Text, const MCAsmInfo &Syntax) {
   StringRef Symbol = Text.take_while(isSymbolCharacter);
   StringRef Rest = Text.substr(Symbol.size());
   bool IsTemporary = isResultId(Symbol) || isPrivate(Symbol, Syntax);
-  return IsTemporary && !Symbol.empty() && isDigit(Symbol.back()) &&
-                 (IsAssignment || Rest == ":" || Rest.starts_with(" = "))
-             ? Symbol
-             : "";
+  bool IsNumbered = !Symbol.empty() && isDigit(Symbol.back());
+  bool IsDefinition = IsAssignment || Rest == ":" || Rest.starts_with(" = ");
+  return IsTemporary && IsNumbered && IsDefinition ? Symbol : "";
 }
 
-/// The printer sets a comment off by white space on both sides. A string may
-/// hold the same characters.
+/// The printer puts white space on both sides of a comment marker. The same
+/// characters inside a string do not start a comment.
 static StringRef withoutComment(StringRef Text, StringRef Marker) {
   bool InString = false;
   for (size_t I = 0; I < Text.size(); ++I) {
-    if (Text[I] == '"')
+    if (Text[I] == '"') {
       InString = !InString;
-    else if (InString)
-      I += Text[I] == '\\';
-    else if (StringRef Rest = Text.substr(I + 1); isSpace(Text[I]) &&
-                                                  Rest.consume_front(Marker) &&
-                                                  Rest.starts_with(" "))
-      return Text.take_front(I);
+    } else if (InString) {
+      if (Text[I] == '\\')
+        ++I;
+    } else if (isSpace(Text[I])) {
+      StringRef Rest = Text.substr(I + 1);
+      if (Rest.consume_front(Marker) && Rest.starts_with(" "))
+        return Text.take_front(I);
+    }
   }
   return Text;
 }
@@ -131,7 +133,7 @@ static std::vector<Line> codeAndData(StringRef Text,
                                      const MCAsmInfo &Syntax) {
   std::vector<Line> Kept;
   bool InDebugSection = false;
-  // A switch counts once something lands in the section.
+  // A section switch is kept only once something is emitted into the section.
   StringRef Section, WrittenSection;
   for (StringRef Raw : split(Text, '\n')) {
     size_t Offset = Raw.data() - Text.data();
@@ -153,11 +155,13 @@ static std::vector<Line> codeAndData(StringRef Text,
     }
     StringRef Defined = definedTemporary(Content, Syntax);
     bool IsTemporary = !Defined.empty();
-    bool Lands = !IsTemporary && !ignoresSection(Content, Syntax);
-    if (InDebugSection && (Lands || IsTemporary))
+    bool EmitsData = !IsTemporary && !ignoresSection(Content, Syntax);
+    if (InDebugSection && (EmitsData || IsTemporary))
       continue;
-    if (Lands && std::exchange(WrittenSection, Section) != Section)
+    if (EmitsData && Section != WrittenSection) {
       Kept.push_back({Section, Function});
+      WrittenSection = Section;
+    }
     // PTX announces its debug sections in the header.
     if (Directive == ".target")
       Content.consume_back(", debug");
@@ -166,7 +170,7 @@ static std::vector<Line> codeAndData(StringRef Text,
   return Kept;
 }
 
-/// Returns whether it dropped any. That can leave more of them unused.
+/// Returns whether any definition was dropped, which can leave others unused.
 static bool dropUnusedTemporaries(std::vector<Line> &Lines) {
   StringSet<> Used;
   for (const Line &Each : Lines)
@@ -210,8 +214,10 @@ Assembly canonicalize(StringRef Text, ArrayRef<AssemblyPart> Parts,
         Out += Symbol;
         return;
       }
-      const auto &[Name, Home] = Label->second;
-      Out += Home == Each.Function ? Name : (Name + "@" + Home).str();
+      const auto &[Name, DefiningFunction] = Label->second;
+      Out += DefiningFunction == Each.Function
+                 ? Name
+                 : (Name + "@" + DefiningFunction).str();
     });
     Out += '\n';
   }

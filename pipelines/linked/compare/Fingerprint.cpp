@@ -42,8 +42,8 @@ static bool isDebugFlag(const MDNode &Flag) {
                              Key->getString());
 }
 
-/// Passes name the constants that they make with a counter, so these are known
-/// by their content.
+/// Passes number the names of the constants that they create, so such a
+/// constant is identified by its content instead.
 static bool isAnonymousConstant(const GlobalValue &G) {
   const auto *Variable = dyn_cast<GlobalVariable>(&G);
   return Variable && G.hasPrivateLinkage() && Variable->isConstant() &&
@@ -51,7 +51,8 @@ static bool isAnonymousConstant(const GlobalValue &G) {
 }
 
 static uint64_t hashType(const Type *T) {
-  // Types and attributes are never freed, and neither is a context in a run.
+  // Caching by address is safe: a context never frees its types and attributes,
+  // and a run never frees a context.
   static DenseMap<const Type *, uint64_t> Known;
   if (uint64_t Hash = Known.lookup(T))
     return Hash;
@@ -84,14 +85,14 @@ namespace {
 
 class Fingerprinter : public Digest {
 public:
-  /// What one fingerprint has learnt so far.
-  struct Memory {
+  /// The hashes of the values and nodes that one fingerprint has visited.
+  struct Cache {
     DenseMap<const Value *, uint64_t> Values;
     DenseMap<const Metadata *, uint64_t> Nodes;
     SmallVector<StringRef> KindNames;
     unsigned DistinctNodes = 0;
   };
-  explicit Fingerprinter(Memory &Seen) : Seen(Seen) {}
+  explicit Fingerprinter(Cache &Seen) : Seen(Seen) {}
 
   void type(const Type *T) { words(hashType(T)); }
   void attributes(AttributeList List) { words(hashAttributes(List)); }
@@ -139,7 +140,8 @@ public:
     if (!IsNew)
       return words(Entry->second);
     Fingerprinter Inner(Seen);
-    // It matters which instructions share an alias scope.
+    // Distinct nodes are numbered, because it matters which instructions share
+    // an alias scope.
     if (HasIdentity && Node->isDistinct())
       Inner.words(++Seen.DistinctNodes);
     for (const MDOperand &Operand : Node->operands())
@@ -195,7 +197,7 @@ private:
     }
   }
 
-  Memory &Seen;
+  Cache &Seen;
 };
 
 } // namespace
@@ -208,7 +210,7 @@ static auto realInstructions(const BasicBlock &Block) {
 uint64_t fingerprint(const Function &F) {
   if (F.isDeclaration())
     return 0;
-  Fingerprinter::Memory Seen;
+  Fingerprinter::Cache Seen;
   auto Number = [&](const Value &Local) {
     Seen.Values.try_emplace(&Local, 2 * Seen.Values.size() + 2);
   };
@@ -229,10 +231,10 @@ uint64_t fingerprint(const Function &F) {
 }
 
 uint64_t fingerprintGlobals(const Module &M) {
-  Fingerprinter::Memory Seen;
+  Fingerprinter::Cache Seen;
   Fingerprinter Out(Seen);
-  // A declaration emits nothing: its place does not matter, nor does an unused
-  // one.
+  // A declaration emits nothing, so their order is ignored (the hashes are
+  // summed), and unused ones are skipped.
   uint64_t Declarations = 0;
   for (const GlobalValue &G : M.global_values()) {
     if (!G.isDeclaration()) {
@@ -240,7 +242,7 @@ uint64_t fingerprintGlobals(const Module &M) {
       if (!isa<Function>(G))
         describe(G, Out);
     } else if (G.isConstantUsed() && !G.getName().starts_with("llvm.dbg.")) {
-      Fingerprinter::Memory Alone;
+      Fingerprinter::Cache Alone;
       Fingerprinter One(Alone);
       One.value(&G);
       describe(G, One);
@@ -269,7 +271,7 @@ uint64_t fingerprintGlobals(const Module &M) {
 }
 
 uint64_t fingerprintConstant(const Value &Constant) {
-  Fingerprinter::Memory Seen;
+  Fingerprinter::Cache Seen;
   Fingerprinter Out(Seen);
   Out.value(&Constant);
   return Out.take();

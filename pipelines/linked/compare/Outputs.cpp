@@ -17,10 +17,11 @@ using namespace llvm;
 
 namespace passblame {
 
-/// Content, by name.
+/// Maps the name of a section or function to its content.
 using Parts = std::map<std::string, std::string>;
 
-/// The numbers that make names unique depend on all the names made so far.
+/// Removes all digits. The number that makes a name unique depends on all the
+/// names that were created before it.
 static std::string unnumbered(Expected<StringRef> Name) {
   std::string Text = expectedToOptional(std::move(Name)).value_or("").str();
   std::erase_if(Text, isDigit);
@@ -125,13 +126,15 @@ Expected<std::string> firstDifference(StringRef A, StringRef B) {
   if (Error Failed = partsOf(B).moveInto(InB))
     return Failed;
   // Other sections tend to differ because the code does.
+  auto IsCode = [](StringRef Name) { return Name.contains("text"); };
   std::string First;
   for (const Parts &Side : {InA, InB})
-    for (const auto &[Name, Content] : Side)
-      if (InA[Name] != InB[Name] &&
-          (First.empty() || (StringRef(Name).contains("text") &&
-                             !StringRef(First).contains("text"))))
+    for (const auto &[Name, Content] : Side) {
+      if (InA[Name] == InB[Name])
+        continue;
+      if (First.empty() || (IsCode(Name) && !IsCode(First)))
         First = Name;
+    }
   return First;
 }
 

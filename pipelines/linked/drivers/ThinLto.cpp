@@ -1,7 +1,7 @@
 #include "pipelines/linked/drivers/ThinLto.h"
 
 #include "pipelines/linked/Compat.h"
-#include "pipelines/linked/drivers/Blackbox.h"
+#include "pipelines/linked/drivers/CrashRecord.h"
 #include "pipelines/linked/drivers/Rejection.h"
 #include "pipelines/linked/drivers/SideFiles.h"
 
@@ -26,7 +26,7 @@ readIndex(const v1::Request &Request) {
 }
 
 Error listImports(const v1::Request &Request, v1::Report &Report) {
-  InPhase Reading(Phase::ReadingInput);
+  PhaseScope Reading(Phase::ReadingInput);
   auto Index = readIndex(Request);
   if (!Index)
     return Index.takeError();
@@ -37,10 +37,11 @@ Error listImports(const v1::Request &Request, v1::Report &Report) {
   return Error::success();
 }
 
-/// The index has a hash of each module that it was made from.
-static Expected<BitcodeModule> asIndexed(MemoryBufferRef File,
-                                         const ModuleHash &Expected,
-                                         StringRef IndexName) {
+/// Returns the module in \p File, if it still has the hash that the index
+/// recorded for it.
+static Expected<BitcodeModule> findIndexedModule(MemoryBufferRef File,
+                                                 const ModuleHash &Expected,
+                                                 StringRef IndexName) {
   StringRef Name = File.getBufferIdentifier();
   auto Found = expectedToOptional(lto::findThinLTOModule(File));
   auto Summary = Found ? expectedToOptional(Found->getSummary()) : std::nullopt;
@@ -54,11 +55,11 @@ static Expected<BitcodeModule> asIndexed(MemoryBufferRef File,
 }
 
 Error importFunctions(const v1::Request &Request, StringRef Bytes, Input &In) {
-  InPhase Reading(Phase::ReadingInput);
+  PhaseScope Reading(Phase::ReadingInput);
   if (Error Failed = readIndex(Request).moveInto(In.Index))
     return Failed;
   const std::string &Name = Request.module().name();
-  // LLVM would go on, and silently make other code.
+  // LLVM accepts this, and silently generates different code.
   if (!In.Index->modulePaths().contains(Name))
     return invalidInput(Request.thin_index() + " has no module called " + Name +
                         "; spell its path as the thin link did");
@@ -71,7 +72,7 @@ Error importFunctions(const v1::Request &Request, StringRef Bytes, Input &In) {
     if (!File)
       return invalidInput(Request.thin_index() + " imports from " +
                           Entry.first() + ", which is missing");
-    auto Module = asIndexed(*File, Entry.second, Request.thin_index());
+    auto Module = findIndexedModule(*File, Entry.second, Request.thin_index());
     if (!Module)
       return Module.takeError();
     Modules.insert({Entry.first(), *Module});
@@ -82,7 +83,7 @@ Error importFunctions(const v1::Request &Request, StringRef Bytes, Input &In) {
   lto::Config Settings;
   if (In.Target)
     Settings.RelocModel = In.Target->getRelocationModel();
-  // The passes run later, once for each twin.
+  // Stop after importing. The passes run later, with and without debug info.
   Settings.PostImportModuleHook = [](unsigned, const Module &) {
     return false;
   };
@@ -91,13 +92,13 @@ Error importFunctions(const v1::Request &Request, StringRef Bytes, Input &In) {
     return invalidInput("importing into " + Name +
                         " fails: " + toString(std::move(Failed)));
 
-  std::string Complaint;
-  raw_string_ostream Stream(Complaint);
+  std::string VerifierOutput;
+  raw_string_ostream Stream(VerifierOutput);
   if (verifyModule(*In.Module, &Stream))
     return invalidInput(Name +
                         " fails the verifier once it has its imports, "
                         "before any pass:\n" +
-                        Complaint);
+                        VerifierOutput);
   return Error::success();
 }
 

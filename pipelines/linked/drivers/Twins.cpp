@@ -15,10 +15,11 @@ using namespace llvm;
 namespace passblame {
 namespace {
 
-/// While it lives, shows a module to debugify in a form that it covers whole.
-class Disguise {
+/// Temporarily changes a module so that debugify covers all of it. The
+/// destructor undoes the changes.
+class DebugifyPreparation {
 public:
-  explicit Disguise(Module &M) {
+  explicit DebugifyPreparation(Module &M) {
     for (Function &F : M) {
       // Debugify skips a definition that the linker may replace.
       if (!F.isDeclaration() && !F.hasExactDefinition()) {
@@ -28,8 +29,8 @@ public:
         F.setDSOLocal(true);
         F.setAttributes({});
       }
-      // It aborts on a value of no fixed size, and a token has no value to
-      // describe. It leaves void instructions alone.
+      // Debugify aborts on a scalable value, and a token has no value to
+      // describe. It skips void instructions, so make these void.
       for (Instruction &I : instructions(F))
         if (I.getType()->isScalableTy() || I.getType()->isTokenTy()) {
           Values.emplace_back(&I, I.getType());
@@ -37,17 +38,17 @@ public:
         }
     }
   }
-  Disguise(const Disguise &) = delete;
-  Disguise &operator=(const Disguise &) = delete;
+  DebugifyPreparation(const DebugifyPreparation &) = delete;
+  DebugifyPreparation &operator=(const DebugifyPreparation &) = delete;
 
-  ~Disguise() {
-    for (const Original &Was : Functions) {
-      Was.F->setLinkage(Was.Linkage);
-      Was.F->setDSOLocal(Was.IsLocal);
-      Was.F->setAttributes(Was.Attributes);
+  ~DebugifyPreparation() {
+    for (const Original &Old : Functions) {
+      Old.F->setLinkage(Old.Linkage);
+      Old.F->setDSOLocal(Old.IsLocal);
+      Old.F->setAttributes(Old.Attributes);
     }
-    for (auto [I, Was] : Values)
-      I->mutateType(Was);
+    for (auto [I, Old] : Values)
+      I->mutateType(Old);
   }
 
 private:
@@ -63,8 +64,8 @@ private:
 
 } // namespace
 
-/// The assembly printer looks for debug info before the first pass runs, so
-/// these passes cannot wait for their turn in the pipeline.
+/// Runs \p Pass outside the pipeline, because the assembly printer looks for
+/// debug info before the pipeline's first pass runs.
 static void runNow(std::unique_ptr<ModulePass> Pass, Module &M,
                    MachineModuleInfoWrapperPass &Machine) {
   auto *Analyses =
@@ -87,8 +88,8 @@ static void strip(Module &M, MachineModuleInfoWrapperPass *Machine) {
          M, *Machine);
 }
 
-/// Machine debugify makes debug info that no compiler would, on which innocent
-/// passes crash.
+/// Machine debugify creates debug info that no front end would, and correct
+/// passes crash on it. This repairs it.
 static void makeRealistic(MachineFunction &MF) {
   // It describes values by register, and in a function that is marked for
   // instruction references those would outlive register allocation.
@@ -130,7 +131,7 @@ void makeTwin(v1::Twin Twin, v1::DebugInfo Source, Module &M,
   for (StringRef Leftover : {"llvm.debugify", "llvm.mir.debugify"})
     if (NamedMDNode *Counts = M.getNamedMetadata(Leftover))
       Counts->eraseFromParent();
-  Disguise Whole(M);
+  DebugifyPreparation Prepared(M);
   if (!Machine) {
     applyDebugifyMetadata(M, M.functions(), "", nullptr);
     return;

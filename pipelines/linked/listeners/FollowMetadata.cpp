@@ -1,6 +1,6 @@
 // Two events count as a loss: an instruction survives without its tag, or a new
-// one without a tag takes the place of some that all had the same. Looser rules
-// drown in noise.
+// instruction without a tag replaces instructions that all had the same tag.
+// Looser rules give too many false reports.
 
 #include "pipelines/linked/compare/Stamp.h"
 #include "pipelines/linked/listeners/Checks.h"
@@ -14,6 +14,12 @@ using namespace llvm;
 
 namespace passblame {
 namespace {
+
+/// Returns whether the tags of \p I are followed.
+bool isFollowed(const Instruction &I) {
+  return I.mayReadOrWriteMemory() || I.isTerminator() ||
+         isa<CallBase, SelectInst>(I);
+}
 
 /// The pointers through which an instruction reads and writes.
 std::array<Value *, 2> pointersOf(Instruction &I) {
@@ -34,8 +40,8 @@ std::array<Value *, 2> pointersOf(Instruction &I) {
   return {};
 }
 
-/// The objects that it may read, and those that it may write, outside its stack
-/// frame.
+/// The objects outside the stack frame that an instruction may read (first) and
+/// may write (second).
 using Objects = std::array<SmallVector<WeakTrackingVH, 1>, 2>;
 Objects objectsOf(Instruction &I) {
   Objects All;
@@ -53,7 +59,8 @@ Objects objectsOf(Instruction &I) {
 /// A type's name comes first in the struct-path format. In the one with sizes
 /// it follows the parent and the size.
 std::string accessTypeOf(const MDNode &Tag) {
-  if (auto *Type = dyn_cast<MDNode>(Tag.getOperand(Tag.getNumOperands() > 1)))
+  unsigned TypeOperand = Tag.getNumOperands() > 1 ? 1 : 0;
+  if (auto *Type = dyn_cast<MDNode>(Tag.getOperand(TypeOperand)))
     for (unsigned Place : {0, 2})
       if (Place < Type->getNumOperands())
         if (auto *Name = dyn_cast_or_null<MDString>(Type->getOperand(Place)))
@@ -62,53 +69,54 @@ std::string accessTypeOf(const MDNode &Tag) {
 }
 
 /// An instruction as it was before the pass.
-struct Witness {
-  /// The first is null once it is erased. The second follows its uses.
+struct InstructionState {
+  /// Self becomes null when the instruction is erased. Replacement follows
+  /// replaceAllUsesWith().
   WeakVH Self;
-  WeakTrackingVH Successor;
+  WeakTrackingVH Replacement;
   WeakVH Block, Pointer;
   Objects Touched;
   unsigned Opcode;
   Type *Result;
-  /// For each kind that is followed.
+  /// One entry for each metadata kind that is followed.
   SmallVector<MDNode *, 1> Tags;
-  /// Only in focus.
+  /// The printed instruction. It is set only if Losses::focus() returned true.
   std::string Text;
 };
 
-struct Witnesses {
+struct FunctionState {
   WeakVH Of;
   uint64_t Stamp = 0;
-  std::vector<Witness> All;
+  std::vector<InstructionState> All;
 };
 
 class FollowMetadata final : public Listener {
 public:
-  explicit FollowMetadata(Timeline &Events)
-      : Events(Events), Lost(Events, v1::FINDING_KIND_METADATA_LOSS) {}
+  explicit FollowMetadata(PassTracker &Tracker)
+      : Tracker(Tracker), Lost(Tracker, v1::FINDING_KIND_METADATA_LOSS) {}
 
   void beginStage() override {
     Known.clear();
     Kinds.clear();
-    for (const std::string &Name : Events.spec().follow_metadata())
-      Kinds.push_back(Events.module().getMDKindID(Name));
+    for (const std::string &Name : Tracker.spec().follow_metadata())
+      Kinds.push_back(Tracker.module().getMDKindID(Name));
   }
 
   void before(const Execution &Next) override {
     if (Next.OnMachineCode)
       return;
-    Events.forEachInReach([&](Function &F) {
+    Tracker.forEachInReach([&](Function &F) {
       bool IsInFocus = Lost.focus(Next, F);
       if (uint64_t Now = stamp(F); IsInFocus || Known[&F].Stamp != Now)
-        Known[&F] = {&F, Now, witness(F, IsInFocus)};
+        Known[&F] = {&F, Now, captureState(F, IsInFocus)};
     });
   }
 
   void after(const Execution &Last) override {
     if (Last.OnMachineCode)
       return;
-    Events.forEachInReach([&](Function &F) {
-      const Witnesses &Was = Known[&F];
+    Tracker.forEachInReach([&](Function &F) {
+      const FunctionState &Was = Known[&F];
       if (!Was.Of || Was.Stamp == stamp(F))
         return;
       for (size_t Kind = 0; Kind < Kinds.size(); ++Kind)
@@ -119,13 +127,12 @@ public:
   void finish(v1::RunResult &Result) override { Lost.report(Result); }
 
 private:
-  using Group = SmallVector<const Witness *>;
+  using Group = SmallVector<const InstructionState *>;
 
-  std::vector<Witness> witness(Function &F, bool WithText) const {
-    std::vector<Witness> All;
+  std::vector<InstructionState> captureState(Function &F, bool WithText) const {
+    std::vector<InstructionState> All;
     for (Instruction &I : instructions(F)) {
-      if (!I.mayReadOrWriteMemory() && !isa<CallBase, SelectInst>(I) &&
-          !I.isTerminator())
+      if (!isFollowed(I))
         continue;
       All.push_back({&I, &I, I.getParent(), getLoadStorePointerOperand(&I),
                      objectsOf(I), I.getOpcode(), I.getType()});
@@ -137,7 +144,8 @@ private:
     return All;
   }
 
-  /// Those of \p Erased whose place the new instruction \p I has taken.
+  /// Returns the instructions in \p Erased that the new instruction \p I
+  /// replaces.
   Group replacedBy(Instruction &I, const Group &Erased, size_t Kind) const {
     bool IsAboutMemory = is_contained<unsigned>({LLVMContext::MD_tbaa,
                                                  LLVMContext::MD_alias_scope,
@@ -145,28 +153,29 @@ private:
                                                 Kinds[Kind]);
     Objects Touched = objectsOf(I);
     Group Found;
-    copy_if(Erased, std::back_inserter(Found), [&](const Witness *Old) {
-      auto Shares = [&](int Side) {
-        return any_of(Touched[Side], [&](const Value *Each) {
-          return is_contained(Old->Touched[Side], Each);
-        });
-      };
-      if (IsAboutMemory)
-        return Shares(0) || Shares(1);
-      if (I.isTerminator() && I.getNumSuccessors() > 1)
-        return Instruction::isTerminator(Old->Opcode) &&
-               Old->Block == I.getParent();
-      return Old->Successor == &I && Old->Opcode == I.getOpcode() &&
-             Old->Result == I.getType();
-    });
+    copy_if(Erased, std::back_inserter(Found),
+            [&](const InstructionState *Old) {
+              auto Shares = [&](int Side) {
+                return any_of(Touched[Side], [&](const Value *Each) {
+                  return is_contained(Old->Touched[Side], Each);
+                });
+              };
+              if (IsAboutMemory)
+                return Shares(0) || Shares(1);
+              if (I.isTerminator() && I.getNumSuccessors() > 1)
+                return Instruction::isTerminator(Old->Opcode) &&
+                       Old->Block == I.getParent();
+              return Old->Replacement == &I && Old->Opcode == I.getOpcode() &&
+                     Old->Result == I.getType();
+            });
     return Found;
   }
 
-  void compare(const Execution &At, Function &F, ArrayRef<Witness> All,
+  void compare(const Execution &At, Function &F, ArrayRef<InstructionState> All,
                size_t Kind) {
     Group Erased;
-    DenseMap<const Value *, const Witness *> Survivors;
-    for (const Witness &Old : All)
+    DenseMap<const Value *, const InstructionState *> Survivors;
+    for (const InstructionState &Old : All)
       if (Old.Self)
         Survivors[Old.Self] = &Old;
       else
@@ -177,64 +186,65 @@ private:
           (Kinds[Kind] == LLVMContext::MD_tbaa &&
            I.getMetadata(LLVMContext::MD_tbaa_struct)))
         continue;
-      if (const Witness *Old = Survivors.lookup(&I)) {
+      if (const InstructionState *Old = Survivors.lookup(&I)) {
         if (Old->Tags[Kind])
-          add(At, I, Kind, {Old}, fateOf(I, *Old, Erased));
+          add(At, I, Kind, {Old}, describeChange(I, *Old, Erased));
         continue;
       }
-      if (!I.mayReadOrWriteMemory() && !I.isTerminator() &&
-          !isa<CallBase, SelectInst>(I))
+      if (!isFollowed(I))
         continue;
       Group Replaced = replacedBy(I, Erased, Kind);
-      if (!Replaced.empty() && all_of(Replaced, [&](const Witness *Old) {
-            return Old->Tags[Kind] &&
-                   Old->Tags[Kind] == Replaced[0]->Tags[Kind];
-          }))
+      auto HadSameTag = [&](const InstructionState *Old) {
+        return Old->Tags[Kind] && Old->Tags[Kind] == Replaced[0]->Tags[Kind];
+      };
+      if (!Replaced.empty() && all_of(Replaced, HadSameTag))
         add(At, I, Kind, Replaced,
             Replaced.size() > 1 ? "instructions that are merged into a new one"
                                 : "an instruction that is replaced");
     }
   }
 
-  static const char *fateOf(Instruction &I, const Witness &Was,
-                            const Group &Erased) {
+  static const char *describeChange(Instruction &I, const InstructionState &Was,
+                                    const Group &Erased) {
     bool IsMoved = Was.Block != I.getParent();
-    bool IsMerged = any_of(Erased, [&](const Witness *Other) {
+    bool IsMerged = any_of(Erased, [&](const InstructionState *Other) {
       return Other->Opcode == I.getOpcode() &&
-             (Other->Successor == &I || (isa<StoreInst>(I) && Was.Pointer &&
-                                         Other->Pointer == Was.Pointer));
+             (Other->Replacement == &I || (isa<StoreInst>(I) && Was.Pointer &&
+                                           Other->Pointer == Was.Pointer));
     });
-    return IsMoved && IsMerged ? "an instruction that is moved and merged"
-           : IsMoved           ? "an instruction that is moved"
-           : IsMerged          ? "an instruction that is merged with another"
-                               : "an instruction that stays in its block";
+    if (IsMoved)
+      return IsMerged ? "an instruction that is moved and merged"
+                      : "an instruction that is moved";
+    return IsMerged ? "an instruction that is merged with another"
+                    : "an instruction that stays in its block";
   }
 
   void add(const Execution &At, Instruction &Now, size_t Kind,
-           ArrayRef<const Witness *> Before, const char *Fate) {
+           ArrayRef<const InstructionState *> Before, const char *Change) {
     const std::string &Name =
-        Events.spec().follow_metadata(static_cast<int>(Kind));
-    Lost.add(At, *Now.getFunction(), "!" + Name + " is lost from " + Fate, [&] {
-      std::string Text;
-      for (const Witness *Old : Before.take_front(4))
-        Text += "  before: " + Old->Text + "\n";
-      Text += "  after:  " + printed(Now) + "\n";
-      return Kinds[Kind] == LLVMContext::MD_tbaa
-                 ? Text + accessTypeOf(*Before[0]->Tags[Kind])
-                 : Text;
-    });
+        Tracker.spec().follow_metadata(static_cast<int>(Kind));
+    Lost.add(At, *Now.getFunction(), "!" + Name + " is lost from " + Change,
+             [&] {
+               std::string Text;
+               for (const InstructionState *Old : Before.take_front(4))
+                 Text += "  before: " + Old->Text + "\n";
+               Text += "  after:  " + printed(Now) + "\n";
+               return Kinds[Kind] == LLVMContext::MD_tbaa
+                          ? Text + accessTypeOf(*Before[0]->Tags[Kind])
+                          : Text;
+             });
   }
 
-  Timeline &Events;
+  PassTracker &Tracker;
   Losses Lost;
   SmallVector<unsigned> Kinds;
-  std::map<const Function *, Witnesses> Known;
+  std::map<const Function *, FunctionState> Known;
 };
 
 } // namespace
 
-std::unique_ptr<Listener> followMetadata(Timeline &Events) {
-  return std::make_unique<FollowMetadata>(Events);
+std::unique_ptr<Listener> followMetadata(PassTracker &Tracker) {
+  return std::make_unique<FollowMetadata>(Tracker);
 }
 
 } // namespace passblame

@@ -1,10 +1,10 @@
-// The fast path. It only raises the alarm: a replay that verifies the whole
-// module decides who is to blame.
+// The fast path: verifies only the IR whose stamp has changed. It only detects
+// a failure. A replay that verifies the whole module finds the pass to blame.
 
 #include "pipelines/linked/compare/Stamp.h"
-#include "pipelines/linked/drivers/Blackbox.h"
+#include "pipelines/linked/drivers/CrashRecord.h"
 #include "pipelines/linked/listeners/Checks.h"
-#include "pipelines/linked/listeners/Damage.h"
+#include "pipelines/linked/listeners/IRVerifier.h"
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/InstrTypes.h"
@@ -17,11 +17,11 @@ namespace {
 
 class VerifyChanges final : public Listener {
 public:
-  explicit VerifyChanges(Timeline &Events) : Events(Events) {}
+  explicit VerifyChanges(PassTracker &Tracker) : Tracker(Tracker) {}
 
   void beginStage() override {
-    Module &M = Events.module();
-    Filter = std::make_unique<LastingVerifier>(M);
+    Module &M = Tracker.module();
+    Filter = std::make_unique<CachingVerifier>(M);
     Stamps.clear();
     for (Function &F : M)
       Stamps[&F] = stamp(F);
@@ -29,30 +29,29 @@ public:
     AllIsChecked = true;
   }
 
-  /// Another pass may have damaged what this one is about to read, and perhaps
-  /// to repair or delete.
+  /// An earlier pass may have broken IR outside its own unit. Check it before
+  /// this pass repairs or deletes it.
   void before(const Execution &Next) override {
-    if (isDone(Next))
+    if (shouldSkip(Next))
       return;
-    InPhase Verifying(Phase::VerifyingIR);
-    Events.forEachInReach([&](Function &F) {
-      if (&F == JustChecked || AllIsChecked)
-        return;
-      check(F);
+    PhaseScope Verifying(Phase::VerifyingIR);
+    Tracker.forEachInReach([&](Function &F) {
+      if (&F != JustChecked && !AllIsChecked)
+        check(F);
     });
     if (Next.Reach == v1::REACH_MODULE && !AllIsChecked)
       checkGlobals();
     if (Next.Reach == v1::REACH_CALL_GRAPH)
-      Events.forEachInReach([&](Function &F) { checkCallees(F); });
+      Tracker.forEachInReach([&](Function &F) { checkCallees(F); });
   }
 
   void after(const Execution &Last) override {
     JustChecked = nullptr;
     AllIsChecked = false;
-    if (isDone(Last))
+    if (shouldSkip(Last))
       return;
-    InPhase Verifying(Phase::VerifyingIR);
-    Events.forEachInReach([&](Function &F) {
+    PhaseScope Verifying(Phase::VerifyingIR);
+    Tracker.forEachInReach([&](Function &F) {
       check(F);
       JustChecked = &F;
     });
@@ -62,26 +61,25 @@ public:
     }
   }
 
-  /// Stamps do not see deep into metadata, nor a function that no later pass
-  /// looks at.
+  /// Verify everything once. Stamps miss changes deep inside metadata, and
+  /// changes to a function that no later pass visits.
   void endStage(const Assembly *) override {
-    InPhase Verifying(Phase::VerifyingIR);
-    confirm();
+    PhaseScope Verifying(Phase::VerifyingIR);
+    verifyAndReport();
   }
 
 private:
-  bool isDone(const Execution &Now) const {
-    return Events.isBroken() ||
+  bool shouldSkip(const Execution &Now) const {
+    return Tracker.isBroken() ||
            (Now.OnMachineCode && Now.Reach == v1::REACH_MODULE);
   }
 
   void check(Function &F) {
-    if (Events.isBroken() || Events.isLowered(F))
+    if (Tracker.isBroken() || Tracker.isLowered(F))
       return;
-    uint64_t Now = stamp(F);
-    if (std::exchange(Stamps[&F], Now) != Now && !Filter->accepts(F) &&
+    if (updateHash(Stamps[&F], stamp(F)) && !Filter->accepts(F) &&
         verifyFunction(F))
-      confirm();
+      verifyAndReport();
   }
 
   /// The inliner reads callees, and deletes them.
@@ -98,38 +96,37 @@ private:
   }
 
   void checkGlobals() {
-    if (Events.isBroken())
+    if (Tracker.isBroken())
       return;
-    uint64_t Now = stampGlobals(Events.module());
-    if (std::exchange(GlobalsStamp, Now) != Now &&
+    if (updateHash(GlobalsStamp, stampGlobals(Tracker.module())) &&
         (!Filter->acceptsGlobals() || sharesSubprogram()))
-      confirm();
+      verifyAndReport();
   }
 
-  /// The verifier sees this only in a walk over all functions.
+  /// The verifier finds a shared DISubprogram only when it walks all functions.
   bool sharesSubprogram() const {
     SmallPtrSet<const MDNode *, 32> Seen;
-    return any_of(Events.module(), [&](const Function &F) {
+    return any_of(Tracker.module(), [&](const Function &F) {
       const MDNode *Subprogram = F.getMetadata(LLVMContext::MD_dbg);
       return Subprogram && !F.isDeclaration() &&
              !Seen.insert(Subprogram).second;
     });
   }
 
-  void confirm() {
-    if (Events.isBroken())
+  void verifyAndReport() {
+    if (Tracker.isBroken())
       return;
-    if (std::optional<v1::Finding> Found = findDamage(Events)) {
+    if (std::optional<v1::Finding> Found = findVerifierFailure(Tracker)) {
       v1::Failure Failed;
-      *Failed.mutable_finding() = Events.culprit();
+      *Failed.mutable_finding() = Tracker.lastPassSite();
       Failed.mutable_finding()->MergeFrom(*Found);
-      Failed.mutable_window()->set_last(Events.moment());
-      Events.reportBrokenIR(Failed);
+      Failed.mutable_window()->set_last(Tracker.boundary());
+      Tracker.reportBrokenIR(Failed);
     }
   }
 
-  Timeline &Events;
-  std::unique_ptr<LastingVerifier> Filter;
+  PassTracker &Tracker;
+  std::unique_ptr<CachingVerifier> Filter;
   DenseMap<const Function *, uint64_t> Stamps;
   uint64_t GlobalsStamp = 0;
   /// What was stamped after the previous pass needs no stamp before the next.
@@ -140,8 +137,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<Listener> verifyChanges(Timeline &Events) {
-  return std::make_unique<VerifyChanges>(Events);
+std::unique_ptr<Listener> verifyChanges(PassTracker &Tracker) {
+  return std::make_unique<VerifyChanges>(Tracker);
 }
 
 } // namespace passblame

@@ -17,11 +17,12 @@ namespace passblame {
 
 using Names = std::map<std::string, std::string>;
 
-/// Returns where it has stopped, which is the end unless the child died.
+/// Demangles names in a child process. Returns \p End, or the name on which the
+/// child crashed.
 static Names::iterator demangleFrom(Names::iterator Next, Names::iterator End) {
-  static Blackbox Unread;
+  static CrashRecord Unused;
   google::protobuf::StringValue Readable;
-  Child Helper(Unread, [&](const Socket &Job) {
+  Child Helper(Unused, [&](const Socket &Job) {
     signal(SIGPROF, SIG_DFL);
     for (; Next != End; ++Next) {
       itimerval Limit = {.it_value = {.tv_usec = 200'000}};
@@ -31,10 +32,8 @@ static Names::iterator demangleFrom(Names::iterator Next, Names::iterator End) {
       Job.send(Readable);
     }
   });
-  for (Child::Event Event;
-       (Event = Helper.next(Readable)) != Child::Event::End;)
-    if (Event == Child::Event::Message)
-      Next++->second = Readable.value();
+  for (; Helper.receive(Readable); ++Next)
+    Next->second = Readable.value();
   Helper.reap();
   return Next;
 }
@@ -49,15 +48,20 @@ void demangleNames(google::protobuf::RepeatedPtrField<v1::Finding> &Findings) {
   Names Readable;
   for (const v1::Finding &Finding : Findings)
     for (const std::string &Name : functionsOf(Finding))
-      // Every scheme has one of these in a mangled name.
+      // A mangled name contains one of these characters in every mangling
+      // scheme.
       if (Name.find_first_of("_?.") != std::string::npos)
         Readable[Name];
 
-  constexpr int MaxDeaths = 10;
+  constexpr int MaxCrashes = 10;
   auto Next = Readable.begin();
-  for (int Deaths = 0; Next != Readable.end() && Deaths < MaxDeaths; ++Deaths)
-    if (Next = demangleFrom(Next, Readable.end()); Next != Readable.end())
+  for (int Crashes = 0; Next != Readable.end() && Crashes < MaxCrashes;
+       ++Crashes) {
+    Next = demangleFrom(Next, Readable.end());
+    // Skip the name that the child crashed on.
+    if (Next != Readable.end())
       ++Next;
+  }
 
   for (v1::Finding &Finding : Findings)
     for (const std::string &Name : functionsOf(Finding))

@@ -22,15 +22,16 @@ public:
 private:
   Child start(const v1::RunSpec &Spec);
   v1::RunResult await(Child Run);
-  v1::RunResult awaitEarly();
+  v1::RunResult awaitSecondRun();
 
   const v1::Task &Task;
   Input &Parsed;
   const Socket &Worker;
   uint32_t Started = 0;
-  /// The second of two runs. A job cannot kill, so one whose result is not
-  /// needed goes on until the job ends.
-  std::optional<Child> Early;
+  /// The second run of runBoth(), if it started in parallel. The sandbox
+  /// forbids kill(), so if its result is not needed it continues until the job
+  /// ends.
+  std::optional<Child> SecondRun;
 };
 
 } // namespace passblame

@@ -1,7 +1,7 @@
 #include "pipelines/linked/worker/Job.h"
 
 #include "pipelines/blame/Blame.h"
-#include "pipelines/linked/drivers/Deaths.h"
+#include "pipelines/linked/drivers/CrashHandlers.h"
 #include "pipelines/linked/drivers/DiscardedTbaa.h"
 #include "pipelines/linked/drivers/Flags.h"
 #include "pipelines/linked/drivers/Input.h"
@@ -18,8 +18,9 @@ using namespace llvm;
 
 namespace passblame {
 
-/// A new process moves the heap as a whole. Holes of random sizes also change
-/// the order of objects, on which a set of pointers depends.
+/// Randomises the order of later allocations. Address randomisation moves only
+/// the heap as a whole, but iterating over a set of pointers depends on their
+/// order, which holes of random sizes change.
 static void scrambleHeap() {
   std::minstd_rand Random(std::random_device{}());
   std::vector<void *> Blocks(20000);
@@ -30,10 +31,10 @@ static void scrambleHeap() {
     free(Block);
 }
 
-static Error prepare(const Assignment &Work) {
+static Error prepare(const LoadedTask &Work) {
   const v1::Request &Request = Work.Task.request();
   // Plugins declare options, and cannot be opened from inside the sandbox.
-  InPhase Reading(Phase::ReadingOptions);
+  PhaseScope Reading(Phase::ReadingOptions);
   if (Error Failed = loadPlugins(Request))
     return Failed;
   if (Error Failed = enterSandbox(Work.Task, Work.Files))
@@ -43,13 +44,14 @@ static Error prepare(const Assignment &Work) {
   return parseFlags(Request);
 }
 
-static Error answer(const Assignment &Work, const Socket &Worker,
+static Error answer(const LoadedTask &Work, const Socket &Worker,
                     v1::Answer &Answer) {
   const v1::Request &Request = Work.Task.request();
   if (Error Failed = prepare(Work))
     return Failed;
   if (Request.inquiry().list_known_passes()) {
-    // A client could not tell such a pass from the option of its name.
+    // Skip a pass that has the name of an option, as a client could not tell
+    // the two apart.
     for (const v1::ListedPass &Pass : knownPasses())
       if (!cl::getRegisteredOptions().contains(Pass.pass()))
         *Answer.mutable_report()->add_passes() = Pass;
@@ -87,13 +89,13 @@ static Error answer(const Assignment &Work, const Socket &Worker,
   demangleNames(*Answer.mutable_report()->mutable_findings());
   if (Request.inquiry().has_explain_change())
     demangleNames(*Answer.mutable_report()->mutable_changes());
-  // It may rest on files of this machine.
+  // Without the sandbox, the answer may depend on files of this machine.
   Answer.set_reusable(Answer.reusable() && !Work.Task.no_sandbox());
   return Error::success();
 }
 
-void doJob(const Assignment &Work, const Socket &Worker) {
-  recordDeaths();
+void doJob(const LoadedTask &Work, const Socket &Worker) {
+  installCrashHandlers();
   v1::Reply Last;
   v1::Answer &Answer = *Last.mutable_answer();
   if (Error Failed = answer(Work, Worker, Answer))

@@ -1,11 +1,11 @@
 // passblame-worker: initialises one LLVM, then forks a job for each task that
 // arrives on the socket from the daemon.
 
-#include "pipelines/linked/drivers/Deaths.h"
+#include "pipelines/linked/drivers/CrashHandlers.h"
 #include "pipelines/linked/worker/HugePages.h"
-#include "pipelines/linked/worker/Identity.h"
 #include "pipelines/linked/worker/Run.h"
 #include "pipelines/linked/worker/Supervisor.h"
+#include "pipelines/linked/worker/ToolchainInfo.h"
 
 #include "llvm/Support/raw_ostream.h"
 
@@ -13,7 +13,7 @@
 
 using namespace passblame;
 
-static bool receive(const Socket &Daemon, Assignment &Work) {
+static bool receive(const Socket &Daemon, LoadedTask &Work) {
   if (!Daemon.receive(Work.Task))
     return false;
   const v1::Request &Request = Work.Task.request();
@@ -28,12 +28,12 @@ static bool receive(const Socket &Daemon, Assignment &Work) {
 int main() {
   signal(SIGTERM, shutDown);
   initializeLlvm();
-  prepareToDie();
+  prepareCrashHandlers();
   prepareSandbox();
 
   Socket Daemon(Socket::Inherited);
   v1::Reply Message;
-  *Message.mutable_hello() = identify();
+  *Message.mutable_hello() = describeToolchain();
   if (!Daemon.send(Message)) {
     llvm::errs() << "This is passblame's worker for LLVM "
                  << Message.hello().version()
@@ -41,12 +41,13 @@ int main() {
     return 2;
   }
 
-  // Moving the code costs about what it saves in so many jobs.
+  // Moving LLVM to huge pages costs about as much as it saves in this many
+  // jobs.
   constexpr uint64_t JobsOfABusyWorker = 3;
   for (uint64_t Done = 0;; ++Done) {
     if (Done == JobsOfABusyWorker)
       moveLlvmToHugePages();
-    Assignment Work;
+    LoadedTask Work;
     if (!receive(Daemon, Work))
       shutDown();
     *Message.mutable_answer() = supervise(Work, Daemon);

@@ -1,8 +1,9 @@
 #include "pipelines/linked/worker/Sandbox.h"
 
-#include "pipelines/linked/drivers/Deaths.h"
-#include "pipelines/linked/drivers/Registers.h"
+#include "pipelines/linked/drivers/CrashHandlers.h"
 #include "pipelines/linked/drivers/Rejection.h"
+#include "pipelines/linked/drivers/SignalContext.h"
+#include "pipelines/linked/drivers/Stderr.h"
 #include "support/process/Socket.h"
 #include "support/text/Wording.h"
 
@@ -67,26 +68,23 @@ void prepareSandbox() {
   Add(SCMP_ACT_ALLOW, "prctl", Argument(0, ~0U, PR_SET_PDEATHSIG),
       Argument(1, ~0U, SIGKILL));
   Add(SCMP_ACT_ALLOW, "prlimit64", Argument(0, ~0U, 0), Argument(2, ~0UL, 0));
-  // The C library and LLVM try these and do as well without. The flags of
-  // clone3 are out of a filter's sight, so it has to fall back to clone.
+  // The C library and LLVM try these calls, and work without them. A filter
+  // cannot read the flags of clone3, so the C library must fall back to clone.
   Add(SCMP_ACT_ERRNO(ENOSYS), "clone3 statx");
   Add(SCMP_ACT_ERRNO(ENOTTY), "ioctl");
   Add(SCMP_ACT_ERRNO(ENOENT), "getcwd readlink readlinkat");
 
   Socket File(memfd_create("filter", 0));
-  if (seccomp_export_bpf(Rules, File.fd()) == 0) {
-    off_t Size = lseek(File.fd(), 0, SEEK_CUR);
-    lseek(File.fd(), 0, SEEK_SET);
-    File.receiveBytes(Filter, Size);
-  }
+  if (seccomp_export_bpf(Rules, File.fd()) == 0)
+    Filter = readWrittenBytes(File);
   seccomp_release(Rules);
 }
 
 static long deny(StringRef Action, StringRef Object) {
-  Blackbox &Box = blackbox();
-  if (Box.DeniedAction.get().empty()) {
-    Box.DeniedAction.set(Action);
-    Box.DeniedObject.set(Object);
+  CrashRecord &Record = crashRecord();
+  if (Record.DeniedAction.get().empty()) {
+    Record.DeniedAction.set(Action);
+    Record.DeniedObject.set(Object);
   }
   return -EPERM;
 }
@@ -100,17 +98,17 @@ static long openFile(StringRef Path, uintptr_t Flags) {
     lseek(Fd, 0, SEEK_SET);
     return Fd;
   }
-  // The C library and LLVM look at these on their own, and do as well without.
+  // The C library and LLVM try to read these files, and work without them.
   constexpr std::array Optional{"/proc/self/fd", "/proc/sys/vm/",
                                 "/proc/cpuinfo", "/sys/devices/system/cpu",
                                 "/dev/urandom",  "/etc/localtime"};
-  if (Path.empty() || blackbox().SourcesAreOptional ||
+  if (Path.empty() || crashRecord().SourcesAreOptional ||
       any_of(Optional, [&](StringRef Name) { return Path.starts_with(Name); }))
     return -ENOENT;
   return deny("read", Path);
 }
 
-/// Answers stat, or with no \p Status access, as if by opening the file.
+/// Emulates stat() by opening the file, or access() if \p Status is null.
 static long inspectFile(StringRef Path, uintptr_t Status) {
   long Fd = openFile(Path, O_RDONLY);
   if (Fd < 0)
@@ -121,8 +119,8 @@ static long inspectFile(StringRef Path, uintptr_t Status) {
   return 0;
 }
 
-/// Stands in for a system call that the filter stopped.
-static long emulate(int Call, const Registers &State) {
+/// Emulates a system call that the filter trapped.
+static long emulate(int Call, const SignalContext &State) {
   auto Path = [&](int N) -> StringRef {
     return std::bit_cast<const char *>(State.argument(N));
   };
@@ -150,7 +148,8 @@ static long emulate(int Call, const Registers &State) {
   case SCMP_SYS(kill):
     // This is how abort() ends. The filter cannot know a later fork's pid.
     if (static_cast<pid_t>(State.argument(0)) == getpid())
-      die(Death::Signal, "",
+      recordAndExit(
+          ExitCause::Signal, "",
           static_cast<int>(State.argument(Call == SCMP_SYS(kill) ? 1 : 2)),
           std::bit_cast<const void *>(State.instruction()));
     return deny("signal", "another process");
@@ -160,7 +159,7 @@ static long emulate(int Call, const Registers &State) {
   }
 }
 
-static void limit(__rlimit_resource Resource, rlim_t Value) {
+static void lowerLimit(__rlimit_resource Resource, rlim_t Value) {
   rlimit Limit = {};
   getrlimit(Resource, &Limit);
   Limit.rlim_cur = Limit.rlim_max = std::min(Value, Limit.rlim_max);
@@ -179,16 +178,18 @@ static Error refuseNamedFiles(const v1::Request &Request) {
 
 Error enterSandbox(const v1::Task &Task, const SideFiles &Files) {
   const v1::Request &Request = Task.request();
-  // LLVM's own code is mapped already, and is not the job's to pay for.
+  // The memory that is mapped already, such as LLVM's code, does not count
+  // towards the job's limit.
   rlim_t Pages = 0;
   std::ifstream("/proc/self/statm") >> Pages;
   rlim_t Memory = rlim_t{Request.memory_limit_mib()} << 20;
-  limit(RLIMIT_AS, Pages * getpagesize() + Memory);
-  limit(RLIMIT_FSIZE, Memory);
-  limit(RLIMIT_NOFILE, 64);
-  limit(RLIMIT_CORE, 0);
-  // Each fork starts from zero. This backs up the timer, which a run can stop.
-  limit(RLIMIT_CPU, std::lround(2 * Request.timeout_seconds()) + 10);
+  lowerLimit(RLIMIT_AS, Pages * getpagesize() + Memory);
+  lowerLimit(RLIMIT_FSIZE, Memory);
+  lowerLimit(RLIMIT_NOFILE, 64);
+  lowerLimit(RLIMIT_CORE, 0);
+  // Each fork's CPU time starts at zero. This limit backs up the timer of
+  // limitTime(), which a run could stop.
+  lowerLimit(RLIMIT_CPU, std::lround(2 * Request.timeout_seconds()) + 10);
 
   OwnSideFiles = &Files;
   if (Task.no_sandbox())
@@ -196,7 +197,7 @@ Error enterSandbox(const v1::Task &Task, const SideFiles &Files) {
   struct sigaction Trap = {};
   Trap.sa_flags = SA_SIGINFO | SA_NODEFER;
   Trap.sa_sigaction = [](int, siginfo_t *Info, void *Context) {
-    Registers State(Context);
+    SignalContext State(Context);
     State.setResult(emulate(Info->si_syscall, State));
   };
   sigaction(SIGSYS, &Trap, nullptr);

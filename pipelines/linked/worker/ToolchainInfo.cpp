@@ -1,4 +1,4 @@
-#include "pipelines/linked/worker/Identity.h"
+#include "pipelines/linked/worker/ToolchainInfo.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
@@ -41,7 +41,8 @@ static int addObject(dl_phdr_info *Object, size_t, void *Result) {
     return 0;
 
   std::string Id = buildId(*Object);
-  // A developer's LLVM is often linked without one.
+  // A developer's LLVM often has no build ID. Use its modification time
+  // instead.
   if (sys::fs::file_status Status; Id.empty() && !status(Path, Status))
     Id = utohexstr(Status.getLastModificationTime().time_since_epoch().count());
   Self.mutable_build_id()->append(Self.files().empty() ? Id : "+" + Id);
@@ -49,7 +50,7 @@ static int addObject(dl_phdr_info *Object, size_t, void *Result) {
   return 0;
 }
 
-v1::Toolchain identify() {
+v1::Toolchain describeToolchain() {
   v1::Toolchain Self;
   Self.set_version(LLVM_VERSION_STRING);
   Self.set_bin_dir(PASSBLAME_LLVM_BIN_DIR);

@@ -1,4 +1,4 @@
-#include "pipelines/linked/drivers/Unreadable.h"
+#include "pipelines/linked/drivers/ParseErrors.h"
 
 #include "pipelines/linked/drivers/Flags.h"
 #include "pipelines/linked/drivers/Rejection.h"
@@ -41,7 +41,7 @@ static Error explainBitcodeError(MemoryBufferRef File, StringRef Problem) {
 }
 
 /// The program that unpacks \p Bytes, if they are compressed.
-static StringRef unpackerOf(StringRef Bytes) {
+static StringRef decompressorFor(StringRef Bytes) {
   for (auto [Magic, Program] : {std::pair{"\x1F\x8B", "gzip"},
                                 {"\x28\xB5\x2F\xFD", "zstd"},
                                 {"\xFD\x37\x7A\x58\x5A", "xz"},
@@ -51,7 +51,8 @@ static StringRef unpackerOf(StringRef Bytes) {
   return "";
 }
 
-/// Why text that looks like IR does not parse, if its origin explains that.
+/// Explains a parse error by where \p Text seems to be copied from, such as an
+/// IR dump or Compiler Explorer. Returns an empty string if nothing fits.
 static std::string explainOrigin(StringRef Text, StringRef Problem) {
   size_t Dumps = Text.count("*** IR Dump ");
   if (Dumps > 1)
@@ -72,14 +73,19 @@ static std::string explainOrigin(StringRef Text, StringRef Problem) {
                            !HasHeader && !Text.contains("declare ");
   bool IsDemangled =
       Regex(R"(@[A-Za-z_][^ ("]*(::|\([^()%]*\)( const)?\())").match(Text);
-  if (LacksMetadata || LacksDeclarations || IsDemangled)
-    return formatv(
-        "is not a whole module, as {0}; if it is from Compiler Explorer, turn "
-        "off its filters and \"Demangle identifiers\", and copy it again",
-        LacksMetadata       ? "its metadata is missing"
-        : LacksDeclarations ? "its declarations are missing"
-                            : "its names are demangled");
-  return "";
+  StringRef Cause;
+  if (LacksMetadata)
+    Cause = "its metadata is missing";
+  else if (LacksDeclarations)
+    Cause = "its declarations are missing";
+  else if (IsDemangled)
+    Cause = "its names are demangled";
+  else
+    return "";
+  return formatv(
+      "is not a whole module, as {0}; if it is from Compiler Explorer, turn "
+      "off its filters and \"Demangle identifiers\", and copy it again",
+      Cause);
 }
 
 Error explainParseError(MemoryBufferRef File, const SMDiagnostic &Problem) {
@@ -88,7 +94,7 @@ Error explainParseError(MemoryBufferRef File, const SMDiagnostic &Problem) {
     return explainBitcodeError(File, Problem.getMessage());
   if (hasUTF16ByteOrderMark({Bytes.data(), Bytes.size()}))
     return invalidInput(Name + " is UTF-16 text; save it as UTF-8");
-  if (StringRef Program = unpackerOf(Bytes); !Program.empty())
+  if (StringRef Program = decompressorFor(Bytes); !Program.empty())
     return invalidInput(Name + " is compressed with " + Program +
                         "; unpack it with `" + Program + " -d`");
   if (Bytes.take_front(1024).contains('\0'))

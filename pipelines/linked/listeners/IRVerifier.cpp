@@ -1,4 +1,4 @@
-#include "pipelines/linked/listeners/Damage.h"
+#include "pipelines/linked/listeners/IRVerifier.h"
 
 #include "pipelines/linked/Text.h"
 #include "pipelines/linked/drivers/Stderr.h"
@@ -9,42 +9,42 @@ using namespace llvm;
 
 namespace passblame {
 
-LastingVerifier::LastingVerifier(Module &M)
+CachingVerifier::CachingVerifier(Module &M)
     : M(M), Verifier(createVerifierPass(/*FatalErrors=*/false)) {
   Verifier->doInitialization(M);
 }
 
-/// The pass has no result but what it prints.
+/// The verifier pass reports errors only by printing them.
 static bool isSilent(function_ref<void()> Verify) {
   uint64_t Printed = errs().tell();
   Verify();
   return errs().tell() == Printed;
 }
 
-bool LastingVerifier::accepts(Function &F) {
+bool CachingVerifier::accepts(Function &F) {
   return isSilent([&] { Verifier->runOnFunction(F); });
 }
 
-bool LastingVerifier::acceptsGlobals() {
+bool CachingVerifier::acceptsGlobals() {
   return isSilent([&] { Verifier->doFinalization(M); });
 }
 
-std::optional<v1::Finding> findDamage(const Timeline &Events) {
-  Module &M = Events.module();
-  LastingVerifier Fresh(M);
+std::optional<v1::Finding> findVerifierFailure(const PassTracker &Tracker) {
+  Module &M = Tracker.module();
+  CachingVerifier Fresh(M);
   v1::Finding Found;
-  std::string Complaint = captureStderr([&] {
+  std::string VerifierOutput = captureStderr([&] {
     for (Function &F : M)
-      if (!F.isDeclaration() && !Events.isLowered(F) && !Fresh.accepts(F)) {
+      if (!F.isDeclaration() && !Tracker.isLowered(F) && !Fresh.accepts(F)) {
         Found.set_function(nameOf(F));
         return;
       }
     Fresh.acceptsGlobals();
   });
-  if (Complaint.empty())
+  if (VerifierOutput.empty())
     return std::nullopt;
   Found.set_kind(v1::FINDING_KIND_VERIFIER);
-  Found.set_message(withoutAddresses(excerpt(Complaint, 8)));
+  Found.set_message(withoutAddresses(excerpt(VerifierOutput, 8)));
   return Found;
 }
 
