@@ -1,4 +1,4 @@
-#include "pipelines/linked/listeners/Checks.h"
+#include "pipelines/linked/listeners/Listeners.h"
 
 namespace passblame {
 namespace {

@@ -3,7 +3,7 @@
 // that no later pass is blamed for copying the missing location.
 
 #include "pipelines/linked/compare/Stamp.h"
-#include "pipelines/linked/listeners/Checks.h"
+#include "pipelines/linked/listeners/Listeners.h"
 #include "pipelines/linked/listeners/Losses.h"
 
 #include "llvm/ADT/SetVector.h"

@@ -3,7 +3,7 @@
 // Looser rules give too many false reports.
 
 #include "pipelines/linked/compare/Stamp.h"
-#include "pipelines/linked/listeners/Checks.h"
+#include "pipelines/linked/listeners/Listeners.h"
 #include "pipelines/linked/listeners/Losses.h"
 
 #include "llvm/Analysis/ValueTracking.h"

@@ -1,5 +1,5 @@
 #include "pipelines/blame/Diff.h"
-#include "pipelines/linked/listeners/Checks.h"
+#include "pipelines/linked/listeners/Listeners.h"
 #include "pipelines/linked/listeners/TrackedCode.h"
 
 #include "llvm/IR/OptBisect.h"

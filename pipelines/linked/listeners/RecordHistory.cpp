@@ -1,5 +1,5 @@
 #include "pipelines/linked/Text.h"
-#include "pipelines/linked/listeners/Checks.h"
+#include "pipelines/linked/listeners/Listeners.h"
 #include "pipelines/linked/listeners/TrackedCode.h"
 
 using namespace llvm;

@@ -1,6 +1,6 @@
 #include "pipelines/blame/LineReaders.h"
 #include "pipelines/linked/Text.h"
-#include "pipelines/linked/listeners/Checks.h"
+#include "pipelines/linked/listeners/Listeners.h"
 #include "pipelines/linked/listeners/ObjectParts.h"
 #include "pipelines/linked/listeners/TrackedCode.h"
 

@@ -1,4 +1,4 @@
-#include "pipelines/linked/listeners/Checks.h"
+#include "pipelines/linked/listeners/Listeners.h"
 #include "pipelines/linked/listeners/TrackedCode.h"
 
 #include "llvm/IR/InstIterator.h"

@@ -3,8 +3,8 @@
 
 #include "pipelines/linked/compare/Stamp.h"
 #include "pipelines/linked/drivers/CrashRecord.h"
-#include "pipelines/linked/listeners/Checks.h"
 #include "pipelines/linked/listeners/IRVerifier.h"
+#include "pipelines/linked/listeners/Listeners.h"
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/InstrTypes.h"

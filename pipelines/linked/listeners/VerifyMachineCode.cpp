@@ -8,7 +8,7 @@
 #include "pipelines/linked/compare/Stamp.h"
 #include "pipelines/linked/drivers/CrashRecord.h"
 #include "pipelines/linked/drivers/Stderr.h"
-#include "pipelines/linked/listeners/Checks.h"
+#include "pipelines/linked/listeners/Listeners.h"
 
 using namespace llvm;
 

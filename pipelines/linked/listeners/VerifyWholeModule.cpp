@@ -3,8 +3,8 @@
 
 #include "pipelines/blame/Diff.h"
 #include "pipelines/linked/drivers/CrashRecord.h"
-#include "pipelines/linked/listeners/Checks.h"
 #include "pipelines/linked/listeners/IRVerifier.h"
+#include "pipelines/linked/listeners/Listeners.h"
 #include "pipelines/linked/listeners/TrackedCode.h"
 
 #include <sys/resource.h>

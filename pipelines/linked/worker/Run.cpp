@@ -7,7 +7,7 @@
 #include "pipelines/linked/drivers/Optimizer.h"
 #include "pipelines/linked/drivers/Rejection.h"
 #include "pipelines/linked/drivers/Twins.h"
-#include "pipelines/linked/listeners/Checks.h"
+#include "pipelines/linked/listeners/Listeners.h"
 
 #include "llvm/InitializePasses.h"
 #include "llvm/PassRegistry.h"

@@ -1,7 +1,7 @@
 // The listeners that a run can have, each in a file of its own.
 
-#ifndef PASSBLAME_PIPELINES_LINKED_LISTENERS_CHECKS_H
-#define PASSBLAME_PIPELINES_LINKED_LISTENERS_CHECKS_H
+#ifndef PASSBLAME_PIPELINES_LINKED_LISTENERS_LISTENERS_H
+#define PASSBLAME_PIPELINES_LINKED_LISTENERS_LISTENERS_H
 
 #include "pipelines/linked/drivers/PassTracker.h"
 
