@@ -1,20 +1,9 @@
+# A listener needs no line here.
+file(GLOB listeners CONFIGURE_DEPENDS listeners/*.cpp)
+
 set(sources
+  ${listeners}
   Text.cpp
-  listeners/Checks.cpp
-  listeners/ExtractModule.cpp
-  listeners/FollowDebugInfo.cpp
-  listeners/FollowMetadata.cpp
-  listeners/IRVerifier.cpp
-  listeners/ListChanges.cpp
-  listeners/Losses.cpp
-  listeners/ObjectParts.cpp
-  listeners/RecordHistory.cpp
-  listeners/SummarizeOutput.cpp
-  listeners/TakeSnapshots.cpp
-  listeners/TraceFunctions.cpp
-  listeners/VerifyChanges.cpp
-  listeners/VerifyMachineCode.cpp
-  listeners/VerifyWholeModule.cpp
   compare/Assembly.cpp
   compare/Fingerprint.cpp
   compare/Listing.cpp
@@ -38,23 +27,26 @@ set(sources
   drivers/PassTracker.cpp
   drivers/PipelineText.cpp
   drivers/Plugins.cpp
+  drivers/Rejection.cpp
   drivers/Stderr.cpp
   drivers/Targets.cpp
   drivers/ThinLto.cpp
   drivers/Twins.cpp
+  drivers/UnknownCpus.cpp
   worker/Child.cpp
   worker/Demangle.cpp
   worker/ExitAnalysis.cpp
   worker/ForkingRunner.cpp
   worker/HugePages.cpp
+  worker/InputFacts.cpp
   worker/Job.cpp
   worker/Run.cpp
   worker/Sandbox.cpp
-  worker/ToolchainInfo.cpp
-  worker/Supervisor.cpp)
+  worker/Supervisor.cpp
+  worker/ToolchainInfo.cpp)
 
 foreach(name IN LISTS PASSBLAME_TOOLCHAINS)
-  set(library passblame-pipelines-${name})
+  set(library passblame-linked-${name})
   add_library(${library} STATIC ${sources})
   target_link_libraries(${library} PUBLIC
     llvm-${name} passblame-blame PkgConfig::seccomp)

@@ -1,5 +1,7 @@
 #include "pipelines/linked/Text.h"
 
+#include "support/text/Excerpt.h"
+
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
@@ -14,19 +16,7 @@ std::string toUtf8(StringRef Text) {
 }
 
 std::string excerpt(StringRef Text, unsigned MaxLines) {
-  constexpr size_t MaxWidth = 400;
-  std::string Kept;
-  Text = Text.ltrim('\n').rtrim();
-  for (unsigned Lines = 0; !Text.empty() && Lines < MaxLines; ++Lines) {
-    auto [Line, Rest] = Text.split('\n');
-    Kept += Line.take_front(MaxWidth);
-    if (Line.size() > MaxWidth)
-      Kept += "...";
-    if (!Rest.empty())
-      Kept += '\n';
-    Text = Rest;
-  }
-  return toUtf8(Text.empty() ? Kept : Kept + "...");
+  return toUtf8(firstLines(Text, MaxLines));
 }
 
 std::string lastLines(StringRef Text, unsigned MaxLines) {

@@ -16,6 +16,6 @@ add_fuzzer(fuzz-commands passblame-client
   Commands.cpp ${commands} "${client}/clang/Translate.cpp")
 add_fuzzer(fuzz-run-lines passblame-client
   RunLines.cpp ${commands} "${client}/sweep/LitCommands.cpp" "${client}/sweep/LitScript.cpp")
-add_fuzzer(fuzz-pipelines passblame-pipelines-22
+add_fuzzer(fuzz-pipelines passblame-linked-22
   Pipelines.cpp "${client}/repro/PassList.cpp"
   "${PROJECT_SOURCE_DIR}/pipelines/linked/drivers/PipelineText.cpp")

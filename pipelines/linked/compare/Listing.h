@@ -3,7 +3,7 @@
 #ifndef PASSBLAME_PIPELINES_LINKED_COMPARE_LISTING_H
 #define PASSBLAME_PIPELINES_LINKED_COMPARE_LISTING_H
 
-#include "proto/worker.pb.h"
+#include "proto/run.pb.h"
 
 namespace llvm {
 class Function;

@@ -26,10 +26,11 @@ static Error addChosenPasses(CodegenEvents &Passes, Input &In,
                              MachineModuleInfoWrapperPass *Machine,
                              raw_ostream &Out) {
   if (!In.MachineFunctions)
-    return usageError("-run-pass needs machine IR: a .mir file, or -x mir");
+    return reject(v1::REASON_RUN_PASS_NEEDS_MACHINE_IR);
   if (TargetPassConfig::hasLimitedCodeGenPipeline())
-    return usageError("-run-pass cannot go with -" +
-                      TargetPassConfig::getLimitedCodeGenPipelineReason());
+    return reject(
+        v1::REASON_RUN_PASS_CONFLICT,
+        {{"option", TargetPassConfig::getLimitedCodeGenPipelineReason()}});
   TargetPassConfig *Config =
       static_cast<compat::CodeGenTarget &>(*In.Target).createPassConfig(Passes);
   Config->setDisableVerify(flags().DisableVerify);
@@ -42,7 +43,7 @@ static Error addChosenPasses(CodegenEvents &Passes, Input &In,
     if (!Info)
       return Info.takeError();
     if (!(*Info)->getNormalCtor())
-      return usageError("'" + Name + "' cannot be run alone");
+      return reject(v1::REASON_PASS_CANNOT_RUN_ALONE, {{"pass", Name}});
     Config->addMachinePrePasses();
     Passes.add((*Info)->createPass());
     Config->addMachinePostPasses("");
@@ -76,7 +77,7 @@ static Error build(CodegenEvents &Passes, Input &In,
       return Failed;
   } else if (Target.addPassesToEmitFile(Passes, Out, nullptr, FileType,
                                         flags().DisableVerify, Machine)) {
-    return usageError("this target cannot write that -filetype");
+    return reject(v1::REASON_BAD_FILE_TYPE);
   }
   Target.getObjFileLowering()->Initialize(Symbols, Target);
   return Error::success();
@@ -90,12 +91,13 @@ Expected<std::string> runCodegen(Input &In, v1::DebugInfo Source,
   TargetMachine &Target = *In.Target;
   CodeGenFileType FileType = codegen::getFileType();
   // Assembly is the one output that every target has.
-  if (Spec.plain_assembly() && FileType != CodeGenFileType::AssemblyFile) {
+  if (Spec.variant().writes_assembly() &&
+      FileType != CodeGenFileType::AssemblyFile) {
     FileType = CodeGenFileType::AssemblyFile;
     Target.Options.MCOptions.AsmVerbose = false;
     Target.Options.MCOptions.ShowMCEncoding = false;
   }
-  if (Spec.force_cfi())
+  if (Spec.variant().forces_cfi())
     Target.Options.ForceDwarfFrameSection = true;
 
   // These live until the process ends, as freeing them is slow.
@@ -121,9 +123,9 @@ Expected<std::string> runCodegen(Input &In, v1::DebugInfo Source,
   if (In.MachineFunctions) {
     PhaseScope Reading(Phase::ReadingInput);
     if (In.MachineFunctions->parseMachineFunctions(M, Machine->getMMI()))
-      return invalidInput(M.getName() + " is not valid machine IR");
+      return reject(v1::REASON_INVALID_MACHINE_IR, {{"file", M.getName()}});
     PhaseScope Internal(Phase::Internal);
-    makeTwin(Spec.twin(), Source, M, Machine);
+    makeTwin(Spec.variant().twin(), Source, M, Machine);
   }
   if (Error Failed = checkStartFits(*Start, In, Machine->getMMI()))
     return Failed;
@@ -131,18 +133,18 @@ Expected<std::string> runCodegen(Input &In, v1::DebugInfo Source,
   Passes.observeAndRun(M);
 
   PhaseScope Internal(Phase::Internal);
-  if (WritesCode && Spec.summarize() &&
+  if (WritesCode && Spec.record().output_hashes() &&
       FileType == CodeGenFileType::ObjectFile) {
     Tracker.wroteObject(Output);
     Tracker.endStage();
-  } else if (WritesCode && Spec.summarize()) {
+  } else if (WritesCode && Spec.record().output_hashes()) {
     Assembly Comparable =
         canonicalize(Output, Passes.parts(), *Target.getMCAsmInfo());
     Tracker.endStage(&Comparable);
   } else if (WritesCode) {
     Tracker.endStage();
   }
-  return Spec.keep_output() ? Output.str().str() : "";
+  return Spec.record().output() ? Output.str().str() : "";
 }
 
 } // namespace passblame

@@ -1,7 +1,7 @@
 #ifndef PASSBLAME_PIPELINES_LINKED_DRIVERS_EXECUTION_H
 #define PASSBLAME_PIPELINES_LINKED_DRIVERS_EXECUTION_H
 
-#include "proto/worker.pb.h"
+#include "proto/run.pb.h"
 
 #include "llvm/ADT/StringRef.h"
 

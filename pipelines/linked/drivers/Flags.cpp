@@ -94,37 +94,36 @@ std::vector<cl::Option *> givenDebugifyOptions() {
 
 /// Rewords an error of LLVM's option parser, which refers to a program and a
 /// help text that the user does not have here.
-static std::string rewordParserError(StringRef ParserError) {
+static Error explainParserError(StringRef ParserError) {
   SmallVector<StringRef, 3> Unknown, Near;
   if (ParserError.contains("positional arguments"))
-    return "the command names more than one input, or an option's value "
-           "follows a flag that takes none";
+    return reject(v1::REASON_EXTRA_ARGUMENT);
   if (!Regex("Unknown command line argument '([^']*)'")
            .match(ParserError, &Unknown))
-    return Regex("^[a-z]+: ").sub("", ParserError);
+    return reject(v1::REASON_BAD_OPTION,
+                  {{"detail", Regex("^[a-z]+: ").sub("", ParserError)}});
 
-  std::string Message = ("unknown option '" + Unknown[1] + "'").str();
-  StringRef Bare = Unknown[1].ltrim('-');
-  if (is_contained(knownPassNames(), Bare))
-    return (Message + "; to run the pass, write -passes=" + Bare).str();
-  if (Regex("Did you mean '([^']*)'").match(ParserError, &Near))
-    return (Message + "; did you mean '" + Near[1] + "'?").str();
-  return Message;
+  StringRef Pass, Suggestion;
+  if (is_contained(knownPassNames(), Unknown[1].ltrim('-')))
+    Pass = Unknown[1].ltrim('-');
+  else if (Regex("Did you mean '([^']*)'").match(ParserError, &Near))
+    Suggestion = Near[1];
+  return reject(
+      v1::REASON_UNKNOWN_OPTION,
+      {{"option", Unknown[1]}, {"pass", Pass}, {"suggestion", Suggestion}});
 }
 
 static Error choosePipeline(Flags &Cli, v1::Tool Tool) {
   if (Tool == v1::TOOL_LLC) {
     if (Cli.Passes.getNumOccurrences())
-      return usageError("llc's -passes needs its new pass manager, which "
-                        "passblame does not drive; use -run-pass");
+      return reject(v1::REASON_LLC_TAKES_NO_PASSES);
     if (!Cli.Levels.empty() && !CodeGenOpt::parseLevel(Cli.Levels[0]))
-      return usageError("llc takes -O0, -O1, -O2 or -O3");
+      return reject(v1::REASON_BAD_LLC_LEVEL);
     return Error::success();
   }
   bool HasPasses = Cli.Passes.getNumOccurrences() > 0;
   if (Cli.Levels.size() > 1 || (HasPasses && !Cli.Levels.empty()))
-    return usageError("opt takes either one -O level or -passes; write "
-                      "-passes='default<O2>,...' to have both");
+    return reject(v1::REASON_TWO_PIPELINES);
   Cli.Pipeline = Cli.Levels.empty()
                      ? withoutSpacing(Cli.Passes)
                      : std::string("default<O") + Cli.Levels[0] + ">";
@@ -151,20 +150,20 @@ Error parseFlags(const v1::Request &Request) {
                                          Arguments.data(), "", &errs());
   });
   if (!Parsed)
-    return usageError(rewordParserError(ParserError));
+    return explainParserError(ParserError);
   // The machine verifiers that this adds mark where machine code must be valid.
   // CodegenEvents replaces them with checkpoints.
   cl::getRegisteredOptions()
       .lookup("verify-machineinstrs")
       ->addOccurrence(0, "", "true");
   if (auto Names = All.Unsupported.given(); !Names.empty())
-    return usageError("passblame does not support " + join(Names, ", "));
+    return reject(v1::REASON_UNSUPPORTED_OPTION,
+                  {{"option", join(Names, ", ")}});
   // LLVM opens this file only as it exits, too late for the sandbox to object.
   for (StringRef Argument : Request.arguments())
     if (Argument.ltrim('-').starts_with("info-output-file") &&
         !Argument.ends_with("=-"))
-      return invalidInput("the sandbox lets no option write a file: " +
-                          Argument);
+      return reject(v1::REASON_OPTION_WRITES_FILE, {{"option", Argument}});
   if (auto Names = All.IgnoredWithNote.given(); !Names.empty())
     All.Tools.Notes.push_back("ignored " + join(Names, ", "));
   if (Request.has_codegen_level())

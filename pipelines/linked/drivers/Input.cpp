@@ -63,8 +63,8 @@ static Error parse(MemoryBufferRef Buffer, v1::Tool Tool, Input &In) {
       (Cli.Language.empty() && Buffer.getBufferIdentifier().ends_with(".mir"));
   if (IsMachineIR && Tool != v1::TOOL_LLC)
     return joinErrors(std::move(TargetError),
-                      invalidInput(Buffer.getBufferIdentifier() +
-                                   " is machine IR, which only llc reads"));
+                      reject(v1::REASON_MACHINE_IR_NEEDS_LLC,
+                             {{"file", Buffer.getBufferIdentifier()}}));
   if (IsMachineIR) {
     In.MachineFunctions = createMIRParser(
         MemoryBuffer::getMemBuffer(Buffer), *In.Context, [](Function &F) {
@@ -133,8 +133,8 @@ Expected<Input> readInput(const std::string &Bytes, StringRef Name,
   std::string VerifierOutput;
   raw_string_ostream Stream(VerifierOutput);
   if (verifyModule(M, &Stream))
-    return invalidInput(Name + " fails the verifier before any pass:\n" +
-                        VerifierOutput);
+    return reject(v1::REASON_INPUT_FAILS_VERIFIER,
+                  {{"file", Name}, {"detail", VerifierOutput}});
 
   if (Tool == v1::TOOL_OPT)
     applyOptFlags(M);

@@ -1,6 +1,7 @@
 #include "pipelines/linked/drivers/Optimizer.h"
 
 #include "pipelines/linked/Compat.h"
+#include "pipelines/linked/Text.h"
 #include "pipelines/linked/drivers/CrashRecord.h"
 #include "pipelines/linked/drivers/Flags.h"
 #include "pipelines/linked/drivers/OptimizerEvents.h"
@@ -139,7 +140,7 @@ static void addExtensions(PassBuilder &Builder, TargetMachine *Target) {
                              .parsePassPipeline(Passes, Rest))
         report_fatal_error(
             "-" + Option.ArgStr + ": " +
-                explainPipelineError(toString(std::move(Failed))),
+                toString(explainPipelineError(std::move(Failed))),
             /*gen_crash_diag=*/false);
     };
   };
@@ -213,7 +214,8 @@ struct OptimizerState {
   Error registerAnalyses(Input &In) {
     AAManager Aliases;
     if (Error Failed = Builder.parseAAPipeline(Aliases, flags().AliasAnalyses))
-      return usageError(toString(std::move(Failed)));
+      return reject(v1::REASON_BAD_PIPELINE,
+                    {{"detail", toString(std::move(Failed))}});
     Expected<TargetLibraryInfoImpl> Library = libraryInfo(In);
     if (!Library)
       return Library.takeError();
@@ -264,7 +266,7 @@ static Error build(OptimizerState &Opt, Input &In) {
     Opt.Passes.addPass(buildDefaultPipeline(Opt.Builder, *Default, In));
   } else if (!Cli.Pipeline.empty()) {
     if (Error Failed = Opt.Builder.parsePassPipeline(Opt.Passes, Cli.Pipeline))
-      return usageError(explainPipelineError(toString(std::move(Failed))));
+      return explainPipelineError(std::move(Failed));
   }
   learnPluginPassNames(Opt.Builder, Cli.Pipeline);
   return Error::success();
@@ -287,7 +289,7 @@ Expected<std::string> runOptimizer(Input &In, PassTracker &Tracker,
     Opt.Standard.registerCallbacks(Opt.Callbacks, &Opt.Modules);
     // A debugify pass in the pipeline must not add debug info to the run that
     // has none.
-    if (Tracker.spec().twin() == v1::TWIN_PLAIN)
+    if (Tracker.spec().variant().twin() == v1::TWIN_PLAIN)
       Opt.Callbacks.registerShouldRunOptionalPassCallback(
           [](StringRef Label, const Any &) {
             return Label != NewPMDebugifyPass::name();

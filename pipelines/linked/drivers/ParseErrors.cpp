@@ -2,14 +2,12 @@
 
 #include "pipelines/linked/drivers/Flags.h"
 #include "pipelines/linked/drivers/Rejection.h"
-#include "support/text/Wording.h"
 
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/ConvertUTF.h"
-#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Regex.h"
 #include "llvm/Support/SourceMgr.h"
 
@@ -26,18 +24,21 @@ static Error explainBitcodeError(MemoryBufferRef File, StringRef Problem) {
       expectedToOptional(getBitcodeProducerString(File)).value_or("");
   StringRef Version = Producer;
   unsigned Major = 0;
-  if (Version.consume_front("LLVM") && !Version.consumeInteger(10, Major) &&
-      Major > LLVM_VERSION_MAJOR) {
-    auto Reader = flags().Toolchains.lower_bound(Major);
-    return invalidInput(
-        formatv("{0} was written by LLVM {1}, which LLVM {2} cannot read; {3}",
-                File.getBufferIdentifier(), Major, LLVM_VERSION_MAJOR,
-                Reader == flags().Toolchains.end()
-                    ? "it takes a worker of that version or a later one"
-                    : "use --llvm " + Reader->second));
-  }
-  return invalidInput(File.getBufferIdentifier() +
-                      " is truncated or damaged bitcode: " + Problem);
+  bool IsNewer = Version.consume_front("LLVM") &&
+                 !Version.consumeInteger(10, Major) &&
+                 Major > LLVM_VERSION_MAJOR;
+  if (!IsNewer)
+    return reject(v1::REASON_DAMAGED_BITCODE,
+                  {{"file", File.getBufferIdentifier()}, {"detail", Problem}});
+
+  auto Reader = flags().Toolchains.lower_bound(Major);
+  bool HasReader = Reader != flags().Toolchains.end();
+  return reject(HasReader ? v1::REASON_NEWER_BITCODE
+                          : v1::REASON_BITCODE_NEEDS_WORKER,
+                {{"file", File.getBufferIdentifier()},
+                 {"producer", std::to_string(Major)},
+                 {"version", std::to_string(LLVM_VERSION_MAJOR)},
+                 {"toolchain", HasReader ? Reader->second : ""}});
 }
 
 /// The program that unpacks \p Bytes, if they are compressed.
@@ -51,41 +52,28 @@ static StringRef decompressorFor(StringRef Bytes) {
   return "";
 }
 
+static size_t countDumps(StringRef Text) { return Text.count("*** IR Dump "); }
+
 /// Explains a parse error by where \p Text seems to be copied from, such as an
-/// IR dump or Compiler Explorer. Returns an empty string if nothing fits.
-static std::string explainOrigin(StringRef Text, StringRef Problem) {
-  size_t Dumps = Text.count("*** IR Dump ");
-  if (Dumps > 1)
-    return formatv("is a log with {0} IR dumps, and not one module; keep one "
-                   "dump, made with -print-module-scope",
-                   Dumps);
-  bool LacksDefinition = Problem.starts_with("use of undefined ");
-  if (Dumps == 1 && LacksDefinition)
-    return "is the IR dump of a part of a module; make it again with "
-           "-print-module-scope";
+/// IR dump or Compiler Explorer.
+static v1::ReasonCode classifyText(StringRef Text, StringRef Problem) {
+  if (countDumps(Text) > 1)
+    return v1::REASON_LOG_OF_DUMPS;
+  if (countDumps(Text) == 1 && Problem.starts_with("use of undefined "))
+    return v1::REASON_PARTIAL_DUMP;
 
   // Compiler Explorer hides all that is not a function or a global.
   bool HasHeader =
       Text.contains("source_filename") || Text.contains("target datalayout");
-  bool LacksMetadata = Problem.starts_with("use of undefined metadata") &&
-                       !Regex("^![0-9]+ = ", Regex::Newline).match(Text);
-  bool LacksDeclarations = Problem.starts_with("use of undefined value '@") &&
-                           !HasHeader && !Text.contains("declare ");
-  bool IsDemangled =
-      Regex(R"(@[A-Za-z_][^ ("]*(::|\([^()%]*\)( const)?\())").match(Text);
-  StringRef Cause;
-  if (LacksMetadata)
-    Cause = "its metadata is missing";
-  else if (LacksDeclarations)
-    Cause = "its declarations are missing";
-  else if (IsDemangled)
-    Cause = "its names are demangled";
-  else
-    return "";
-  return formatv(
-      "is not a whole module, as {0}; if it is from Compiler Explorer, turn "
-      "off its filters and \"Demangle identifiers\", and copy it again",
-      Cause);
+  if (Problem.starts_with("use of undefined metadata") &&
+      !Regex("^![0-9]+ = ", Regex::Newline).match(Text))
+    return v1::REASON_METADATA_FILTERED;
+  if (Problem.starts_with("use of undefined value '@") && !HasHeader &&
+      !Text.contains("declare "))
+    return v1::REASON_DECLARATIONS_FILTERED;
+  if (Regex(R"(@[A-Za-z_][^ ("]*(::|\([^()%]*\)( const)?\())").match(Text))
+    return v1::REASON_NAMES_DEMANGLED;
+  return v1::REASON_PARSE_ERROR;
 }
 
 Error explainParseError(MemoryBufferRef File, const SMDiagnostic &Problem) {
@@ -93,20 +81,15 @@ Error explainParseError(MemoryBufferRef File, const SMDiagnostic &Problem) {
   if (isBitcodeFile(File))
     return explainBitcodeError(File, Problem.getMessage());
   if (hasUTF16ByteOrderMark({Bytes.data(), Bytes.size()}))
-    return invalidInput(Name + " is UTF-16 text; save it as UTF-8");
+    return reject(v1::REASON_UTF16_TEXT, {{"file", Name}});
   if (StringRef Program = decompressorFor(Bytes); !Program.empty())
-    return invalidInput(Name + " is compressed with " + Program +
-                        "; unpack it with `" + Program + " -d`");
+    return reject(v1::REASON_COMPRESSED_FILE,
+                  {{"file", Name}, {"program", Program}});
   if (Bytes.take_front(1024).contains('\0'))
-    return invalidInput(Name + " is not LLVM IR but some other binary file, "
-                               "such as an object or an archive; compile with "
-                               "-emit-llvm");
+    return reject(v1::REASON_OTHER_BINARY_FILE, {{"file", Name}});
 
   std::string Text;
   raw_string_ostream Stream(Text);
-  if (std::string Cause = explainOrigin(Bytes, Problem.getMessage());
-      !Cause.empty())
-    Stream << Name << " " << Cause << "\n";
   Problem.print(nullptr, Stream, /*ShowColors=*/false, /*ShowKindLabel=*/false);
   // A web page or a terminal leaves these in copied text, where nobody sees
   // them.
@@ -116,7 +99,11 @@ Error explainParseError(MemoryBufferRef File, const SMDiagnostic &Problem) {
         {"\x1B[", "terminal colour codes"}})
     if (Problem.getLineContents().contains(Sequence))
       Stream << "the line has " << What << ", which LLVM cannot read\n";
-  return invalidInput(Text);
+
+  v1::ReasonCode Code = classifyText(Bytes, Problem.getMessage());
+  std::string Dumps =
+      Code == v1::REASON_LOG_OF_DUMPS ? std::to_string(countDumps(Bytes)) : "";
+  return reject(Code, {{"file", Name}, {"count", Dumps}, {"detail", Text}});
 }
 
 bool lacksAttributes(StringRef Text) {
@@ -130,13 +117,14 @@ Error checkHasContent(MemoryBufferRef File, const Module &M) {
     return Error::success();
   StringRef Name = File.getBufferIdentifier();
   if (File.getBuffer().trim().empty())
-    return invalidInput(Name + " is empty");
+    return reject(v1::REASON_EMPTY_FILE, {{"file", Name}});
   if (isBitcodeFile(File)) {
     auto Info = expectedToOptional(getBitcodeLTOInfo(File));
-    return invalidInput(Name +
-                        (Info && Info->HasSummary ? OnlySummary : EmptyModule));
+    return reject(Info && Info->HasSummary ? v1::REASON_ONLY_SUMMARY
+                                           : v1::REASON_EMPTY_BITCODE,
+                  {{"file", Name}});
   }
-  return invalidInput(Name + " holds no functions, globals or metadata");
+  return reject(v1::REASON_EMPTY_MODULE, {{"file", Name}});
 }
 
 } // namespace passblame

@@ -38,8 +38,10 @@ Expected<const PassInfo *> findLegacyPass(StringRef Name, StringRef Option) {
   std::vector<std::string> Known;
   for (const PassInfo *Info : registeredPasses())
     Known.push_back(Info->getPassArgument().str());
-  return usageError("unknown pass '" + Name + "' in -" + Option +
-                    suggestion(Name, Known));
+  return reject(v1::REASON_UNKNOWN_LLC_PASS,
+                {{"pass", Name},
+                 {"option", Option},
+                 {"suggestion", nearestName(Name, Known)}});
 }
 
 bool worksOnMachineCode(const Pass &P) {
@@ -88,9 +90,8 @@ Expected<PipelineStart> findStart(TargetMachine &Target) {
       return P->getPassID() == (*Info)->getTypeInfo() && Earlier-- == 0;
     });
     if (Named == Whole.end())
-      return usageError("-" + Option + "=" + Value +
-                        " names no pass of this pipeline; `passblame pipeline` "
-                        "lists them");
+      return reject(v1::REASON_PASS_NOT_IN_PIPELINE,
+                    {{"option", Option}, {"pass", Value}});
     if (!Option.starts_with("start"))
       continue;
     auto First = Option == "start-after" ? std::next(Named) : Named;
@@ -107,18 +108,13 @@ Error checkStartFits(const PipelineStart &Start, const Input &In,
                      const MachineModuleInfo &Machine) {
   StringRef Name = In.Module->getName();
   if (Start.IsPastSelection && !In.MachineFunctions)
-    return usageError(Name +
-                      " is IR, but the pipeline starts after instruction "
-                      "selection; make machine IR with -stop-before");
+    return reject(v1::REASON_START_IS_TOO_LATE, {{"file", Name}});
   for (const Function &F : *In.Module)
     if (const MachineFunction *MF = Machine.getMachineFunction(F);
         MF && !MF->empty() && !Start.IsPastSelection &&
         !MF->getProperties().hasProperty(
             MachineFunctionProperties::Property::Selected))
-      return usageError(Name +
-                        " is past instruction selection, so say where to take "
-                        "it up, as in `-- llc -start-after=finalize-isel " +
-                        Name + "`, or use -run-pass");
+      return reject(v1::REASON_START_IS_TOO_EARLY, {{"file", Name}});
   return Error::success();
 }
 

@@ -25,7 +25,7 @@ public:
   bool isEnabled() const override { return true; }
   bool shouldRunPass(StringRef Pass,
                      StringRef Unit) PASSBLAME_GATE_CONST override {
-    if (is_contained(Tracker.spec().skip(), Tracker.countGate()))
+    if (is_contained(Tracker.spec().variant().skip(), Tracker.countGate()))
       return false;
     OptPassGate &UserGate = getGlobalPassGate();
     return !UserGate.isEnabled() || UserGate.shouldRunPass(Pass, Unit);
@@ -55,9 +55,9 @@ Function *findFunction(Module &M, StringRef Name) {
   return Found == M.end() ? nullptr : &*Found;
 }
 
-PassTracker::PassTracker(const v1::RunSpec &Spec, v1::Tool LastStage,
+PassTracker::PassTracker(const v1::Request &Request, const v1::RunSpec &Spec,
                          const Socket &Job)
-    : Spec(Spec), LastStage(LastStage), Job(Job),
+    : Request(Request), Spec(Spec), Job(Job),
       Gate(std::make_unique<CountingGate>(*this)) {}
 
 PassTracker::~PassTracker() = default;
@@ -69,7 +69,7 @@ void PassTracker::beginStage(v1::Tool NewStage, Module &NewModule,
   Machine = NewMachine;
   GateOffset = crashRecord().At.BisectOffset = GateCount;
   Occurrences.clear();
-  if (Spec.detailed())
+  if (Spec.numbers_passes())
     M->getContext().setOptPassGate(*Gate);
   PhaseScope Internal(Phase::Internal);
   for (auto &Each : Listeners)
@@ -126,12 +126,12 @@ void PassTracker::enter(const Execution &Next, ArrayRef<Function *> Functions) {
   if (!equal(Unit, Functions))
     Unit.assign(Functions.begin(), Functions.end());
   Function *First = Functions.empty() ? nullptr : Functions.front();
-  if (Spec.detailed() && !Resumes && !Next.Initializes)
+  if (Spec.numbers_passes() && !Resumes && !Next.Initializes)
     Current.Occurrence = ++Occurrences[hash_combine(
         Current.Name.Label, First ? First->getName() : "")];
   recordSite(Current, First);
 
-  if (Ordinal == Spec.strip_before())
+  if (Ordinal == Spec.variant().strip_before())
     makeTwin(v1::TWIN_PLAIN, v1::DEBUG_INFO_ORIGINAL, *M, Machine);
   for (auto &Each : Listeners)
     Each->before(Current);
@@ -260,7 +260,7 @@ void PassTracker::reportBrokenIR(const v1::Failure &Failed,
   IsBroken = true;
   // Continue if the output is wanted: the other functions can still be
   // compared, and opt or llc might not notice the broken IR.
-  if (!Spec.summarize() && !Spec.keep_output())
+  if (!Spec.record().output_hashes() && !Spec.record().output())
     finish();
   shortenHangLimit();
 }

@@ -8,7 +8,7 @@
 
 #include "pipelines/linked/compare/Assembly.h"
 #include "pipelines/linked/drivers/Execution.h"
-#include "proto/worker.pb.h"
+#include "proto/run.pb.h"
 #include "support/process/Socket.h"
 
 #include "llvm/ADT/DenseMap.h"
@@ -49,7 +49,8 @@ public:
 
 class PassTracker {
 public:
-  PassTracker(const v1::RunSpec &Spec, v1::Tool LastStage, const Socket &Job);
+  PassTracker(const v1::Request &Request, const v1::RunSpec &Spec,
+              const Socket &Job);
   ~PassTracker();
 
   void addListener(std::unique_ptr<Listener> New) {
@@ -85,9 +86,12 @@ public:
 
   /// \name For listeners
   /// @{
+  const v1::Request &request() const { return Request; }
   const v1::RunSpec &spec() const { return Spec; }
   llvm::Module &module() const { return *M; }
-  bool isLastStage() const { return Stage == LastStage; }
+  bool isLastStage() const {
+    return Stage == v1::TOOL_LLC || !Request.codegen();
+  }
   /// The current boundary, as used in v1::Window.
   unsigned boundary() const { return Boundary; }
   /// Calls \p Visit for each function that the current execution is meant to
@@ -103,7 +107,7 @@ public:
   /// Whether machine passes have started on \p F. Its IR need not stay valid.
   bool isLowered(const llvm::Function &F) const;
   v1::Finding site(const Execution &At) const {
-    return siteOf(At, Spec.twin(), Stage);
+    return siteOf(At, Spec.variant().twin(), Stage);
   }
   /// Returns the pass that ran between the previous boundary and this one. The
   /// finding names no pass if only adaptors and analyses ran.
@@ -127,8 +131,8 @@ private:
   void advance(unsigned To);
   void recordSite(const Execution &Now, llvm::Function *On);
 
+  const v1::Request &Request;
   const v1::RunSpec &Spec;
-  const v1::Tool LastStage;
   const Socket &Job;
   std::vector<std::unique_ptr<Listener>> Listeners;
   std::unique_ptr<llvm::OptPassGate> Gate;

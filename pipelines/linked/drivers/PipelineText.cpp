@@ -1,5 +1,7 @@
 #include "pipelines/linked/drivers/PipelineText.h"
 
+#include "pipelines/linked/drivers/Rejection.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/Regex.h"
@@ -98,36 +100,37 @@ std::vector<std::string> knownPassNames() {
   return Names;
 }
 
-std::string suggestion(StringRef Wrong, const std::vector<std::string> &Known) {
+std::string nearestName(StringRef Wrong,
+                        const std::vector<std::string> &Known) {
   auto Distance = [&](StringRef Name) {
     return Wrong.edit_distance_insensitive(Name);
   };
   auto Nearest = std::ranges::min_element(Known, {}, Distance);
   if (Nearest == Known.end() || Distance(*Nearest) > 2 + Wrong.size() / 3)
     return "";
-  return "; did you mean '" + *Nearest + "'?";
+  return *Nearest;
 }
 
-std::string explainPipelineError(StringRef ParserError) {
+Error explainPipelineError(Error FromParser) {
+  std::string Message = toString(std::move(FromParser));
   SmallVector<StringRef, 3> Match;
   if (!Regex("^unknown (pass name|pipeline name|[a-z]+ pass) '([^']*)'")
-           .match(ParserError, &Match))
-    return ParserError.str();
+           .match(Message, &Match))
+    return reject(v1::REASON_BAD_PIPELINE, {{"detail", Message}});
 
-  StringRef Name = Match[2].split('<').first;
-  std::string Unknown =
-      ("unknown pass '" + Match[2] + "' in the pipeline").str();
-  if (Match[2].contains(' '))
-    return Unknown + "; put commas between passes";
+  StringRef Expected = Match[1], Pass = Match[2];
+  StringRef Name = Pass.split('<').first;
+  if (Pass.contains(' '))
+    return reject(v1::REASON_PASSES_LACK_COMMAS, {{"pass", Pass}});
   std::vector<std::string> Known = knownPassNames();
   if (!is_contained(Known, Name))
-    return Unknown + suggestion(Name, Known);
-  if (Name != Match[2] || Match[1].ends_with("name"))
-    return Unknown + "; check the parameters of '" + Name.str() + "'";
-  return ("'" + Name + "' is not a " + Match[1] +
-          "; give each kind of pass its adaptor, as in "
-          "module(...),cgscc(...),function(...,loop(...))")
-      .str();
+    return reject(v1::REASON_UNKNOWN_PASS,
+                  {{"pass", Pass}, {"suggestion", nearestName(Name, Known)}});
+  if (Name != Pass || Expected.ends_with("name"))
+    return reject(v1::REASON_BAD_PASS_PARAMETERS,
+                  {{"pass", Pass}, {"name", Name}});
+  return reject(v1::REASON_PASS_LACKS_ADAPTOR,
+                {{"pass", Name}, {"expected", Expected}});
 }
 
 } // namespace passblame

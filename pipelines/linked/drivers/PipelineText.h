@@ -6,6 +6,7 @@
 #include "proto/report.pb.h"
 
 #include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
 
 #include <string>
 #include <vector>
@@ -35,13 +36,12 @@ withParameters(std::vector<PipelineElement> Printed, llvm::StringRef Typed);
 /// The passes that LLVM has for every target.
 std::vector<std::string> knownPassNames();
 
-/// Returns "; did you mean 'NAME'?" for the nearest name in \p Known, or an
-/// empty string if none is near.
-std::string suggestion(llvm::StringRef Wrong,
-                       const std::vector<std::string> &Known);
+/// The name in \p Known that \p Wrong may be a typo for. Empty if none is near.
+std::string nearestName(llvm::StringRef Wrong,
+                        const std::vector<std::string> &Known);
 
-/// Rewords PassBuilder's complaint about a pipeline.
-std::string explainPipelineError(llvm::StringRef ParserError);
+/// Finds the reason behind PassBuilder's complaint about a pipeline.
+llvm::Error explainPipelineError(llvm::Error FromParser);
 
 /// The optimiser's passes with their units, and then its analyses.
 std::vector<v1::ListedPass> knownPasses();

@@ -19,13 +19,14 @@ Error loadPlugins(const v1::Request &Request) {
     auto Library =
         sys::DynamicLibrary::getPermanentLibrary(Path.c_str(), &Problem);
     if (!Library.isValid())
-      return usageError("cannot load the plugin " + Problem);
+      return reject(v1::REASON_PLUGIN_DOES_NOT_LOAD, {{"detail", Problem}});
     // A library for -load registers its passes as it is opened.
     if (!Library.getAddressOfSymbol("llvmGetPassPluginInfo"))
       continue;
     Expected<PassPlugin> Plugin = PassPlugin::Load(Path);
     if (!Plugin)
-      return usageError(toString(Plugin.takeError()));
+      return reject(v1::REASON_BAD_PLUGIN,
+                    {{"detail", toString(Plugin.takeError())}});
     Loaded.push_back(std::move(*Plugin));
   }
   return Error::success();

@@ -1,6 +1,7 @@
 #include "pipelines/linked/drivers/Targets.h"
 
 #include "pipelines/linked/Compat.h"
+#include "pipelines/linked/Text.h"
 #include "pipelines/linked/drivers/Flags.h"
 #include "pipelines/linked/drivers/Rejection.h"
 #include "pipelines/linked/drivers/Stderr.h"
@@ -41,11 +42,11 @@ static Error createTarget(v1::Tool Tool, Triple Chosen, CodeGenOptLevel Level,
   const Target *Found =
       TargetRegistry::lookupTarget(codegen::getMArch(), Chosen, Unused);
   if (!Found)
-    return invalidInput(
-        "LLVM " LLVM_VERSION_STRING " is not built for the target '" +
-        (codegen::getMArch().empty() ? Chosen.str() : codegen::getMArch()) +
-        "'; `passblame toolchains` lists the back ends, and --target or "
-        "-mtriple takes a triple, such as x86_64-linux-gnu");
+    return reject(
+        v1::REASON_UNKNOWN_TARGET,
+        {{"version", LLVM_VERSION_STRING},
+         {"target",
+          codegen::getMArch().empty() ? Chosen.str() : codegen::getMArch()}});
 
   TargetOptions Options = codegen::InitTargetOptionsFromCodeGenFlags(Chosen);
   if (Tool == v1::TOOL_LLC)
@@ -59,7 +60,8 @@ static Error createTarget(v1::Tool Tool, Triple Chosen, CodeGenOptLevel Level,
   // Most targets ignore a misspelt -mcpu or -mattr, and say so only here.
   std::string Warning = excerpt(StringRef(Warnings).split('\n').first);
   if (!In.Target || !In.Target->getMCSubtargetInfo())
-    return invalidInput("LLVM cannot set up " + Chosen.str() + ": " + Warning);
+    return reject(v1::REASON_TARGET_SETUP_FAILS,
+                  {{"target", Chosen.str()}, {"detail", Warning}});
   if (!Warning.empty())
     In.Notes.push_back(Warning);
   return Error::success();
@@ -159,7 +161,7 @@ Expected<TargetLibraryInfoImpl> libraryInfo(const Input &In) {
          Enables ? Cli.EnabledBuiltins : Cli.DisabledBuiltins) {
       LibFunc Builtin;
       if (!Library.getLibFunc(Name, Builtin))
-        return usageError("LLVM knows no builtin function '" + Name + "'");
+        return reject(v1::REASON_UNKNOWN_BUILTIN, {{"function", Name}});
       if (Enables)
         Library.setAvailable(Builtin);
       else

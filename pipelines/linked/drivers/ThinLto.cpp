@@ -1,6 +1,7 @@
 #include "pipelines/linked/drivers/ThinLto.h"
 
 #include "pipelines/linked/Compat.h"
+#include "pipelines/linked/Text.h"
 #include "pipelines/linked/drivers/CrashRecord.h"
 #include "pipelines/linked/drivers/Rejection.h"
 #include "pipelines/linked/drivers/SideFiles.h"
@@ -17,11 +18,12 @@ static Expected<std::unique_ptr<ModuleSummaryIndex>>
 readIndex(const v1::Request &Request) {
   std::optional<MemoryBufferRef> File = sideFile(Request.thin_index());
   if (!File)
-    return invalidInput(Request.thin_index() + " is missing");
+    return reject(v1::REASON_INDEX_MISSING, {{"index", Request.thin_index()}});
   auto Index = getModuleSummaryIndex(*File);
   if (!Index)
-    return invalidInput(Request.thin_index() + " is not a ThinLTO index: " +
-                        toString(Index.takeError()));
+    return reject(v1::REASON_INDEX_UNREADABLE,
+                  {{"index", Request.thin_index()},
+                   {"detail", toString(Index.takeError())}});
   return Index;
 }
 
@@ -46,11 +48,12 @@ static Expected<BitcodeModule> findIndexedModule(MemoryBufferRef File,
   auto Found = expectedToOptional(lto::findThinLTOModule(File));
   auto Summary = Found ? expectedToOptional(Found->getSummary()) : std::nullopt;
   if (!Summary)
-    return invalidInput(Name + " is not ThinLTO bitcode that LLVM " +
-                        Twine(LLVM_VERSION_MAJOR) + " can read");
+    return reject(
+        v1::REASON_IMPORT_UNREADABLE,
+        {{"file", Name}, {"version", std::to_string(LLVM_VERSION_MAJOR)}});
   if ((*Summary)->getModuleHash(Name) != Expected)
-    return invalidInput(IndexName + " is stale: " + Name +
-                        " has changed since the thin link");
+    return reject(v1::REASON_INDEX_STALE,
+                  {{"index", IndexName}, {"file", Name}});
   return *Found;
 }
 
@@ -61,8 +64,8 @@ Error importFunctions(const v1::Request &Request, StringRef Bytes, Input &In) {
   const std::string &Name = Request.module().name();
   // LLVM accepts this, and silently generates different code.
   if (!In.Index->modulePaths().contains(Name))
-    return invalidInput(Request.thin_index() + " has no module called " + Name +
-                        "; spell its path as the thin link did");
+    return reject(v1::REASON_INDEX_LACKS_MODULE,
+                  {{"index", Request.thin_index()}, {"file", Name}});
 
   MapVector<StringRef, BitcodeModule> Modules;
   for (const auto &Entry : In.Index->modulePaths()) {
@@ -70,8 +73,8 @@ Error importFunctions(const v1::Request &Request, StringRef Bytes, Input &In) {
                                               ? MemoryBufferRef(Bytes, Name)
                                               : sideFile(Entry.first());
     if (!File)
-      return invalidInput(Request.thin_index() + " imports from " +
-                          Entry.first() + ", which is missing");
+      return reject(v1::REASON_IMPORT_MISSING,
+                    {{"index", Request.thin_index()}, {"file", Entry.first()}});
     auto Module = findIndexedModule(*File, Entry.second, Request.thin_index());
     if (!Module)
       return Module.takeError();
@@ -89,16 +92,14 @@ Error importFunctions(const v1::Request &Request, StringRef Bytes, Input &In) {
   };
   if (Error Failed = compat::thinBackend(Settings, *In.Module, *In.Index,
                                          Defined[Name], Modules))
-    return invalidInput("importing into " + Name +
-                        " fails: " + toString(std::move(Failed)));
+    return reject(v1::REASON_IMPORT_FAILS,
+                  {{"file", Name}, {"detail", toString(std::move(Failed))}});
 
   std::string VerifierOutput;
   raw_string_ostream Stream(VerifierOutput);
   if (verifyModule(*In.Module, &Stream))
-    return invalidInput(Name +
-                        " fails the verifier once it has its imports, "
-                        "before any pass:\n" +
-                        VerifierOutput);
+    return reject(v1::REASON_IMPORTS_FAIL_VERIFIER,
+                  {{"file", Name}, {"detail", VerifierOutput}});
   return Error::success();
 }
 

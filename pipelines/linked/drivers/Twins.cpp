@@ -111,12 +111,6 @@ bool hasDebugInfo(const Module &M) {
   return Units && Units->getNumOperands() > 0;
 }
 
-v1::DebugInfo debugSource(const v1::Request &Request, const Module &M) {
-  if (Request.debug_info() != v1::DEBUG_INFO_AUTO)
-    return Request.debug_info();
-  return hasDebugInfo(M) ? v1::DEBUG_INFO_ORIGINAL : v1::DEBUG_INFO_DEBUGIFY;
-}
-
 void makeTwin(v1::Twin Twin, v1::DebugInfo Source, Module &M,
               MachineModuleInfoWrapperPass *Machine) {
   bool IsDebug = Twin == v1::TWIN_DEBUG;

@@ -14,9 +14,6 @@ namespace passblame {
 
 bool hasDebugInfo(const llvm::Module &M);
 
-/// Where the debug twin of \p M gets its debug info: debugify or original.
-v1::DebugInfo debugSource(const v1::Request &Request, const llvm::Module &M);
-
 /// Turns \p M into \p Twin. \p Machine has its machine functions, if it has
 /// any, and is already in a pass manager.
 void makeTwin(v1::Twin Twin, v1::DebugInfo Source, llvm::Module &M,

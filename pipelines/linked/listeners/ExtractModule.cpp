@@ -1,3 +1,5 @@
+// Prints the module before a chosen execution, and ends the run.
+
 #include "pipelines/linked/listeners/Listeners.h"
 
 namespace passblame {

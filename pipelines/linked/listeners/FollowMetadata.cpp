@@ -98,7 +98,7 @@ public:
   void beginStage() override {
     Known.clear();
     Kinds.clear();
-    for (const std::string &Name : Tracker.spec().follow_metadata())
+    for (const std::string &Name : Tracker.request().metadata())
       Kinds.push_back(Tracker.module().getMDKindID(Name));
   }
 
@@ -222,7 +222,7 @@ private:
   void add(const Execution &At, Instruction &Now, size_t Kind,
            ArrayRef<const InstructionState *> Before, const char *Change) {
     const std::string &Name =
-        Tracker.spec().follow_metadata(static_cast<int>(Kind));
+        Tracker.request().metadata(static_cast<int>(Kind));
     Lost.add(At, *Now.getFunction(), "!" + Name + " is lost from " + Change,
              [&] {
                std::string Text;

@@ -1,3 +1,5 @@
+// Notes the executions that change something.
+
 #include "pipelines/blame/Diff.h"
 #include "pipelines/linked/listeners/Listeners.h"
 #include "pipelines/linked/listeners/TrackedCode.h"

@@ -56,7 +56,7 @@ void Losses::add(const Execution &At, const Function &F,
 
 void Losses::report(v1::RunResult &Result) const {
   for (const auto &[Key, Finding] : Found)
-    *Result.add_losses() = Finding;
+    *Result.add_findings() = Finding;
 }
 
 } // namespace passblame

@@ -1,3 +1,5 @@
+// Notes each execution on chosen functions, and whether it changes them.
+
 #include "pipelines/linked/Text.h"
 #include "pipelines/linked/listeners/Listeners.h"
 #include "pipelines/linked/listeners/TrackedCode.h"
@@ -10,7 +12,7 @@ namespace {
 class RecordHistory final : public Listener {
 public:
   explicit RecordHistory(PassTracker &Tracker) : Tracker(Tracker) {
-    for (const std::string &Name : Tracker.spec().chronicle())
+    for (const std::string &Name : Tracker.spec().record().histories())
       Histories.try_emplace(Name);
   }
 

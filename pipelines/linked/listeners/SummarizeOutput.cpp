@@ -1,3 +1,5 @@
+// Hashes the output, function by function.
+
 #include "pipelines/blame/LineReaders.h"
 #include "pipelines/linked/Text.h"
 #include "pipelines/linked/listeners/Listeners.h"
@@ -25,11 +27,12 @@ public:
   void wroteObject(StringRef Object) override {
     *Part.mutable_object_writer() = Tracker.site(Last);
     for (const ObjectPart &Each : splitObject(Object, Tracker.module())) {
-      (*Part.mutable_finals())[Each.Function] = Each.Hash;
+      (*Part.mutable_output_hashes())[Each.Function] = Each.Hash;
       if (Each.IsExact)
         Part.add_exact_parts(Each.Function);
-      if (is_contained(Tracker.spec().final_listings(), Each.Function))
-        (*Part.mutable_final_listings())[Each.Function].set_text(
+      if (is_contained(Tracker.spec().record().output_listings(),
+                       Each.Function))
+        (*Part.mutable_output_listings())[Each.Function].set_text(
             toUtf8(disassemble(Each, Tracker.module())));
     }
   }
@@ -39,18 +42,18 @@ public:
       Part.set_optimizer_executions(Last.Ordinal);
     if (!Tracker.isLastStage())
       return;
-    auto &Finals = *Part.mutable_finals();
+    auto &Hashes = *Part.mutable_output_hashes();
     if (Output) {
       for (const auto &[Name, Text] : *Output) {
-        Finals[Name] = xxh3_64bits(Text);
-        if (is_contained(Tracker.spec().final_listings(), Name))
-          (*Part.mutable_final_listings())[Name].set_text(toUtf8(Text));
+        Hashes[Name] = xxh3_64bits(Text);
+        if (is_contained(Tracker.spec().record().output_listings(), Name))
+          (*Part.mutable_output_listings())[Name].set_text(toUtf8(Text));
       }
     } else if (!Part.has_object_writer()) {
-      Finals[""] = TrackedCode(Tracker, "").fingerprint();
+      Hashes[""] = TrackedCode(Tracker, "").fingerprint();
       for (const Function &F : Tracker.module())
         if (!F.isDeclaration())
-          Finals[nameOf(F)] = TrackedCode(Tracker, nameOf(F)).fingerprint();
+          Hashes[nameOf(F)] = TrackedCode(Tracker, nameOf(F)).fingerprint();
     }
     Tracker.report(Part);
   }

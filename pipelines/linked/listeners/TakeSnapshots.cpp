@@ -1,3 +1,5 @@
+// Prints chosen functions after chosen passes.
+
 #include "pipelines/linked/listeners/Listeners.h"
 #include "pipelines/linked/listeners/TrackedCode.h"
 
@@ -14,7 +16,7 @@ public:
   }
 
   void after(const Execution &Last) override {
-    for (const v1::Point &Wanted : Tracker.spec().snapshots()) {
+    for (const v1::Point &Wanted : Tracker.spec().record().snapshots()) {
       if (Wanted.execution() != Last.Ordinal)
         continue;
       TrackedCode Now(Tracker, Wanted.function());

@@ -1,3 +1,5 @@
+// Fingerprints each function after each pass.
+
 #include "pipelines/linked/listeners/Listeners.h"
 #include "pipelines/linked/listeners/TrackedCode.h"
 
@@ -27,7 +29,7 @@ public:
     for (const std::string &Name : Own)
       addStep(Name, Last, Last.Reach, /*OnlyIfChanged=*/false);
     // A change outside the pass's own unit is recorded with call graph reach.
-    for (const std::string &Name : Tracker.spec().watch())
+    for (const std::string &Name : Tracker.spec().record().watched())
       if (!Own.contains(Name))
         addStep(Name, Last, v1::REACH_CALL_GRAPH, /*OnlyIfChanged=*/true);
   }

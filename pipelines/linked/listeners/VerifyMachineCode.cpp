@@ -72,7 +72,8 @@ public:
     if (Known.HasFailed || Tracker.isBroken())
       return;
     PhaseScope Verifying(Phase::VerifyingMachineIR);
-    if (Tracker.spec().exhaustive() || needsVerifying(Known, MF, Analyses))
+    if (Tracker.spec().verify().exhaustive() ||
+        needsVerifying(Known, MF, Analyses))
       if (std::optional<std::string> Message = firstError(MF, &Analyses))
         return fail(MF, Known.Last, *Message);
     Known.ValidAt = Tracker.boundary();

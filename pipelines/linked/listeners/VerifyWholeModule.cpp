@@ -30,7 +30,7 @@ private:
   /// A small module is verified at every boundary of the window. For a large
   /// one that takes too long, so each replay narrows the window for the next.
   bool isDue(unsigned Now) {
-    const v1::Window &Window = Spec.window();
+    const v1::Window &Window = Spec.verify().window();
     if (Now < Window.first() || Now > Window.last())
       return false;
     if (Now < NextDue && Now != Window.last())
@@ -47,7 +47,7 @@ private:
     unsigned Now = Tracker.boundary();
     if (Tracker.isBroken())
       return;
-    bool IsWanted = Spec.has_window() ? isDue(Now) : MayHaveChanged;
+    bool IsWanted = Spec.verify().has_window() ? isDue(Now) : MayHaveChanged;
     if (!IsWanted)
       return;
     PhaseScope Verifying(Phase::VerifyingIR);
@@ -66,11 +66,11 @@ private:
 
   void noteValid(unsigned Now) {
     crashRecord().ValidAt = Now;
-    if (!Spec.has_window())
+    if (!Spec.verify().has_window())
       return;
-    if (!Spec.focus().empty() && Now + 1 == Spec.window().last())
+    if (!Spec.focus().empty() && Now + 1 == Spec.verify().window().last())
       Before = focusListing();
-    if (Now == Spec.window().last()) {
+    if (Now == Spec.verify().window().last()) {
       rusage Usage = {};
       getrusage(RUSAGE_SELF, &Usage);
       v1::RunResult Part;

@@ -1,6 +1,8 @@
 #include "pipelines/linked/worker/ExitAnalysis.h"
 
+#include "pipelines/blame/Symptom.h"
 #include "pipelines/linked/Text.h"
+#include "support/text/Reasons.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Demangle/Demangle.h"
@@ -29,7 +31,7 @@ static std::string describeFrame(void *Address) {
 }
 
 static void addStack(const CrashRecord &Record, v1::Finding &Found) {
-  constexpr int MaxFrames = 32;
+
   ArrayRef<void *> Stack = ArrayRef(Record.Stack).take_front(Record.Depth);
   std::vector<std::string> Frames;
   for (void *Address : Stack)
@@ -42,7 +44,7 @@ static void addStack(const CrashRecord &Record, v1::Finding &Found) {
   auto Last = std::find_if(First, Frames.end(), [](StringRef Frame) {
     return Frame.starts_with("passblame::run");
   });
-  for (auto It = First; It != Last && Found.stack_size() < MaxFrames; ++It)
+  for (auto It = First; It != Last && Found.stack_size() < MaxStackFrames; ++It)
     if (It == First || *It != *std::prev(It))
       Found.add_stack(*It);
 }
@@ -74,10 +76,9 @@ static std::string describeExit(const ChildExit &Child) {
   return Text;
 }
 
-static v1::RunResult verdict(v1::Verdict Verdict, const Twine &Error) {
+static v1::RunResult rejection(v1::ReasonCode Code, const Facts &Known = {}) {
   v1::RunResult Result;
-  Result.set_verdict(Verdict);
-  Result.set_error(toUtf8(Error.str()));
+  *Result.mutable_reason() = makeReason(Code, Known);
   return Result;
 }
 
@@ -96,25 +97,19 @@ static v1::RunResult failure(const CrashRecord &Record, v1::FindingKind Kind,
 
 static v1::RunResult exhaustedLimit(const CrashRecord &Record,
                                     const v1::Request &Request) {
+  std::string Seconds = formatv("{0}", format("%g", Request.timeout_seconds()));
+  std::string Mib = std::to_string(Request.memory_limit_mib());
   if (Record.Cause == ExitCause::Hang)
     return failure(Record, v1::FINDING_KIND_HANG,
-                   formatv("one execution used over half of the time limit "
-                           "of {0} s",
-                           format("%g", Request.timeout_seconds())));
+                   "one execution used over half of the time limit of " +
+                       Seconds + " s");
   if (Record.Cause != ExitCause::OutOfMemory)
-    return verdict(v1::VERDICT_INCONCLUSIVE,
-                   formatv("a run took more than {0} s of CPU time, and no "
-                           "single pass was to blame; raise --timeout",
-                           format("%g", Request.timeout_seconds())));
+    return rejection(v1::REASON_TIME_LIMIT, {{"seconds", Seconds}});
   if (Record.CurrentPhase == Phase::InPass)
     return failure(Record, v1::FINDING_KIND_OUT_OF_MEMORY,
-                   formatv("an allocation failed under the memory limit of "
-                           "{0} MiB",
-                           Request.memory_limit_mib()));
-  return verdict(v1::VERDICT_INCONCLUSIVE,
-                 formatv("the module needs more than {0} MiB of memory; raise "
-                         "--memory-limit",
-                         Request.memory_limit_mib()));
+                   "an allocation failed under the memory limit of " + Mib +
+                       " MiB");
+  return rejection(v1::REASON_MODULE_NEEDS_MEMORY, {{"mib", Mib}});
 }
 
 v1::RunResult analyzeExit(const ChildExit &Child, const v1::Request &Request) {
@@ -129,34 +124,30 @@ v1::RunResult analyzeExit(const ChildExit &Child, const v1::Request &Request) {
   if (Record.Cause == ExitCause::Unrecorded && WIFSIGNALED(Child.Status) &&
       is_contained({SIGKILL, SIGTERM, SIGINT, SIGHUP, SIGXCPU},
                    WTERMSIG(Child.Status)))
-    return verdict(v1::VERDICT_INCONCLUSIVE,
-                   "LLVM's process ended: " + Description);
+    return rejection(v1::REASON_KILLED, {{"detail", Description}});
 
+  const std::string &File = Request.module().name();
   bool Refused = Record.Cause == ExitCause::Refusal;
   switch (Record.CurrentPhase) {
   case Phase::ReadingOptions:
     if (Record.Cause == ExitCause::Unrecorded && Child.Status == 0)
-      Description =
-          "an option such as -help or -version ends the tool before it "
-          "runs any pass; leave it out";
-    return verdict(v1::VERDICT_USAGE_ERROR, Description);
+      return rejection(v1::REASON_OPTION_ENDS_TOOL);
+    return rejection(v1::REASON_BAD_OPTION, {{"detail", Description}});
   case Phase::BuildingPipeline:
-    return verdict(Record.Cause == ExitCause::Signal ? v1::VERDICT_INCONCLUSIVE
-                                                     : v1::VERDICT_USAGE_ERROR,
-                   "LLVM cannot build the pipeline: " + Description);
+    return rejection(Record.Cause == ExitCause::Signal
+                         ? v1::REASON_PIPELINE_CRASHES
+                         : v1::REASON_PIPELINE_REFUSED,
+                     {{"detail", Description}});
   case Phase::ReadingInput:
     if (Refused)
-      return verdict(v1::VERDICT_INVALID_INPUT, Description);
-    return verdict(v1::VERDICT_INVALID_INPUT,
-                   StringRef(Request.module().name() +
-                             " fails as LLVM loads it, before any pass: " +
-                             Description + "\n" + excerpt(Child.Log))
-                       .rtrim());
+      return rejection(v1::REASON_LOADER_REFUSES, {{"detail", Description}});
+    return rejection(
+        v1::REASON_LOADER_CRASHES,
+        {{"file", File}, {"detail", Description}, {"log", excerpt(Child.Log)}});
   case Phase::InPass:
     if (Refused) {
-      v1::RunResult Result = verdict(v1::VERDICT_INVALID_INPUT,
-                                     "LLVM refuses " + Request.module().name() +
-                                         ": " + Description);
+      v1::RunResult Result = rejection(
+          v1::REASON_PASS_REFUSES, {{"file", File}, {"detail", Description}});
       *Result.mutable_reached() = Record.site();
       return Result;
     }
@@ -170,22 +161,20 @@ v1::RunResult analyzeExit(const ChildExit &Child, const v1::Request &Request) {
   case Phase::Internal:
     break;
   }
-  return verdict(v1::VERDICT_INCONCLUSIVE,
-                 "the check failed outside any pass: " + Description);
+  return rejection(v1::REASON_CRASH_OUTSIDE_PASSES, {{"detail", Description}});
 }
 
-std::optional<std::string> sandboxDenial(const ChildExit &Child) {
-  const CrashRecord &Record = Child.Record;
-  std::string Description =
-      (Record.DeniedAction.get() + " " + Record.DeniedObject.get()).str();
+std::optional<v1::Reason> sandboxDenial(const ChildExit &Child) {
   // Code that blocks all signals, as posix_spawn does, cannot be trapped.
   if (WIFSIGNALED(Child.Status) && WTERMSIG(Child.Status) == SIGSYS)
-    Description = "make a forbidden system call";
-  else if (Record.DeniedAction.get().empty())
+    return makeReason(v1::REASON_SANDBOX_REFUSES,
+                      {{"action", "make a forbidden system call"}});
+  const CrashRecord &Record = Child.Record;
+  if (Record.DeniedAction.get().empty())
     return std::nullopt;
-  return toUtf8("the request makes LLVM " +
-                StringRef(Description).rtrim().str() +
-                ", which the sandbox does not allow");
+  return makeReason(v1::REASON_SANDBOX_REFUSES,
+                    {{"action", toUtf8(Record.DeniedAction.get())},
+                     {"object", toUtf8(Record.DeniedObject.get())}});
 }
 
 } // namespace passblame

@@ -4,7 +4,7 @@
 #define PASSBLAME_PIPELINES_LINKED_WORKER_EXITANALYSIS_H
 
 #include "pipelines/linked/drivers/CrashRecord.h"
-#include "proto/worker.pb.h"
+#include "proto/run.pb.h"
 
 #include <optional>
 
@@ -20,12 +20,12 @@ struct ChildExit {
 };
 
 /// Reads the crash record of a child that exited early. The result has either a
-/// failure or a verdict.
+/// failure or a reason.
 v1::RunResult analyzeExit(const ChildExit &Child, const v1::Request &Request);
 
-/// Returns an error message if the sandbox refused the child something. LLVM
+/// Returns a reason if the sandbox refused the child something. LLVM
 /// often continues without a file, so this applies even if the child finished.
-std::optional<std::string> sandboxDenial(const ChildExit &Child);
+std::optional<v1::Reason> sandboxDenial(const ChildExit &Child);
 
 } // namespace passblame
 

@@ -1,6 +1,9 @@
 #include "pipelines/linked/worker/ForkingRunner.h"
 
+#include "pipelines/linked/Text.h"
+#include "pipelines/linked/compare/Outputs.h"
 #include "pipelines/linked/drivers/CrashHandlers.h"
+#include "pipelines/linked/drivers/SideFiles.h"
 #include "pipelines/linked/worker/Run.h"
 
 #include <unistd.h>
@@ -11,7 +14,7 @@ Child ForkingRunner::start(const v1::RunSpec &Spec) {
   // A run that is still alive would keep writing to its crash record.
   awaitSecondRun();
   CrashRecord &Record = *new (&sharedRecords().ofRun(++Started)) CrashRecord;
-  Record.Twin = Spec.twin();
+  Record.Twin = Spec.variant().twin();
   return {Record, [&](const Socket &Job) {
             limitTime(Task.request().timeout_seconds());
             runTwin(Task.request(), Spec, Parsed, Job);
@@ -28,11 +31,10 @@ v1::RunResult ForkingRunner::await(Child Run) {
   }
 
   ChildExit Exit = Run.reap();
-  if (std::optional<std::string> Denied = sandboxDenial(Exit)) {
+  if (std::optional<v1::Reason> Denied = sandboxDenial(Exit)) {
     Result.Clear();
-    Result.set_verdict(v1::VERDICT_INVALID_INPUT);
-    Result.set_error(*Denied);
-  } else if (!Result.finished() && !Result.verdict()) {
+    *Result.mutable_reason() = *Denied;
+  } else if (!Result.finished() && !Result.has_reason()) {
     Result.MergeFrom(analyzeExit(Exit, Task.request()));
   }
   Result.set_executions(Exit.Record.At.Execution);
@@ -58,7 +60,7 @@ ForkingRunner::runBoth(const std::array<v1::RunSpec, 2> &Specs) {
   if (Task.has_spare_core())
     SecondRun.emplace(start(Specs[1]));
   v1::RunResult Result = await(std::move(First));
-  if (hasVerdict(Result))
+  if (isRejected(Result))
     return {Result, Result};
   return {std::move(Result), SecondRun ? awaitSecondRun() : run(Specs[1])};
 }
@@ -70,6 +72,16 @@ v1::RunResult ForkingRunner::runFresh(const v1::RunSpec &Spec) {
   if (!Worker.send(Message) || !Worker.receive(Result))
     _exit(1);
   return Result;
+}
+
+Runner::OutputComparison
+ForkingRunner::compareWithFile(const std::string &Name,
+                               const std::string &Output) {
+  llvm::MemoryBufferRef File = sideFile(Name).value_or(llvm::MemoryBufferRef());
+  llvm::Expected<std::string> Part = firstDifference(File.getBuffer(), Output);
+  if (!Part)
+    return {.Error = toUtf8(toString(Part.takeError()))};
+  return {.FirstDifference = toUtf8(*Part)};
 }
 
 } // namespace passblame

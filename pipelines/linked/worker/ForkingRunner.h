@@ -3,6 +3,7 @@
 
 #include "pipelines/blame/Runner.h"
 #include "pipelines/linked/worker/Child.h"
+#include "proto/worker.pb.h"
 
 namespace passblame {
 
@@ -14,10 +15,13 @@ public:
   ForkingRunner(const v1::Task &Task, Input &Parsed, const Socket &Worker)
       : Task(Task), Parsed(Parsed), Worker(Worker) {}
 
+  bool supports(v1::Check) const override { return true; }
   v1::RunResult run(const v1::RunSpec &Spec) override;
   std::array<v1::RunResult, 2>
   runBoth(const std::array<v1::RunSpec, 2> &Specs) override;
   v1::RunResult runFresh(const v1::RunSpec &Spec) override;
+  OutputComparison compareWithFile(const std::string &Name,
+                                   const std::string &Output) override;
 
 private:
   Child start(const v1::RunSpec &Spec);

@@ -11,6 +11,7 @@
 #include "pipelines/linked/drivers/ThinLto.h"
 #include "pipelines/linked/worker/Demangle.h"
 #include "pipelines/linked/worker/ForkingRunner.h"
+#include "pipelines/linked/worker/InputFacts.h"
 
 #include <random>
 
@@ -79,7 +80,7 @@ static Error answer(const LoadedTask &Work, const Socket &Worker,
     return Error::success();
   }
 
-  Conclusion Found = investigate(Request, Kept, Runs);
+  BlameResult Found = blame(Request, gatherFacts(Request, Kept), Runs);
   v1::Reply Piece;
   for (size_t At = 0; At < Found.Output.size(); At += ChunkSize) {
     Piece.set_output(Found.Output.substr(At, ChunkSize));
@@ -99,7 +100,7 @@ void doJob(const LoadedTask &Work, const Socket &Worker) {
   v1::Reply Last;
   v1::Answer &Answer = *Last.mutable_answer();
   if (Error Failed = answer(Work, Worker, Answer))
-    recordRejection(std::move(Failed), *Answer.mutable_report());
+    setReason(*Answer.mutable_report(), reasonOf(std::move(Failed)));
   Worker.send(Last);
 }
 

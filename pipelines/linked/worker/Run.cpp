@@ -1,5 +1,6 @@
 #include "pipelines/linked/worker/Run.h"
 
+#include "pipelines/blame/Runner.h"
 #include "pipelines/linked/drivers/Assumptions.h"
 #include "pipelines/linked/drivers/Codegen.h"
 #include "pipelines/linked/drivers/CrashRecord.h"
@@ -7,6 +8,7 @@
 #include "pipelines/linked/drivers/Optimizer.h"
 #include "pipelines/linked/drivers/Rejection.h"
 #include "pipelines/linked/drivers/Twins.h"
+#include "pipelines/linked/drivers/UnknownCpus.h"
 #include "pipelines/linked/listeners/Listeners.h"
 
 #include "llvm/InitializePasses.h"
@@ -38,25 +40,29 @@ void initializeLlvm() {
 static Error runStages(const v1::Request &Request, Input &In,
                        PassTracker &Tracker) {
   const v1::RunSpec &Spec = Tracker.spec();
-  v1::DebugInfo Source = debugSource(Request, *In.Module);
-  if (Spec.twin() != v1::TWIN_AS_GIVEN)
+  v1::DebugInfo Source = debugInfoSource(Request, hasDebugInfo(*In.Module));
+  if (Spec.variant().twin() != v1::TWIN_AS_GIVEN)
     for (cl::Option *Own : givenDebugifyOptions())
       Own->reset();
-  if (Spec.only_subtargets()) {
+  if (Spec.variant().only_subtargets()) {
     PhaseScope Reading(Phase::ReadingInput);
     for (const Function &F : *In.Module)
       if (In.Target && !F.isDeclaration())
         In.Target->getSubtargetImpl(F);
     return Error::success();
   }
+  if (Spec.variant().without_unknown_cpus())
+    removeUnknownCpus(In);
   if (!In.MachineFunctions)
-    makeTwin(Spec.twin(), Source, *In.Module);
+    makeTwin(Spec.variant().twin(), Source, *In.Module);
 
   std::optional<std::string> Output;
   if (Request.tool() == v1::TOOL_OPT) {
-    OptOutput Form = Request.codegen()    ? OptOutput::ForLlc
-                     : Spec.keep_output() ? OptOutput::AsFlagsSay
-                                          : OptOutput::None;
+    OptOutput Form = OptOutput::None;
+    if (Request.codegen())
+      Form = OptOutput::ForLlc;
+    else if (Spec.record().output())
+      Form = OptOutput::AsFlagsSay;
     if (Error Failed = runOptimizer(In, Tracker, Form).moveInto(Output))
       return Failed;
   }
@@ -69,9 +75,8 @@ static Error runStages(const v1::Request &Request, Input &In,
       if (Error Failed =
               readInput(Bitcode, "<stdin>", v1::TOOL_LLC, /*MayBeEmpty=*/true)
                   .moveInto(Optimized))
-        return inconclusive(
-            "the code generator cannot take the optimiser's result: " +
-            toString(std::move(Failed)));
+        return reject(v1::REASON_CODEGEN_REFUSES_RESULT, {},
+                      reasonOf(std::move(Failed)));
       Lowered = &*Optimized;
       if (Spec.inquiry().without_assumptions())
         dropAssumptions(*Lowered->Module);
@@ -80,19 +85,18 @@ static Error runStages(const v1::Request &Request, Input &In,
       return Failed;
   }
 
-  if (Spec.keep_output() && Output)
+  if (Spec.record().output() && Output)
     Tracker.reportOutput(*Output);
   return Error::success();
 }
 
 void runTwin(const v1::Request &Request, const v1::RunSpec &Spec, Input &In,
              const Socket &Job) {
-  PassTracker Tracker(Spec, Request.codegen() ? v1::TOOL_LLC : Request.tool(),
-                      Job);
-  addChecks(Tracker);
+  PassTracker Tracker(Request, Spec, Job);
+  addListeners(Tracker);
   if (Error Failed = runStages(Request, In, Tracker)) {
     v1::RunResult Result;
-    recordRejection(std::move(Failed), Result);
+    *Result.mutable_reason() = reasonOf(std::move(Failed));
     Job.send(Result);
     _exit(0);
   }

@@ -1,7 +1,7 @@
 #ifndef PASSBLAME_PIPELINES_LINKED_WORKER_RUN_H
 #define PASSBLAME_PIPELINES_LINKED_WORKER_RUN_H
 
-#include "proto/worker.pb.h"
+#include "proto/run.pb.h"
 #include "support/process/Socket.h"
 
 namespace passblame {

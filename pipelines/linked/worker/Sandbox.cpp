@@ -5,7 +5,6 @@
 #include "pipelines/linked/drivers/SignalContext.h"
 #include "pipelines/linked/drivers/Stderr.h"
 #include "support/process/Socket.h"
-#include "support/text/Wording.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -171,8 +170,8 @@ static Error refuseNamedFiles(const v1::Request &Request) {
   for (const v1::File &File : Request.side_files())
     for (StringRef Word : Request.arguments())
       if (Word.contains(File.name()))
-        return inconclusive("only the sandbox can hand " + File.name() +
-                            " to LLVM, and it is switched off");
+        return reject(v1::REASON_SIDE_FILE_NEEDS_SANDBOX,
+                      {{"file", File.name()}});
   return Error::success();
 }
 
@@ -207,9 +206,7 @@ Error enterSandbox(const v1::Task &Task, const SideFiles &Files) {
       reinterpret_cast<sock_filter *>(Filter.data())};
   if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
       prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &Program))
-    return inconclusive(
-        Twine(NoSandbox) + ": " + strerror(errno) +
-        "; --no-sandbox runs LLVM unconfined, for input that you trust");
+    return reject(v1::REASON_NO_SANDBOX, {{"detail", strerror(errno)}});
   return Error::success();
 }
 

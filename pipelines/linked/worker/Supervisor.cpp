@@ -3,6 +3,7 @@
 #include "pipelines/linked/drivers/CrashRecord.h"
 #include "pipelines/linked/worker/Child.h"
 #include "support/process/WorkerProcess.h"
+#include "support/text/Reasons.h"
 
 #include <chrono>
 #include <csignal>
@@ -50,16 +51,15 @@ static v1::RunResult runFresh(const LoadedTask &Work, const v1::RunSpec &Spec,
   if (Reply.answer().has_run())
     return Reply.answer().run();
   v1::RunResult Failed;
-  Failed.set_verdict(v1::VERDICT_INCONCLUSIVE);
-  Failed.set_error("a rerun in a fresh process failed: " +
-                   Fresh.toolchain().error() + Reply.answer().report().error());
+  *Failed.mutable_reason() = makeReason(v1::REASON_FRESH_RUN_FAILS,
+                                        {{"detail", Fresh.toolchain().error()}},
+                                        Reply.answer().report().reason());
   return Failed;
 }
 
-static v1::Answer errorAnswer(v1::Verdict Verdict, const std::string &Error) {
+static v1::Answer rejection(const v1::Reason &Why) {
   v1::Answer Answer;
-  Answer.mutable_report()->set_verdict(Verdict);
-  Answer.mutable_report()->set_error(Error);
+  setReason(*Answer.mutable_report(), Why);
   return Answer;
 }
 
@@ -109,23 +109,21 @@ v1::Answer supervise(const LoadedTask &Work, const Socket &Daemon) {
     if (Position != Previous)
       LastMoved = Now;
     else if (Now - LastMoved > MaxStandstill)
-      Answer = errorAnswer(v1::VERDICT_INCONCLUSIVE,
-                           "the run stood still without using CPU time, in " +
-                               Message.progress().pass_label());
+      Answer = rejection(makeReason(
+          v1::REASON_STALLED, {{"pass", Message.progress().pass_label()}}));
   }
 
   // If the job is already exiting, the kill does not change its exit status.
   killJob();
   ChildExit Exit = Job.reap();
   JobGroup = 0;
-  if (std::optional<std::string> Denied = sandboxDenial(Exit))
-    return errorAnswer(v1::VERDICT_INVALID_INPUT, *Denied);
+  if (std::optional<v1::Reason> Denied = sandboxDenial(Exit))
+    return rejection(*Denied);
   if (Answer)
     return std::move(*Answer);
   v1::RunResult Analysis = analyzeExit(Exit, Request);
-  if (!Analysis.verdict())
-    return errorAnswer(v1::VERDICT_INCONCLUSIVE, "the job's process was lost");
-  return errorAnswer(Analysis.verdict(), Analysis.error());
+  return rejection(Analysis.has_reason() ? Analysis.reason()
+                                         : makeReason(v1::REASON_JOB_LOST));
 }
 
 } // namespace passblame

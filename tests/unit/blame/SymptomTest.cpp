@@ -21,7 +21,7 @@ static std::string crash(const char *Message,
   return Symptom(finding(v1::FINDING_KIND_CRASH, "p", Message, Stack)).Summary;
 }
 
-TEST(Signature, HasNoNamesNumbersOrPlaces) {
+TEST(Symptom, HasNoNamesNumbersOrPlaces) {
   EXPECT_EQ(crash("Cannot select: t5: v4i32 = X86ISD::FOO t1, t2\nt1: ..."),
             "Cannot select: X86ISD::FOO");
   EXPECT_EQ(crash("unable to legalize instruction: %3:_(s128) = G_MUL %1:_, "
@@ -42,7 +42,7 @@ TEST(Signature, HasNoNamesNumbersOrPlaces) {
             "SIGSEGV in a recursion");
 }
 
-TEST(Signature, TellsBugsApartButNotSpellings) {
+TEST(Symptom, TellsBugsApartButNotSpellings) {
   auto Id = [](v1::FindingKind Kind, const char *Pass, const char *Message) {
     return groupId(Symptom(finding(Kind, Pass, Message)));
   };
@@ -55,8 +55,45 @@ TEST(Signature, TellsBugsApartButNotSpellings) {
             Id(v1::FINDING_KIND_OUT_OF_MEMORY, "gvn", "64 MiB"));
 }
 
-TEST(Signature, IsWhatListsOfKnownGroupsHold) {
+TEST(Symptom, IsWhatListsOfKnownGroupsHold) {
   // printf 'verifier\ngvn\nA!' | sha256sum
   EXPECT_EQ(groupId(Symptom(finding(v1::FINDING_KIND_VERIFIER, "gvn", "A!"))),
             "3f532af356d6");
+}
+
+TEST(Symptom, ShowsInTheLiteralStartOfTheMessage) {
+  auto Shown = [](const char *Message) {
+    return Symptom(finding(v1::FINDING_KIND_CRASH, "p", Message)).Shown;
+  };
+  EXPECT_EQ(Shown("no room at all for 'x' or %y\nmore").Text,
+            "no room at all for");
+  EXPECT_EQ(Shown("bad 'x' in a call of @f").Text, "bad 'x' in a call of");
+  EXPECT_EQ(Shown("Segmentation fault (SIGSEGV)").Signal, "SEGV");
+  EXPECT_EQ(Shown("bye\nexited with status 3").ExitStatus, "3");
+}
+
+TEST(Symptom, AllowsWhatDiffersBetweenTheTwoPlaces) {
+  v1::Finding Base =
+      finding(v1::FINDING_KIND_CRASH, "gvn", "Segmentation fault (SIGSEGV)",
+              {"leaf", "a::f()"});
+  Base.set_pass_label("GVNPass");
+  Base.set_function("f");
+  auto SameAcross = [&](const std::function<void(v1::Finding &)> &Edit) {
+    v1::Finding Other = Base;
+    Edit(Other);
+    std::string Answers;
+    for (auto [Difference, Name] : {std::pair{Across::Runs, "runs "},
+                                    {Across::Versions, "versions "},
+                                    {Across::Reduction, "reduction "}})
+      if (isSameBug(Symptom(Base), Symptom(Other), Difference))
+        Answers += Name;
+    return Answers;
+  };
+  EXPECT_EQ(SameAcross([](auto &F) { F.set_function("g"); }), "reduction ");
+  EXPECT_EQ(SameAcross([](auto &F) { F.set_pass_label("GVN"); }), "versions ");
+  EXPECT_EQ(SameAcross([](auto &F) { F.set_message("Aborted (SIGABRT)"); }),
+            "runs ");
+  EXPECT_EQ(SameAcross([](auto &F) { F.set_stack(0, "other"); }),
+            "runs versions ");
+  EXPECT_EQ(SameAcross([](auto &F) { F.set_kind(v1::FINDING_KIND_HANG); }), "");
 }
