@@ -1,6 +1,6 @@
 #include "server/Peer.h"
 
-#include "support/process/Socket.h"
+#include "support/process/FileDescriptor.h"
 
 #include <arpa/inet.h>
 #include <cstring>
@@ -10,7 +10,6 @@
 #include <linux/sock_diag.h>
 #include <netinet/tcp.h>
 #include <re2/re2.h>
-#include <unistd.h>
 
 namespace passblame {
 
@@ -26,12 +25,12 @@ std::optional<Endpoint> readEndpoint(const std::string &Address) {
 
 namespace {
 
-struct Question {
+struct DiagRequest {
   nlmsghdr Header;
   inet_diag_req_v2 Wanted;
 };
 
-struct Answer {
+struct DiagReply {
   nlmsghdr Header;
   union {
     inet_diag_msg Found;
@@ -41,15 +40,15 @@ struct Answer {
 
 } // namespace
 
-/// The user of the socket that is connected \p From one endpoint \p To another.
+/// Asks the kernel who owns the socket at \p From that is connected to \p To.
 static absl::StatusOr<uid_t> userOf(const Endpoint &From, const Endpoint &To) {
   int Family = From.Host.find(':') == std::string::npos ? AF_INET : AF_INET6;
-  Question Asked = {{.nlmsg_len = sizeof Asked,
-                     .nlmsg_type = SOCK_DIAG_BY_FAMILY,
-                     .nlmsg_flags = NLM_F_REQUEST},
-                    {.sdiag_family = static_cast<uint8_t>(Family),
-                     .sdiag_protocol = IPPROTO_TCP}};
-  inet_diag_sockid &Id = Asked.Wanted.id;
+  DiagRequest Request = {{.nlmsg_len = sizeof Request,
+                          .nlmsg_type = SOCK_DIAG_BY_FAMILY,
+                          .nlmsg_flags = NLM_F_REQUEST},
+                         {.sdiag_family = static_cast<uint8_t>(Family),
+                          .sdiag_protocol = IPPROTO_TCP}};
+  inet_diag_sockid &Id = Request.Wanted.id;
   Id.idiag_sport = htons(From.Port);
   Id.idiag_dport = htons(To.Port);
   Id.idiag_cookie[0] = Id.idiag_cookie[1] = INET_DIAG_NOCOOKIE;
@@ -57,19 +56,19 @@ static absl::StatusOr<uid_t> userOf(const Endpoint &From, const Endpoint &To) {
       inet_pton(Family, To.Host.c_str(), Id.idiag_dst) != 1)
     return absl::UnknownError("its address cannot be read");
 
-  Socket Kernel(
+  FileDescriptor Kernel(
       socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG));
-  Answer Told = {};
-  if (Kernel.fd() < 0 || send(Kernel.fd(), &Asked, sizeof Asked, 0) < 0 ||
-      recv(Kernel.fd(), &Told, sizeof Told, MSG_DONTWAIT) < 0)
+  DiagReply Reply = {};
+  if (!Kernel.isOpen() || send(Kernel.fd(), &Request, sizeof Request, 0) < 0 ||
+      recv(Kernel.fd(), &Reply, sizeof Reply, MSG_DONTWAIT) < 0)
     return absl::UnknownError(std::strerror(errno));
-  if (Told.Header.nlmsg_type != SOCK_DIAG_BY_FAMILY)
-    return absl::UnknownError(std::strerror(-Told.Failure.error));
-  // A closed socket is reported as root's. Once it is gone, the kernel offers
+  if (Reply.Header.nlmsg_type != SOCK_DIAG_BY_FAMILY)
+    return absl::UnknownError(std::strerror(-Reply.Failure.error));
+  // A closed socket is reported as root's. Once it is gone, the kernel reports
   // whatever listens on its port.
-  if (Told.Found.idiag_inode == 0 || Told.Found.idiag_state == TCP_LISTEN)
+  if (Reply.Found.idiag_inode == 0 || Reply.Found.idiag_state == TCP_LISTEN)
     return absl::UnknownError("the connection is closed");
-  return Told.Found.idiag_uid;
+  return Reply.Found.idiag_uid;
 }
 
 absl::Status admitOwnUser(const Endpoint &Peer, Endpoint Listener) {

@@ -8,7 +8,6 @@
 #include <fcntl.h>
 #include <filesystem>
 #include <fstream>
-#include <unistd.h>
 
 namespace passblame {
 
@@ -18,10 +17,9 @@ static constexpr int BusyMilliseconds = 60'000;
 
 static void copyTo(Session &From, const std::string &Path) {
   // SQLite would make the file readable by all.
-  int File = open(Path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-  if (File < 0)
+  int Flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
+  if (!FileDescriptor(open(Path.c_str(), Flags, 0600)).isOpen())
     throw std::runtime_error(Path + ": " + std::strerror(errno));
-  close(File);
   Query(From, "VACUUM INTO ?", Path).exec();
 }
 

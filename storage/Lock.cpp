@@ -12,13 +12,11 @@ static struct flock rangeOf(OwnerId Byte, short Type) {
 std::optional<Lock> Lock::take(const std::string &Database, OwnerId Byte,
                                Mode How) {
   bool IsShared = How == WaitShared;
-  Lock Taken(open((Database + "-locks").c_str(),
-                  (IsShared ? O_RDONLY : O_RDWR) | O_CLOEXEC),
-             Byte);
+  int Flags = (IsShared ? O_RDONLY : O_RDWR) | O_CLOEXEC;
+  Lock Taken(open((Database + "-locks").c_str(), Flags), Byte);
   struct flock Range = rangeOf(Byte, IsShared ? F_RDLCK : F_WRLCK);
-  if (Taken.File.fd() < 0 ||
-      fcntl(Taken.File.fd(), How == DoNotWait ? F_OFD_SETLK : F_OFD_SETLKW,
-            &Range))
+  int Command = How == DoNotWait ? F_OFD_SETLK : F_OFD_SETLKW;
+  if (!Taken.File.isOpen() || fcntl(Taken.File.fd(), Command, &Range) != 0)
     return std::nullopt;
   return Taken;
 }

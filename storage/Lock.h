@@ -1,7 +1,7 @@
 #ifndef PASSBLAME_STORAGE_LOCK_H
 #define PASSBLAME_STORAGE_LOCK_H
 
-#include "support/process/Socket.h"
+#include "support/process/FileDescriptor.h"
 
 #include <cstdint>
 #include <optional>
@@ -14,15 +14,16 @@ namespace passblame {
 /// the work is abandoned, even if nothing could be written at its end.
 using OwnerId = int64_t;
 
-/// Whichever passblamed serves the database; there is at most one at a time.
+/// Held by the passblamed that serves the database, so there is at most one.
 inline constexpr OwnerId DaemonOwner = 0;
 /// Held while a process opens the database. SQLite does not wait for a busy
 /// database when it switches to WAL.
 inline constexpr OwnerId SetupLock = 1;
-/// Held while the copy for a backup has a name.
+/// Held while a backup uses the file "-backup".
 inline constexpr OwnerId BackupLock = 2;
+/// Held while gc removes things.
 inline constexpr OwnerId GarbageLock = 3;
-/// Never held.
+/// Never held, so work with this owner counts as abandoned.
 inline constexpr OwnerId NoOwner = 4;
 
 /// Excludes other threads as well as other processes, until it is destroyed or
@@ -31,7 +32,7 @@ class Lock {
 public:
   enum Mode { Wait, DoNotWait, WaitShared };
 
-  /// Each takes the path of the database. On failure, errno says why.
+  /// \p Database is the path of the database. On failure, errno says why.
   static std::optional<Lock> take(const std::string &Database, OwnerId Byte,
                                   Mode How);
   static std::optional<Lock> takeUnused(const std::string &Database);
@@ -43,7 +44,7 @@ public:
 private:
   Lock(int File, OwnerId Byte) : File(File), Byte(Byte) {}
 
-  Socket File;
+  FileDescriptor File;
   OwnerId Byte;
 };
 

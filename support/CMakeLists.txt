@@ -2,6 +2,7 @@
 # and a sanitizer's run time would not fit in its sandbox.
 add_library(passblame-base STATIC
   process/Socket.cpp
+  process/Spawn.cpp
   process/WorkerProcess.cpp
   text/EnumNames.cpp)
 target_link_libraries(passblame-base PUBLIC passblame-proto fmt::fmt)

@@ -1,8 +1,10 @@
-// passblamed
+// The entry point of passblamed.
 
 #include "server/Server.h"
 #include "server/daemon/Options.h"
 #include "support/Address.h"
+#include "support/process/FileDescriptor.h"
+#include "support/process/Interruption.h"
 
 #include <csignal>
 #include <cstring>
@@ -12,19 +14,16 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
-#include <unistd.h>
 
 using namespace passblame;
 
 /// gRPC would replace the socket of a daemon that is still running.
-static bool isTakenSocket(const std::string &Path) {
+static bool isSocketInUse(const std::string &Path) {
   sockaddr_un Peer = {.sun_family = AF_UNIX};
   Path.copy(Peer.sun_path, sizeof Peer.sun_path - 1);
-  int Probe = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  bool Answers =
-      connect(Probe, reinterpret_cast<sockaddr *>(&Peer), sizeof Peer) == 0;
-  close(Probe);
-  return Answers;
+  FileDescriptor Probe(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  return connect(Probe.fd(), reinterpret_cast<sockaddr *>(&Peer),
+                 sizeof Peer) == 0;
 }
 
 static absl::Status shareSocket(const std::string &Path, gid_t Group) {
@@ -34,8 +33,8 @@ static absl::Status shareSocket(const std::string &Path, gid_t Group) {
                                          Path, std::strerror(errno)));
 }
 
-/// A second signal cuts it short.
-static void drain(Server &Running, unsigned Seconds, const sigset_t &Endings) {
+/// Waits up to \p Seconds for the running jobs, or until a second signal.
+static void drain(Server &Running, unsigned Seconds, const sigset_t &Signals) {
   auto End = std::chrono::steady_clock::now() + std::chrono::seconds(Seconds);
   const timespec Pause = {.tv_nsec = 20'000'000};
   Running.drain();
@@ -43,55 +42,51 @@ static void drain(Server &Running, unsigned Seconds, const sigset_t &Endings) {
       "stopping; running jobs have {} s, and the rest run after the next start",
       Seconds);
   while (!Running.drain() && std::chrono::steady_clock::now() < End &&
-         sigtimedwait(&Endings, nullptr, &Pause) < 0)
+         sigtimedwait(&Signals, nullptr, &Pause) < 0)
     ;
 }
 
-static absl::Status serve(const DaemonOptions &Given) {
+static absl::Status serve(const DaemonOptions &Options) {
   // Threads inherit the mask, so this comes before the first of them.
-  sigset_t Endings;
-  sigemptyset(&Endings);
-  sigaddset(&Endings, SIGINT);
-  sigaddset(&Endings, SIGTERM);
-  // Under nohup it is ignored, and stays so.
-  if (struct sigaction Now = {};
-      sigaction(SIGHUP, nullptr, &Now) == 0 && Now.sa_handler != SIG_IGN)
-    sigaddset(&Endings, SIGHUP);
-  pthread_sigmask(SIG_BLOCK, &Endings, nullptr);
+  sigset_t Signals;
+  sigemptyset(&Signals);
+  for (int Signal : stopSignals())
+    sigaddset(&Signals, Signal);
+  pthread_sigmask(SIG_BLOCK, &Signals, nullptr);
   signal(SIGPIPE, SIG_IGN);
 
-  const Settings &Config = Given.Service;
+  const Settings &Config = Options.Service;
   // gRPC offers no other way to make its socket private from the start.
   umask(0077);
   std::string SocketPath = socketFile(Config.Listen);
-  if (!SocketPath.empty() && isTakenSocket(SocketPath))
+  if (!SocketPath.empty() && isSocketInUse(SocketPath))
     return absl::UnavailableError(Config.Listen + " is in use");
   if (Config.NoSandbox)
     spdlog::warn(
         "there is no sandbox: a request can do all that the daemon can");
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   ASSIGN_OR_RETURN(std::unique_ptr<Server> Running, Server::start(Config));
-  if (Given.SocketGroup)
-    RETURN_IF_ERROR(shareSocket(SocketPath, *Given.SocketGroup));
+  if (Options.SocketGroup)
+    RETURN_IF_ERROR(shareSocket(SocketPath, *Options.SocketGroup));
   if (!Config.Http.empty())
     spdlog::info("serving {}", Running->pages());
   spdlog::info("listening on {} tls={} tokens={}", Running->address(),
                !Config.Tls.Key.empty(), !Config.Tokens.isOpen());
   int Signal = 0;
-  sigwait(&Endings, &Signal);
-  // A terminal that closes can send two.
-  sigdelset(&Endings, SIGHUP);
-  drain(*Running, Given.DrainSeconds, Endings);
+  sigwait(&Signals, &Signal);
+  // A terminal that closes can send SIGHUP twice.
+  sigdelset(&Signals, SIGHUP);
+  drain(*Running, Options.DrainSeconds, Signals);
   return absl::OkStatus();
 }
 
 int main(int Count, char **Arguments) try {
   spdlog::set_default_logger(spdlog::stderr_logger_mt("passblamed"));
   spdlog::set_pattern("%Y-%m-%dT%T.%e%z %l: %v");
-  std::variant<DaemonOptions, int> Given = readOptions(Count, Arguments);
-  if (const int *Status = std::get_if<int>(&Given))
+  std::variant<DaemonOptions, int> Options = readOptions(Count, Arguments);
+  if (const int *Status = std::get_if<int>(&Options))
     return *Status;
-  absl::Status Served = serve(std::get<DaemonOptions>(Given));
+  absl::Status Served = serve(std::get<DaemonOptions>(Options));
   if (Served.ok())
     return 0;
   spdlog::error("{}", std::string(Served.message()));

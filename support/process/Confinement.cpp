@@ -1,7 +1,6 @@
 #include "support/process/Confinement.h"
 
 #include "support/process/Process.h"
-#include "support/process/Socket.h"
 #include "support/text/Strings.h"
 
 #include <absl/strings/str_split.h>
@@ -17,25 +16,25 @@ namespace passblame {
 
 namespace fs = std::filesystem;
 
-static long require(long Result, const char *What) {
+static long throwIfNegative(long Result, const char *What) {
   if (Result < 0)
     throw std::system_error(errno, std::system_category(), What);
   return Result;
 }
 
 static void restrictFiles(const Confinement &Limits, const fs::path &Folder) {
-  // All rights of Landlock's first version. Moving a file to another folder is
-  // then refused too.
+  // These are all rights of Landlock's first version. With them handled, moving
+  // a file to another folder is refused too.
   constexpr uint64_t All = 2 * LANDLOCK_ACCESS_FS_MAKE_SYM - 1;
   constexpr uint64_t Read = LANDLOCK_ACCESS_FS_READ_FILE,
                      Write = LANDLOCK_ACCESS_FS_WRITE_FILE;
   landlock_ruleset_attr Handled = {.handled_access_fs = All};
-  Socket Rules(static_cast<int>(
-      require(syscall(SYS_landlock_create_ruleset, &Handled, sizeof Handled, 0),
-              "Landlock")));
+  FileDescriptor Rules(static_cast<int>(throwIfNegative(
+      syscall(SYS_landlock_create_ruleset, &Handled, sizeof Handled, 0),
+      "Landlock")));
   // A path that does not exist needs no rule.
   auto Allow = [&](const fs::path &Path, uint64_t Rights) {
-    Socket File(open(Path.c_str(), O_PATH | O_CLOEXEC));
+    FileDescriptor File(open(Path.c_str(), O_PATH | O_CLOEXEC));
     landlock_path_beneath_attr Rule = {Rights, File.fd()};
     syscall(SYS_landlock_add_rule, Rules.fd(), LANDLOCK_RULE_PATH_BENEATH,
             &Rule, 0);
@@ -47,16 +46,18 @@ static void restrictFiles(const Confinement &Limits, const fs::path &Folder) {
     Allow(Path, Read | LANDLOCK_ACCESS_FS_EXECUTE);
   Allow("/dev/null", Read | Write);
   Allow("/dev/urandom", Read);
-  // Without links and pipes, what passblame reads there is the program's own.
+  // The program can make no links or pipes, so whatever passblame later reads
+  // in the folder is the program's own output.
   Allow(Folder, Read | Write | LANDLOCK_ACCESS_FS_READ_DIR |
                     LANDLOCK_ACCESS_FS_MAKE_REG | LANDLOCK_ACCESS_FS_MAKE_DIR |
                     LANDLOCK_ACCESS_FS_REMOVE_FILE |
                     LANDLOCK_ACCESS_FS_REMOVE_DIR);
-  require(syscall(SYS_landlock_restrict_self, Rules.fd(), 0), "Landlock");
+  throwIfNegative(syscall(SYS_landlock_restrict_self, Rules.fd(), 0),
+                  "Landlock");
 }
 
-/// Refuses what Landlock does not see.
-static void restrictCalls() {
+/// Refuses the system calls that Landlock does not control.
+static void restrictSyscalls() {
   constexpr const char *Refused =
       // The network, and other processes.
       "socket connect bind io_uring_setup kill tkill rt_sigqueueinfo "
@@ -73,8 +74,8 @@ static void restrictCalls() {
                      seccomp_syscall_resolve_name(std::string(Name).c_str()),
                      0);
   // Opening for reading can truncate too.
-  auto Truncates = [](unsigned Flags) {
-    return scmp_arg_cmp{Flags, SCMP_CMP_MASKED_EQ, O_ACCMODE | O_TRUNC,
+  auto Truncates = [](unsigned FlagsIndex) {
+    return scmp_arg_cmp{FlagsIndex, SCMP_CMP_MASKED_EQ, O_ACCMODE | O_TRUNC,
                         O_RDONLY | O_TRUNC};
   };
   seccomp_rule_add(Rules, SCMP_ACT_ERRNO(EPERM), SCMP_SYS(open), 1,
@@ -88,18 +89,18 @@ static void restrictCalls() {
 }
 
 void confineThread(const Confinement &Limits, const fs::path &Folder) {
-  require(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), "seccomp");
+  throwIfNegative(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), "seccomp");
   restrictFiles(Limits, Folder);
-  restrictCalls();
+  restrictSyscalls();
 }
 
 Confinement confinementFor(const std::vector<std::string> &Programs) {
   const Confinement ReadOnly{{"/"}};
-  Process Asked("ldd " + shellJoin(Programs), {.Limits = &ReadOnly});
-  Asked.wait();
+  Process Ldd("ldd " + shellJoin(Programs), {.Limits = &ReadOnly});
+  Ldd.wait();
   Confinement Limits{{Programs.begin(), Programs.end()}};
   static const RE2 Library(R"((?m)(?:=> |^\t)(/.+) \(0x)");
-  std::string Listed = Asked.log(INT32_MAX), Path;
+  std::string Listed = Ldd.log(INT32_MAX), Path;
   for (re2::StringPiece Rest = Listed;
        RE2::FindAndConsume(&Rest, Library, &Path);)
     Limits.Readable.emplace_back(Path);

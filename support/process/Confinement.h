@@ -14,12 +14,13 @@ struct Confinement {
   std::vector<std::filesystem::path> Readable;
 };
 
-/// Holds for this thread and all that it starts, for good. \p Folder may be
+/// Confines this thread and all that it starts, for ever. \p Folder may be
 /// empty. Throws std::system_error if the kernel lacks Landlock or seccomp.
 void confineThread(const Confinement &Limits,
                    const std::filesystem::path &Folder);
 
-/// Lets \p Programs run, with the libraries that they need. Throws likewise.
+/// Returns the limits under which \p Programs can run and load their libraries.
+/// Throws as confineThread does.
 Confinement confinementFor(const std::vector<std::string> &Programs);
 
 } // namespace passblame

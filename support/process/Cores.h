@@ -5,11 +5,12 @@
 
 namespace passblame {
 
-/// Those that this process may use, which in a container is not all.
+/// Counts the cores that this process may use. A container may hide some.
 inline unsigned cores() {
   cpu_set_t Allowed;
-  return sched_getaffinity(0, sizeof Allowed, &Allowed) ? 1
-                                                        : CPU_COUNT(&Allowed);
+  if (sched_getaffinity(0, sizeof Allowed, &Allowed) != 0)
+    return 1;
+  return CPU_COUNT(&Allowed);
 }
 
 } // namespace passblame

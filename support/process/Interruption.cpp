@@ -11,15 +11,16 @@
 
 namespace passblame {
 
-static std::atomic<bool> IsCaught, Interrupted;
-static std::atomic<int> Fatal;
-static sem_t HasFatal;
+static std::atomic<bool> DefersFirstSignal, Interrupted;
+static std::atomic<int> FatalSignal;
+static sem_t HasFatalSignal;
 
-/// It is never destroyed, as a signal can arrive while the process exits.
+/// The registry is never destroyed, as a signal can arrive while the process
+/// exits.
 static auto &registry() {
   struct Registry {
     std::mutex Mutex;
-    /// The newest first.
+    /// The newest action comes first.
     std::list<Cleanup::Action> Actions;
   };
   static Registry &Only = *new Registry;
@@ -27,44 +28,50 @@ static auto &registry() {
 }
 
 static void onSignal(int Signal) {
-  // A terminal that closes can send SIGHUP twice.
-  if (IsCaught && Signal != SIGPIPE &&
-      (!Interrupted.exchange(true) || Signal == SIGHUP))
-    return;
-  Fatal = Signal;
-  sem_post(&HasFatal);
+  if (DefersFirstSignal && Signal != SIGPIPE) {
+    bool IsFirst = !Interrupted.exchange(true);
+    // A terminal that closes can send SIGHUP twice.
+    if (IsFirst || Signal == SIGHUP)
+      return;
+  }
+  FatalSignal = Signal;
+  sem_post(&HasFatalSignal);
 }
 
 static void awaitFatalSignal() {
-  while (sem_wait(&HasFatal) != 0)
+  while (sem_wait(&HasFatalSignal) != 0)
     ;
-  // The other threads stop as they come to start or to finish anything.
+  // The lock is never released, so other threads block at their next Cleanup.
   registry().Mutex.lock();
   for (const Cleanup::Action &Undo : registry().Actions)
     Undo();
-  if (Fatal == SIGPIPE) {
+  if (FatalSignal == SIGPIPE) {
     signal(SIGPIPE, SIG_DFL);
     raise(SIGPIPE);
   }
   _exit(ExitInterrupted);
 }
 
+std::vector<int> stopSignals() {
+  struct sigaction OnHangup = {};
+  sigaction(SIGHUP, nullptr, &OnHangup);
+  if (OnHangup.sa_handler == SIG_IGN)
+    return {SIGINT, SIGTERM};
+  return {SIGINT, SIGTERM, SIGHUP};
+}
+
 void handleInterruptions() {
-  sem_init(&HasFatal, 0, 0);
+  sem_init(&HasFatalSignal, 0, 0);
   std::thread(awaitFatalSignal).detach();
   struct sigaction Handler = {};
   Handler.sa_handler = onSignal;
   Handler.sa_flags = SA_RESTART;
-  for (int Signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
-    struct sigaction Before = {};
-    sigaction(Signal, nullptr, &Before);
-    // Under nohup it is ignored, and stays so.
-    if (Signal != SIGHUP || Before.sa_handler != SIG_IGN)
-      sigaction(Signal, &Handler, nullptr);
-  }
+  for (int Signal : stopSignals())
+    sigaction(Signal, &Handler, nullptr);
+  sigaction(SIGPIPE, &Handler, nullptr);
 }
 
-void catchInterruptions() { IsCaught = true; }
+void catchInterruptions() { DefersFirstSignal = true; }
 
 bool wasInterrupted() { return Interrupted; }
 
@@ -72,13 +79,13 @@ Cleanup::Cleanup(const Action &Do, Action Undo) {
   std::scoped_lock Lock(registry().Mutex);
   Do();
   registry().Actions.push_front(std::move(Undo));
-  Place = registry().Actions.begin();
+  Registered = registry().Actions.begin();
 }
 
 Cleanup::~Cleanup() {
   std::scoped_lock Lock(registry().Mutex);
-  (*Place)();
-  registry().Actions.erase(Place);
+  (*Registered)();
+  registry().Actions.erase(Registered);
 }
 
 void withoutInterruption(const Cleanup::Action &Do) {

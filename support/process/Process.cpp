@@ -1,13 +1,10 @@
 #include "support/process/Process.h"
 
-#include "support/process/Environment.h"
+#include "support/process/Spawn.h"
 
-#include <array>
 #include <csignal>
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <fstream>
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -16,44 +13,25 @@ namespace passblame {
 
 namespace fs = std::filesystem;
 
-static pid_t spawn(const std::string &Command, const ProcessOptions &Options,
-                   int Log) {
-  if (Options.Limits)
+static pid_t startShell(const std::string &Command,
+                        const ProcessOptions &Options, int Log) {
+  SpawnOptions Shell{.Program = "/bin/sh",
+                     .Arguments = {"sh", "-c", Command},
+                     .Folder = Options.Folder,
+                     .Stdout = Log,
+                     .Stderr = Log,
+                     .Channel = Options.Channel};
+  if (Options.Limits) {
     confineThread(*Options.Limits, Options.Folder);
-  posix_spawn_file_actions_t Files;
-  posix_spawn_file_actions_init(&Files);
-  posix_spawn_file_actions_addopen(&Files, STDIN_FILENO, "/dev/null", O_RDONLY,
-                                   0);
-  posix_spawn_file_actions_adddup2(&Files, Log, STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&Files, Log, STDERR_FILENO);
-  int Last = STDERR_FILENO;
-  if (Options.Channel >= 0) {
-    Last = Socket::Inherited;
-    posix_spawn_file_actions_adddup2(&Files, Options.Channel, Last);
+    Shell.Environment = minimalEnvironment("PATH=/usr/bin:/bin");
   }
-  posix_spawn_file_actions_addclosefrom_np(&Files, Last + 1);
-  if (!Options.Folder.empty())
-    posix_spawn_file_actions_addchdir_np(&Files, Options.Folder.c_str());
-  posix_spawnattr_t Attributes;
-  posix_spawnattr_init(&Attributes);
-  posix_spawnattr_setflags(&Attributes, POSIX_SPAWN_SETPGROUP);
-
-  std::array<std::string, 3> Words{"sh", "-c", Command};
-  std::array<char *, 4> Arguments{Words[0].data(), Words[1].data(),
-                                  Words[2].data(), nullptr};
-  std::string Path = "PATH=/usr/bin:/bin";
-  pid_t Pid = 0;
-  int Error =
-      posix_spawn(&Pid, "/bin/sh", &Files, &Attributes, Arguments.data(),
-                  Options.Limits ? bareEnvironment(Path).data() : environ);
-  posix_spawnattr_destroy(&Attributes);
-  posix_spawn_file_actions_destroy(&Files);
-  if (Error)
-    throw std::system_error(Error, std::system_category(), "cannot start sh");
-  return Pid;
+  if (std::optional<pid_t> Pid = spawn(Shell))
+    return *Pid;
+  throw std::system_error(errno, std::system_category(), "cannot start sh");
 }
 
-/// A program such as `timeout` starts a process group of its own.
+/// Killing the process group is not enough, because a program such as `timeout`
+/// starts a group of its own.
 static void killTree(pid_t Root) {
   kill(Root, SIGSTOP);
   std::error_code Gone;
@@ -67,7 +45,7 @@ static void killTree(pid_t Root) {
   kill(Root, SIGKILL);
 }
 
-/// Leaves it to be reaped, so that its group keeps its number.
+/// Does not reap the process, so that no other process group gets its number.
 static int awaitExit(pid_t Pid) {
   siginfo_t Info = {};
   while (waitid(P_PID, Pid, &Info, WEXITED | WNOWAIT) != 0 && errno == EINTR)
@@ -77,10 +55,10 @@ static int awaitExit(pid_t Pid) {
 
 Process::Process(const std::string &Command, const ProcessOptions &Options)
     : Log(memfd_create("log", MFD_CLOEXEC)) {
-  // Confinement cannot be undone, so a thread of its own takes it on.
+  // Confinement cannot be undone, so a temporary thread starts the shell.
   auto Start = [&] {
-    Pid =
-        std::async(std::launch::async, spawn, Command, Options, Log.fd()).get();
+    Pid = std::async(std::launch::async, startShell, Command, Options, Log.fd())
+              .get();
   };
   Killer.emplace(Start, [this] { killTree(Pid); });
   Status = std::async(std::launch::async, awaitExit, Pid);
@@ -99,12 +77,12 @@ std::optional<int> Process::status(int Milliseconds) const {
   return wait();
 }
 
-std::string Process::log(off_t Kept) const {
+std::string Process::log(off_t MaxBytes) const {
   off_t Size = lseek(Log.fd(), 0, SEEK_END);
-  std::string Text(std::min(Size, Kept), '\0');
-  Text.resize(std::max<ssize_t>(pread(Log.fd(), Text.data(), Text.size(),
-                                      std::max<off_t>(Size - Kept, 0)),
-                                0));
+  off_t Start = std::max<off_t>(Size - MaxBytes, 0);
+  std::string Text(std::min(Size, MaxBytes), '\0');
+  ssize_t Read = pread(Log.fd(), Text.data(), Text.size(), Start);
+  Text.resize(std::max<ssize_t>(Read, 0));
   return Text.substr(0, Text.find_last_not_of('\n') + 1);
 }
 

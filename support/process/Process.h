@@ -12,15 +12,15 @@
 namespace passblame {
 
 struct ProcessOptions {
-  /// Where it runs. Empty for here.
+  /// The working folder. If it is empty, the command runs in ours.
   std::filesystem::path Folder;
   const Confinement *Limits = nullptr;
-  /// A descriptor that it gets as Socket::Inherited.
+  /// The command gets this descriptor as Socket::Inherited.
   int Channel = -1;
 };
 
 /// A shell command without input. It is killed, with all that it started, when
-/// this object goes or a signal ends passblame.
+/// this object is destroyed or a signal ends passblame.
 class Process {
 public:
   explicit Process(const std::string &Command,
@@ -29,15 +29,15 @@ public:
   Process &operator=(const Process &) = delete;
   ~Process();
 
-  /// Its exit status, which for a signal is 128 plus its number.
+  /// Returns the exit status, which for a signal is 128 plus its number.
   int wait() const { return Status.get(); }
-  /// The same, if it ends within \p Milliseconds.
+  /// Returns the exit status if the command ends within \p Milliseconds.
   std::optional<int> status(int Milliseconds) const;
-  /// The end of what it has printed, on either stream.
-  std::string log(off_t Kept = 2000) const;
+  /// Returns the end of what the command has printed on stdout and stderr.
+  std::string log(off_t MaxBytes = 2000) const;
 
 private:
-  Socket Log;
+  FileDescriptor Log;
   pid_t Pid = 0;
   std::optional<Cleanup> Killer;
   std::shared_future<int> Status;
@@ -45,7 +45,7 @@ private:
 
 struct Ending {
   int Status;
-  /// All that it printed, on either stream.
+  /// All that the command printed on stdout and stderr.
   std::string Log;
 };
 Ending runToEnd(const std::string &Command,

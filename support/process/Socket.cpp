@@ -10,11 +10,6 @@
 
 namespace passblame {
 
-Socket::~Socket() {
-  if (Fd >= 0)
-    close(Fd);
-}
-
 std::pair<Socket, Socket> Socket::pair() {
   std::array<int, 2> Fds{-1, -1};
   socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, Fds.data());
@@ -22,9 +17,9 @@ std::pair<Socket, Socket> Socket::pair() {
 }
 
 void Socket::setPatience(time_t Seconds) const {
-  timeval Patience = {.tv_sec = Seconds};
+  timeval Timeout = {.tv_sec = Seconds};
   for (int Option : {SO_RCVTIMEO, SO_SNDTIMEO})
-    setsockopt(Fd, SOL_SOCKET, Option, &Patience, sizeof Patience);
+    setsockopt(fd(), SOL_SOCKET, Option, &Timeout, sizeof Timeout);
 }
 
 bool Socket::send(const google::protobuf::MessageLite &Message) const {
@@ -49,7 +44,7 @@ bool Socket::receive(google::protobuf::MessageLite &Message,
 
 bool Socket::sendBytes(std::string_view Bytes) const {
   while (!Bytes.empty()) {
-    ssize_t Sent = ::send(Fd, Bytes.data(), Bytes.size(), MSG_NOSIGNAL);
+    ssize_t Sent = ::send(fd(), Bytes.data(), Bytes.size(), MSG_NOSIGNAL);
     if (Sent >= 0)
       Bytes.remove_prefix(Sent);
     else if (errno != EINTR)
@@ -61,7 +56,7 @@ bool Socket::sendBytes(std::string_view Bytes) const {
 bool Socket::receiveBytes(std::string &Bytes, size_t Size) const {
   Bytes.resize(Size);
   for (size_t Done = 0; Done < Size;) {
-    ssize_t Read = read(Fd, Bytes.data() + Done, Size - Done);
+    ssize_t Read = read(fd(), Bytes.data() + Done, Size - Done);
     if (Read > 0)
       Done += Read;
     else if (Read == 0 || errno != EINTR)

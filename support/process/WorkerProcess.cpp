@@ -1,96 +1,70 @@
 #include "support/process/WorkerProcess.h"
 
 #include "proto/worker.pb.h"
-#include "support/process/Environment.h"
+#include "support/process/Spawn.h"
 
 #include <array>
 #include <csignal>
 #include <cstring>
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/wait.h>
-#include <unistd.h>
-#include <vector>
 
 namespace passblame {
 
-/// Jobs can read their own memory, so the worker gets none of the daemon's
-/// secrets: only what the dynamic loader needs, and settings that suit malloc
-/// to LLVM's many small objects. Another allocator would gain little more, and
-/// lose the checks that make the stock tools abort on a corrupt heap.
-static std::vector<char *> workerEnvironment() {
-  static std::string Tuning = "GLIBC_TUNABLES=glibc.malloc.tcache_count=200:"
-                              "glibc.malloc.mxfast=0:glibc.malloc.hugetlb=1";
-  return bareEnvironment(Tuning);
-}
+/// These settings suit malloc to LLVM's many small objects. Another allocator
+/// would gain little more, and lose the checks that make the stock tools abort
+/// on a corrupt heap.
+static constexpr const char *MallocTuning =
+    "GLIBC_TUNABLES=glibc.malloc.tcache_count=200:"
+    "glibc.malloc.mxfast=0:glibc.malloc.hugetlb=1";
 
 namespace {
 
-/// Until it has said hello, a worker does not notice its owner's death. This
-/// pipe has the kernel kill it then, as the end for writing closes.
-class Lifeline {
+/// Until it has said hello, a worker does not notice its parent's death. If the
+/// parent dies while this object lives, the write end of a pipe closes, and the
+/// kernel kills the worker.
+class ParentDeathPipe {
 public:
-  Lifeline() { std::ignore = pipe2(Ends.data(), O_CLOEXEC); }
-  Lifeline(const Lifeline &) = delete;
-  Lifeline &operator=(const Lifeline &) = delete;
-  ~Lifeline() {
-    fcntl(workersEnd(), F_SETFL, 0);
-    for (int End : Ends)
-      close(End);
+  ParentDeathPipe() {
+    std::array<int, 2> Ends{-1, -1};
+    std::ignore = pipe2(Ends.data(), O_CLOEXEC);
+    ReadEnd = FileDescriptor(Ends[0]);
+    WriteEnd = FileDescriptor(Ends[1]);
   }
+  ~ParentDeathPipe() { fcntl(readEnd(), F_SETFL, 0); }
 
-  int workersEnd() const { return Ends[0]; }
-  void attach(pid_t Group) const {
-    fcntl(workersEnd(), F_SETOWN, -Group);
-    fcntl(workersEnd(), F_SETSIG, SIGKILL);
-    fcntl(workersEnd(), F_SETFL, O_ASYNC);
+  int readEnd() const { return ReadEnd.fd(); }
+  void arm(pid_t Group) const {
+    fcntl(readEnd(), F_SETOWN, -Group);
+    fcntl(readEnd(), F_SETSIG, SIGKILL);
+    fcntl(readEnd(), F_SETFL, O_ASYNC);
   }
 
 private:
-  std::array<int, 2> Ends{-1, -1};
+  FileDescriptor ReadEnd, WriteEnd;
 };
 
 } // namespace
 
-static int spawn(pid_t &Pid, std::string Program, int Fd, int Input) {
-  posix_spawn_file_actions_t Files;
-  posix_spawn_file_actions_init(&Files);
-  posix_spawn_file_actions_adddup2(&Files, Input, STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&Files, Fd, Socket::Inherited);
-  posix_spawn_file_actions_addopen(&Files, STDOUT_FILENO, "/dev/null", O_WRONLY,
-                                   0);
-  posix_spawn_file_actions_addclosefrom_np(&Files, Socket::Inherited + 1);
-
-  // In a group of its own, Ctrl-C reaches the worker only through its owner.
-  posix_spawnattr_t Attributes;
-  posix_spawnattr_init(&Attributes);
-  sigset_t Signals;
-  sigemptyset(&Signals);
-  posix_spawnattr_setsigmask(&Attributes, &Signals);
-  sigfillset(&Signals);
-  posix_spawnattr_setsigdefault(&Attributes, &Signals);
-  posix_spawnattr_setflags(&Attributes, POSIX_SPAWN_SETPGROUP |
-                                            POSIX_SPAWN_SETSIGMASK |
-                                            POSIX_SPAWN_SETSIGDEF);
-
-  std::array<char *, 2> Arguments{Program.data(), nullptr};
-  int Error = posix_spawn(&Pid, Program.c_str(), &Files, &Attributes,
-                          Arguments.data(), workerEnvironment().data());
-  posix_spawnattr_destroy(&Attributes);
-  posix_spawn_file_actions_destroy(&Files);
-  return Error;
-}
-
 WorkerProcess::WorkerProcess(const std::string &Program) {
   auto [Mine, Theirs] = Socket::pair();
-  Lifeline UntilHello;
-  if (int Error = spawn(Pid, Program, Theirs.fd(), UntilHello.workersEnd())) {
-    Pid = 0;
-    Hello.set_error("cannot start " + Program + ": " + std::strerror(Error));
+  ParentDeathPipe UntilHello;
+  // Jobs can read their own memory, so they must get none of our environment.
+  Pid = spawn({.Program = Program,
+               .Arguments = {Program},
+               .Environment = minimalEnvironment(MallocTuning),
+               .Stdin = UntilHello.readEnd(),
+               .Stderr = SpawnOptions::Inherit,
+               .Channel = Theirs.fd(),
+               .ResetsSignals = true})
+            .value_or(0);
+  if (!Pid) {
+    const char *Cause = std::strerror(errno);
+    Hello.set_error("cannot start " + Program + ": " + Cause);
     return;
   }
-  UntilHello.attach(Pid);
+  UntilHello.arm(Pid);
   Link = std::move(Mine);
   Theirs = Socket();
 
@@ -107,14 +81,14 @@ WorkerProcess::WorkerProcess(const std::string &Program) {
   else
     Hello.set_error(Program + " exited as it started; rebuild it against its "
                               "LLVM");
-  // At work, it speaks several times a second.
+  // While it runs a job, a worker reports progress several times a second.
   Link.setPatience(SilenceSeconds);
 }
 
 WorkerProcess::~WorkerProcess() {
   if (!Pid)
     return;
-  // The worker answers this by killing everything that its job started.
+  // On SIGTERM, the worker kills everything that its job started.
   kill(-Pid, SIGTERM);
   kill(-Pid, SIGCONT);
   constexpr int ExitMilliseconds = 2000;

@@ -21,7 +21,7 @@ public:
   ~WorkerProcess();
 
   const v1::Toolchain &toolchain() const { return Hello; }
-  /// Its calls fail once the worker has been silent for two minutes.
+  /// Calls on the socket fail once the worker has been silent for two minutes.
   const Socket &socket() const { return Link; }
 
 private:

@@ -1,0 +1,44 @@
+// The one place that starts a program. Workers link it too, so it uses only the
+// standard library.
+
+#ifndef PASSBLAME_SUPPORT_PROCESS_SPAWN_H
+#define PASSBLAME_SUPPORT_PROCESS_SPAWN_H
+
+#include <optional>
+#include <string>
+#include <sys/types.h>
+#include <vector>
+
+namespace passblame {
+
+struct SpawnOptions {
+  /// A standard stream takes a descriptor, or one of these two values.
+  static constexpr int DevNull = -1, Inherit = -2;
+
+  /// The path of the program. PATH is not searched.
+  std::string Program;
+  /// The whole of argv, which starts with the program's name.
+  std::vector<std::string> Arguments;
+  /// The working folder. If it is empty, the child stays in ours.
+  std::string Folder;
+  /// NAME=VALUE entries. If this is unset, the child inherits ours.
+  std::optional<std::vector<std::string>> Environment;
+  int Stdin = DevNull, Stdout = DevNull, Stderr = DevNull;
+  /// The child gets this descriptor, if it is one, as Socket::Inherited.
+  int Channel = -1;
+  /// Whether to undo our blocking and ignoring of signals in the child.
+  bool ResetsSignals = false;
+};
+
+/// Starts a program that has no other descriptors than those in \p Options. It
+/// leads a new process group, so Ctrl-C reaches it only through the caller, who
+/// also has to reap it. On failure, errno says why.
+std::optional<pid_t> spawn(const SpawnOptions &Options);
+
+/// Returns the environment for a program that must see none of our secrets:
+/// \p Variable, and what the dynamic loader needs.
+std::vector<std::string> minimalEnvironment(const std::string &Variable);
+
+} // namespace passblame
+
+#endif
