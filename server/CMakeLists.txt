@@ -11,10 +11,10 @@ file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/server/web/templates.inc"
   CONTENT "@pairs@" @ONLY)
 
 add_library(passblame-server STATIC
-  Access.cpp DatabasePath.cpp Dispatch.cpp Entries.cpp Gate.cpp Metrics.cpp
+  Access.cpp DatabasePath.cpp Dispatch.cpp Entries.cpp CallGuard.cpp Metrics.cpp
   Peer.cpp Requests.cpp Scheduler.cpp Server.cpp Service.cpp Settings.cpp
-  Slots.cpp SweepRun.cpp SweepVerdict.cpp Transfers.cpp Workers.cpp
-  web/Code.cpp web/FindingView.cpp web/Http.cpp web/Pages.cpp web/Template.cpp
+  Slots.cpp SweepRun.cpp SweepVerdict.cpp Try.cpp Workers.cpp
+  web/DiffView.cpp web/FindingView.cpp web/Http.cpp web/Pages.cpp web/Template.cpp
   web/Views.cpp)
 target_link_libraries(passblame-server
   PUBLIC passblame-grpc passblame-support spdlog::spdlog Threads::Threads

@@ -1,10 +1,10 @@
 #include "server/Service.h"
 
 #include "proto/service.grpc.pb.h"
-#include "server/Gate.h"
+#include "server/CallGuard.h"
 #include "server/SweepRun.h"
 #include "server/SweepVerdict.h"
-#include "server/Transfers.h"
+#include "server/Try.h"
 #include "storage/Backup.h"
 #include "storage/Files.h"
 #include "storage/Groups.h"

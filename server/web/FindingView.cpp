@@ -1,6 +1,6 @@
 // The views of one finding and of one job.
 
-#include "server/web/Code.h"
+#include "server/web/DiffView.h"
 #include "server/web/Views.h"
 #include "support/repro/StoredRequest.h"
 #include "support/text/EnumNames.h"

@@ -1,4 +1,4 @@
-#include "server/Gate.h"
+#include "server/CallGuard.h"
 
 #include "server/Metrics.h"
 #include "server/Peer.h"

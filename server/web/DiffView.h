@@ -1,5 +1,5 @@
-#ifndef PASSBLAME_SERVER_WEB_CODE_H
-#define PASSBLAME_SERVER_WEB_CODE_H
+#ifndef PASSBLAME_SERVER_WEB_DIFFVIEW_H
+#define PASSBLAME_SERVER_WEB_DIFFVIEW_H
 
 #include "server/web/Template.h"
 

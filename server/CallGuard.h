@@ -1,5 +1,5 @@
-#ifndef PASSBLAME_SERVER_GATE_H
-#define PASSBLAME_SERVER_GATE_H
+#ifndef PASSBLAME_SERVER_CALLGUARD_H
+#define PASSBLAME_SERVER_CALLGUARD_H
 
 #include "server/Settings.h"
 #include "storage/Database.h"

@@ -1,6 +1,6 @@
-#include "server/Transfers.h"
+#include "server/Try.h"
 
-#include "server/Gate.h"
+#include "server/CallGuard.h"
 #include "storage/Files.h"
 #include "support/process/Socket.h"
 

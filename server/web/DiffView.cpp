@@ -1,4 +1,4 @@
-#include "server/web/Code.h"
+#include "server/web/DiffView.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>

@@ -1,7 +1,7 @@
 // The calls in which a client streams a module. None holds it in memory.
 
-#ifndef PASSBLAME_SERVER_TRANSFERS_H
-#define PASSBLAME_SERVER_TRANSFERS_H
+#ifndef PASSBLAME_SERVER_TRY_H
+#define PASSBLAME_SERVER_TRY_H
 
 #include "server/Scheduler.h"
 
