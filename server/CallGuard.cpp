@@ -1,5 +1,6 @@
 #include "server/CallGuard.h"
 
+#include "server/GrpcStatus.h"
 #include "server/Metrics.h"
 #include "server/Peer.h"
 #include "support/Address.h"
@@ -48,11 +49,7 @@ grpc::Status Gate::pass(grpc::ServerContext &Call, Role Needed,
   }();
   if (!Done.ok())
     metrics::countRefusal(Done);
-  // The two libraries share their codes. A message travels in a header, and
-  // may quote the request.
-  constexpr size_t MaxMessage = 2000;
-  return {static_cast<grpc::StatusCode>(Done.code()),
-          std::string(Done.message().substr(0, MaxMessage))};
+  return toGrpc(Done, Call);
 }
 
 StallGuard::StallGuard(grpc::ServerContext &Call, const Limits &Max)

@@ -1,21 +1,28 @@
-// Early returns for absl::Status and absl::StatusOr, and a kind of status.
+// Early returns for absl::Status and absl::StatusOr, and the "busy" status.
 
 #ifndef PASSBLAME_SUPPORT_STATUS_H
 #define PASSBLAME_SUPPORT_STATUS_H
 
 #include <absl/status/statusor.h>
-#include <absl/strings/match.h>
+#include <absl/strings/cord.h>
 
 namespace passblame {
 
-/// Something is used up for now, and no fault of the request.
+/// Marks a busy status: as the name of its payload, and in gRPC's trailers.
+inline constexpr const char *BusyKey = "passblame-busy";
+
+inline absl::Status markBusy(absl::Status Status) {
+  Status.SetPayload(BusyKey, absl::Cord());
+  return Status;
+}
+
+/// A resource is used up for now, so the same request may succeed later.
 inline absl::Status busyError(const std::string &Cause) {
-  return absl::ResourceExhaustedError(Cause + "; try again later");
+  return markBusy(absl::ResourceExhaustedError(Cause + "; try again later"));
 }
 
 inline bool isBusy(const absl::Status &Status) {
-  return absl::IsResourceExhausted(Status) &&
-         absl::EndsWith(Status.message(), busyError("").message());
+  return Status.GetPayload(BusyKey).has_value();
 }
 
 } // namespace passblame
