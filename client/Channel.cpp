@@ -2,6 +2,7 @@
 
 #include "client/Files.h"
 #include "client/render/Style.h"
+#include "server/GrpcStatus.h"
 #include "support/Address.h"
 #include "support/process/Interruption.h"
 
@@ -107,8 +108,7 @@ absl::Status Channel::attempt(const Try &Call, bool &WasAnswered) const {
   for (const auto &[Key, Value] : Context.GetServerTrailingMetadata())
     if (std::scoped_lock Lock(PagesMutex); Key == PagesKey)
       Pages.assign(Value.data(), Value.size());
-  return {static_cast<absl::StatusCode>(Ended.error_code()),
-          Ended.error_message()};
+  return fromGrpc(Ended, Context);
 }
 
 std::string Channel::pages() const {
