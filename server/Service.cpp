@@ -195,15 +195,24 @@ public:
 
   grpc::Status PutReproducer(ServerContext *Call, const v1::Reproducer *In,
                              v1::Reproducer *Out) override {
-    return reply(Call, Role::Submit, Out,
-                 [&](auto &) { return complete(putReproducer(Db, *In)); });
+    return reply(
+        Call, Role::Submit, Out, [&](auto &) -> absl::StatusOr<v1::Reproducer> {
+          ASSIGN_OR_RETURN(v1::Sighting Seen, getFinding(Db, In->finding_id()));
+          ASSIGN_OR_RETURN(v1::Reproducer Stored,
+                           putReproducer(Db, Seen.finding(), *In));
+          return withCommands(Setting(Seen), Stored);
+        });
   }
 
   grpc::Status GetReproducer(ServerContext *Call, const v1::Reproducer *In,
                              v1::Reproducer *Out) override {
-    return reply(Call, Read, Out, [&](auto &) {
-      return complete(getReproducer(Db, In->finding_id(), In->reduced()));
-    });
+    return reply(
+        Call, Read, Out, [&](auto &) -> absl::StatusOr<v1::Reproducer> {
+          ASSIGN_OR_RETURN(v1::Sighting Seen, getFinding(Db, In->finding_id()));
+          ASSIGN_OR_RETURN(v1::Reproducer Stored,
+                           getReproducer(Db, Seen.finding(), In->reduced()));
+          return withCommands(Setting(Seen), Stored);
+        });
   }
 
   grpc::Status ListToolchains(ServerContext *Call,
@@ -241,13 +250,6 @@ public:
   }
 
 private:
-  absl::StatusOr<v1::Reproducer>
-  complete(const absl::StatusOr<v1::Reproducer> &Stored) {
-    RETURN_IF_ERROR(Stored.status());
-    ASSIGN_OR_RETURN(v1::Sighting Seen, getFinding(Db, Stored->finding_id()));
-    return withCommands(Setting(Seen), *Stored);
-  }
-
   /// A result that a client has seen must not be lost, and made anew.
   absl::Status syncResult(const v1::Job &Job) {
     return Job.has_report() ? Db.sync() : absl::OkStatus();

@@ -105,7 +105,7 @@ absl::StatusOr<v1::SweepReport> judgeSweep(Database &Db,
   for (v1::Group &Group : Groups) {
     if (OnlyNew && !Group.change() && !Group.known())
       Group.set_change(v1::CHANGE_NEW);
-    Group.set_fails(!OnlyNew || (isRegression(Group) && !Group.known()));
+    Group.set_fails(!OnlyNew || failsGate(Group));
   }
   std::sort(Groups.begin(), Groups.end(), [](auto &A, auto &B) {
     return std::tuple(B.fails(), A.change(), B.count(), A.id()) <

@@ -13,7 +13,7 @@ namespace passblame {
 
 namespace fs = std::filesystem;
 
-static constexpr int BusyMilliseconds = 60'000;
+static constexpr int BusyMilliseconds = Database::BusyTimeout.count();
 
 static void copyTo(Session &From, const std::string &Path) {
   // SQLite would make the file readable by all.
@@ -23,11 +23,11 @@ static void copyTo(Session &From, const std::string &Path) {
   Query(From, "VACUUM INTO ?", Path).exec();
 }
 
-/// The copy has no name by the time that it is read.
+/// Makes a copy, opens it and unlinks it, so that it cannot be left behind.
 static absl::StatusOr<std::ifstream> openCopy(Database &Db) {
   std::string Name = Db.realPath() + "-backup";
   ASSIGN_OR_RETURN(Lock Alone, Db.waitFor(BackupLock));
-  // A process that was killed may have left them.
+  // A process that was killed may have left these files.
   unlink(Name.c_str());
   unlink((Name + "-journal").c_str());
   absl::Status Copied = Db.guard([&] {
@@ -58,17 +58,18 @@ absl::Status copyDatabase(const std::string &From, const std::string &To) {
     if (access(From.c_str(), R_OK) != 0)
       throw std::runtime_error(std::strerror(errno));
     std::string Real = fs::canonical(From);
-    // One that is in use has its WAL's index, and SQLite's locks protect it.
-    // Any other is read without writing beside it, and nobody may open it.
+    // A database that is in use has a WAL index, and SQLite's locks protect it.
+    // Any other is read without writing a file beside it, while the setup lock
+    // keeps others from opening it.
     std::optional<Lock> Setup = Lock::take(Real, SetupLock, Lock::WaitShared);
     bool IsInUse = fs::exists(Real + "-shm");
+    std::string Uri = "file:" + encoded(Real, "/");
     if (IsInUse)
       Setup.reset();
-    Session Reader("file:" + encoded(Real, "/") +
-                       (IsInUse                     ? ""
-                        : fs::exists(Real + "-wal") ? "?vfs=unix-none"
-                                                    : "?immutable=1"),
-                   SQLite::OPEN_READONLY | SQLite::OPEN_URI, BusyMilliseconds);
+    else
+      Uri += fs::exists(Real + "-wal") ? "?vfs=unix-none" : "?immutable=1";
+    Session Reader(Uri, SQLite::OPEN_READONLY | SQLite::OPEN_URI,
+                   BusyMilliseconds);
     if (!IsInUse)
       Reader.exec("PRAGMA main.locking_mode = EXCLUSIVE");
     copyTo(Reader, To);

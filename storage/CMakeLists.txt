@@ -15,6 +15,7 @@ add_library(passblame-storage STATIC
   sql/Disk.cpp
   sql/Garbage.cpp
   sql/InputHistory.cpp
+  sql/Pager.cpp
   sql/Removal.cpp
   sql/Rows.cpp
   sql/Schema.cpp

@@ -16,7 +16,7 @@ using namespace std::chrono_literals;
 static constexpr size_t MaxReaders = 16;
 
 static bool isOutOfRoom(const SQLite::Exception &Failure) {
-  // The last two are how a full disk shows in the WAL's index, and a quota.
+  // A full disk gives SHMSIZE when the WAL's index grows. A quota gives WRITE.
   return Failure.getErrorCode() == SQLITE_FULL ||
          Failure.getExtendedErrorCode() == SQLITE_IOERR_SHMSIZE ||
          Failure.getExtendedErrorCode() == SQLITE_IOERR_WRITE;
@@ -68,8 +68,8 @@ void Database::start(bool AsDaemon) {
 }
 
 std::unique_ptr<Session> Database::connect(int Mode) const {
-  auto Opened = std::make_unique<Session>(RealPath, Mode,
-                                          static_cast<int>(MaxPatience / 1ms));
+  auto Opened = std::make_unique<Session>(
+      RealPath, Mode, static_cast<int>(BusyTimeout.count()));
   // The folder for temporary files may be full too.
   Opened->exec("PRAGMA temp_store = MEMORY");
   return Opened;
@@ -122,13 +122,13 @@ absl::Status Database::guard(const std::function<absl::Status()> &Work) const {
     if (Sqlite && isOutOfRoom(*Sqlite))
       return busyError(Text + " (free some room; `passblame gc` removes "
                               "old jobs)");
-    return Sqlite && Sqlite->getErrorCode() == SQLITE_BUSY
-               ? busyError(Text)
-               : absl::InternalError(Text);
+    if (Sqlite && Sqlite->getErrorCode() == SQLITE_BUSY)
+      return busyError(Text);
+    return absl::InternalError(Text);
   }
 }
 
-absl::Status Database::read(const Body &Work) {
+absl::Status Database::readBody(const Body &Work) {
   std::unique_lock Guard(ReaderMutex);
   ReaderIsFree.wait(Guard, [&] { return !Readers.empty(); });
   std::unique_ptr<Session> Reader = std::move(Readers.back());
@@ -148,13 +148,13 @@ absl::Status Database::read(const Body &Work) {
   });
 }
 
-absl::Status Database::withWriter(Clock::duration Patience,
+absl::Status Database::withWriter(Clock::duration Timeout,
                                   const std::function<absl::Status()> &Work) {
-  Clock::time_point Deadline = Clock::now() + Patience;
+  Clock::time_point Deadline = Clock::now() + Timeout;
   return guard([&] {
     // TSan does not know the call that waits on the steady clock.
     std::unique_lock Guard(WriterMutex,
-                           std::chrono::system_clock::now() + Patience);
+                           std::chrono::system_clock::now() + Timeout);
     if (!Guard)
       throw SQLite::Exception(sqlite3_errstr(SQLITE_BUSY), SQLITE_BUSY);
     WriterDeadline = Deadline;
@@ -163,7 +163,7 @@ absl::Status Database::withWriter(Clock::duration Patience,
 }
 
 absl::Status Database::commit(const Body &Work) {
-  // A reader that turns into a writer is not made to wait, but fails.
+  // A deferred transaction would fail at its first write instead of waiting.
   SQLite::Transaction Transaction(*Writer,
                                   SQLite::TransactionBehavior::IMMEDIATE);
   RETURN_IF_ERROR(Work(*Writer));
@@ -173,8 +173,8 @@ absl::Status Database::commit(const Body &Work) {
   return absl::OkStatus();
 }
 
-absl::Status Database::write(const Body &Work, std::chrono::seconds Patience) {
-  return withWriter(Patience, [&] {
+absl::Status Database::writeBody(const Body &Work, Clock::duration Timeout) {
+  return withWriter(Timeout, [&] {
     return commit([&](Session &Sql) {
       fillReserve(Sql);
       return Work(Sql);
@@ -191,7 +191,7 @@ void Database::checkpoint() {
 }
 
 absl::Status Database::remove(const Body &Work) {
-  return withWriter(MaxPatience, [&] {
+  return withWriter(BusyTimeout, [&] {
     // Another process may take the room first, or still read the WAL.
     constexpr int MaxTries = 10;
     for (int Tries = 1;; ++Tries) {
@@ -212,7 +212,7 @@ absl::Status Database::remove(const Body &Work) {
 }
 
 absl::Status Database::shrink() {
-  return withWriter(MaxPatience, [&] {
+  return withWriter(BusyTimeout, [&] {
     makeShrinkable(*Writer);
     checkpoint();
     ReserveToRestore = fullReserveSize(*Writer);
@@ -226,6 +226,7 @@ absl::Status Database::sync() {
   std::scoped_lock Guard(SyncMutex);
   if (Synced >= Wanted)
     return absl::OkStatus();
+  // The flush may miss a commit that is under way, so round down to even.
   uint64_t Finished = Written / 2 * 2;
   // This is the flush that synchronous=FULL adds to each commit. On a
   // connection of its own, it holds up no writer.

@@ -16,14 +16,19 @@ static std::string compress(std::string_view Plain) {
 }
 
 static std::string decompress(const SQLite::Column &Packed) {
-  std::string Plain(std::min<size_t>(ZSTD_getFrameContentSize(
-                                         Packed.getBlob(), Packed.getBytes()),
-                                     ChunkSize),
-                    '\0');
+  size_t Size = ZSTD_getFrameContentSize(Packed.getBlob(), Packed.getBytes());
+  std::string Plain(std::min(Size, ChunkSize), '\0');
   if (ZSTD_decompress(Plain.data(), Plain.size(), Packed.getBlob(),
                       Packed.getBytes()) != Plain.size())
     throw std::runtime_error("a stored file is damaged");
   return Plain;
+}
+
+/// Restarts the grace period. Returns false if no file has this hash.
+static bool touch(Session &Sql, const std::string &Hash) {
+  Query Update(Sql, "UPDATE files SET created_at = ? WHERE sha256 = ?",
+               nowInMicroseconds(), Hash);
+  return Update.exec() > 0;
 }
 
 FileWriter::~FileWriter() {
@@ -55,11 +60,10 @@ absl::Status FileWriter::flush(const std::optional<std::string> &FinalHash) {
   }
   std::optional<int64_t> Id = Row;
   RETURN_IF_ERROR(Db.write([&](Session &Sql) {
-    if (Query(Sql, "UPDATE files SET created_at = ? WHERE sha256 = ?",
-              nowInMicroseconds(), FinalHash)
-            .exec()) {
+    // The store may have this content already.
+    if (FinalHash && touch(Sql, *FinalHash)) {
       Query(Sql, "DELETE FROM files WHERE id = ?", Id).exec();
-      return absl::OkStatus();
+      return;
     }
     if (!Id) {
       Query(Sql, "INSERT INTO files (owner, created_at) VALUES (?, ?)",
@@ -73,7 +77,6 @@ absl::Status FileWriter::flush(const std::optional<std::string> &FinalHash) {
     Query(Sql, "UPDATE files SET sha256 = ?, size = ? WHERE id = ?", FinalHash,
           Size, Id)
         .exec();
-    return absl::OkStatus();
   }));
   Row = FinalHash ? std::nullopt : Id;
   return absl::OkStatus();
@@ -101,7 +104,7 @@ struct FileRow {
 } // namespace
 
 static absl::StatusOr<FileRow> lookUp(Database &Db, const std::string &Hash) {
-  return Db.fetch([&](Session &Sql) -> absl::StatusOr<FileRow> {
+  return Db.read([&](Session &Sql) -> absl::StatusOr<FileRow> {
     Query File(Sql, "SELECT size, created_at FROM files WHERE sha256 = ?",
                Hash);
     if (!File.executeStep())
@@ -116,17 +119,12 @@ absl::StatusOr<uint64_t> fileSize(Database &Db, const std::string &Hash) {
 }
 
 absl::StatusOr<uint64_t> claimFile(Database &Db, const std::string &Hash) {
-  // A sweep asks for every file, and most of that should be no write.
-  int64_t Now = nowInMicroseconds();
+  // A sweep claims every file, so most claims have to do without a write.
   ASSIGN_OR_RETURN(FileRow File, lookUp(Db, Hash));
-  if (File.CreatedAt >= Now - FileGrace.count() / 2)
+  if (File.CreatedAt >= nowInMicroseconds() - FileGrace.count() / 2)
     return File.Size;
   RETURN_IF_ERROR(Db.write([&](Session &Sql) {
-    return Query(Sql, "UPDATE files SET created_at = ? WHERE sha256 = ?", Now,
-                 Hash)
-                   .exec()
-               ? absl::OkStatus()
-               : missing(Hash);
+    return touch(Sql, Hash) ? absl::OkStatus() : missing(Hash);
   }));
   return File.Size;
 }
@@ -134,18 +132,17 @@ absl::StatusOr<uint64_t> claimFile(Database &Db, const std::string &Hash) {
 absl::Status readFile(Database &Db, const std::string &Hash,
                       const std::function<bool(std::string_view)> &Take) {
   ASSIGN_OR_RETURN(uint64_t Size, fileSize(Db, Hash));
-  // The database is free while the taker works.
+  // Each chunk has its own transaction, so a slow receiver holds none open.
   for (uint64_t Position = 0; Position * ChunkSize < Size; ++Position) {
-    std::string Plain;
-    RETURN_IF_ERROR(Db.read([&](Session &Sql) {
+    auto ReadChunk = [&](Session &Sql) {
       Query Chunk(Sql,
                   "SELECT zstd FROM chunks JOIN files ON file = id "
                   "WHERE sha256 = ? AND position = ?",
                   Hash, Position);
       Chunk.executeStep();
-      Plain = decompress(Chunk.getColumn(0));
-      return absl::OkStatus();
-    }));
+      return decompress(Chunk.getColumn(0));
+    };
+    ASSIGN_OR_RETURN(std::string Plain, Db.read(ReadChunk));
     if (!Take(Plain))
       break;
   }
@@ -153,7 +150,7 @@ absl::Status readFile(Database &Db, const std::string &Hash,
 }
 
 absl::Status removeAbandonedFiles(Database &Db, v1::Garbage &Removed) {
-  // Each file, once for each of its chunks.
+  // A step removes one chunk, so a file is listed once for each of its chunks.
   std::vector<int64_t> Files;
   RETURN_IF_ERROR(Db.read([&](Session &Sql) {
     for (Query Partial(Sql, "SELECT id, owner, (SELECT count(*) FROM chunks "
@@ -164,9 +161,8 @@ absl::Status removeAbandonedFiles(Database &Db, v1::Garbage &Removed) {
         Files.insert(Files.end(),
                      std::max<int64_t>(Partial.number("chunks"), 1),
                      Partial.number("id"));
-    return absl::OkStatus();
   }));
-  // An owner may have finished its file just before it went.
+  // An owner may have finished its file just before it ended.
   auto RemoveChunk = [&](Session &Sql, size_t Index, v1::Garbage &) {
     Query(Sql,
           "DELETE FROM chunks WHERE rowid = (SELECT chunks.rowid FROM chunks "

@@ -38,14 +38,15 @@ private:
   std::optional<Lock> Owner;
 };
 
-/// NotFound unless the store has the file.
+/// Returns NotFound unless the store has the file.
 absl::StatusOr<uint64_t> fileSize(Database &Db, const std::string &Hash);
 
 /// Garbage collection leaves a file alone for this long after it was last
 /// uploaded or claimed, so that the job for it can follow.
 inline constexpr std::chrono::microseconds FileGrace = std::chrono::hours(1);
 
-/// For a client that is about to rely on it. Answers as fileSize does.
+/// Renews the grace period of a file that a client is about to rely on. Returns
+/// what fileSize does.
 absl::StatusOr<uint64_t> claimFile(Database &Db, const std::string &Hash);
 
 /// Passes each chunk to \p Take, until that returns false.

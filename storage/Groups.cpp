@@ -1,28 +1,23 @@
 #include "storage/Groups.h"
 
+#include "storage/sql/Pager.h"
 #include "storage/sql/Selection.h"
 #include "support/text/EnumNames.h"
-
-#include <fmt/format.h>
 
 namespace passblame {
 
 absl::StatusOr<v1::GroupList> listGroups(Database &Db, const v1::Page &Page,
                                          const v1::Filter &Wanted) {
-  ASSIGN_OR_RETURN(int64_t Offset, pageStart(Page, 0));
-  return Db.fetch([&](Session &Sql) -> absl::StatusOr<v1::GroupList> {
+  ASSIGN_OR_RETURN(Pager Paging, Pager::of(Page, Pager::Offset));
+  return Db.read([&](Session &Sql) -> absl::StatusOr<v1::GroupList> {
     ASSIGN_OR_RETURN(Selection Chosen, Selection::of(Sql, Wanted));
-    ASSIGN_OR_RETURN(std::vector<v1::Group> Found,
-                     Chosen.groups(Sql, Offset, pageSize(Page) + 1));
+    Query Rows =
+        Chosen.tallies(Sql, Per::Group, Paging.start(), Paging.rowLimit());
     v1::GroupList List;
-    for (size_t Taken = 0, Bytes = 0; Taken < Found.size(); ++Taken) {
-      if (Taken == pageSize(Page) || Bytes > MaxPageBytes) {
-        List.set_next_page_token(std::to_string(Offset + Taken));
-        break;
-      }
-      Bytes += Found[Taken].ByteSizeLong();
-      *List.add_groups() = std::move(Found[Taken]);
+    while (Paging.next(Rows, List.groups())) {
+      ASSIGN_OR_RETURN(*List.add_groups(), readGroup(Sql, Rows));
     }
+    List.set_next_page_token(Paging.nextToken());
     return List;
   });
 }
@@ -38,16 +33,13 @@ absl::StatusOr<v1::Group> getGroup(Database &Db, const std::string &Id) {
 
 absl::StatusOr<v1::PassRanking> rankPasses(Database &Db, const v1::Page &Page,
                                            const v1::Filter &Wanted) {
-  ASSIGN_OR_RETURN(int64_t Offset, pageStart(Page, 0));
-  return Db.fetch([&](Session &Sql) -> absl::StatusOr<v1::PassRanking> {
+  ASSIGN_OR_RETURN(Pager Paging, Pager::of(Page, Pager::Offset));
+  return Db.read([&](Session &Sql) -> absl::StatusOr<v1::PassRanking> {
     ASSIGN_OR_RETURN(Selection Chosen, Selection::of(Sql, Wanted));
-    Query Rows = Chosen.tallies(Sql, Per::Pass, Offset, pageSize(Page) + 1);
+    Query Rows =
+        Chosen.tallies(Sql, Per::Pass, Paging.start(), Paging.rowLimit());
     v1::PassRanking Ranking;
-    for (uint32_t Taken = 0; Rows.executeStep(); ++Taken) {
-      if (Taken == pageSize(Page)) {
-        Ranking.set_next_page_token(std::to_string(Offset + Taken));
-        break;
-      }
+    while (Paging.next(Rows, Ranking.passes())) {
       v1::PassRanking::Row &Row = *Ranking.add_passes();
       Row.set_pass(Rows.text("subject"));
       Row.set_count(Rows.number("count"));
@@ -58,6 +50,7 @@ absl::StatusOr<v1::PassRanking> rankPasses(Database &Db, const v1::Page &Page,
       for (const std::string &Kind : Rows.list("kinds"))
         Row.add_kinds(named<v1::FindingKind>(Kind));
     }
+    Ranking.set_next_page_token(Paging.nextToken());
     return Ranking;
   });
 }

@@ -1,4 +1,4 @@
-// Findings taken together: by signature, and by pass.
+// Lists findings in sum: by group, and by pass.
 
 #ifndef PASSBLAME_STORAGE_GROUPS_H
 #define PASSBLAME_STORAGE_GROUPS_H

@@ -11,9 +11,9 @@ static bool isUnfinished(Session &Sql, const std::string &Id) {
       .executeStep();
 }
 
-static void close(Session &Sql, const std::string &Id, v1::JobState State,
-                  int64_t Result, bool IsCached,
-                  int64_t Time = nowInMicroseconds()) {
+static void setResult(Session &Sql, const std::string &Id, v1::JobState State,
+                      int64_t Result, bool IsCached,
+                      int64_t Time = nowInMicroseconds()) {
   Query(Sql,
         "UPDATE jobs SET state = ?, result = ?, cached = ?, finished_at = ? "
         "WHERE id = ? AND result IS NULL",
@@ -37,9 +37,9 @@ static void cancel(Session &Sql, const std::string &Id, const char *Reason) {
   Report.set_verdict(v1::VERDICT_INCONCLUSIVE);
   Report.set_error(Reason);
   if (isUnfinished(Sql, Id))
-    close(Sql, Id, v1::JOB_STATE_CANCELLED,
-          addResult(Sql, Report, std::nullopt),
-          /*IsCached=*/false);
+    setResult(Sql, Id, v1::JOB_STATE_CANCELLED,
+              addResult(Sql, Report, std::nullopt),
+              /*IsCached=*/false);
 }
 
 static void insert(Session &Sql, const v1::Job &Job, OwnerId Owner) {
@@ -67,8 +67,9 @@ void addFinishedJob(Session &Sql, const v1::Job &Job) {
   if (exists(Sql, Job.id()))
     return;
   insert(Sql, Job, DaemonOwner);
-  close(Sql, Job.id(), Job.state(), addResult(Sql, Job.report(), std::nullopt),
-        Job.report().cached(), microseconds(Job.finished_at()));
+  setResult(Sql, Job.id(), Job.state(),
+            addResult(Sql, Job.report(), std::nullopt), Job.report().cached(),
+            microseconds(Job.finished_at()));
 }
 
 absl::StatusOr<std::string> addJob(Database &Db, v1::Job New) {
@@ -90,63 +91,51 @@ absl::StatusOr<std::string> addJob(Database &Db, v1::Job New) {
 }
 
 absl::StatusOr<bool> startJob(Database &Db, const std::string &Id) {
-  bool Started = false;
-  RETURN_IF_ERROR(Db.write([&](Session &Sql) {
-    Started = Query(Sql,
-                    "UPDATE jobs SET state = 'running' "
-                    "WHERE id = ? AND result IS NULL",
-                    Id)
-                  .exec() > 0;
-    return absl::OkStatus();
-  }));
-  return Started;
+  return Db.write([&](Session &Sql) {
+    Query Update(
+        Sql,
+        "UPDATE jobs SET state = 'running' WHERE id = ? AND result IS NULL",
+        Id);
+    return Update.exec() > 0;
+  });
 }
 
 absl::StatusOr<bool> reuseResult(Database &Db, const std::string &Id,
                                  const std::vector<std::string> &Keys) {
-  bool Reused = false;
-  RETURN_IF_ERROR(Db.write([&](Session &Sql) {
+  return Db.write([&](Session &Sql) {
     for (const std::string &Key : Keys) {
       Query Result(Sql, "SELECT id FROM results WHERE key = ?", Key);
-      if (Reused || !Result.executeStep())
+      if (!Result.executeStep())
         continue;
-      close(Sql, Id, v1::JOB_STATE_DONE, Result.getColumn(0).getInt64(),
-            /*IsCached=*/true);
-      Reused = true;
+      setResult(Sql, Id, v1::JOB_STATE_DONE, Result.number("id"),
+                /*IsCached=*/true);
+      return true;
     }
-    return absl::OkStatus();
-  }));
-  return Reused;
+    return false;
+  });
 }
 
 absl::Status finishJob(Database &Db, const std::string &Id,
                        const v1::Report &Report,
                        const std::optional<std::string> &Key) {
   return Db.write([&](Session &Sql) {
-    if (!isUnfinished(Sql, Id))
-      return absl::OkStatus();
-    close(Sql, Id, v1::JOB_STATE_DONE, addResult(Sql, Report, Key),
-          /*IsCached=*/false);
-    return absl::OkStatus();
+    if (isUnfinished(Sql, Id))
+      setResult(Sql, Id, v1::JOB_STATE_DONE, addResult(Sql, Report, Key),
+                /*IsCached=*/false);
   });
 }
 
 absl::Status cancelJob(Database &Db, const std::string &Id) {
-  return Db.write([&](Session &Sql) {
-    cancel(Sql, Id, "the job was cancelled");
-    return absl::OkStatus();
-  });
+  return Db.write(
+      [&](Session &Sql) { cancel(Sql, Id, "the job was cancelled"); });
 }
 
 absl::StatusOr<bool> isOrphaned(Database &Db, const std::string &Id) {
-  bool Orphaned = false;
-  RETURN_IF_ERROR(Db.read([&](Session &Sql) {
+  return Db.read([&](Session &Sql) {
     Query Open(Sql, "SELECT owner FROM jobs WHERE id = ? AND result IS NULL",
                Id);
-    Orphaned = Open.executeStep() && !Db.isAlive(Open.getColumn(0).getInt64());
-    return absl::OkStatus();
-  }));
-  return Orphaned;
+    return Open.executeStep() && !Db.isAlive(Open.number("owner"));
+  });
 }
 
 void cancelAbandonedJobs(Database &Db) {
@@ -158,12 +147,10 @@ void cancelAbandonedJobs(Database &Db) {
     while (Open.executeStep())
       if (!Db.isAlive(Open.number("owner")))
         Abandoned.push_back(Open.text("id"));
-    return absl::OkStatus();
   };
   auto Cancel = [&](Session &Sql) {
     for (const std::string &Id : Abandoned)
       cancel(Sql, Id, "the passblame that ran the job ended before it did");
-    return absl::OkStatus();
   };
   if (Db.read(Find).ok() && !Abandoned.empty())
     Db.write(Cancel, std::chrono::seconds(0)).IgnoreError();
@@ -175,21 +162,19 @@ absl::StatusOr<std::vector<std::string>> recoverJobs(Database &Db) {
           "UPDATE jobs SET state = 'queued' WHERE result IS NULL AND owner = ?",
           Db.self())
         .exec();
-    return absl::OkStatus();
   };
-  // The state is only for show, and a daemon has to start on a full disk.
+  // Only people read the state, and a daemon has to start on a full disk.
   Db.write(Requeue, std::chrono::seconds(1)).IgnoreError();
-  std::vector<std::string> Ids;
-  RETURN_IF_ERROR(Db.read([&](Session &Sql) {
+  return Db.read([&](Session &Sql) {
+    std::vector<std::string> Ids;
     Query Open(Sql,
                "SELECT id FROM jobs WHERE result IS NULL AND owner = ? "
                "ORDER BY number",
                Db.self());
     while (Open.executeStep())
       Ids.push_back(Open.text("id"));
-    return absl::OkStatus();
-  }));
-  return Ids;
+    return Ids;
+  });
 }
 
 } // namespace passblame

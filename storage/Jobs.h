@@ -12,12 +12,13 @@
 
 namespace passblame {
 
-/// Stores \p New, and returns its ID, which is random unless it has one. It is
-/// done if it has a report, which is then never reused, and else is queued and
-/// belongs to this process. AlreadyExists if the ID is taken.
+/// Stores \p New and returns its ID, which is random unless \p New has one. A
+/// job with a report is stored as done, and its result is never reused. Any
+/// other is queued, and belongs to this process. Returns AlreadyExists if the
+/// ID is taken.
 absl::StatusOr<std::string> addJob(Database &Db, v1::Job New);
 
-/// False if the job was cancelled while it waited.
+/// Returns false if the job was cancelled while it waited.
 absl::StatusOr<bool> startJob(Database &Db, const std::string &Id);
 
 /// Finishes the job with the result that is stored under one of \p Keys, if
@@ -37,10 +38,10 @@ absl::StatusOr<bool> isOrphaned(Database &Db, const std::string &Id);
 
 /// Cancels the jobs of embedded services that are gone. Nobody waits for them,
 /// and their plugins were never allowed by a daemon's operator. Readers call
-/// this, so it leaves them to the next call if it would have to wait.
+/// this, so it does nothing if it would have to wait for another writer.
 void cancelAbandonedJobs(Database &Db);
 
-/// Queues anew what this owner left unfinished, and returns it, oldest first.
+/// Queues this owner's unfinished jobs again. Returns their IDs, oldest first.
 absl::StatusOr<std::vector<std::string>> recoverJobs(Database &Db);
 
 } // namespace passblame

@@ -1,12 +1,13 @@
 #include "storage/Queries.h"
 
+#include "storage/sql/Pager.h"
 #include "storage/sql/Selection.h"
 
 #include <fmt/format.h>
 
 namespace passblame {
 
-// Each selection starts with the `number` and `id` of what it lists.
+// Each SELECT starts with the `number` and `id` of what it lists.
 static std::string selectJobs() {
   return fmt::format("SELECT jobs.number, jobs.id, {} FROM jobs "
                      "LEFT JOIN results ON result = results.id ",
@@ -42,7 +43,7 @@ absl::StatusOr<v1::Sighting> readFinding(Session &Sql, const std::string &Id,
 }
 
 absl::StatusOr<v1::Job> getJob(Database &Db, const std::string &Id) {
-  return Db.fetch([&](Session &Sql) -> absl::StatusOr<v1::Job> {
+  return Db.read([&](Session &Sql) -> absl::StatusOr<v1::Job> {
     ASSIGN_OR_RETURN(int64_t Number, findRow(Sql, "job", Id));
     Query Row(Sql, selectJobs() + "WHERE jobs.number = ?", Number);
     Row.executeStep();
@@ -51,32 +52,32 @@ absl::StatusOr<v1::Job> getJob(Database &Db, const std::string &Id) {
 }
 
 absl::StatusOr<v1::Sighting> getFinding(Database &Db, const std::string &Id) {
-  return Db.fetch([&](Session &Sql) { return readFinding(Sql, Id); });
+  return Db.read([&](Session &Sql) { return readFinding(Sql, Id); });
 }
 
 absl::StatusOr<v1::JobList> listJobs(Database &Db, const v1::Page &Page) {
-  ASSIGN_OR_RETURN(int64_t Below, pageStart(Page, INT64_MAX));
-  return Db.fetch([&](Session &Sql) -> absl::StatusOr<v1::JobList> {
+  ASSIGN_OR_RETURN(Pager Paging, Pager::of(Page, Pager::BelowNumber));
+  return Db.read([&](Session &Sql) {
     Query Rows(Sql,
                selectJobs() + "WHERE jobs.number < ? ORDER BY jobs.number DESC",
-               Below);
+               Paging.start());
     v1::JobList List;
-    List.set_next_page_token(takePage(Rows, Page, [&] {
-      return (*List.add_jobs() = readJob(Rows)).ByteSizeLong();
-    }));
+    while (Paging.next(Rows, List.jobs()))
+      *List.add_jobs() = readJob(Rows);
+    List.set_next_page_token(Paging.nextToken());
     return List;
   });
 }
 
 absl::StatusOr<Queue> readQueue(Database &Db) {
-  return Db.fetch([&](Session &Sql) -> absl::StatusOr<Queue> {
+  return Db.read([&](Session &Sql) {
     Queue Now;
     for (Query Open(Sql,
                     "SELECT owner, count(*) AS count FROM jobs WHERE result "
                     "IS NULL AND state = 'queued' GROUP BY owner");
          Open.executeStep();)
-      Now.Waiting +=
-          Db.isAlive(Open.number("owner")) ? Open.number("count") : 0;
+      if (Db.isAlive(Open.number("owner")))
+        Now.Waiting += Open.number("count");
     for (Query Open(Sql,
                     fmt::format("SELECT owner, {} FROM jobs INDEXED BY "
                                 "unfinished_jobs LEFT JOIN results ON FALSE "
@@ -91,18 +92,18 @@ absl::StatusOr<Queue> readQueue(Database &Db) {
 
 absl::StatusOr<v1::FindingList> listFindings(Database &Db, const v1::Page &Page,
                                              const v1::Filter &Wanted) {
-  ASSIGN_OR_RETURN(int64_t Below, pageStart(Page, INT64_MAX));
-  return Db.fetch([&](Session &Sql) -> absl::StatusOr<v1::FindingList> {
+  ASSIGN_OR_RETURN(Pager Paging, Pager::of(Page, Pager::BelowNumber));
+  return Db.read([&](Session &Sql) -> absl::StatusOr<v1::FindingList> {
     ASSIGN_OR_RETURN(Selection Chosen, Selection::of(Sql, Wanted));
     Query Rows = Chosen.query(
         Sql, fmt::format("{} WHERE findings.number IN (SELECT DISTINCT finding "
                          "FROM seen WHERE finding < {} ORDER BY finding DESC "
                          "LIMIT {}) ORDER BY findings.number DESC",
-                         selectFindings(), Below, pageSize(Page) + 1));
+                         selectFindings(), Paging.start(), Paging.rowLimit()));
     v1::FindingList List;
-    List.set_next_page_token(takePage(Rows, Page, [&] {
-      return (*List.add_findings() = readSighting(Rows)).ByteSizeLong();
-    }));
+    while (Paging.next(Rows, List.findings()))
+      *List.add_findings() = readSighting(Rows);
+    List.set_next_page_token(Paging.nextToken());
     return List;
   });
 }

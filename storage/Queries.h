@@ -1,5 +1,5 @@
-// Looking things up. An ID may be cut short: NotFound if nothing starts so, and
-// InvalidArgument if several things do.
+// Looks up jobs and findings. An ID may be abbreviated. The result is
+// NotFound if no ID starts that way, and InvalidArgument if several do.
 
 #ifndef PASSBLAME_STORAGE_QUERIES_H
 #define PASSBLAME_STORAGE_QUERIES_H

@@ -6,11 +6,13 @@
 
 namespace passblame {
 
-/// Its finding and its input have to be stored.
-absl::StatusOr<v1::Reproducer> putReproducer(Database &Db, v1::Reproducer New);
+/// Stores a reproducer of \p Finding. Both that and the reproducer's input have
+/// to be in the store.
+absl::StatusOr<v1::Reproducer>
+putReproducer(Database &Db, const v1::Finding &Finding, v1::Reproducer New);
 
 absl::StatusOr<v1::Reproducer>
-getReproducer(Database &Db, const std::string &FindingId, bool IsReduced);
+getReproducer(Database &Db, const v1::Finding &Finding, bool IsReduced);
 
 } // namespace passblame
 

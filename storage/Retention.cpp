@@ -22,9 +22,9 @@ public:
     RETURN_IF_ERROR(hideSweeps());
     RETURN_IF_ERROR(removeHiddenSweeps());
     ASSIGN_OR_RETURN(std::vector<int64_t> Examples, removeJobs());
-    // This frees the most room, and the sums may need some.
+    // This frees the most room, and the new tallies may need some.
     RETURN_IF_ERROR(removeFiles());
-    RETURN_IF_ERROR(sumUpAgain(Examples));
+    RETURN_IF_ERROR(rebuildTallies(Examples));
     if (!Examples.empty())
       RETURN_IF_ERROR(removeFiles());
     RETURN_IF_ERROR(Db.shrink());
@@ -32,29 +32,31 @@ public:
   }
 
 private:
-  /// A sweep has too many entries for one step, and half of it must never be
-  /// resumed or serve as a baseline.
+  /// A sweep has too many entries to remove in one step. It is hidden first, so
+  /// that a half-removed one is never resumed or used as a baseline.
   absl::Status hideSweeps() {
-    auto Hide = [&](Session &Sql, size_t Index, v1::Garbage &Sums) {
+    auto Hide = [&](Session &Sql, size_t Index, v1::Garbage &Counts) {
       int64_t Sweep = Old.Sweeps[Index];
-      if (findBaselinesInUse(Db, Sql).contains(Sweep) ||
-          !Query(Sql,
-                 "UPDATE sweeps SET removed = TRUE, id = '~' || id, name = '', "
-                 "plan = '~' WHERE number = ?1 AND NOT EXISTS "
-                 "(SELECT 1 FROM shards WHERE sweep = ?1 AND started_at >= ?2)",
-                 Sweep, Old.Time)
-               .exec())
+      if (findBaselinesInUse(Db, Sql).contains(Sweep))
+        return;
+      Query Update(
+          Sql,
+          "UPDATE sweeps SET removed = TRUE, id = '~' || id, name = '', "
+          "plan = '~' WHERE number = ?1 AND NOT EXISTS "
+          "(SELECT 1 FROM shards WHERE sweep = ?1 AND started_at >= ?2)",
+          Sweep, Old.Time);
+      if (Update.exec() == 0)
         return;
       Query(Sql, "DELETE FROM shards WHERE sweep = ?", Sweep).exec();
       Query(Sql, "DELETE FROM tallies WHERE sweep = ?", Sweep).exec();
-      Sums.set_sweeps(Sums.sweeps() + 1);
+      Counts.set_sweeps(Counts.sweeps() + 1);
     };
     return removeInSteps(Db, Old.Sweeps.size(), Hide, Removed);
   }
 
   absl::Status removeHiddenSweeps() {
     constexpr int64_t Batch = 50;
-    // Each sweep, once for each batch of its entries.
+    // A sweep is listed once for each batch of its entries.
     std::vector<int64_t> Batches;
     RETURN_IF_ERROR(Db.read([&](Session &Sql) {
       for (Query Hidden(Sql, "SELECT number, (SELECT count(*) FROM entries "
@@ -63,14 +65,13 @@ private:
            Hidden.executeStep();)
         Batches.insert(Batches.end(), Hidden.number("entries") / Batch + 1,
                        Hidden.number("number"));
-      return absl::OkStatus();
     }));
     auto Remove = [&](Session &Sql, size_t Index, v1::Garbage &) {
-      if (Query(Sql,
-                "DELETE FROM entries WHERE rowid IN "
-                "(SELECT rowid FROM entries WHERE sweep = ? LIMIT ?)",
-                Batches[Index], Batch)
-              .exec() < Batch)
+      Query Delete(Sql,
+                   "DELETE FROM entries WHERE rowid IN "
+                   "(SELECT rowid FROM entries WHERE sweep = ? LIMIT ?)",
+                   Batches[Index], Batch);
+      if (Delete.exec() < Batch)
         Query(Sql, "DELETE FROM sweeps WHERE number = ?", Batches[Index])
             .exec();
     };
@@ -88,7 +89,7 @@ private:
         .executeStep();
   }
 
-  static void removeJob(Session &Sql, int64_t Job, v1::Garbage &Sums) {
+  static void removeJob(Session &Sql, int64_t Job, v1::Garbage &Counts) {
     auto Run = [&](const char *Text) { return Query(Sql, Text, Job).exec(); };
     Run("DELETE FROM sightings WHERE job = ?");
     Run("DELETE FROM labels WHERE job = ?");
@@ -96,11 +97,11 @@ private:
         "WHERE finding = findings.number), job) WHERE job = ?");
     Run("DELETE FROM reproducers WHERE finding IN "
         "(SELECT id FROM findings WHERE job = ?)");
-    Sums.set_findings(Sums.findings() +
-                      Run("DELETE FROM findings WHERE job = ?"));
+    Counts.set_findings(Counts.findings() +
+                        Run("DELETE FROM findings WHERE job = ?"));
     Query Gone(Sql, "DELETE FROM jobs WHERE number = ? RETURNING result", Job);
     while (Gone.executeStep()) {
-      Sums.set_jobs(Sums.jobs() + 1);
+      Counts.set_jobs(Counts.jobs() + 1);
       Query(Sql,
             "DELETE FROM results WHERE id = ?1 AND NOT EXISTS "
             "(SELECT 1 FROM jobs WHERE result = ?1)",
@@ -109,41 +110,37 @@ private:
     }
   }
 
-  /// Leaves, and returns, those that the stored sums name as their examples.
+  /// Removes the old jobs, except those that a tally names as its example. It
+  /// returns those.
   absl::StatusOr<std::vector<int64_t>> removeJobs() {
-    std::set<int64_t> Named;
-    RETURN_IF_ERROR(Db.read([&](Session &Sql) {
-      Named = exampleJobs(Sql);
-      return absl::OkStatus();
-    }));
+    ASSIGN_OR_RETURN(std::set<int64_t> Named, Db.read(exampleJobs));
     std::vector<int64_t> Examples, Others;
     for (int64_t Job : Old.Jobs)
       (Named.contains(Job) ? Examples : Others).push_back(Job);
-    auto Remove = [&](Session &Sql, size_t Index, v1::Garbage &Sums) {
+    auto Remove = [&](Session &Sql, size_t Index, v1::Garbage &Counts) {
       if (!isNeededNow(Sql, Others[Index]))
-        removeJob(Sql, Others[Index], Sums);
+        removeJob(Sql, Others[Index], Counts);
     };
     RETURN_IF_ERROR(removeInSteps(Db, Others.size(), Remove, Removed));
     return Examples;
   }
 
-  /// Replaces the sums, and removes the \p Examples in the same step.
-  absl::Status sumUpAgain(std::vector<int64_t> Examples) {
+  /// Replaces the tallies, and removes the \p Examples in the same step.
+  absl::Status rebuildTallies(std::vector<int64_t> Examples) {
     for (bool IsDone = false; !IsDone;) {
-      FreshTallies Fresh;
-      RETURN_IF_ERROR(Db.read([&](Session &Sql) {
+      auto Recount = [&](Session &Sql) {
         std::erase_if(Examples,
                       [&](int64_t Job) { return isNeededNow(Sql, Job); });
-        Fresh = sumUpWithout(Sql, Examples);
-        return absl::OkStatus();
-      }));
-      auto Replace = [&](Session &Sql, size_t, v1::Garbage &Sums) {
+        return recountWithout(Sql, Examples);
+      };
+      ASSIGN_OR_RETURN(FreshTallies Fresh, Db.read(Recount));
+      auto Replace = [&](Session &Sql, size_t, v1::Garbage &Counts) {
         IsDone = std::ranges::none_of(
             Examples, [&](int64_t Job) { return isNeededNow(Sql, Job); });
         if (!IsDone)
           return;
         for (int64_t Job : Examples)
-          removeJob(Sql, Job, Sums);
+          removeJob(Sql, Job, Counts);
         replaceTallies(Sql, Fresh);
         Sql.exec("DELETE FROM groups WHERE url = '' AND NOT EXISTS "
                  "(SELECT 1 FROM sightings WHERE grp = groups.id)");
@@ -154,13 +151,12 @@ private:
   }
 
   absl::Status removeFiles() {
-    std::vector<int64_t> Unused;
-    RETURN_IF_ERROR(Db.read([&](Session &Sql) {
-      Unused = findUnusedFiles(Sql, Old.FilesBefore);
-      return absl::OkStatus();
-    }));
+    auto Find = [&](Session &Sql) {
+      return findUnusedFiles(Sql, Old.FilesBefore);
+    };
+    ASSIGN_OR_RETURN(std::vector<int64_t> Unused, Db.read(Find));
     // Without its hash, a file is like an upload that was cut off.
-    auto Abandon = [&](Session &Sql, size_t Index, v1::Garbage &Sums) {
+    auto Abandon = [&](Session &Sql, size_t Index, v1::Garbage &Counts) {
       Query Hide(
           Sql,
           "UPDATE files SET sha256 = NULL, owner = ? WHERE id = ? "
@@ -168,7 +164,7 @@ private:
           "AND NOT EXISTS (SELECT 1 FROM jobs WHERE module = sha256) "
           "AND NOT EXISTS (SELECT 1 FROM reproducers WHERE input = sha256)",
           NoOwner, Unused[Index], Old.FilesBefore);
-      Sums.set_files(Sums.files() + Hide.exec());
+      Counts.set_files(Counts.files() + Hide.exec());
     };
     RETURN_IF_ERROR(removeInSteps(Db, Unused.size(), Abandon, Removed));
     return removeAbandonedFiles(Db, Removed);
@@ -187,17 +183,13 @@ absl::StatusOr<v1::Garbage> collectGarbage(Database &Db,
       Policy.since() > timestamp(nowInMicroseconds() + FileGrace.count()))
     return absl::InvalidArgumentError(
         "what is to be kept has to start in the past");
+  auto FindOld = [&](Session &Sql) { return findOldRows(Db, Sql, Policy); };
   if (Policy.dry_run())
-    return Db.fetch([&](Session &Sql) -> absl::StatusOr<v1::Garbage> {
-      return estimate(Sql, findOldRows(Db, Sql, Policy));
-    });
+    return Db.read([&](Session &Sql) { return estimate(Sql, FindOld(Sql)); });
 
   ASSIGN_OR_RETURN(Lock Alone, Db.waitFor(GarbageLock));
   cancelAbandonedJobs(Db);
-  ASSIGN_OR_RETURN(OldRows Old,
-                   Db.fetch([&](Session &Sql) -> absl::StatusOr<OldRows> {
-                     return findOldRows(Db, Sql, Policy);
-                   }));
+  ASSIGN_OR_RETURN(OldRows Old, Db.read(FindOld));
   return Collector(Db, std::move(Old)).run();
 }
 

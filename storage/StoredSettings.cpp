@@ -5,7 +5,7 @@
 namespace passblame {
 
 absl::StatusOr<std::string> readSetting(Database &Db, const std::string &Name) {
-  return Db.fetch([&](Session &Sql) -> absl::StatusOr<std::string> {
+  return Db.read([&](Session &Sql) {
     Query Row(Sql, "SELECT value FROM settings WHERE name = ?", Name);
     return Row.executeStep() ? Row.text("value") : "";
   });
@@ -16,7 +16,6 @@ absl::Status writeSetting(Database &Db, const std::string &Name,
   return Db.write([&](Session &Sql) {
     Query(Sql, "INSERT OR REPLACE INTO settings VALUES (?, ?)", Name, Value)
         .exec();
-    return absl::OkStatus();
   });
 }
 

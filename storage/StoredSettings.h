@@ -7,7 +7,7 @@
 
 namespace passblame {
 
-/// Empty if it was never written.
+/// A setting that was never written is empty.
 absl::StatusOr<std::string> readSetting(Database &Db, const std::string &Name);
 
 absl::Status writeSetting(Database &Db, const std::string &Name,

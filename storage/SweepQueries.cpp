@@ -1,8 +1,10 @@
 #include "storage/SweepQueries.h"
 
 #include "storage/sql/Baselines.h"
+#include "storage/sql/Pager.h"
 #include "storage/sql/Selection.h"
 #include "storage/sql/SweepRows.h"
+#include "support/Findings.h"
 #include "support/text/EnumNames.h"
 
 #include <fmt/format.h>
@@ -20,48 +22,47 @@ static void addOmissions(Session &Sql, const std::string &Scope,
                " GROUP BY verdict, why "
                "ORDER BY count DESC, verdict, why LIMIT 100");
   while (Rows.executeStep()) {
-    v1::Omission &Left = *Report.add_omissions();
-    Left.set_verdict(named<v1::Verdict>(Rows.text("verdict")));
-    Left.set_reason(Rows.text("why"));
-    Left.set_count(Rows.number("count"));
-    Left.set_path(Rows.text("path"));
+    v1::Omission &Omission = *Report.add_omissions();
+    Omission.set_verdict(named<v1::Verdict>(Rows.text("verdict")));
+    Omission.set_reason(Rows.text("why"));
+    Omission.set_count(Rows.number("count"));
+    Omission.set_path(Rows.text("path"));
   }
 }
 
 absl::StatusOr<v1::Sweep> getSweep(Database &Db, const std::string &Name) {
-  return Db.fetch([&](Session &Sql) -> absl::StatusOr<v1::Sweep> {
+  return Db.read([&](Session &Sql) -> absl::StatusOr<v1::Sweep> {
     ASSIGN_OR_RETURN(int64_t Number, findSweep(Sql, Name));
     return readSweep(Db, Sql, Number);
   });
 }
 
 absl::StatusOr<v1::SweepReport> describeSweep(Database &Db,
-                                              const v1::SweepQuery &Asked) {
-  return Db.fetch([&](Session &Sql) -> absl::StatusOr<v1::SweepReport> {
-    ASSIGN_OR_RETURN(int64_t Number, findSweep(Sql, Asked.sweep()));
+                                              const v1::SweepQuery &Wanted) {
+  return Db.read([&](Session &Sql) -> absl::StatusOr<v1::SweepReport> {
+    ASSIGN_OR_RETURN(int64_t Number, findSweep(Sql, Wanted.sweep()));
     v1::SweepReport Report;
     *Report.mutable_sweep() = readSweep(Db, Sql, Number);
-    std::optional<uint32_t> Shard;
-    if (Asked.has_shard())
-      Report.set_shard(Shard.emplace(Asked.shard()));
+    if (Wanted.has_shard())
+      Report.set_shard(Wanted.shard());
+    std::optional<uint32_t> Shard = shardOf(Report);
     *Report.mutable_totals() =
         Shard ? countEntries(Sql, Number, Shard) : Report.sweep().totals();
     addOmissions(Sql, inScope(Number, Shard), Report);
-    ASSIGN_OR_RETURN(std::vector<v1::Group> Groups,
-                     Selection::ofSweep(Sql, Number, Shard).groups(Sql));
-    Report.mutable_groups()->Assign(Groups.begin(), Groups.end());
-    markKnown(Asked, Report);
-    if (Asked.baseline().empty())
+    RETURN_IF_ERROR(addGroups(Sql, Number, Wanted, Report));
+    if (Wanted.baseline().empty())
       return Report;
 
-    absl::StatusOr<int64_t> Old = findSweep(Sql, Asked.baseline(), Number);
+    absl::StatusOr<int64_t> Baseline =
+        findSweep(Sql, Wanted.baseline(), Number);
     // The first sweep of a name has none before it.
-    if (absl::IsNotFound(Old.status()) &&
-        Asked.baseline() == Report.sweep().name())
+    if (absl::IsNotFound(Baseline.status()) &&
+        Wanted.baseline() == Report.sweep().name())
       return Report;
-    RETURN_IF_ERROR(Old.status());
-    *Report.mutable_baseline() = readSweep(Db, Sql, *Old);
-    RETURN_IF_ERROR(compareWithBaseline(Sql, *Old, Number, Asked, Report));
+    RETURN_IF_ERROR(Baseline.status());
+    *Report.mutable_baseline() = readSweep(Db, Sql, *Baseline);
+    RETURN_IF_ERROR(
+        compareWithBaseline(Sql, *Baseline, Number, Wanted, Report));
     return Report;
   });
 }
@@ -69,18 +70,17 @@ absl::StatusOr<v1::SweepReport> describeSweep(Database &Db,
 absl::StatusOr<v1::SweepList>
 listSweeps(Database &Db, const v1::Page &Page, const std::string &Plan,
            const std::optional<std::string> &Name) {
-  ASSIGN_OR_RETURN(int64_t Below, pageStart(Page, INT64_MAX));
-  return Db.fetch([&](Session &Sql) -> absl::StatusOr<v1::SweepList> {
+  ASSIGN_OR_RETURN(Pager Paging, Pager::of(Page, Pager::BelowNumber));
+  return Db.read([&](Session &Sql) {
     Query Rows(Sql,
                "SELECT number FROM sweeps WHERE number < ?1 AND NOT removed "
                "AND ?2 IN ('', plan) AND (?3 IS NULL OR name = ?3) "
                "ORDER BY number DESC",
-               Below, Plan, Name);
+               Paging.start(), Plan, Name);
     v1::SweepList List;
-    List.set_next_page_token(takePage(Rows, Page, [&] {
-      return (*List.add_sweeps() = readSweep(Db, Sql, Rows.number("number")))
-          .ByteSizeLong();
-    }));
+    while (Paging.next(Rows, List.sweeps()))
+      *List.add_sweeps() = readSweep(Db, Sql, Rows.number("number"));
+    List.set_next_page_token(Paging.nextToken());
     return List;
   });
 }
@@ -102,8 +102,8 @@ static v1::Entry readEntry(Query &Row) {
 absl::StatusOr<v1::EntryList> listEntries(Database &Db, const v1::Page &Page,
                                           const std::string &Sweep,
                                           std::optional<uint32_t> Shard) {
-  ASSIGN_OR_RETURN(int64_t From, pageStart(Page, 0));
-  return Db.fetch([&](Session &Sql) -> absl::StatusOr<v1::EntryList> {
+  ASSIGN_OR_RETURN(Pager Paging, Pager::of(Page, Pager::FromPosition));
+  return Db.read([&](Session &Sql) -> absl::StatusOr<v1::EntryList> {
     ASSIGN_OR_RETURN(int64_t Number, findSweep(Sql, Sweep));
     Query Rows(
         Sql,
@@ -114,16 +114,11 @@ absl::StatusOr<v1::EntryList> listEntries(Database &Db, const v1::Page &Page,
                     "LEFT JOIN results ON result = results.id "
                     "WHERE {} AND position >= ? ORDER BY position, variant",
                     JobColumns, inScope(Number, Shard)),
-        From);
+        Paging.start());
     v1::EntryList List;
-    for (size_t Left = pageSize(Page), Bytes = 0; Rows.executeStep();) {
-      if (Rows.number("variant") == 0 &&
-          (Left-- == 0 || Bytes > MaxPageBytes)) {
-        List.set_next_page_token(Rows.text("position"));
-        break;
-      }
-      Bytes += (*List.add_entries() = readEntry(Rows)).ByteSizeLong();
-    }
+    while (Paging.next(Rows, List.entries()))
+      *List.add_entries() = readEntry(Rows);
+    List.set_next_page_token(Paging.nextToken());
     return List;
   });
 }

@@ -11,11 +11,12 @@ namespace passblame {
 /// \p Name is as in v1::SweepQuery.
 absl::StatusOr<v1::Sweep> getSweep(Database &Db, const std::string &Name);
 
-/// The facts of a report: all but its verdicts and what follows from them.
+/// Fills in a report, except for its verdicts and what follows from them.
 absl::StatusOr<v1::SweepReport> describeSweep(Database &Db,
-                                              const v1::SweepQuery &Asked);
+                                              const v1::SweepQuery &Wanted);
 
-/// Those with \p Plan, unless that is empty, and with \p Name if there is one.
+/// Lists the sweeps with \p Plan, unless that is empty, and with \p Name if
+/// there is one.
 absl::StatusOr<v1::SweepList>
 listSweeps(Database &Db, const v1::Page &Page, const std::string &Plan,
            const std::optional<std::string> &Name = std::nullopt);

@@ -15,8 +15,8 @@ static std::optional<v1::Shard> findShard(const v1::Sweep &Sweep,
   return Found == Sweep.shards().end() ? std::nullopt : std::optional(*Found);
 }
 
-static void addSweep(Session &Sql, v1::Sweep Planned, Attempt &Try) {
-  Try.SweepId = randomId();
+static void addSweep(Session &Sql, v1::Sweep Planned, Attempt &Current) {
+  Current.SweepId = randomId();
   if (!Planned.has_created_at())
     *Planned.mutable_created_at() = timestamp(nowInMicroseconds());
   Planned.clear_shards();
@@ -24,21 +24,22 @@ static void addSweep(Session &Sql, v1::Sweep Planned, Attempt &Try) {
   Query(Sql,
         "INSERT INTO sweeps (id, name, plan, shard_count, definition) "
         "VALUES (?, ?, ?, ?, ?)",
-        Try.SweepId, Planned.name(), Planned.plan(), Planned.shard_count(),
+        Current.SweepId, Planned.name(), Planned.plan(), Planned.shard_count(),
         Planned)
       .exec();
-  Try.Sweep = Sql.getLastInsertRowid();
+  Current.Sweep = Sql.getLastInsertRowid();
 }
 
 absl::StatusOr<Attempt> beginShard(Database &Db, const v1::Sweep &Planned,
                                    const v1::Shard &Shard,
                                    const std::string &Baseline) {
-  Attempt Try{.Shard = Shard};
-  ASSIGN_OR_RETURN(Try.Owner, Db.newOwner());
-  Try.Shard.set_state(v1::SWEEP_STATE_RUNNING);
+  Attempt Current{.Shard = Shard};
+  ASSIGN_OR_RETURN(Current.Owner, Db.newOwner());
+  Current.Shard.set_state(v1::SWEEP_STATE_RUNNING);
   if (Shard.id().empty())
-    Try.Shard.set_id(randomId());
+    Current.Shard.set_id(randomId());
   RETURN_IF_ERROR(Db.write([&](Session &Sql) {
+    // Prefer the sweep that has this very shard, then the newest of this plan.
     Query Earlier(Sql,
                   "SELECT sweep, TRUE AS same, 0 AS age FROM shards "
                   "WHERE id = ?1 UNION ALL SELECT number, FALSE, number "
@@ -47,40 +48,39 @@ absl::StatusOr<Attempt> beginShard(Database &Db, const v1::Sweep &Planned,
     if (Earlier.executeStep()) {
       v1::Sweep Sweep = readSweep(Db, Sql, Earlier.number("sweep"));
       std::optional<v1::Shard> Last = findShard(Sweep, Shard.index());
-      bool IsOpen = !Last || Last->state() == v1::SWEEP_STATE_INCOMPLETE;
+      bool NeedsShard = !Last || Last->state() == v1::SWEEP_STATE_INCOMPLETE;
       bool Fits = Sweep.inputs() == Planned.inputs() &&
                   Sweep.shard_count() == Planned.shard_count();
-      if (Fits && (IsOpen || Earlier.number("same"))) {
-        Try.Sweep = Earlier.number("sweep");
-        Try.SweepId = Sweep.id();
-        Try.Resumes = Last.has_value();
+      if (Fits && (NeedsShard || Earlier.number("same"))) {
+        Current.Sweep = Earlier.number("sweep");
+        Current.SweepId = Sweep.id();
+        Current.Resumes = Last.has_value();
       }
-      if (Try.Sweep && !IsOpen) {
-        Try.Shard.set_state(v1::SWEEP_STATE_COMPLETE);
-        return absl::OkStatus();
+      if (Current.Sweep && !NeedsShard) {
+        Current.Shard.set_state(v1::SWEEP_STATE_COMPLETE);
+        return;
       }
     }
-    if (!Try.Sweep)
-      addSweep(Sql, Planned, Try);
+    if (!Current.Sweep)
+      addSweep(Sql, Planned, Current);
     Query(Sql,
           "INSERT INTO shards "
           "(id, sweep, position, state, owner, started_at, baseline) "
           "VALUES (?1, ?2, ?3, 'running', ?4, ?5, ?6) ON CONFLICT (id) DO "
           "UPDATE SET state = 'running', owner = ?4, started_at = ?5, "
           "baseline = ?6",
-          Try.Shard.id(), Try.Sweep, Shard.index(), Try.Owner->id(),
+          Current.Shard.id(), Current.Sweep, Shard.index(), Current.Owner->id(),
           nowInMicroseconds(), Baseline)
         .exec();
-    return absl::OkStatus();
   }));
-  return Try;
+  return Current;
 }
 
-absl::Status storeEntries(Database &Db, const Attempt &Try,
+absl::Status storeEntries(Database &Db, const Attempt &Current,
                           const v1::EntryList &Input) {
   return Db.write([&](Session &Sql) {
     Query(Sql, "DELETE FROM entries WHERE sweep = ? AND position = ?",
-          Try.Sweep, Input.entries(0).position())
+          Current.Sweep, Input.entries(0).position())
         .exec();
     for (int Variant = 0; const v1::Entry &Entry : Input.entries()) {
       if (Entry.has_job())
@@ -88,35 +88,34 @@ absl::Status storeEntries(Database &Db, const Attempt &Try,
       Query(Sql,
             "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, "
             "(SELECT number FROM jobs WHERE id = ?), '')",
-            Try.Sweep, Entry.position(), Variant++, Entry.path(),
+            Current.Sweep, Entry.position(), Variant++, Entry.path(),
             Entry.command(), spell(Entry.verdict()), Entry.reason(),
             Entry.subject(), Entry.key(), Entry.job().id())
           .exec();
     }
-    return absl::OkStatus();
   });
 }
 
-absl::Status endShard(Database &Db, const Attempt &Try, bool IsComplete) {
+absl::Status endShard(Database &Db, const Attempt &Current, bool IsComplete) {
   return Db.write([&](Session &Sql) {
     Query(Sql, "UPDATE shards SET state = ? WHERE id = ?",
-          IsComplete ? "complete" : "incomplete", Try.Shard.id())
+          IsComplete ? "complete" : "incomplete", Current.Shard.id())
         .exec();
-    v1::Sweep Sweep = readSweep(Db, Sql, Try.Sweep);
+    v1::Sweep Sweep = readSweep(Db, Sql, Current.Sweep);
     if (Sweep.state() != v1::SWEEP_STATE_COMPLETE)
       return absl::OkStatus();
     Query(Sql, "UPDATE sweeps SET totals = ? WHERE number = ?", Sweep.totals(),
-          Try.Sweep)
+          Current.Sweep)
         .exec();
-    tallySweep(Sql, Try.Sweep);
-    return acceptIfItPasses(Sql, Try.Sweep, {});
+    tallySweep(Sql, Current.Sweep);
+    return acceptIfItPasses(Sql, Current.Sweep, {});
   });
 }
 
-absl::Status recordGate(Database &Db, const v1::SweepQuery &Asked) {
+absl::Status recordGate(Database &Db, const v1::SweepQuery &Wanted) {
   return Db.write([&](Session &Sql) {
-    ASSIGN_OR_RETURN(int64_t Number, findSweep(Sql, Asked.sweep()));
-    return acceptIfItPasses(Sql, Number, Asked);
+    ASSIGN_OR_RETURN(int64_t Number, findSweep(Sql, Wanted.sweep()));
+    return acceptIfItPasses(Sql, Number, Wanted);
   });
 }
 

@@ -1,5 +1,5 @@
-// A sweep's life. Each try at one of its shards stores the entries of an input
-// as soon as it has them all, in place of those of an earlier try.
+// Writes sweeps. An attempt at a shard stores the entries of an input as soon
+// as it has them all, in place of those of an earlier attempt.
 
 #ifndef PASSBLAME_STORAGE_SWEEPS_H
 #define PASSBLAME_STORAGE_SWEEPS_H
@@ -9,7 +9,7 @@
 
 namespace passblame {
 
-/// One try at one shard.
+/// One attempt to run or import one shard.
 struct Attempt {
   int64_t Sweep = 0;
   std::string SweepId;
@@ -27,13 +27,13 @@ absl::StatusOr<Attempt> beginShard(Database &Db, const v1::Sweep &Planned,
                                    const std::string &Baseline = "");
 
 /// Stores the entries of one input, and those of their jobs that are new here.
-absl::Status storeEntries(Database &Db, const Attempt &Try,
+absl::Status storeEntries(Database &Db, const Attempt &Current,
                           const v1::EntryList &Input);
 
-absl::Status endShard(Database &Db, const Attempt &Try, bool IsComplete);
+absl::Status endShard(Database &Db, const Attempt &Current, bool IsComplete);
 
 /// See SweepQuery.record.
-absl::Status recordGate(Database &Db, const v1::SweepQuery &Asked);
+absl::Status recordGate(Database &Db, const v1::SweepQuery &Wanted);
 
 } // namespace passblame
 

@@ -3,9 +3,11 @@
 
 #include "proto/sweep.pb.h"
 
+#include <optional>
+
 namespace passblame {
 
-/// The command-line name, or the label of a pass that has none.
+/// Returns the pass's command-line name, or its label if it has none.
 inline const std::string &passName(const v1::Finding &Finding) {
   return Finding.pass().empty() ? Finding.pass_label() : Finding.pass();
 }
@@ -16,8 +18,8 @@ inline bool hitsLimit(const v1::Finding &Finding) {
 }
 
 /// A run counts -opt-bisect-limit through both stages, as clang does. Unless
-/// \p Request replays clang pass for pass, this makes it the number of the
-/// stage's tool.
+/// \p Request replays clang pass for pass, this converts the limit to the one
+/// that opt or llc needs on its own.
 inline void numberForCommand(v1::Finding &Finding, const v1::Request &Request) {
   if (!Finding.has_opt_bisect_limit() ||
       (Request.has_origin() && Request.origin().difference().empty()))
@@ -27,13 +29,18 @@ inline void numberForCommand(v1::Finding &Finding, const v1::Request &Request) {
   Finding.clear_bisect_offset();
 }
 
-/// The size of SweepReport.regressions.
+/// Returns the shard to which a request or a report is limited, if any.
+inline std::optional<uint32_t> shardOf(const auto &Message) {
+  return Message.has_shard() ? std::optional(Message.shard()) : std::nullopt;
+}
+
+/// The largest size of SweepReport.regressions.
 inline constexpr int MaxRegressions = 1000;
 
-/// In a sweep: the baseline gives no reason to put up with the group.
-inline bool isRegression(const v1::Group &Group) {
-  return Group.change() == v1::CHANGE_NEW ||
-         Group.change() == v1::CHANGE_SPREAD;
+/// Whether a group is new or has spread since the baseline, and is not known.
+inline bool failsGate(const v1::Group &Group) {
+  return !Group.known() && (Group.change() == v1::CHANGE_NEW ||
+                            Group.change() == v1::CHANGE_SPREAD);
 }
 
 } // namespace passblame

@@ -2,7 +2,6 @@
 
 #include "server/web/DiffView.h"
 #include "server/web/Views.h"
-#include "support/repro/StoredRequest.h"
 #include "support/text/EnumNames.h"
 #include "support/text/Phrases.h"
 
@@ -149,13 +148,12 @@ static Value diffs(const v1::Finding &Finding) {
   return All;
 }
 
-Value findingView(const v1::Sighting &Seen) {
+Value findingView(const v1::Sighting &Seen, const SafeRequest &Safe) {
   constexpr size_t MaxHeading = 80;
   const v1::Finding &Finding = Seen.finding();
   const v1::Job &Job = Seen.job();
   const v1::Report &Report = Job.report();
   const std::string &Function = functionName(Finding);
-  SafeRequest Safe = makeSafe(Job.request());
   v1::Request Saved = onDownload(Job, Safe.Request);
   bool HasRequest = Saved.tool(),
        IsMiscompile = Finding.kind() == v1::FINDING_KIND_MISCOMPILE;

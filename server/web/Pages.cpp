@@ -240,11 +240,14 @@ private:
 
   Html finding(const std::string &Id) {
     ASSIGN_OR_RETURN(v1::Sighting Seen, getFinding(Db, Id));
-    Value Model = findingView(Seen);
-    for (bool IsReduced : {false, true})
-      if (auto Found = getReproducer(Db, Id, IsReduced); Found.ok())
-        Model.set("reproducer",
-                  reproducerView(withCommands(Setting(Seen), *Found)));
+    Setting Shared(Seen);
+    Value Model = findingView(Seen, Shared.Safe);
+    auto Reproducer = getReproducer(Db, Seen.finding(), /*IsReduced=*/true);
+    if (!Reproducer.ok())
+      Reproducer = getReproducer(Db, Seen.finding(), /*IsReduced=*/false);
+    if (Reproducer.ok())
+      Model.set("reproducer",
+                reproducerView(withCommands(Shared, *Reproducer)));
     Model.set("title", Value(headline(Seen.finding())));
     return show("finding", std::move(Model));
   }

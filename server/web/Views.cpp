@@ -1,6 +1,5 @@
 #include "server/web/Views.h"
 
-#include "support/repro/StoredRequest.h"
 #include "support/text/EnumNames.h"
 #include "support/text/Phrases.h"
 
@@ -157,7 +156,8 @@ Value trendView(const v1::SweepList &Nights) {
 std::string selfContained(const v1::SweepReport &Report) {
   Value Examples;
   for (const v1::Group &Group : Report.groups() | std::views::take(MaxGroups)) {
-    Value Example = findingView(Group.example());
+    const v1::Sighting &Seen = Group.example();
+    Value Example = findingView(Seen, makeSafe(Seen.job().request()));
     Example.set("is-gone", isGone(Group));
     Examples.push_back(Example);
   }

@@ -5,6 +5,7 @@
 
 #include "proto/sweep.pb.h"
 #include "server/web/Template.h"
+#include "support/repro/StoredRequest.h"
 
 namespace passblame::web {
 
@@ -18,7 +19,8 @@ Value findingRow(const v1::Finding &Finding, const v1::Job &Job);
 Value sweepRow(const v1::Sweep &Sweep);
 Value jobRow(const v1::Job &Job);
 
-Value findingView(const v1::Sighting &Seen);
+/// \p Safe is what makeSafe returns for the request of the finding's job.
+Value findingView(const v1::Sighting &Seen, const SafeRequest &Safe);
 Value reproducerView(const v1::Reproducer &Stored);
 Value jobView(const v1::Job &Job);
 Value sweepView(const v1::SweepReport &Report);

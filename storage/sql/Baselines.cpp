@@ -9,8 +9,8 @@
 
 namespace passblame {
 
-/// Whether all that showed \p Group in \p Old has run clean in \p New. Another
-/// LLVM speaks for the old one only if it has taken its place.
+/// Whether every entry that showed \p Group in \p Old has run clean in \p New.
+/// A run on another LLVM counts only if that LLVM has replaced the old one.
 static bool isFixed(Session &Sql, const std::string &Group, int64_t Old,
                     int64_t New) {
   return !Query(Sql, R"sql(
@@ -38,16 +38,17 @@ static Query sweepRow(Session &Sql, int64_t Number) {
   return Row;
 }
 
-/// A baseline that is given by its ID or its distance stands alone. A name also
-/// remembers the inputs that its last accepted sweep has left out and, for a
-/// sweep of its own, what the failed ones have checked.
-static Past pastOf(Session &Sql, int64_t Old, int64_t New,
-                   const v1::SweepQuery &Asked) {
+/// Returns the sweeps to compare \p New with. A baseline that is given by its
+/// ID or its distance is the only one. A name also brings in the older accepted
+/// sweeps, for inputs that the last one left out. If \p New has that name too,
+/// it also brings in the sweeps that failed their gate.
+static EarlierSweeps findEarlierSweeps(Session &Sql, int64_t Old, int64_t New,
+                                       const v1::SweepQuery &Wanted) {
   std::string Name = sweepRow(Sql, Old).text("name");
-  if (Asked.baseline() != Name)
+  if (Wanted.baseline() != Name)
     return {{{Old, /*IsAccepted=*/true}}};
   bool IsOwn = sweepRow(Sql, New).text("name") == Name;
-  Past Before{.HonoursExcuses = true};
+  EarlierSweeps Before{.IgnoresExcused = true};
   for (Query Rows(Sql,
                   "SELECT number, accepted FROM sweeps WHERE name = ?1 AND "
                   "iif(?2, number < ?3, accepted) ORDER BY number DESC",
@@ -58,59 +59,86 @@ static Past pastOf(Session &Sql, int64_t Old, int64_t New,
   return Before;
 }
 
-void markKnown(const v1::SweepQuery &Asked, v1::SweepReport &Report) {
-  for (v1::Group &Group : *Report.mutable_groups())
-    if (std::ranges::count(Asked.known(), Group.id()))
-      Group.set_known(true);
+static void addGroup(v1::Group Group, const v1::SweepQuery &Wanted,
+                     v1::SweepReport &Report) {
+  if (std::ranges::count(Wanted.known(), Group.id()))
+    Group.set_known(true);
+  *Report.add_groups() = std::move(Group);
 }
 
-/// Says how each group of \p Report has changed, and lists the regressions.
-/// Returns the findings that pass only as their groups are known.
-static std::vector<Standing> judgeEntries(Session &Sql, int64_t Old,
-                                          int64_t New,
-                                          const v1::SweepQuery &Asked,
-                                          v1::SweepReport &Report) {
-  Past Before = pastOf(Sql, Old, New, Asked);
-  std::vector<Standing> Entries = compareEntries(
-      Sql, Before, New,
-      Report.has_shard() ? std::optional(Report.shard()) : std::nullopt);
+absl::Status addGroups(Session &Sql, int64_t Sweep,
+                       const v1::SweepQuery &Wanted, v1::SweepReport &Report) {
+  ASSIGN_OR_RETURN(std::vector<v1::Group> Groups,
+                   Selection::ofSweep(Sql, Sweep, shardOf(Report)).groups(Sql));
+  for (v1::Group &Group : Groups)
+    addGroup(std::move(Group), Wanted, Report);
+  return absl::OkStatus();
+}
 
+/// Says how each group of \p Report has changed. Returns those that are not
+/// new.
+static std::set<std::string> setChanges(Session &Sql, int64_t Old,
+                                        const EarlierSweeps &Before,
+                                        const std::vector<EntryChange> &Entries,
+                                        v1::SweepReport &Report) {
   std::set<std::string> Present, Spread;
   for (Query Rows(Sql,
                   "SELECT DISTINCT grp FROM entries JOIN sightings USING (job) "
                   "WHERE sweep = ? AND verdict != 'clean' AND "
                   "NOT (? AND instr(excused, grp))",
-                  Old, Before.HonoursExcuses);
+                  Old, Before.IgnoresExcused);
        Rows.executeStep();)
     Present.insert(Rows.text("grp"));
-  for (const Standing &Each : Entries)
-    if (Each.Now != Standing::NewInput)
-      (Each.Now == Standing::Same ? Present : Spread)
-          .insert(Each.Entry.group());
-  std::set<std::string> Known;
+  for (const EntryChange &Each : Entries) {
+    if (Each.Change == EntryChange::Same)
+      Present.insert(Each.Entry.group());
+    else if (Each.Change == EntryChange::Worse)
+      Spread.insert(Each.Entry.group());
+  }
   for (v1::Group &Group : *Report.mutable_groups()) {
-    Group.set_change(!Present.contains(Group.id()) ? v1::CHANGE_NEW
-                     : Spread.contains(Group.id()) ? v1::CHANGE_SPREAD
-                                                   : v1::CHANGE_UNCHANGED);
+    if (!Present.contains(Group.id()))
+      Group.set_change(v1::CHANGE_NEW);
+    else if (Spread.contains(Group.id()))
+      Group.set_change(v1::CHANGE_SPREAD);
+    else
+      Group.set_change(v1::CHANGE_UNCHANGED);
+  }
+  return Present;
+}
+
+/// Says how each group of \p Report has changed, and lists the regressions.
+/// Returns the findings that pass only because their groups are known.
+static std::vector<EntryChange> judgeEntries(Session &Sql, int64_t Old,
+                                             int64_t New,
+                                             const v1::SweepQuery &Wanted,
+                                             v1::SweepReport &Report) {
+  EarlierSweeps Before = findEarlierSweeps(Sql, Old, New, Wanted);
+  std::vector<EntryChange> Entries =
+      compareEntries(Sql, Before, New, shardOf(Report));
+  std::set<std::string> Present = setChanges(Sql, Old, Before, Entries, Report);
+  std::set<std::string> Known;
+  for (const v1::Group &Group : Report.groups())
     if (Group.known())
       Known.insert(Group.id());
-  }
 
   Query Judged = sweepRow(Sql, New);
   bool AcceptsUnchecked =
-      Asked.accept_unchecked() ||
-      (Judged.number("accepted") && Judged.text("name") == Asked.baseline());
-  std::vector<Standing> Excused;
-  for (const Standing &Each : Entries) {
+      Wanted.accept_unchecked() ||
+      (Judged.number("accepted") && Judged.text("name") == Wanted.baseline());
+  std::vector<EntryChange> Excused;
+  for (const EntryChange &Each : Entries) {
     const std::string &Group = Each.Entry.group();
-    bool IsWorse = Each.Now == Standing::Worse;
-    bool IsNewGroup = !Group.empty() && !Present.contains(Group);
-    if (Known.contains(Group) && (IsWorse || IsNewGroup))
-      Excused.push_back(Each);
-    if (!IsWorse || IsNewGroup || Known.contains(Group) ||
-        (Group.empty() && AcceptsUnchecked))
+    bool IsUnchecked = Group.empty();
+    bool IsWorse = Each.Change == EntryChange::Worse;
+    bool IsNewGroup = !IsUnchecked && !Present.contains(Group);
+    if (Known.contains(Group)) {
+      if (IsWorse || IsNewGroup)
+        Excused.push_back(Each);
       continue;
-    if (Group.empty())
+    }
+    if (!IsWorse || IsNewGroup || (IsUnchecked && AcceptsUnchecked))
+      continue;
+    if (IsUnchecked)
       Report.set_no_longer_checked(Report.no_longer_checked() + 1);
     if (Report.regressions_size() < MaxRegressions)
       *Report.add_regressions() = Each.Entry;
@@ -119,10 +147,10 @@ static std::vector<Standing> judgeEntries(Session &Sql, int64_t Old,
 }
 
 absl::Status compareWithBaseline(Session &Sql, int64_t Old, int64_t New,
-                                 const v1::SweepQuery &Asked,
+                                 const v1::SweepQuery &Wanted,
                                  v1::SweepReport &Report) {
-  judgeEntries(Sql, Old, New, Asked, Report);
-  // What one shard lacks, another may well have.
+  judgeEntries(Sql, Old, New, Wanted, Report);
+  // A group that one shard lacks may be in another, so it is not called gone.
   if (Report.has_shard())
     return absl::OkStatus();
   ASSIGN_OR_RETURN(std::vector<v1::Group> Gone,
@@ -133,45 +161,39 @@ absl::Status compareWithBaseline(Session &Sql, int64_t Old, int64_t New,
   for (v1::Group &Was : Gone) {
     Was.set_change(isFixed(Sql, Was.id(), Old, New) ? v1::CHANGE_FIXED
                                                     : v1::CHANGE_UNCONFIRMED);
-    *Report.add_groups() = std::move(Was);
+    addGroup(std::move(Was), Wanted, Report);
   }
-  markKnown(Asked, Report);
   return absl::OkStatus();
 }
 
 absl::Status acceptIfItPasses(Session &Sql, int64_t Sweep,
-                              const v1::SweepQuery &Asked) {
+                              const v1::SweepQuery &Wanted) {
   Query Row = sweepRow(Sql, Sweep);
-  v1::Totals Sums;
-  Row.parse("totals", Sums);
-  v1::SweepQuery Gate = Asked;
+  v1::Totals Totals;
+  Row.parse("totals", Totals);
+  v1::SweepQuery Gate = Wanted;
   Gate.set_baseline(Row.text("name"));
   if (Gate.baseline().empty() || Row.number("accepted") ||
-      Sums.clean() + Sums.finding() == 0 || Sums.usage_error())
+      Totals.clean() + Totals.finding() == 0 || Totals.usage_error())
     return absl::OkStatus();
 
   v1::SweepReport Report;
-  std::vector<Standing> Excused;
-  if (Query Last(Sql,
-                 "SELECT number FROM sweeps WHERE name = ? AND accepted AND "
-                 "number < ? ORDER BY number DESC",
-                 Gate.baseline(), Sweep);
-      Last.executeStep()) {
-    ASSIGN_OR_RETURN(std::vector<v1::Group> Groups,
-                     Selection::ofSweep(Sql, Sweep).groups(Sql));
-    Report.mutable_groups()->Assign(Groups.begin(), Groups.end());
-    markKnown(Gate, Report);
+  std::vector<EntryChange> Excused;
+  Query Last(Sql,
+             "SELECT number FROM sweeps WHERE name = ? AND accepted AND "
+             "number < ? ORDER BY number DESC",
+             Gate.baseline(), Sweep);
+  if (Last.executeStep()) {
+    RETURN_IF_ERROR(addGroups(Sql, Sweep, Gate, Report));
     Excused = judgeEntries(Sql, Last.number("number"), Sweep, Gate, Report);
   }
   if (Report.no_longer_checked() ||
-      std::ranges::any_of(Report.groups(), [](const v1::Group &Group) {
-        return isRegression(Group) && !Group.known();
-      }))
+      std::ranges::any_of(Report.groups(), failsGate))
     return absl::OkStatus();
 
   Query(Sql, "UPDATE sweeps SET accepted = TRUE WHERE number = ?", Sweep)
       .exec();
-  for (const Standing &Each : Excused)
+  for (const EntryChange &Each : Excused)
     Query(Sql,
           "UPDATE entries SET excused = excused || ? || ',' "
           "WHERE sweep = ? AND position = ? AND variant = ?",

@@ -16,7 +16,7 @@ class Session;
 std::string prepareFiles(const std::string &Database);
 
 /// Deleting rows takes room too. So the "-reserve" file holds some, which only
-/// those who delete may use. Fails if it cannot have its full size.
+/// those who delete may use. This throws if it cannot reach its full size.
 void fillReserve(Session &Sql);
 void releaseReserve(const std::string &Database, int64_t Bytes = INT64_MAX);
 /// Takes as much of \p FullSize as the disk has, before others do.
@@ -27,7 +27,7 @@ int64_t fullReserveSize(Session &Sql);
 /// deleted. Does nothing if it does so already, or if the disk lacks the room.
 void makeShrinkable(Session &Sql);
 
-/// Without the pages that are free.
+/// Returns the size of the database without its free pages.
 int64_t usedBytes(Session &Sql);
 
 } // namespace passblame

@@ -42,7 +42,7 @@ static std::vector<int64_t> findOldSweeps(const Database &Db, Session &Sql,
     bool IsRecent = !Sweep.name().empty() &&
                     Sweep.state() == v1::SWEEP_STATE_COMPLETE &&
                     ++Complete[Sweep.name()] <= Policy.sweeps();
-    // Without it, a gate that has long been red would start afresh.
+    // Without its baseline, a gate that has long been failing would pass again.
     bool IsBaseline = Sweep.accepted() && ++Accepted[Sweep.name()] == 1 &&
                       (Policy.sweeps() > 0 || Running.contains(Sweep.name()));
     if (!IsRecent && !IsBaseline && !InUse.contains(Number) &&
@@ -64,8 +64,9 @@ static int64_t startOfRunningWork(const Database &Db, Session &Sql,
   return Earliest;
 }
 
-/// A sighting stands until the same request has run clean. Of those, a group
-/// keeps its smallest, and the newest of each that has a reproducer.
+/// Returns the jobs to keep as examples. A sighting is valid until the same
+/// request has run clean. Each group keeps its smallest valid sighting, and so
+/// does each finding that has a reproducer. Of equal sizes, the newest wins.
 static std::vector<int64_t> findExamples(Session &Sql) {
   // The bare column comes from the row of the min().
   return numbers({Sql, R"sql(
@@ -107,7 +108,8 @@ OldRows findOldRows(const Database &Db, Session &Sql,
   return Old;
 }
 
-/// The table `gone` has the jobs in the first parameter.
+/// Lets \p Select use the table `gone`, which has the jobs in the first
+/// parameter.
 static std::string withGone(const char *Select) {
   return std::string("WITH gone AS MATERIALIZED "
                      "(SELECT value FROM json_each(?1)) ") +

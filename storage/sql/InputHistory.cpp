@@ -49,8 +49,8 @@ static Outcomes atPath(Session &Sql, int64_t Sweep, const std::string &Name,
                       Name, Path);
 }
 
-/// Where \p Old had the file that \p New has at Now.Path, if the corpus has
-/// moved: of the paths that are gone, the one that ends most like it.
+/// Guesses where \p Old had the file that \p New has at Now.Path, if the corpus
+/// has moved. Of the paths that are gone, it takes the longest common suffix.
 static std::string formerPath(Session &Sql, int64_t Old, int64_t New,
                               const Outcome &Now) {
   std::string Best;
@@ -62,17 +62,18 @@ static std::string formerPath(Session &Sql, int64_t Old, int64_t New,
            Old, New, Now.Name);
        Gone.executeStep();) {
     std::string Path = Gone.text("path");
-    ptrdiff_t Shared = std::mismatch(Path.rbegin(), Path.rend(),
-                                     Now.Path.rbegin(), Now.Path.rend())
-                           .first -
-                       Path.rbegin();
-    if (Shared > Longest)
-      std::tie(Best, Longest) = std::pair(Path, Shared);
+    auto Differs = std::mismatch(Path.rbegin(), Path.rend(), Now.Path.rbegin(),
+                                 Now.Path.rend());
+    ptrdiff_t Shared = Differs.first - Path.rbegin();
+    if (Shared > Longest) {
+      Best = Path;
+      Longest = Shared;
+    }
   }
   return Best;
 }
 
-/// The entries that \p Old has for the input of \p Now.
+/// Returns the entries that \p Old has for the input of \p Now.
 static Outcomes ofSameInput(Session &Sql, int64_t Old, int64_t New,
                             const Outcome &Now) {
   Outcomes Found = atPath(Sql, Old, Now.Name, Now.Path);
@@ -97,12 +98,13 @@ static auto countChecked(const Outcomes &All) {
   return std::ranges::count_if(All, &Outcome::isChecked);
 }
 
-static bool wasChecked(Session &Sql, const Past &Before, int64_t New,
+static bool wasChecked(Session &Sql, const EarlierSweeps &Before, int64_t New,
                        const Outcome &Now) {
-  for (const Past::Sweep &Old : Before.Sweeps) {
+  for (const EarlierSweeps::Sweep &Old : Before.Sweeps) {
     Outcomes OfInput = ofSameInput(Sql, Old.Number, New, Now);
     Outcomes Same = withSameCommand(OfInput, Now);
-    // A new command has taken the place of another, unless all those are left.
+    // If the input now has fewer checked entries, this new command has replaced
+    // one that was checked.
     bool HasFewer = Same.empty() && !OfInput.empty() &&
                     countChecked(OfInput) >
                         countChecked(atPath(Sql, New, Now.Name, Now.Path));
@@ -114,15 +116,15 @@ static bool wasChecked(Session &Sql, const Past &Before, int64_t New,
   return false;
 }
 
-static Standing::Kind compareGroup(Session &Sql, const Past &Before,
-                                   int64_t New, const Outcome &Now,
-                                   const std::string &Group) {
+static EntryChange::Kind compareGroup(Session &Sql, const EarlierSweeps &Before,
+                                      int64_t New, const Outcome &Now,
+                                      const std::string &Group) {
   auto Has = [&](const Outcome &Was) {
     return std::ranges::count(Was.Groups, Group) &&
-           !(Before.HonoursExcuses && std::ranges::count(Was.Excused, Group));
+           !(Before.IgnoresExcused && std::ranges::count(Was.Excused, Group));
   };
-  Standing::Kind Result = Standing::NewInput;
-  for (const Past::Sweep &Old : Before.Sweeps) {
+  EntryChange::Kind Result = EntryChange::NewInput;
+  for (const EarlierSweeps::Sweep &Old : Before.Sweeps) {
     Outcomes Then = ofSameInput(Sql, Old.Number, New, Now);
     if (Outcomes Same = withSameCommand(Then, Now); !Same.empty())
       Then = std::move(Same);
@@ -130,22 +132,23 @@ static Standing::Kind compareGroup(Session &Sql, const Past &Before,
       continue;
     bool HadIt = std::ranges::any_of(Then, Has);
     if (Old.IsAccepted)
-      return HadIt ? Standing::Same : Standing::Worse;
+      return HadIt ? EntryChange::Same : EntryChange::Worse;
     if (!HadIt)
-      Result = Standing::Worse;
+      Result = EntryChange::Worse;
   }
   return Result;
 }
 
-std::vector<Standing> compareEntries(Session &Sql, const Past &Before,
-                                     int64_t Sweep,
-                                     std::optional<uint32_t> Shard) {
+std::vector<EntryChange> compareEntries(Session &Sql,
+                                        const EarlierSweeps &Before,
+                                        int64_t Sweep,
+                                        std::optional<uint32_t> Shard) {
   Outcomes Unclean =
       readOutcomes(Sql, "verdict != 'clean' AND " + inScope(Sweep, Shard));
   std::ranges::sort(Unclean, {}, [](const Outcome &Each) {
     return std::tie(Each.Path, Each.Variant);
   });
-  std::vector<Standing> All;
+  std::vector<EntryChange> All;
   for (const Outcome &Now : Unclean) {
     v1::Regression Entry;
     Entry.set_path(Now.Path);
@@ -153,8 +156,8 @@ std::vector<Standing> compareEntries(Session &Sql, const Past &Before,
     Entry.set_verdict(Now.Verdict);
     Entry.set_reason(Now.Reason.substr(0, Now.Reason.find('\n')));
     if (!Now.isChecked())
-      All.push_back({wasChecked(Sql, Before, Sweep, Now) ? Standing::Worse
-                                                         : Standing::Same,
+      All.push_back({wasChecked(Sql, Before, Sweep, Now) ? EntryChange::Worse
+                                                         : EntryChange::Same,
                      Entry, Now.Position, Now.Variant});
     for (const std::string &Group : Now.Groups) {
       Entry.set_group(Group);

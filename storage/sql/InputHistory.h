@@ -1,4 +1,4 @@
-// How each entry of a sweep compares with what became of its input before.
+// Compares each entry of a sweep with the earlier results for the same input.
 
 #ifndef PASSBLAME_STORAGE_SQL_INPUTHISTORY_H
 #define PASSBLAME_STORAGE_SQL_INPUTHISTORY_H
@@ -9,38 +9,40 @@
 namespace passblame {
 
 /// The sweeps that one is compared with.
-struct Past {
+struct EarlierSweeps {
   struct Sweep {
     int64_t Number;
-    /// What it has of an input ends the search for that input.
+    /// The search for an input ends at the first accepted sweep that has it.
     bool IsAccepted;
   };
-  /// The newest first. An input that one lacks is looked for in the next.
+  /// The newest comes first. An input that one lacks is looked for in the next.
   std::vector<Sweep> Sweeps;
-  /// Whether a finding that passed only as it was known counts as not there.
-  bool HonoursExcuses = false;
+  /// Whether to ignore a finding that passed only because its group was known.
+  bool IgnoresExcused = false;
 };
 
-/// An entry that is not clean, or one group of its findings.
-struct Standing {
+/// How an unchecked entry, or one group of an entry's findings, has changed.
+struct EntryChange {
   enum Kind {
-    /// No accepted sweep has checked the input, and no other was without this.
+    /// No accepted sweep has checked the input, and every other sweep that has
+    /// checked it has found this group.
     NewInput,
     Same,
-    /// The input was checked without the group, or the entry was checked.
+    /// Earlier, the input was free of this group, or this entry was checked.
     Worse,
   };
 
-  Kind Now;
-  /// With an empty group for an entry that is not checked.
+  Kind Change;
+  /// Its group is empty if the entry is not checked.
   v1::Regression Entry;
   int64_t Position, Variant;
 };
 
-/// In the order of their paths.
-std::vector<Standing> compareEntries(Session &Sql, const Past &Before,
-                                     int64_t Sweep,
-                                     std::optional<uint32_t> Shard);
+/// Covers the entries that are not clean, in the order of their paths.
+std::vector<EntryChange> compareEntries(Session &Sql,
+                                        const EarlierSweeps &Before,
+                                        int64_t Sweep,
+                                        std::optional<uint32_t> Shard);
 
 } // namespace passblame
 

@@ -16,22 +16,23 @@ absl::Status removeInSteps(Database &Db, size_t Count, const RemoveOne &Remove,
     if (Next > 0)
       std::this_thread::sleep_for(3ms);
     size_t End = Next;
-    v1::Garbage Sums;
+    v1::Garbage Counts;
     RETURN_IF_ERROR(Db.remove([&](Session &Sql) {
       // A second try means that room is short, so it deletes only one thing.
-      Clock::time_point Deadline = Clock::now() + (End == Next ? 20ms : 0ms);
+      bool IsRetry = End != Next;
+      Clock::time_point Deadline = Clock::now() + (IsRetry ? 0ms : 20ms);
       End = Next;
-      Sums = Removed;
+      Counts = Removed;
       int64_t Before = usedBytes(Sql), Freed = 0;
       do {
-        Remove(Sql, End++, Sums);
+        Remove(Sql, End++, Counts);
         Freed = std::max<int64_t>(Before - usedBytes(Sql), 0);
       } while (End < Count && Freed < MaxBytes && Clock::now() < Deadline);
-      Sums.set_bytes(Sums.bytes() + Freed);
+      Counts.set_bytes(Counts.bytes() + Freed);
       return absl::OkStatus();
     }));
     Next = End;
-    Removed = Sums;
+    Removed = Counts;
   }
   return absl::OkStatus();
 }

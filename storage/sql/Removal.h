@@ -10,8 +10,8 @@ namespace passblame {
 using RemoveOne = std::function<void(Session &, size_t Index, v1::Garbage &)>;
 
 /// Calls \p Remove for each index below \p Count. It does so in short
-/// transactions, between which other writers get their turn, and each of which
-/// needs little room. What they delete is added to \p Removed.
+/// transactions, which need little room, and lets other writers in between
+/// them. What they delete is added to \p Removed.
 absl::Status removeInSteps(Database &Db, size_t Count, const RemoveOne &Remove,
                            v1::Garbage &Removed);
 

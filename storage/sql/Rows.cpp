@@ -1,7 +1,6 @@
 #include "storage/sql/Rows.h"
 
 #include "pipelines/blame/Symptom.h"
-#include "storage/Database.h"
 #include "support/text/EnumNames.h"
 
 #include <absl/strings/numbers.h>
@@ -18,14 +17,16 @@ v1::Job readJob(Query &Row) {
   Job.set_no_cache(Row.number("no_cache"));
   Row.parse("request", *Job.mutable_request());
   *Job.mutable_created_at() = Row.time("created_at");
-  for (const std::string &Label : Row.list("labels", '\n'))
-    (*Job.mutable_labels())[Label.substr(0, Label.find('='))] =
-        Label.substr(Label.find('=') + 1);
+  for (const std::string &Label : Row.list("labels", '\n')) {
+    size_t Equals = Label.find('=');
+    (*Job.mutable_labels())[Label.substr(0, Equals)] = Label.substr(Equals + 1);
+  }
   if (Row.isColumnNull("report"))
     return Job;
 
   *Job.mutable_finished_at() = Row.time("finished_at");
-  // A result is shared, so what is particular to a job is not in it.
+  // Jobs share a stored report, so it lacks the fields that differ between
+  // them.
   v1::Report &Report = *Job.mutable_report();
   Row.parse("report", Report);
   Report.set_job_id(Job.id());
@@ -81,29 +82,6 @@ absl::StatusOr<int64_t> findSweep(Session &Sql, const std::string &Name,
       fmt::format("no {}sweep has the name or ID '{}'; `passblame sweeps` "
                   "lists those stored here",
                   IsBaseline ? "earlier, complete " : "", Name));
-}
-
-absl::StatusOr<int64_t> pageStart(const v1::Page &Page, int64_t First) {
-  if (!Page.token().empty() && !absl::SimpleAtoi(Page.token(), &First))
-    return absl::InvalidArgumentError("'" + Page.token() +
-                                      "' is not a page token");
-  return First;
-}
-
-std::string takePage(Query &Rows, const v1::Page &Page,
-                     const std::function<size_t()> &Add) {
-  int64_t Last = 0;
-  for (size_t Left = pageSize(Page), Bytes = 0; Rows.executeStep(); --Left) {
-    if (Left == 0 || Bytes > MaxPageBytes)
-      return std::to_string(Last);
-    Last = Rows.number("number");
-    Bytes += Add();
-  }
-  return "";
-}
-
-uint32_t pageSize(const v1::Page &Page) {
-  return Page.size() ? Page.size() : DefaultPageSize;
 }
 
 } // namespace passblame

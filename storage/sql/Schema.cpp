@@ -213,7 +213,7 @@ void migrate(Session &Db, std::span<const char *const> Steps) {
                     "knows up to {}); upgrade passblame",
                     Version, Steps.size()));
 
-  // It has to be set before the first page is written.
+  // auto_vacuum has to be set before the first page is written.
   if (Version == 0)
     Db.exec("PRAGMA auto_vacuum = FULL");
   Db.exec("PRAGMA journal_mode = WAL");

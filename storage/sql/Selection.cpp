@@ -26,7 +26,8 @@ void Selection::require(const std::string &Condition) {
   IsTallied = false;
 }
 
-std::string Selection::pin(const char *Column, const std::string &Value) {
+std::string Selection::requireEqual(const char *Column,
+                                    const std::string &Value) {
   if (Value.empty())
     return Any;
   std::string Parameter = bind(Value);
@@ -36,82 +37,83 @@ std::string Selection::pin(const char *Column, const std::string &Value) {
 
 Selection Selection::ofSweep(Session &Sql, int64_t Sweep,
                              std::optional<uint32_t> Shard) {
-  Selection Made;
-  Made.require(ofEntries(inScope(Sweep, Shard)));
-  Made.Sweep = Sweep;
-  Made.IsTallied =
+  Selection Result;
+  Result.require(ofEntries(inScope(Sweep, Shard)));
+  Result.Sweep = Sweep;
+  Result.IsTallied =
       !Shard &&
       Query(Sql, "SELECT 1 FROM sweeps WHERE number = ? AND totals IS NOT NULL",
             Sweep)
           .executeStep();
-  return Made;
+  return Result;
 }
 
 void Selection::choosePass(Session &Sql, const std::string &Name) {
   if (Query(Sql, "SELECT 1 FROM sightings WHERE label = ?", Name).executeStep())
     require(fmt::format("name = {0} OR label = {0}", bind(Name)));
   else
-    Pass = pin("name", Name);
+    Pass = requireEqual("name", Name);
 }
 
-void Selection::chooseTarget(Session &Sql, const std::string &Start) {
-  if (Start.empty())
+void Selection::chooseTarget(Session &Sql, const std::string &Prefix) {
+  if (Prefix.empty())
     return;
   // No UTF-8 text has this byte.
-  std::string End = Start + "\xFF";
+  std::string End = Prefix + "\xFF";
   Query Range(Sql,
               fmt::format("SELECT (SELECT min(target) {0}) AS least, "
                           "(SELECT max(target) {0}) AS most",
                           "FROM sightings WHERE target >= ?1 AND target < ?2"),
-              Start, End);
+              Prefix, End);
   Range.executeStep();
   if (Range.text("least") == Range.text("most"))
-    Target = pin("target", std::max(Start, Range.text("least")));
+    Target = requireEqual("target", std::max(Prefix, Range.text("least")));
   else
     require(
-        fmt::format("target >= {} AND target < {}", bind(Start), bind(End)));
+        fmt::format("target >= {} AND target < {}", bind(Prefix), bind(End)));
 }
 
 absl::StatusOr<Selection> Selection::of(Session &Sql,
                                         const v1::Filter &Wanted) {
-  Selection Made;
+  Selection Result;
   if (!Wanted.sweep().empty()) {
     ASSIGN_OR_RETURN(int64_t Sweep, findSweep(Sql, Wanted.sweep()));
-    Made = ofSweep(Sql, Sweep);
+    Result = ofSweep(Sql, Sweep);
   }
   if (!Wanted.group().empty()) {
     ASSIGN_OR_RETURN(int64_t Number, findRow(Sql, "group", Wanted.group()));
     Query Row(Sql, "SELECT id FROM groups WHERE number = ?", Number);
     Row.executeStep();
-    Made.Group = Made.pin("grp", Row.text("id"));
+    Result.Group = Result.requireEqual("grp", Row.text("id"));
   }
-  Made.choosePass(Sql, Wanted.pass());
-  Made.chooseTarget(Sql, Wanted.target());
-  Made.Kind = Made.pin("kind", Wanted.kind() ? spell(Wanted.kind()) : "");
-  Made.Llvm = Made.pin("llvm", Wanted.llvm());
+  Result.choosePass(Sql, Wanted.pass());
+  Result.chooseTarget(Sql, Wanted.target());
+  Result.Kind =
+      Result.requireEqual("kind", Wanted.kind() ? spell(Wanted.kind()) : "");
+  Result.Llvm = Result.requireEqual("llvm", Wanted.llvm());
   if (const std::string &Glob = Wanted.function(); !Glob.empty())
-    Made.require(fmt::format(
+    Result.require(fmt::format(
         "finding IN (SELECT number FROM findings WHERE function = {0} OR "
         "demangled = {0} OR function GLOB {0} OR demangled GLOB {0} OR "
         "demangled GLOB {1})",
-        Made.bind(Glob), Made.bind(Glob + "(*")));
+        Result.bind(Glob), Result.bind(Glob + "(*")));
   for (const auto &[Name, Value] : Wanted.labels())
-    Made.require(
+    Result.require(
         fmt::format("job IN (SELECT job FROM labels WHERE has_findings "
                     "AND labels.name = {} AND value = {})",
-                    Made.bind(Name), Made.bind(Value)));
+                    Result.bind(Name), Result.bind(Value)));
   if (Wanted.has_since())
-    Made.require(fmt::format("time >= {}", microseconds(Wanted.since())));
+    Result.require(fmt::format("time >= {}", microseconds(Wanted.since())));
   if (Wanted.has_until())
-    Made.require(fmt::format("time < {}", microseconds(Wanted.until())));
-  return Made;
+    Result.require(fmt::format("time < {}", microseconds(Wanted.until())));
+  return Result;
 }
 
 Query Selection::prepare(Session &Sql, const std::string &Text) const {
-  Query Made(Sql, Text);
+  Query Result(Sql, Text);
   for (int Index = 0; const std::string &Value : Values)
-    Made.bind(++Index, Value);
-  return Made;
+    Result.bind(++Index, Value);
+  return Result;
 }
 
 Query Selection::query(Session &Sql, const std::string &Text) const {
@@ -122,8 +124,10 @@ Query Selection::query(Session &Sql, const std::string &Text) const {
 Query Selection::tallies(Session &Sql, Per Subject, int64_t Offset,
                          int64_t Limit) const {
   bool IsPerPass = Subject == Per::Pass;
-  std::string From = sumUp(Subject, Conditions);
-  if (IsTallied && (Sweep ? Values.empty() : !IsPerPass || Group == Any)) {
+  // A sweep's tallies are stored without filters, and a pass's without a group.
+  bool IsStored = Sweep ? Values.empty() : !IsPerPass || Group == Any;
+  std::string From = selectTallies(Subject, Conditions);
+  if (IsTallied && IsStored) {
     const std::string &Only = IsPerPass ? Pass : Group;
     From = fmt::format(
         "SELECT * FROM tallies WHERE sweep = {} AND scope = {}{}", Sweep,
@@ -136,34 +140,39 @@ Query Selection::tallies(Session &Sql, Per Subject, int64_t Offset,
                                   From, Limit, Offset));
 }
 
-absl::StatusOr<std::vector<v1::Group>>
-Selection::groups(Session &Sql, int64_t Offset, int64_t Limit) const {
+absl::StatusOr<v1::Group> readGroup(Session &Sql, Query &Tally) {
+  v1::Group Group;
+  Group.set_id(Tally.text("subject"));
+  Group.set_count(Tally.number("count"));
+  Group.set_modules(Tally.number("modules"));
+  for (const std::string &Target : Tally.list("targets"))
+    Group.add_targets(Target);
+  for (const std::string &Llvm : Tally.list("llvms"))
+    Group.add_llvms(Llvm);
+
+  Query Row(Sql, "SELECT * FROM groups WHERE id = ?", Group.id());
+  Row.executeStep();
+  Group.set_symptom(Row.text("symptom"));
+  *Group.mutable_first_seen() = Row.time("first_seen");
+  *Group.mutable_last_seen() = Row.time("last_seen");
+  Group.set_url(Row.text("url"));
+  Group.set_known(!Group.url().empty());
+
+  // This column ends in the ID of a finding and the number of its job.
+  std::vector<std::string> Key = absl::StrSplit(Tally.text("example"), ' ');
+  ASSIGN_OR_RETURN(*Group.mutable_example(),
+                   readFinding(Sql, Key.end()[-2], std::stoll(Key.back())));
+  v1::Finding &Example = *Group.mutable_example()->mutable_finding();
+  Example.clear_diff();
+  Example.clear_output_diff();
+  Example.clear_history();
+  return Group;
+}
+
+absl::StatusOr<std::vector<v1::Group>> Selection::groups(Session &Sql) const {
   std::vector<v1::Group> All;
-  for (Query Rows = tallies(Sql, Per::Group, Offset, Limit);
-       Rows.executeStep();) {
-    v1::Group &Group = All.emplace_back();
-    Group.set_id(Rows.text("subject"));
-    Group.set_count(Rows.number("count"));
-    Group.set_modules(Rows.number("modules"));
-    for (auto [Column, List] : {std::pair{"targets", Group.mutable_targets()},
-                                {"llvms", Group.mutable_llvms()}}) {
-      std::vector<std::string> Names = Rows.list(Column);
-      List->Assign(Names.begin(), Names.end());
-    }
-    Query Own(Sql, "SELECT * FROM groups WHERE id = ?", Group.id());
-    Own.executeStep();
-    Group.set_symptom(Own.text("symptom"));
-    *Group.mutable_first_seen() = Own.time("first_seen");
-    *Group.mutable_last_seen() = Own.time("last_seen");
-    Group.set_url(Own.text("url"));
-    Group.set_known(!Group.url().empty());
-    std::vector<std::string> Key = absl::StrSplit(Rows.text("example"), ' ');
-    ASSIGN_OR_RETURN(*Group.mutable_example(),
-                     readFinding(Sql, Key.end()[-2], std::stoll(Key.back())));
-    v1::Finding &Example = *Group.mutable_example()->mutable_finding();
-    Example.clear_diff();
-    Example.clear_output_diff();
-    Example.clear_history();
+  for (Query Rows = tallies(Sql, Per::Group); Rows.executeStep();) {
+    ASSIGN_OR_RETURN(All.emplace_back(), readGroup(Sql, Rows));
   }
   return All;
 }

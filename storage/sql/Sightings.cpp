@@ -7,6 +7,28 @@
 
 namespace passblame {
 
+static void addGroup(Session &Sql, const Symptom &Seen, int64_t Time) {
+  Query(Sql,
+        "INSERT INTO groups (id, symptom, first_seen, last_seen) "
+        "VALUES (?1, ?2, ?3, ?3) ON CONFLICT DO UPDATE SET "
+        "first_seen = min(first_seen, ?3), last_seen = max(last_seen, ?3)",
+        groupId(Seen), Seen.Summary, Time)
+      .exec();
+}
+
+static void addFinding(Session &Sql, const v1::Finding &Finding, int64_t Job,
+                       const std::string &Target) {
+  auto Demangled = Finding.demangled().find(Finding.function());
+  Query(Sql,
+        "INSERT INTO findings (id, job, kind, pass, pass_label, function, "
+        "target, demangled) VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO "
+        "UPDATE SET demangled = excluded.demangled WHERE demangled = ''",
+        Finding.id(), Job, spell(Finding.kind()), Finding.pass(),
+        Finding.pass_label(), Finding.function(), Target,
+        Demangled == Finding.demangled().end() ? "" : Demangled->second)
+      .exec();
+}
+
 void indexFindings(Session &Sql, const std::string &JobId) {
   Query Job(Sql,
             "SELECT number, created_at, report FROM jobs JOIN results ON "
@@ -17,24 +39,9 @@ void indexFindings(Session &Sql, const std::string &JobId) {
     Job.parse("report", Report);
   for (const v1::Finding &Finding : Report.findings()) {
     Symptom Seen(Finding);
-    std::string Group = groupId(Seen);
-    Query(Sql,
-          "INSERT INTO groups (id, symptom, first_seen, last_seen) "
-          "VALUES (?1, ?2, ?3, ?3) ON CONFLICT DO UPDATE SET "
-          "first_seen = min(first_seen, ?3), last_seen = max(last_seen, ?3)",
-          Group, Seen.Summary, Job.number("created_at"))
-        .exec();
-    auto Readable = Finding.demangled().find(Finding.function());
-    Query(Sql,
-          "INSERT INTO findings (id, job, kind, pass, pass_label, function, "
-          "target, demangled) VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO "
-          "UPDATE SET demangled = excluded.demangled WHERE demangled = ''",
-          Finding.id(), Job.number("number"), spell(Finding.kind()),
-          Finding.pass(), Finding.pass_label(), Finding.function(),
-          Report.target(),
-          Readable == Finding.demangled().end() ? "" : Readable->second)
-        .exec();
-    if (Query(Sql, R"sql(
+    addGroup(Sql, Seen, Job.number("created_at"));
+    addFinding(Sql, Finding, Job.number("number"), Report.target());
+    Query AddSighting(Sql, R"sql(
           INSERT OR IGNORE INTO sightings
           SELECT NULL, jobs.number, findings.number, ?,
             iif(pass = '', pass_label, pass),
@@ -43,8 +50,8 @@ void indexFindings(Session &Sql, const std::string &JobId) {
             printf('%012d%s %s %d', size, path, findings.id, jobs.number)
           FROM findings, jobs JOIN files ON module = sha256
           WHERE findings.id = ? AND jobs.id = ?)sql",
-              Group, Finding.losses(), Finding.id(), JobId)
-            .exec())
+                      groupId(Seen), Finding.losses(), Finding.id(), JobId);
+    if (AddSighting.exec() > 0)
       tallySighting(Sql, Sql.getLastInsertRowid());
   }
   if (!Report.findings().empty())

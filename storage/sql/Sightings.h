@@ -5,7 +5,8 @@
 
 namespace passblame {
 
-/// Notes the findings of a finished job, and their groups.
+/// Stores the findings of a finished job in the tables that queries search. A
+/// sighting is a row that says "this job had this finding".
 void indexFindings(Session &Sql, const std::string &JobId);
 
 } // namespace passblame

@@ -1,4 +1,4 @@
-// Small helpers for the files of this folder that hold SQL.
+// Wraps SQLiteCpp's connections and statements for the rest of storage/.
 
 #ifndef PASSBLAME_STORAGE_SQL_SQL_H
 #define PASSBLAME_STORAGE_SQL_SQL_H
@@ -76,7 +76,7 @@ public:
   google::protobuf::Timestamp time(const char *Column) {
     return timestamp(number(Column));
   }
-  /// The parts of a group_concat, sorted.
+  /// Returns the parts of a group_concat, sorted.
   std::vector<std::string> list(const char *Column, char Separator = ',') {
     std::vector<std::string> Parts =
         absl::StrSplit(text(Column), Separator, absl::SkipEmpty());
@@ -102,7 +102,7 @@ private:
     if (Value)
       set(Index, *Value);
   }
-  /// For json_each.
+  /// Binds a JSON array, for json_each.
   void set(int Index, const std::vector<int64_t> &Numbers) {
     bind(Index, fmt::format("[{}]", fmt::join(Numbers, ",")));
   }
@@ -111,7 +111,7 @@ private:
   }
 
   Session &Db;
-  /// Empty once it is moved from.
+  /// The text is empty once this query has been moved from.
   std::string Text;
 };
 

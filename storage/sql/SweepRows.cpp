@@ -19,12 +19,12 @@ v1::Totals countEntries(Session &Sql, int64_t Sweep,
                  "FROM entries LEFT JOIN jobs ON job = number WHERE " +
                      inScope(Sweep, Shard));
   Row.executeStep();
-  v1::Totals Sums;
+  v1::Totals Totals;
   for (int I = 0; I < Row.getColumnCount(); ++I)
-    Sums.GetReflection()->SetUInt32(
-        &Sums, Sums.GetDescriptor()->FindFieldByName(Row.getColumnName(I)),
+    Totals.GetReflection()->SetUInt32(
+        &Totals, Totals.GetDescriptor()->FindFieldByName(Row.getColumnName(I)),
         Row.getColumn(I).getUInt());
-  return Sums;
+  return Totals;
 }
 
 v1::Sweep readSweep(const Database &Db, Session &Sql, int64_t Number) {
@@ -42,30 +42,33 @@ v1::Sweep readSweep(const Database &Db, Session &Sql, int64_t Number) {
   else
     Row.parse("totals", *Sweep.mutable_totals());
 
-  Query Tries(Sql,
-              "SELECT id, position, state, owner FROM shards WHERE sweep = ? "
-              "ORDER BY position, state = 'incomplete', number DESC",
-              Number);
-  while (Tries.executeStep()) {
+  // Of the attempts at one shard, the first in this order counts.
+  Query Attempts(
+      Sql,
+      "SELECT id, position, state, owner FROM shards WHERE sweep = ? "
+      "ORDER BY position, state = 'incomplete', number DESC",
+      Number);
+  while (Attempts.executeStep()) {
     if (!Sweep.shards().empty() &&
-        Sweep.shards().rbegin()->index() == Tries.number("position"))
+        Sweep.shards().rbegin()->index() == Attempts.number("position"))
       continue;
     v1::Shard &Shard = *Sweep.add_shards();
-    Shard.set_index(Tries.number("position"));
-    Shard.set_id(Tries.text("id"));
-    Shard.set_state(named<v1::SweepState>(Tries.text("state")));
+    Shard.set_index(Attempts.number("position"));
+    Shard.set_id(Attempts.text("id"));
+    Shard.set_state(named<v1::SweepState>(Attempts.text("state")));
     if (Shard.state() == v1::SWEEP_STATE_RUNNING &&
-        !Db.isAlive(Tries.number("owner")))
+        !Db.isAlive(Attempts.number("owner")))
       Shard.set_state(v1::SWEEP_STATE_INCOMPLETE);
   }
   auto Count = [&](v1::SweepState State) {
     return std::ranges::count(Sweep.shards(), State, &v1::Shard::state);
   };
-  Sweep.set_state(Count(v1::SWEEP_STATE_COMPLETE) == Sweep.shard_count()
-                      ? v1::SWEEP_STATE_COMPLETE
-                  : Count(v1::SWEEP_STATE_RUNNING)
-                      ? v1::SWEEP_STATE_RUNNING
-                      : v1::SWEEP_STATE_INCOMPLETE);
+  if (Count(v1::SWEEP_STATE_COMPLETE) == Sweep.shard_count())
+    Sweep.set_state(v1::SWEEP_STATE_COMPLETE);
+  else if (Count(v1::SWEEP_STATE_RUNNING) > 0)
+    Sweep.set_state(v1::SWEEP_STATE_RUNNING);
+  else
+    Sweep.set_state(v1::SWEEP_STATE_INCOMPLETE);
   return Sweep;
 }
 

@@ -7,7 +7,7 @@
 
 namespace passblame {
 
-/// With its shards, its state and its totals.
+/// Reads a sweep with its shards, its state and its totals.
 v1::Sweep readSweep(const Database &Db, Session &Sql, int64_t Number);
 
 v1::Totals countEntries(Session &Sql, int64_t Sweep,

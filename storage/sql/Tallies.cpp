@@ -3,7 +3,8 @@
 namespace passblame {
 
 // A facet is a number whose bits say what a tally is restricted to: 1 a target,
-// 2 an LLVM, 4 a kind, 8 a pass. With 16 it is of a pass, and else of a group.
+// 2 an LLVM, 4 a kind, 8 a pass. With bit 16 the tally's subject is a pass, and
+// without it a group.
 static constexpr int PerPass = 16, Facets = 24;
 
 std::string scopeOf(const std::string &IsPerPass, const std::string &Target,
@@ -21,15 +22,15 @@ static std::string scopeOf(const std::string &Facet) {
                  If(4, "kind"), If(8, "name"));
 }
 
-/// A finding counts once for a path, however many nights have seen it.
-static std::string distinct(const std::string &Condition) {
+/// Selects each finding once for a path and an LLVM, however often it was seen.
+static std::string selectDistinct(const std::string &Condition) {
   // The + keeps SQLite to the index that serves the condition.
   return "SELECT grp, name, kind, target, llvm, path, losses, max(time) AS "
          "time, min(example) AS example FROM sightings WHERE " +
          Condition + " GROUP BY +finding, path, llvm";
 }
 
-static std::string sumUp(int Facet, const std::string &From) {
+static std::string selectTallies(int Facet, const std::string &From) {
   return fmt::format(
       "SELECT {} AS scope, {} AS subject, count(*) AS count, "
       "count(DISTINCT path) AS modules, count(DISTINCT grp) AS groups, "
@@ -41,12 +42,13 @@ static std::string sumUp(int Facet, const std::string &From) {
       Facet & PerPass ? "max(losses, 1)" : "1", From);
 }
 
-std::string sumUp(Per Subject, const std::string &Condition) {
-  return sumUp(Subject == Per::Pass ? PerPass : 0, distinct(Condition));
+std::string selectTallies(Per Subject, const std::string &Condition) {
+  return selectTallies(Subject == Per::Pass ? PerPass : 0,
+                       selectDistinct(Condition));
 }
 
 void tallySighting(Session &Sql, int64_t Number) {
-  auto Unite = [](const char *List) {
+  auto AddToList = [](const char *List) {
     return fmt::format(
         "{0} = iif(instr(',' || {0} || ',', ',' || excluded.{0} || ','), {0}, "
         "{0} || ',' || excluded.{0})",
@@ -79,7 +81,7 @@ void tallySighting(Session &Sql, int64_t Number) {
       latest = max(latest, excluded.latest),
       example = min(example, excluded.example), {}, {}, {})sql",
       Facets, scopeOf("facet"), scopeOf("iif(facet & 16, facet - 8, facet)"),
-      Unite("targets"), Unite("llvms"), Unite("kinds"));
+      AddToList("targets"), AddToList("llvms"), AddToList("kinds"));
   Query(Sql, Text, Number).exec();
 }
 
@@ -93,22 +95,22 @@ std::string ofEntries(const std::string &Condition) {
 void tallySweep(Session &Sql, int64_t Sweep) {
   for (Per Subject : {Per::Group, Per::Pass})
     Query(Sql,
-          fmt::format(
-              "REPLACE INTO tallies SELECT ?, * FROM ({})",
-              sumUp(Subject, ofEntries(fmt::format("sweep = {}", Sweep)))),
+          fmt::format("REPLACE INTO tallies SELECT ?, * FROM ({})",
+                      selectTallies(Subject, ofEntries(fmt::format("sweep = {}",
+                                                                   Sweep)))),
           Sweep)
         .exec();
 }
 
-FreshTallies sumUpWithout(Session &Sql, const std::vector<int64_t> &Jobs) {
-  std::vector<std::string> Sums(Facets);
+FreshTallies recountWithout(Session &Sql, const std::vector<int64_t> &Jobs) {
+  std::vector<std::string> Selects(Facets);
   for (int Facet = 0; Facet < Facets; ++Facet)
-    Sums[Facet] = sumUp(Facet, "SELECT * FROM once");
+    Selects[Facet] = selectTallies(Facet, "SELECT * FROM once");
   Query Rows(
       Sql,
       fmt::format("WITH once AS MATERIALIZED ({}) {}",
-                  distinct("job NOT IN (SELECT value FROM json_each(?))"),
-                  fmt::join(Sums, " UNION ALL ")),
+                  selectDistinct("job NOT IN (SELECT value FROM json_each(?))"),
+                  fmt::join(Selects, " UNION ALL ")),
       Jobs);
   FreshTallies Fresh;
   while (Rows.executeStep()) {
