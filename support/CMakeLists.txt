@@ -1,5 +1,5 @@
-# What a worker links too. It starts often, so this needs few shared libraries,
-# and a sanitizer's run time would not fit in its sandbox.
+# Workers link this library too. They start often, so it needs few shared
+# libraries. It has no sanitizers, whose run time would not fit in their sandbox.
 add_library(passblame-base STATIC
   process/Socket.cpp
   process/Spawn.cpp
@@ -22,5 +22,6 @@ add_library(passblame-support STATIC
   text/ShellLine.cpp
   text/Strings.cpp)
 target_link_libraries(passblame-support
-  PUBLIC passblame-base absl::statusor absl::strings absl::time OpenSSL::Crypto sanitizers
-  PRIVATE PkgConfig::re2 PkgConfig::seccomp)
+  PUBLIC passblame-base absl::statusor absl::strings absl::time OpenSSL::Crypto
+         PkgConfig::re2 sanitizers
+  PRIVATE PkgConfig::seccomp)

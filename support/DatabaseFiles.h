@@ -5,8 +5,7 @@
 
 namespace passblame {
 
-/// For a name such as "a.db-wal", that of the database. Others stay as they
-/// are.
+/// Turns "a.db-wal" and the like into "a.db". Other names stay as they are.
 std::string withoutDatabaseSuffix(const std::string &Path);
 
 /// Whether \p Path is a database that passblame has opened, or one of the files

@@ -8,7 +8,7 @@ enum ExitCode {
   ExitClean = 0,
   ExitFinding = 1,
   ExitUsage = 2,
-  /// `git bisect run` skips it.
+  /// `git bisect run` skips a commit with this status.
   ExitNoJudgement = 125,
   ExitInterrupted = 130,
 };

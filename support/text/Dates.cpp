@@ -9,8 +9,10 @@
 
 namespace passblame {
 
-std::string when(const google::protobuf::Timestamp &Time) {
-  return fmt::format("{:%F %T}", fmt::localtime(Time.seconds()));
+std::string when(const google::protobuf::Timestamp &Time,
+                 const std::string &Format) {
+  return fmt::format(fmt::runtime("{:" + Format + "}"),
+                     fmt::localtime(Time.seconds()));
 }
 
 static std::optional<absl::Time> parseTime(const std::string &Text,
@@ -18,7 +20,7 @@ static std::optional<absl::Time> parseTime(const std::string &Text,
   absl::TimeZone Here = absl::LocalTimeZone();
   absl::Time Time;
   if (absl::CivilDay Day; Text.size() == 10 && absl::ParseCivilTime(Text, &Day))
-    return absl::FromCivil(Day + IsEnd, Here);
+    return absl::FromCivil(IsEnd ? Day + 1 : Day, Here);
   for (const char *Form : {absl::RFC3339_full, "%Y-%m-%d%ET%H:%M:%S",
                            "%Y-%m-%d %H:%M:%S", "%Y-%m-%d %H:%M"})
     if (absl::ParseTime(Form, Text, Here, &Time, nullptr))
@@ -36,8 +38,11 @@ absl::StatusOr<google::protobuf::Timestamp> readDate(const std::string &Text,
   if (!Parsed)
     return absl::InvalidArgumentError(
         "takes 2026-01-31, 2026-01-31 18:00, or an age such as 7d or 12h");
+  // A Timestamp cannot hold the infinite times that absl has.
+  int64_t Microseconds =
+      std::clamp<int64_t>(absl::ToUnixMicros(*Parsed), 0, int64_t{1} << 57);
   return google::protobuf::util::TimeUtil::MicrosecondsToTimestamp(
-      std::clamp<int64_t>(absl::ToUnixMicros(*Parsed), 0, int64_t{1} << 57));
+      Microseconds);
 }
 
 } // namespace passblame

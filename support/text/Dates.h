@@ -7,10 +7,11 @@
 
 namespace passblame {
 
-/// In local time.
-std::string when(const google::protobuf::Timestamp &Time);
+/// Formats \p Time in the local time zone. \p Format is as for strftime.
+std::string when(const google::protobuf::Timestamp &Time,
+                 const std::string &Format = "%F %T");
 
-/// A day, a time or an age. A day stands for its end if \p IsEnd.
+/// Reads a day, a time or an age. A day stands for its end if \p IsEnd.
 absl::StatusOr<google::protobuf::Timestamp> readDate(const std::string &Text,
                                                      bool IsEnd);
 

@@ -160,10 +160,14 @@ bool isGone(const v1::Group &Group) {
          Group.change() == v1::CHANGE_UNCONFIRMED;
 }
 
+static bool isShownAsKnown(const v1::Group &Group) {
+  return Group.known() && !isGone(Group);
+}
+
 std::string standing(const v1::Group &Group) {
-  return Group.known() && !isGone(Group) ? "known"
-         : Group.change()                ? spell(Group.change())
-                                         : "";
+  if (isShownAsKnown(Group))
+    return "known";
+  return Group.change() ? spell(Group.change()) : "";
 }
 
 std::string headline(const v1::Group &Group) {
@@ -176,42 +180,56 @@ std::string extent(const v1::Group &Group) {
          count(Group.modules(), "module", "modules");
 }
 
-std::string headline(const v1::SweepReport &Report) {
-  std::map<std::string, size_t> Counts;
+/// Says how a sweep differs from its baseline and from the known groups. The
+/// result is empty if it was compared with neither.
+static Words describeChanges(const v1::SweepReport &Report) {
+  std::map<v1::Change, size_t> Counts;
+  size_t Known = 0;
   for (const v1::Group &Group : Report.groups())
-    ++Counts[standing(Group)];
+    ++(isShownAsKnown(Group) ? Known : Counts[Group.change()]);
+  size_t New = Counts[v1::CHANGE_NEW], Spread = Counts[v1::CHANGE_SPREAD];
+  if (!Report.has_baseline() && !New && Report.gate() == Report.verdict())
+    return {};
+
   Words Parts;
-  bool IsGated = Report.has_baseline() || Counts.contains("new") ||
-                 Report.gate() != Report.verdict();
-  if (IsGated) {
-    if (Counts["new"])
-      Parts.push_back(count(Counts["new"], "new group", "new groups"));
-    if (Counts["spread"])
-      Parts.push_back(
-          count(Counts["spread"], "group has spread", "groups have spread"));
-    if (Report.no_longer_checked())
-      Parts.push_back(
-          count(Report.no_longer_checked(), "entry is", "entries are") +
-          " no longer checked");
-    if (Parts.empty())
-      Parts.emplace_back("nothing new");
-    for (const char *Other : {"unchanged", "known", "fixed", "unconfirmed"})
-      if (Counts[Other])
-        Parts.push_back(fmt::format("{} {}", Counts[Other], Other));
-  } else {
-    Parts.push_back(Report.verdict() == v1::VERDICT_CLEAN ? "clean"
-                    : Report.groups().empty()
-                        ? "no findings"
-                        : count(Report.groups_size(), "group", "groups") +
-                              " of findings");
-  }
+  if (New)
+    Parts.push_back(count(New, "new group", "new groups"));
+  if (Spread)
+    Parts.push_back(count(Spread, "group has spread", "groups have spread"));
+  if (Report.no_longer_checked())
+    Parts.push_back(
+        count(Report.no_longer_checked(), "entry is", "entries are") +
+        " no longer checked");
+  if (Parts.empty())
+    Parts.emplace_back("nothing new");
+  for (auto [Number, What] :
+       {std::pair{Counts[v1::CHANGE_UNCHANGED], "unchanged"},
+        {Known, "known"},
+        {Counts[v1::CHANGE_FIXED], "fixed"},
+        {Counts[v1::CHANGE_UNCONFIRMED], "unconfirmed"}})
+    if (Number)
+      Parts.push_back(fmt::format("{} {}", Number, What));
+  return Parts;
+}
+
+static std::string describeFindings(const v1::SweepReport &Report) {
+  if (Report.verdict() == v1::VERDICT_CLEAN)
+    return "clean";
+  if (Report.groups().empty())
+    return "no findings";
+  return count(Report.groups_size(), "group", "groups") + " of findings";
+}
+
+std::string headline(const v1::SweepReport &Report) {
+  Words Parts = describeChanges(Report);
+  if (Parts.empty())
+    Parts.push_back(describeFindings(Report));
   const v1::Totals &Sums = Report.totals();
-  if (size_t Open =
-          Sums.invalid_input() + Sums.inconclusive() + Sums.usage_error();
-      Open > Report.no_longer_checked())
-    Parts.push_back(count(Open, "entry", "entries") + " not checked");
-  return fmt::format(
-      "{}{}", Report.error().empty() ? "" : "so far: ", fmt::join(Parts, ", "));
+  size_t Unchecked =
+      Sums.invalid_input() + Sums.inconclusive() + Sums.usage_error();
+  if (Unchecked > Report.no_longer_checked())
+    Parts.push_back(count(Unchecked, "entry", "entries") + " not checked");
+  return (Report.error().empty() ? "" : "so far: ") + join(Parts);
 }
 
 std::string describe(const v1::Regression &Worse) {
@@ -233,11 +251,13 @@ std::string describe(const v1::Totals &Sums) {
   for (auto [Number, What] : tally(Sums))
     if (Number)
       Parts.push_back(fmt::format("{} {}", Number, What));
-  return fmt::format(
-      "{}, {}{}{}{}", count(Sums.inputs(), "input", "inputs"),
-      count(Sums.entries(), "entry", "entries"), Parts.empty() ? "" : ": ",
-      fmt::join(Parts, ", "),
-      Sums.cached() ? fmt::format("; {} from the store", Sums.cached()) : "");
+  std::string Text = count(Sums.inputs(), "input", "inputs") + ", " +
+                     count(Sums.entries(), "entry", "entries");
+  if (!Parts.empty())
+    Text += ": " + join(Parts);
+  if (Sums.cached())
+    Text += fmt::format("; {} from the store", Sums.cached());
+  return Text;
 }
 
 std::string labelsOf(const v1::Sweep &Sweep) {
@@ -245,7 +265,7 @@ std::string labelsOf(const v1::Sweep &Sweep) {
   for (const auto &[Name, Value] : Sweep.labels())
     All.push_back(fmt::format("{}={}", Name, Value));
   std::ranges::sort(All);
-  return fmt::format("{}", fmt::join(All, " "));
+  return join(All, " ");
 }
 
 std::string describe(const v1::Sweep &Sweep) {

@@ -1,4 +1,5 @@
-// What the terminal and the pages both say of the messages.
+// The phrases that both the terminal and the pages use. Most comments here give
+// an example of the result.
 
 #ifndef PASSBLAME_SUPPORT_TEXT_PHRASES_H
 #define PASSBLAME_SUPPORT_TEXT_PHRASES_H
@@ -10,7 +11,7 @@
 
 namespace passblame {
 
-/// Demangled.
+/// Such as "scale(float)".
 const std::string &functionName(const v1::Finding &Finding);
 
 /// Such as "breaks the verifier".
@@ -28,41 +29,41 @@ std::string bisectOption(const v1::Finding &Finding);
 std::string place(const v1::Finding &Finding);
 /// Such as "in both twins".
 std::string twinName(const v1::Finding &Finding, const v1::Report &Report);
-/// The LLVM, the pipeline and the target.
+/// Such as "LLVM 22.1.8, default<O2>, x86_64-pc-linux-gnu".
 std::string setting(const v1::Report &Report);
 /// Such as "verify over 3 pass executions".
 std::string coverage(const v1::Report &Report);
 
-/// The stock command that \p Request stands for.
+/// Returns the stock command that \p Request stands for.
 std::string commandLine(const v1::Request &Request, bool WithInput = true);
 
 inline constexpr int OldestLlvm = 19;
-/// What to do about a missing worker of this name or version.
+/// Says what to do about a missing worker of this name or version.
 std::string howToGetWorker(const std::string &Name);
 
-/// One line on an unfinished job.
+/// Such as "run 1 (plain), pass 60: InstCombinePass on scale".
 std::string describeProgress(const v1::Job &Job);
 
-/// Its verdict once it is done, and else its state.
+/// Returns the job's verdict once it is done, and else its state.
 std::string outcome(const v1::Job &Job);
 
 /// Such as "2 new groups, 1 fixed".
 std::string headline(const v1::SweepReport &Report);
 /// Such as "instcombine breaks the verifier".
 std::string headline(const v1::Group &Group);
-/// Only the baseline has it.
+/// Whether only the baseline has the group.
 bool isGone(const v1::Group &Group);
 /// Such as "new" or "known". Empty when there is nothing to compare with.
 std::string standing(const v1::Group &Group);
 /// Such as "3 findings in 2 modules".
 std::string extent(const v1::Group &Group);
-/// What has become of the entry, such as "has the group 3f9c21ab77e0".
+/// Says what has become of the entry, such as "has the group 3f9c21ab77e0".
 std::string describe(const v1::Regression &Worse);
-/// The entries of each verdict, with the words for them.
+/// Returns the number of entries with each verdict, and the words for it.
 std::vector<std::pair<uint32_t, const char *>> tally(const v1::Totals &Sums);
 /// Such as "4 inputs, 8 entries: 7 clean, 1 skipped".
 std::string describe(const v1::Totals &Sums);
-/// Its ID, its name and its labels.
+/// Lists the sweep's ID, name, labels and time.
 std::string describe(const v1::Sweep &Sweep);
 
 /// Such as "commit=5be2 os=linux".

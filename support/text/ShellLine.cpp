@@ -74,7 +74,7 @@ private:
         Quote = Quote ? '\0' : C;
         continue;
       }
-      // A line that is continued.
+      // A backslash at the end of a line joins it to the next.
       if (Quote != '\'' && Rest.starts_with("\\\n")) {
         Rest.remove_prefix(1);
         continue;

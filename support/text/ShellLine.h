@@ -11,20 +11,21 @@
 namespace passblame {
 
 struct ShellCommand {
-  /// Without their quotes. Nothing in them is expanded.
+  /// The words have lost their quotes. Nothing in them is expanded.
   std::vector<std::string> Words;
   /// The files of `<` and of `>` or `>>`, if any.
   std::string Input, Output;
-  /// It reads what the previous command writes.
+  /// Whether the command reads what the previous command writes.
   bool IsPiped = false;
-  /// It has `$` or a backquote where a shell would expand them.
+  /// Whether the command has `$` or a backquote where a shell would expand
+  /// them.
   bool NeedsShell = false;
 };
 
-/// The commands between `|`, `||`, `&&`, `&` and `;`.
+/// Returns the commands between `|`, `||`, `&&`, `&` and `;`.
 absl::StatusOr<std::vector<ShellCommand>> parseShellLine(std::string_view Line);
 
-/// For a line in which only quotes and backslashes are special.
+/// Splits a line in which only quotes and backslashes are special.
 absl::StatusOr<std::vector<std::string>> splitWords(std::string_view Line);
 
 /// Whether \p Word is among the words of \p List, which has spaces between

@@ -7,24 +7,24 @@
 
 namespace passblame {
 
-/// The length of the control character that starts \p Text, or else zero.
+/// Returns the length of the control character that starts \p Text, or zero.
 static size_t controlLength(std::string_view Text) {
   auto IsIn = [&](std::string_view First, std::string_view Last) {
     std::string_view Start = Text.substr(0, First.size());
     return First <= Start && Start <= Last;
   };
   if (absl::ascii_iscntrl(Text[0]))
-    return Text[0] != '\n' && Text[0] != '\t';
+    return Text[0] == '\n' || Text[0] == '\t' ? 0 : 1;
   // Terminals obey U+0080 to U+009F too.
   if (IsIn("\xC2\x80", "\xC2\x9F"))
     return 2;
   // These break a line, or reorder it.
   // NOLINTBEGIN(misc-misleading-bidirectional)
-  return IsIn("\xE2\x80\xA8", "\xE2\x80\xAE") ||
-                 IsIn("\xE2\x81\xA6", "\xE2\x81\xA9")
-             ? 3
-             : 0;
+  if (IsIn("\xE2\x80\xA8", "\xE2\x80\xAE") ||
+      IsIn("\xE2\x81\xA6", "\xE2\x81\xA9"))
+    return 3;
   // NOLINTEND(misc-misleading-bidirectional)
+  return 0;
 }
 
 std::string visible(std::string_view Text) {
@@ -73,11 +73,14 @@ std::string shellJoin(const std::vector<std::string> &Words) {
 
 std::string encoded(std::string_view Text, std::string_view Kept) {
   std::string Safe;
-  for (char C : Text)
-    Safe += absl::ascii_isalnum(C) || C == '-' || C == '_' || C == '.' ||
-                    Kept.find(C) != Kept.npos
-                ? std::string{C}
-                : fmt::format("%{:02X}", static_cast<unsigned char>(C));
+  for (char C : Text) {
+    bool IsUnreserved =
+        absl::ascii_isalnum(C) || C == '-' || C == '_' || C == '.';
+    if (IsUnreserved || Kept.find(C) != Kept.npos)
+      Safe += C;
+    else
+      Safe += fmt::format("%{:02X}", static_cast<unsigned char>(C));
+  }
   return Safe;
 }
 
