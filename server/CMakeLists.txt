@@ -11,14 +11,15 @@ file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/server/web/templates.inc"
   CONTENT "@pairs@" @ONLY)
 
 add_library(passblame-server STATIC
-  Access.cpp DatabasePath.cpp Dispatch.cpp Entries.cpp CallGuard.cpp Metrics.cpp
-  Peer.cpp Requests.cpp Scheduler.cpp Server.cpp Service.cpp Settings.cpp
-  Slots.cpp SweepRun.cpp SweepVerdict.cpp Try.cpp Workers.cpp
+  Access.cpp Admission.cpp CallGuard.cpp DatabasePath.cpp Dispatch.cpp Entries.cpp
+  JobRun.cpp JobTracker.cpp Metrics.cpp Peer.cpp Requests.cpp Scheduler.cpp
+  Server.cpp Service.cpp Settings.cpp Slots.cpp SweepRun.cpp SweepVerdict.cpp
+  Try.cpp Workers.cpp WorkerTask.cpp
   web/DiffView.cpp web/FindingView.cpp web/Http.cpp web/Pages.cpp web/Template.cpp
   web/Views.cpp)
 target_link_libraries(passblame-server
   PUBLIC passblame-grpc passblame-support spdlog::spdlog Threads::Threads
-  PRIVATE passblame-storage PkgConfig::httplib PkgConfig::prometheus PkgConfig::re2)
+  PRIVATE passblame-storage PkgConfig::httplib PkgConfig::prometheus)
 target_precompile_headers(passblame-server PRIVATE
   <absl/status/statusor.h> <filesystem> <fmt/format.h>
   <google/protobuf/generated_message_reflection.h>

@@ -4,6 +4,7 @@
 #include "server/Metrics.h"
 #include "server/Peer.h"
 #include "support/Address.h"
+#include "support/process/Sleep.h"
 
 #include <absl/cleanup/cleanup.h>
 #include <absl/strings/str_replace.h>
@@ -18,25 +19,25 @@ static Endpoint peerOf(const grpc::ServerContext &Call) {
   return readEndpoint(Uri.substr(Uri.find(':') + 1)).value_or(Endpoint());
 }
 
-absl::StatusOr<Caller> Gate::admit(const grpc::ServerContext &Call,
-                                   Role Needed) const {
+absl::StatusOr<Caller> CallGuard::authenticate(const grpc::ServerContext &Call,
+                                               Role Needed) const {
   if (Config.Tokens.isOpen() && isLoopback(Config.Listen)) {
     Endpoint Own = readEndpoint(Config.Listen).value_or(Endpoint());
     RETURN_IF_ERROR(admitOwnUser(peerOf(Call), {Own.Host, Config.Port}));
   }
   auto Header = Call.client_metadata().find("authorization");
-  return Config.Tokens.admit(
-      Header == Call.client_metadata().end()
-          ? std::string_view()
-          : std::string_view(Header->second.data(), Header->second.size()),
-      Needed);
+  std::string_view Authorization;
+  if (Header != Call.client_metadata().end())
+    Authorization = {Header->second.data(), Header->second.size()};
+  return Config.Tokens.admit(Authorization, Needed);
 }
 
-grpc::Status Gate::pass(grpc::ServerContext &Call, Role Needed,
-                        const std::function<absl::Status(const Caller &)> &Work,
-                        bool MakesRoom) {
+grpc::Status
+CallGuard::run(grpc::ServerContext &Call, Role Needed,
+               const std::function<absl::Status(const Caller &)> &Work,
+               bool MakesRoom) {
   absl::Status Done = [&] {
-    ASSIGN_OR_RETURN(Caller Who, admit(Call, Needed));
+    ASSIGN_OR_RETURN(Caller Who, authenticate(Call, Needed));
     if (!Config.Pages.empty())
       Call.AddTrailingMetadata(PagesKey, Config.Pages);
     absl::Cleanup Leave = [&] { --Calls; };
@@ -53,17 +54,22 @@ grpc::Status Gate::pass(grpc::ServerContext &Call, Role Needed,
 }
 
 StallGuard::StallGuard(grpc::ServerContext &Call, const Limits &Max)
-    : LastFed(std::chrono::steady_clock::now()),
-      Watcher([this, &Call, Patience = std::chrono::seconds(Max.StallSeconds)](
-                  const std::stop_token &Stop) {
-        std::mutex Mutex;
-        std::unique_lock Lock(Mutex);
-        std::condition_variable_any Never;
-        while (std::chrono::steady_clock::now() < LastFed.load() + Patience)
-          if (Never.wait_until(Lock, Stop, LastFed.load() + Patience,
-                               [&] { return Stop.stop_requested(); }))
-            return;
-        Call.TryCancel();
-      }) {}
+    : LastActive(std::chrono::steady_clock::now()) {
+  std::chrono::seconds Timeout(Max.StallSeconds);
+  Watcher = std::jthread([this, &Call, Timeout](const std::stop_token &Stop) {
+    auto TimeLeft = [&] {
+      return LastActive.load() + Timeout - std::chrono::steady_clock::now();
+    };
+    while (TimeLeft().count() > 0)
+      if (!sleepUnlessStopped(Stop, TimeLeft()))
+        return;
+    Call.TryCancel();
+  });
+}
+
+absl::Status checkUploadIsWhole(const grpc::ServerContext &Call) {
+  return Call.IsCancelled() ? absl::CancelledError("the upload was cut off")
+                            : absl::OkStatus();
+}
 
 } // namespace passblame

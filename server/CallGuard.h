@@ -4,26 +4,25 @@
 #include "server/Settings.h"
 #include "storage/Database.h"
 
-#include <condition_variable>
 #include <grpcpp/server_context.h>
 #include <thread>
 
 namespace passblame {
 
-/// What every call passes through: who may call, the limit on calls, the flush
-/// of what the call has stored, and the counting of refusals. Thread-safe.
-class Gate {
+/// Wraps every gRPC call. It checks the caller's role and the limit on calls,
+/// flushes what the call has stored, and counts refusals. Thread-safe.
+class CallGuard {
 public:
-  Gate(const Settings &Config, Database &Db) : Config(Config), Db(Db) {}
+  CallGuard(const Settings &Config, Database &Db) : Config(Config), Db(Db) {}
 
   /// A call that \p MakesRoom is let in even at the limit.
-  grpc::Status pass(grpc::ServerContext &Call, Role Needed,
-                    const std::function<absl::Status(const Caller &)> &Work,
-                    bool MakesRoom = false);
+  grpc::Status run(grpc::ServerContext &Call, Role Needed,
+                   const std::function<absl::Status(const Caller &)> &Work,
+                   bool MakesRoom = false);
 
 private:
-  absl::StatusOr<Caller> admit(const grpc::ServerContext &Call,
-                               Role Needed) const;
+  absl::StatusOr<Caller> authenticate(const grpc::ServerContext &Call,
+                                      Role Needed) const;
 
   const Settings &Config;
   Database &Db;
@@ -34,12 +33,15 @@ private:
 class StallGuard {
 public:
   StallGuard(grpc::ServerContext &Call, const Limits &Max);
-  void feed() { LastFed = std::chrono::steady_clock::now(); }
+  void noteActivity() { LastActive = std::chrono::steady_clock::now(); }
 
 private:
-  std::atomic<std::chrono::steady_clock::time_point> LastFed;
+  std::atomic<std::chrono::steady_clock::time_point> LastActive;
   std::jthread Watcher;
 };
+
+/// A stream that breaks looks like one that ends, so call this after its end.
+absl::Status checkUploadIsWhole(const grpc::ServerContext &Call);
 
 } // namespace passblame
 

@@ -62,11 +62,10 @@ void countJob(const v1::Job &Finished) {
   for (const v1::Finding &Finding : Report.findings())
     instruments().Findings.Add({{"kind", spell(Finding.kind())}}).Increment();
   instruments().CacheHits.Increment(Report.cached());
-  instruments().JobTime.Observe(
-      static_cast<double>(
-          google::protobuf::util::TimeUtil::DurationToMicroseconds(
-              Finished.finished_at() - Finished.created_at())) /
-      1e6);
+  int64_t Microseconds =
+      google::protobuf::util::TimeUtil::DurationToMicroseconds(
+          Finished.finished_at() - Finished.created_at());
+  instruments().JobTime.Observe(static_cast<double>(Microseconds) / 1e6);
 }
 
 void countWorkerDeath() { instruments().Deaths.Increment(); }
@@ -77,7 +76,9 @@ void countRefusal(const absl::Status &Why) {
       .Increment();
 }
 
-void timeRun(double Seconds) { instruments().RunTime.Observe(Seconds); }
+void timeRun(std::chrono::duration<double> Time) {
+  instruments().RunTime.Observe(Time.count());
+}
 
 void setQueue(size_t Interactive, size_t OfSweeps, size_t Running) {
   for (auto [Queue, Depth] :

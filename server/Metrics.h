@@ -6,15 +6,17 @@
 #include "proto/job.pb.h"
 #include "support/Status.h"
 
+#include <chrono>
+
 namespace passblame::metrics {
 
 void countJob(const v1::Job &Finished);
 void countWorkerDeath();
 void countRefusal(const absl::Status &Why);
-void timeRun(double Seconds);
+void timeRun(std::chrono::duration<double> Time);
 void setQueue(size_t Interactive, size_t OfSweeps, size_t Running);
 
-/// In the text format.
+/// Returns all metrics in Prometheus's text format.
 std::string expose();
 
 } // namespace passblame::metrics

@@ -17,7 +17,8 @@ namespace fs = std::filesystem;
 static absl::Status checkPlugin(std::string &Path, const Settings &Config) {
   if (Config.isEmbedded())
     return absl::OkStatus();
-  // By name alone, so that a request cannot probe the daemon's files.
+  // Match by file name alone, so that a request cannot probe the daemon's
+  // files.
   for (const fs::path &Allowed : Config.AllowedPlugins)
     if (Allowed.filename() == fs::path(Path).filename()) {
       Path = fs::absolute(Allowed);
@@ -48,8 +49,10 @@ static absl::Status checkArguments(const v1::Request &Request,
   uint32_t Deepest = 0;
   for (const std::string &Word : Request.arguments())
     for (uint32_t Depth = 0; char C : Word) {
-      Depth += (C == '(') - (C == ')' && Depth);
-      Deepest = std::max(Deepest, Depth);
+      if (C == '(')
+        Deepest = std::max(Deepest, ++Depth);
+      else if (C == ')' && Depth > 0)
+        --Depth;
     }
   RETURN_IF_ERROR(checkLimit("the pipeline's nesting", Deepest, Max.Nesting,
                              "levels", "--max-nesting"));
@@ -59,7 +62,7 @@ static absl::Status checkArguments(const v1::Request &Request,
 }
 
 absl::Status checkTimeAndMemory(const v1::Request &Request, const Limits &Max) {
-  // These are the caller's own choice, and so its wrong usage.
+  // The caller has chosen these values, so too large a one is wrong usage.
   absl::Status Chosen = checkLimit("the timeout", Request.timeout_seconds(),
                                    Max.TimeoutSeconds, "s", "--max-timeout");
   Chosen.Update(checkLimit("the memory", Request.memory_limit_mib(),
@@ -67,7 +70,7 @@ absl::Status checkTimeAndMemory(const v1::Request &Request, const Limits &Max) {
   return Chosen.ok() ? Chosen : absl::InvalidArgumentError(Chosen.message());
 }
 
-void cutTimeAndMemory(v1::Request &Request, const Limits &Max) {
+void clampTimeAndMemory(v1::Request &Request, const Limits &Max) {
   Request.set_timeout_seconds(
       std::min<double>(Request.timeout_seconds(), Max.TimeoutSeconds));
   Request.set_memory_limit_mib(
@@ -96,23 +99,24 @@ static absl::Status checkLimits(v1::Request &Request, const Limits &Max) {
   return checkArguments(Request, Max);
 }
 
-static absl::Status checkMetadata(v1::Request &Request, bool IsFollowed) {
+static absl::Status checkMetadata(v1::Request &Request, bool ChecksLoss) {
   static const std::set<std::string> Known{"alias.scope", "noalias", "nonnull",
                                            "prof",        "range",   "tbaa"};
   std::set<std::string> Kinds(Request.metadata().begin(),
                               Request.metadata().end());
-  if (!std::ranges::includes(Known, Kinds) || (!IsFollowed && !Kinds.empty()))
+  if (!std::ranges::includes(Known, Kinds) || (!ChecksLoss && !Kinds.empty()))
     return absl::InvalidArgumentError(
         fmt::format("--metadata goes with --checks metadata-loss, and takes {}",
                     fmt::join(Known, ", ")));
-  if (IsFollowed && Kinds.empty())
+  if (ChecksLoss && Kinds.empty())
     Kinds = {"tbaa"};
   Request.mutable_metadata()->Assign(Kinds.begin(), Kinds.end());
   return absl::OkStatus();
 }
 
 absl::Status normalize(v1::Request &Request, const Settings &Config) {
-  // What this release does not know it cannot check, and must not call clean.
+  // A newer client may ask for a check that this release cannot make. Ignoring
+  // it could give a wrong clean verdict.
   std::set<int> Checks(Request.checks().begin(), Request.checks().end());
   if (!v1::Tool_IsValid(Request.tool()) ||
       !v1::DebugInfo_IsValid(Request.debug_info()) ||
@@ -169,10 +173,8 @@ pluginHashes(const v1::Request &Request) {
     std::ifstream File(Plugin, std::ios::binary);
     if (!File || !fs::is_regular_file(Plugin))
       return absl::InvalidArgumentError("cannot read the plugin " + Plugin);
-    Hashes.push_back(
-        Sha256()
-            .add(std::string(std::istreambuf_iterator<char>(File), {}))
-            .hex());
+    std::string Content(std::istreambuf_iterator<char>(File), {});
+    Hashes.push_back(Sha256().add(Content).hex());
   }
   return Hashes;
 }
@@ -211,7 +213,7 @@ std::string jobId(const v1::SubmitRequest &Submission,
       .substr(0, 16);
 }
 
-void nameFindings(v1::Report &Report, const std::string &Key) {
+void setFindingIds(v1::Report &Report, const std::string &Key) {
   constexpr size_t Digits = 12;
   for (v1::Finding &Finding : *Report.mutable_findings())
     Finding.set_id(

@@ -1,8 +1,10 @@
 #include "server/Server.h"
 
 #include "server/DatabasePath.h"
+#include "server/Dispatch.h"
 #include "server/Scheduler.h"
 #include "server/Service.h"
+#include "server/Try.h"
 #include "server/web/Http.h"
 #include "storage/Backup.h"
 #include "storage/StoredSettings.h"
@@ -21,9 +23,8 @@ struct Server::Parts {
   Settings Config;
   std::unique_ptr<Database> Db;
   web::Http Web;
-  std::string Served;
-  std::unique_ptr<Workers> Pool;
-  std::unique_ptr<Scheduler> Jobs;
+  std::string PagesUrl;
+  std::unique_ptr<ServerState> State;
   std::unique_ptr<grpc::Service> Handlers;
   std::unique_ptr<grpc::Server> Transport;
 };
@@ -58,25 +59,25 @@ credentials(const TlsFiles &Tls) {
 
 /// A daemon keeps its default from one start to the next, so that no client
 /// gets another LLVM because a worker was added.
-static absl::Status pinDefault(const Settings &Config, Database &Db,
-                               Workers &Pool) {
-  ASSIGN_OR_RETURN(std::string Stored, readSetting(Db, "default-llvm"));
+static absl::Status pinDefault(ServerState &State) {
+  const Settings &Config = State.Config;
+  ASSIGN_OR_RETURN(std::string Stored, readSetting(State.Db, "default-llvm"));
   std::string Name = Config.DefaultLlvm.empty() ? Stored : Config.DefaultLlvm;
-  absl::StatusOr<v1::Toolchain> Chosen = Pool.describe(Name);
+  absl::StatusOr<v1::Toolchain> Chosen = findToolchain(State, Name);
   if (!Config.DefaultLlvm.empty())
     RETURN_IF_ERROR(Chosen.status());
   if (!Chosen.ok()) {
     spdlog::warn("requests without --llvm are refused until the default "
                  "toolchain works, or --default-llvm names another: {}",
                  std::string(Chosen.status().message()));
-    Pool.pinDefault(Name.empty() ? "22" : Name);
+    State.Pool.pinDefault(Name.empty() ? "22" : Name);
     return absl::OkStatus();
   }
-  Pool.pinDefault(Chosen->name());
-  // A daemon has to start on a full disk too.
+  State.Pool.pinDefault(Chosen->name());
+  // Avoid a needless write, as a daemon has to start on a full disk too.
   if (Chosen->name() == Stored)
     return absl::OkStatus();
-  return writeSetting(Db, "default-llvm", Chosen->name());
+  return writeSetting(State.Db, "default-llvm", Chosen->name());
 }
 
 Server::Server() : Own(std::make_unique<Parts>()) {}
@@ -85,7 +86,7 @@ Server::~Server() {
   if (!Own->Transport)
     return;
   drain();
-  // The last answers get a moment to leave.
+  // A daemon's last answers need some time to reach their clients.
   Own->Transport->Shutdown(
       std::chrono::system_clock::now() +
       std::chrono::milliseconds(Own->Config.isEmbedded() ? 0 : 300));
@@ -94,13 +95,13 @@ Server::~Server() {
 bool Server::drain() {
   if (auto *Health = Own->Transport->GetHealthCheckService())
     Health->Shutdown();
-  return Own->Jobs->drain();
+  return Own->State->Threads.close();
 }
 
-absl::StatusOr<std::unique_ptr<Server>> Server::start(Settings Given) {
+absl::StatusOr<std::unique_ptr<Server>> Server::start(Settings Initial) {
   std::unique_ptr<Server> Started(new Server);
   Parts &Own = *Started->Own;
-  Settings &Config = Own.Config = std::move(Given);
+  Settings &Config = Own.Config = std::move(Initial);
   ASSIGN_OR_RETURN(Config.Database, chooseDatabase(Config));
   // These limits guard a daemon against its users. Here the user is the owner.
   if (Config.isEmbedded()) {
@@ -112,14 +113,12 @@ absl::StatusOr<std::unique_ptr<Server>> Server::start(Settings Given) {
   ASSIGN_OR_RETURN(Own.Db,
                    Database::open(Config.Database, !Config.isEmbedded()));
   if (!Config.Http.empty()) {
-    ASSIGN_OR_RETURN(Own.Served, Own.Web.listen(Config, *Own.Db));
+    ASSIGN_OR_RETURN(Own.PagesUrl, Own.Web.listen(Config, *Own.Db));
     if (Config.Pages.empty())
-      Config.Pages = Own.Served;
+      Config.Pages = Own.PagesUrl;
   }
-  Own.Pool = std::make_unique<Workers>(
-      Config.WorkerFolders, std::chrono::seconds(Config.Max.IdleSeconds));
-  Own.Jobs = std::make_unique<Scheduler>(Config, *Own.Db, *Own.Pool);
-  Own.Handlers = createService(Config, *Own.Db, *Own.Pool, *Own.Jobs);
+  Own.State.reset(new ServerState{Config, *Own.Db});
+  Own.Handlers = createService(*Own.State);
 
   grpc::EnableDefaultHealthCheckService(!Config.isEmbedded());
   grpc::ServerBuilder Builder;
@@ -127,12 +126,13 @@ absl::StatusOr<std::unique_ptr<Server>> Server::start(Settings Given) {
   // An imported input comes with all its reports.
   Builder.SetMaxReceiveMessageSize(64 << 20);
   if (!Config.isEmbedded()) {
-    RETURN_IF_ERROR(pinDefault(Config, *Own.Db, *Own.Pool));
-    RETURN_IF_ERROR(Own.Jobs->checkSandbox());
-    RETURN_IF_ERROR(Own.Jobs->recover());
+    RETURN_IF_ERROR(pinDefault(*Own.State));
+    RETURN_IF_ERROR(checkSandbox(*Own.State));
+    RETURN_IF_ERROR(resumeJobs(*Own.State));
     // This ends the calls of a client whose machine has vanished.
     Builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 60'000);
-    // Else gRPC buffers ever more of an upload that outruns the database.
+    // Without these two, gRPC buffers more and more of an upload that outruns
+    // the database.
     Builder.AddChannelArgument(GRPC_ARG_HTTP2_BDP_PROBE, 0);
     Builder.AddChannelArgument(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, 2 << 20);
     // By default a second daemon would silently take half of the requests.
@@ -164,7 +164,7 @@ absl::Status Server::copyDatabase(const std::string &From,
   return passblame::copyDatabase(From, To);
 }
 
-const std::string &Server::pages() const { return Own->Served; }
+const std::string &Server::pages() const { return Own->PagesUrl; }
 
 std::shared_ptr<grpc::Channel> Server::inProcessChannel() {
   grpc::ChannelArguments Arguments;

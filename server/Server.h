@@ -22,9 +22,10 @@ public:
   /// Takes no new work, and starts no queued job. Returns whether none runs.
   bool drain();
 
-  /// With the port that was chosen, if the settings asked for port 0.
+  /// The address has the port that was chosen, if the settings asked for port
+  /// 0.
   std::string address() const;
-  /// The URL at which it serves pages, if the settings ask for them.
+  /// Returns the URL of the pages, if the settings ask for them.
   const std::string &pages() const;
   std::shared_ptr<grpc::Channel> inProcessChannel();
 
@@ -38,7 +39,8 @@ private:
   std::unique_ptr<Parts> Own;
 };
 
-/// What --version prints: the release, and the LLVMs that have a worker.
+/// Returns what --version prints: the release, and the LLVMs that have a
+/// worker.
 std::string describeVersion(const char *Program);
 
 } // namespace passblame

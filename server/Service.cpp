@@ -2,6 +2,8 @@
 
 #include "proto/service.grpc.pb.h"
 #include "server/CallGuard.h"
+#include "server/Dispatch.h"
+#include "server/Scheduler.h"
 #include "server/SweepRun.h"
 #include "server/SweepVerdict.h"
 #include "server/Try.h"
@@ -14,6 +16,7 @@
 #include "storage/Retention.h"
 #include "storage/SweepQueries.h"
 #include "storage/Sweeps.h"
+#include "support/Findings.h"
 #include "support/repro/Commands.h"
 
 namespace passblame {
@@ -24,19 +27,18 @@ using enum Role;
 
 class Service final : public v1::Passblame::Service {
 public:
-  Service(const Settings &Config, Database &Db, Workers &Pool, Scheduler &Jobs)
-      : Max(Config.Max), Db(Db), Pool(Pool), Jobs(Jobs), Entrance(Config, Db) {}
+  explicit Service(ServerState &State) : State(State) {}
 
   grpc::Status FindMissing(ServerContext *Call, const v1::FileList *Wanted,
                            v1::FileList *Missing) override {
-    return Entrance.pass(*Call, Role::Submit, [&](const Caller &) {
+    return Guard.run(*Call, Role::Submit, [&](const Caller &) {
       for (const v1::File &File : Wanted->files()) {
         RETURN_IF_ERROR(checkFileSize(File.size(), Max));
-        if (absl::Status Found = claimFile(Db, File.sha256()).status();
-            absl::IsNotFound(Found))
+        absl::Status Found = claimFile(Db, File.sha256()).status();
+        if (absl::IsNotFound(Found))
           *Missing->add_files() = File;
-        else if (!Found.ok())
-          return Found;
+        else
+          RETURN_IF_ERROR(Found);
       }
       return absl::OkStatus();
     });
@@ -45,12 +47,22 @@ public:
   grpc::Status Upload(ServerContext *Call, grpc::ServerReader<v1::Chunk> *In,
                       v1::File *Out) override {
     return reply(Call, Role::Submit, Out,
-                 [&](auto &) { return upload(Db, Max, *Call, *In); });
+                 [&](auto &) -> absl::StatusOr<v1::File> {
+                   FileWriter File(Db);
+                   StallGuard Stall(*Call, Max);
+                   for (v1::Chunk Next; In->Read(&Next); Stall.noteActivity()) {
+                     RETURN_IF_ERROR(
+                         checkFileSize(File.size() + Next.data().size(), Max));
+                     RETURN_IF_ERROR(File.append(Next.data()));
+                   }
+                   RETURN_IF_ERROR(checkUploadIsWhole(*Call));
+                   return File.finish();
+                 });
   }
 
   grpc::Status Download(ServerContext *Call, const v1::File *Wanted,
                         grpc::ServerWriter<v1::Chunk> *Out) override {
-    return Entrance.pass(*Call, Read, [&](const Caller &) {
+    return Guard.run(*Call, Read, [&](const Caller &) {
       return readFile(Db, Wanted->sha256(), chunksTo(*Out));
     });
   }
@@ -58,16 +70,16 @@ public:
   grpc::Status Submit(ServerContext *Call, const v1::SubmitRequest *In,
                       v1::Job *Out) override {
     return reply(Call, Role::Submit, Out, [&](const Caller &Who) {
-      absl::StatusOr<Scheduler::Ticket> Ticket = Jobs.admit(*In, Who.Name);
-      return Ticket.ok() ? Jobs.submit(*Ticket) : Ticket.status();
+      absl::StatusOr<AdmittedJob> Job = admitJob(State, *In, Who.Name);
+      return Job.ok() ? submitJob(State, *Job) : Job.status();
     });
   }
 
   grpc::Status Wait(ServerContext *Call, const v1::Id *In,
                     grpc::ServerWriter<v1::Job> *Out) override {
-    return Entrance.pass(*Call, Read, [&](const Caller &) {
+    return Guard.run(*Call, Read, [&](const Caller &) {
       absl::Status Synced;
-      RETURN_IF_ERROR(Jobs.follow(In->id(), [&](const v1::Job &Now) {
+      RETURN_IF_ERROR(State.Tracker.follow(In->id(), [&](const v1::Job &Now) {
         Synced = syncResult(Now);
         return Synced.ok() && Out->Write(Now);
       }));
@@ -77,8 +89,8 @@ public:
 
   grpc::Status GetJob(ServerContext *Call, const v1::Id *In,
                       v1::Job *Out) override {
-    return Entrance.pass(*Call, Read, [&](const Caller &) {
-      ASSIGN_OR_RETURN(*Out, Jobs.get(In->id()));
+    return Guard.run(*Call, Read, [&](const Caller &) {
+      ASSIGN_OR_RETURN(*Out, State.Tracker.get(In->id()));
       return syncResult(*Out);
     });
   }
@@ -86,14 +98,14 @@ public:
   grpc::Status Cancel(ServerContext *Call, const v1::Id *In,
                       v1::Job *Out) override {
     auto Work = [&](const Caller &Who) {
-      ASSIGN_OR_RETURN(v1::Job Job, Jobs.get(In->id()));
+      ASSIGN_OR_RETURN(v1::Job Job, State.Tracker.get(In->id()));
       if (Who.Rights != Admin && Job.submitter() != Who.Name)
         return absl::PermissionDeniedError(
             "it takes the admin role to cancel another's job");
-      ASSIGN_OR_RETURN(*Out, Jobs.cancel(Job.id()));
+      ASSIGN_OR_RETURN(*Out, stopJob(State, Job.id()));
       return absl::OkStatus();
     };
-    return Entrance.pass(*Call, Role::Submit, Work, /*MakesRoom=*/true);
+    return Guard.run(*Call, Role::Submit, Work, /*MakesRoom=*/true);
   }
 
   grpc::Status ListJobs(ServerContext *Call, const v1::ListJobsRequest *In,
@@ -150,11 +162,11 @@ public:
   RunSweep(ServerContext *Call,
            grpc::ServerReaderWriter<v1::SweepProgress, v1::SweepStep> *Stream)
       override {
-    return Entrance.pass(*Call, Role::Submit, [&](const Caller &Who) {
-      return runSweep(
-          Db, Jobs,
-          {Who.Name, [&](v1::SweepStep &Step) { return Stream->Read(&Step); },
-           [&](const v1::SweepProgress &Now) { return Stream->Write(Now); }});
+    return Guard.run(*Call, Role::Submit, [&](const Caller &Who) {
+      SweepLink Client{
+          Who.Name, [&](v1::SweepStep &Step) { return Stream->Read(&Step); },
+          [&](const v1::SweepProgress &Now) { return Stream->Write(Now); }};
+      return runSweep(State, Client);
     });
   }
 
@@ -181,16 +193,16 @@ public:
                            const v1::ListEntriesRequest *In,
                            v1::EntryList *Out) override {
     return reply(Call, Read, Out, [&](auto &) {
-      return listEntries(Db, pageOf(*In), In->sweep(),
-                         In->has_shard() ? std::optional(In->shard())
-                                         : std::nullopt);
+      return listEntries(Db, pageOf(*In), In->sweep(), shardOf(*In));
     });
   }
 
   grpc::Status Record(ServerContext *Call, const v1::RecordRequest *In,
                       v1::Job *Out) override {
-    return reply(Call, Role::Submit, Out,
-                 [&](const Caller &Who) { return Jobs.record(*In, Who.Name); });
+    return reply(Call, Role::Submit, Out, [&](const Caller &Who) {
+      absl::StatusOr<v1::Job> Job = admitMiscompile(State, *In, Who.Name);
+      return Job.ok() ? recordJob(State, *Job) : Job;
+    });
   }
 
   grpc::Status PutReproducer(ServerContext *Call, const v1::Reproducer *In,
@@ -220,19 +232,17 @@ public:
                               v1::ToolchainList *Out) override {
     if (In->has_name())
       return reply(Call, Read, Out->add_toolchains(),
-                   [&](auto &) { return Pool.describe(In->name()); });
-    return Entrance.pass(*Call, Read, [&](const Caller &) {
-      for (v1::Toolchain &Each : Pool.list())
+                   [&](auto &) { return findToolchain(State, In->name()); });
+    return Guard.run(*Call, Read, [&](const Caller &) {
+      for (v1::Toolchain &Each : listToolchains(State))
         *Out->add_toolchains() = std::move(Each);
       return absl::OkStatus();
     });
   }
 
-  grpc::Status
-  Try(ServerContext *Call,
-      grpc::ServerReaderWriter<v1::TryReply, v1::TryRequest> *Stream) override {
-    return Entrance.pass(*Call, Role::Submit, [&](const Caller &) {
-      return tryOut(Jobs, Max, *Call, *Stream);
+  grpc::Status Try(ServerContext *Call, TryStream *Stream) override {
+    return Guard.run(*Call, Role::Submit, [&](const Caller &) {
+      return serveTry(State, *Call, *Stream);
     });
   }
 
@@ -244,13 +254,13 @@ public:
 
   grpc::Status Backup(ServerContext *Call, const v1::BackupRequest *,
                       grpc::ServerWriter<v1::Chunk> *Out) override {
-    return Entrance.pass(*Call, Admin, [&](const Caller &) {
+    return Guard.run(*Call, Admin, [&](const Caller &) {
       return backUp(Db, chunksTo(*Out));
     });
   }
 
 private:
-  /// A result that a client has seen must not be lost, and made anew.
+  /// A result that a client has seen must survive a power cut.
   absl::Status syncResult(const v1::Job &Job) {
     return Job.has_report() ? Db.sync() : absl::OkStatus();
   }
@@ -258,14 +268,13 @@ private:
   template <typename Message, typename Function>
   grpc::Status reply(ServerContext *Call, Role Needed, Message *Out,
                      Function Work) {
-    return Entrance.pass(*Call, Needed, [&](const Caller &Who) {
+    return Guard.run(*Call, Needed, [&](const Caller &Who) {
       ASSIGN_OR_RETURN(*Out, Work(Who));
       return absl::OkStatus();
     });
   }
 
-  static std::function<bool(std::string_view)>
-  chunksTo(grpc::ServerWriter<v1::Chunk> &Out) {
+  static ChunkSink chunksTo(grpc::ServerWriter<v1::Chunk> &Out) {
     return [&Out](std::string_view Bytes) {
       v1::Chunk Next;
       Next.set_data(Bytes.data(), Bytes.size());
@@ -280,19 +289,16 @@ private:
     return Page;
   }
 
-  const Limits &Max;
-  Database &Db;
-  Workers &Pool;
-  Scheduler &Jobs;
-  Gate Entrance;
+  ServerState &State;
+  const Limits &Max = State.Config.Max;
+  Database &Db = State.Db;
+  CallGuard Guard{State.Config, Db};
 };
 
 } // namespace
 
-std::unique_ptr<grpc::Service> createService(const Settings &Config,
-                                             Database &Db, Workers &Pool,
-                                             Scheduler &Jobs) {
-  return std::make_unique<Service>(Config, Db, Pool, Jobs);
+std::unique_ptr<grpc::Service> createService(ServerState &State) {
+  return std::make_unique<Service>(State);
 }
 
 } // namespace passblame

@@ -9,15 +9,10 @@ class Service;
 
 namespace passblame {
 
-class Database;
-class Scheduler;
-class Workers;
-struct Settings;
+struct ServerState;
 
-/// The handlers of passblame.v1.Passblame.
-std::unique_ptr<grpc::Service> createService(const Settings &Config,
-                                             Database &Db, Workers &Pool,
-                                             Scheduler &Jobs);
+/// Returns the handlers of passblame.v1.Passblame.
+std::unique_ptr<grpc::Service> createService(ServerState &State);
 
 } // namespace passblame
 

@@ -9,12 +9,12 @@
 namespace passblame {
 
 Slots::Slots(unsigned Count) {
-  publish();
+  updateMetrics();
   while (Threads.size() < Count)
     Threads.emplace_back([this] { serve(); });
 }
 
-void Slots::publish() const {
+void Slots::updateMetrics() const {
   metrics::setQueue(Waiting.size(), WaitingOfSweeps.size(), Running);
 }
 
@@ -24,20 +24,21 @@ void Slots::add(Task New, bool IsOfSweep, std::string Name) {
     Lock.unlock();
     return New(Closing.get_token());
   }
-  (IsOfSweep ? WaitingOfSweeps : Waiting)
-      .emplace_back(std::move(Name), std::move(New));
-  publish();
+  TaskQueue &Queue = IsOfSweep ? WaitingOfSweeps : Waiting;
+  Queue.emplace_back(std::move(Name), std::move(New));
+  updateMetrics();
   Added.notify_one();
 }
 
 Slots::Task Slots::withdraw(const std::string &Name) {
   std::scoped_lock Lock(Mutex);
-  for (Line *Queue : {&Waiting, &WaitingOfSweeps})
-    if (auto Found = std::ranges::find(*Queue, Name, &Line::value_type::first);
+  for (TaskQueue *Queue : {&Waiting, &WaitingOfSweeps})
+    if (auto Found =
+            std::ranges::find(*Queue, Name, &TaskQueue::value_type::first);
         Found != Queue->end()) {
       Task Taken = std::move(Found->second);
       Queue->erase(Found);
-      publish();
+      updateMetrics();
       return Taken;
     }
   return nullptr;
@@ -61,9 +62,9 @@ bool Slots::close() {
   std::array Left{std::exchange(Waiting, {}),
                   std::exchange(WaitingOfSweeps, {})};
   bool IsIdle = Running == 0;
-  publish();
+  updateMetrics();
   Lock.unlock();
-  for (const Line &Queue : Left)
+  for (const TaskQueue &Queue : Left)
     for (const auto &[Name, Each] : Queue)
       Each(Closing.get_token());
   return IsIdle;
@@ -82,16 +83,16 @@ void Slots::serve() {
     });
     if (Closing.stop_requested())
       return;
-    Line &Queue = Waiting.empty() ? WaitingOfSweeps : Waiting;
+    TaskQueue &Queue = Waiting.empty() ? WaitingOfSweeps : Waiting;
     Task Next = std::move(Queue.front().second);
     Queue.pop_front();
     ++Running;
-    publish();
+    updateMetrics();
     Lock.unlock();
     Next(Stopping.get_token());
     Lock.lock();
     --Running;
-    publish();
+    updateMetrics();
   }
 }
 

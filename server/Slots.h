@@ -11,22 +11,23 @@
 
 namespace passblame {
 
-/// A fixed number of threads that take tasks in order, those of sweeps only
-/// when no other waits. Thread-safe.
+/// A fixed number of threads that take tasks in order. A sweep's task starts
+/// only when no other task waits. Thread-safe.
 class Slots {
 public:
-  /// Each is called exactly once. One that is not to run gets a token that is
-  /// already stopped.
+  /// Each task is called exactly once. One that is not to run gets a token that
+  /// is already stopped.
   using Task = std::function<void(const std::stop_token &)>;
 
   explicit Slots(unsigned Count);
   /// Asks the running tasks to stop, and waits for them.
   ~Slots();
   void add(Task New, bool IsOfSweep = false, std::string Name = "");
-  /// Leaves it to the caller to call that task. Null unless it still waits.
+  /// Takes a task out of the queue, for the caller to call. Returns null if the
+  /// task has started.
   Task withdraw(const std::string &Name);
   size_t size() const { return Threads.size(); }
-  /// Not counting those of sweeps.
+  /// Counts the waiting tasks, without those of sweeps.
   size_t waiting();
   /// Whether each running task could have a second slot.
   bool isHalfIdle();
@@ -37,12 +38,12 @@ public:
 
 private:
   void serve();
-  void publish() const;
+  void updateMetrics() const;
 
   std::mutex Mutex;
   std::condition_variable Added;
-  using Line = std::deque<std::pair<std::string, Task>>;
-  Line Waiting, WaitingOfSweeps;
+  using TaskQueue = std::deque<std::pair<std::string, Task>>;
+  TaskQueue Waiting, WaitingOfSweeps;
   size_t Running = 0;
   std::stop_source Closing, Stopping;
   std::vector<std::jthread> Threads;

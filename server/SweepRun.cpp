@@ -1,6 +1,7 @@
 #include "server/SweepRun.h"
 
 #include "server/Entries.h"
+#include "server/Scheduler.h"
 #include "storage/SweepQueries.h"
 #include "storage/Sweeps.h"
 
@@ -13,29 +14,31 @@ using Clock = std::chrono::steady_clock;
 
 /// The positions of inputs of which a job has ended. Jobs can outlive a sweep,
 /// so they share it.
-struct Mailbox {
+struct EndedJobs {
   std::mutex Mutex;
-  std::condition_variable Filled;
+  std::condition_variable Added;
   std::vector<uint32_t> Positions;
 };
 
 class SweepRun {
 public:
-  SweepRun(Database &Db, Scheduler &Jobs, const v1::SweepStart &Start,
-           const Attempt &Try, const SweepLink &Client)
-      : Db(Db), Jobs(Jobs), Start(Start), Try(Try), Client(Client),
+  SweepRun(ServerState &State, const v1::SweepStart &Start,
+           const Attempt &Current, const SweepLink &Client)
+      : State(State), Start(Start), Current(Current), Client(Client),
         IsReceived(Start.sweep().inputs()) {}
 
-  /// Whether the shard has accounted for all its inputs.
+  /// Returns whether the shard has accounted for all its inputs.
   absl::StatusOr<bool> run() {
     using namespace std::chrono_literals;
-    // Twice the slots, so that each has its next job ready.
-    size_t Window = Start.max_inputs() ? Start.max_inputs() : 2 * Jobs.slots();
-    Progress.set_sweep(Try.SweepId);
-    Progress.set_resumes(Try.Resumes);
-    for (bool IsOpen = true; IsOpen || !AtWork.empty();) {
-      RETURN_IF_ERROR(collect(IsOpen && AtWork.size() < Window ? 0ms : 200ms));
-      Progress.set_wants_input(IsOpen && AtWork.size() < Window);
+    // The default is twice the slots, so that each slot has its next job ready.
+    size_t Window =
+        Start.max_inputs() ? Start.max_inputs() : 2 * State.Threads.size();
+    Progress.set_sweep(Current.SweepId);
+    Progress.set_resumes(Current.Resumes);
+    for (bool IsOpen = true; IsOpen || !InProgress.empty();) {
+      RETURN_IF_ERROR(
+          collect(IsOpen && InProgress.size() < Window ? 0ms : 200ms));
+      Progress.set_wants_input(IsOpen && InProgress.size() < Window);
       RETURN_IF_ERROR(report(/*IsLast=*/false));
       if (!Progress.wants_input())
         continue;
@@ -46,7 +49,7 @@ public:
     }
     Progress.set_wants_input(false);
     RETURN_IF_ERROR(report(/*IsLast=*/true));
-    for (size_t At = Try.Shard.index(); At < IsReceived.size();
+    for (size_t At = Current.Shard.index(); At < IsReceived.size();
          At += Start.sweep().shard_count())
       if (!IsReceived[At])
         return false;
@@ -54,16 +57,16 @@ public:
   }
 
   void cancelJobs() {
-    for (const auto &[Position, Input] : AtWork)
-      for (const v1::Entry &Entry : Input.Now.entries())
+    for (const auto &[Position, Input] : InProgress)
+      for (const v1::Entry &Entry : Input.Entries.entries())
         if (Entry.has_job() && !Entry.verdict())
-          Jobs.cancel(Entry.job().id()).IgnoreError();
+          stopJob(State, Entry.job().id()).IgnoreError();
   }
 
 private:
-  struct Work {
-    v1::EntryList Now;
-    /// What an earlier try has stored.
+  struct PendingInput {
+    v1::EntryList Entries;
+    /// The entries that an earlier attempt at the shard has stored.
     v1::EntryList Earlier;
   };
 
@@ -74,7 +77,7 @@ private:
     constexpr int MaxBatch = 100;
     if (!Unreported.empty() && (IsLast || Unreported.size() >= MaxBatch ||
                                 Clock::now() - LastSync > 200ms)) {
-      RETURN_IF_ERROR(Db.sync());
+      RETURN_IF_ERROR(State.Db.sync());
       LastSync = Clock::now();
       Progress.mutable_finished()->Swap(&Unreported);
     }
@@ -90,29 +93,31 @@ private:
     if (IsReceived[Position])
       return absl::InvalidArgumentError("an input was sent twice");
     IsReceived[Position] = true;
-    Work &New = AtWork[Position] = {Input};
-    for (v1::Entry &Entry : *New.Now.mutable_entries())
+    PendingInput &New = InProgress[Position] = {Input};
+    for (v1::Entry &Entry : *New.Entries.mutable_entries())
       if (Entry.has_job())
         RETURN_IF_ERROR(
-            Jobs.admitImported(*Entry.mutable_job(), Client.Submitter));
-    if (Try.Resumes) {
+            admitImported(State, *Entry.mutable_job(), Client.Submitter));
+    if (Current.Resumes) {
       v1::Page One;
       One.set_size(1);
       One.set_token(std::to_string(Position));
-      ASSIGN_OR_RETURN(New.Earlier,
-                       listEntries(Db, One, Try.SweepId, std::nullopt));
+      ASSIGN_OR_RETURN(New.Earlier, listEntries(State.Db, One, Current.SweepId,
+                                                std::nullopt));
     }
     return advance(Position);
   }
 
-  absl::Status collect(std::chrono::milliseconds Patience) {
+  /// Waits at most \p Timeout for a job to end, and advances the inputs of all
+  /// jobs that have ended.
+  absl::Status collect(std::chrono::milliseconds Timeout) {
     std::unique_lock Lock(Ended->Mutex);
-    Ended->Filled.wait_for(Lock, Patience,
-                           [&] { return !Ended->Positions.empty(); });
+    Ended->Added.wait_for(Lock, Timeout,
+                          [&] { return !Ended->Positions.empty(); });
     std::vector<uint32_t> Positions = std::exchange(Ended->Positions, {});
     Lock.unlock();
     for (uint32_t Position : Positions)
-      if (AtWork.contains(Position))
+      if (InProgress.contains(Position))
         RETURN_IF_ERROR(advance(Position));
     return absl::OkStatus();
   }
@@ -120,73 +125,74 @@ private:
   /// Takes each entry of an input as far as it can go, and stores them once all
   /// have their verdicts.
   absl::Status advance(uint32_t Position) {
-    Work &Input = AtWork.at(Position);
-    for (v1::Entry &Entry : *Input.Now.mutable_entries()) {
+    PendingInput &Input = InProgress.at(Position);
+    for (v1::Entry &Entry : *Input.Entries.mutable_entries()) {
       if (Entry.verdict())
         continue;
       if (Entry.has_job()) {
-        ASSIGN_OR_RETURN(*Entry.mutable_job(), Jobs.get(Entry.job().id()));
+        ASSIGN_OR_RETURN(*Entry.mutable_job(),
+                         State.Tracker.get(Entry.job().id()));
       } else if (!Entry.has_source() ||
-                 takeModule(Entry, Input.Now.entries(
+                 takeModule(Entry, Input.Entries.entries(
                                        static_cast<int>(Entry.source())))) {
         RETURN_IF_ERROR(submit(Entry, Input));
       }
       if (Entry.job().has_report())
         takeVerdict(Entry, Start.sweep().lit());
     }
-    if (!std::ranges::all_of(Input.Now.entries(), &v1::Entry::verdict))
+    if (!std::ranges::all_of(Input.Entries.entries(), &v1::Entry::verdict))
       return absl::OkStatus();
 
-    RETURN_IF_ERROR(storeEntries(Db, Try, Input.Now));
-    for (v1::Entry &Entry : *Input.Now.mutable_entries()) {
+    RETURN_IF_ERROR(storeEntries(State.Db, Current, Input.Entries));
+    for (v1::Entry &Entry : *Input.Entries.mutable_entries()) {
       Entry.clear_work();
       *Unreported.Add() = std::move(Entry);
     }
-    AtWork.erase(Position);
+    InProgress.erase(Position);
     return absl::OkStatus();
   }
 
-  absl::Status submit(v1::Entry &Entry, const Work &Input) {
+  absl::Status submit(v1::Entry &Entry, const PendingInput &Input) {
     v1::SubmitRequest Submission;
     *Submission.mutable_request() = Entry.request();
     *Submission.mutable_labels() = Start.sweep().labels();
     Submission.set_no_cache(Start.no_cache());
-    absl::StatusOr<Scheduler::Ticket> Ticket =
-        Jobs.admit(Submission, Client.Submitter);
-    if (absl::IsResourceExhausted(Ticket.status()) &&
-        !isBusy(Ticket.status())) {
+    absl::StatusOr<AdmittedJob> Admitted =
+        admitJob(State, Submission, Client.Submitter);
+    // An input that exceeds a limit does not end the sweep.
+    if (absl::IsResourceExhausted(Admitted.status()) &&
+        !isBusy(Admitted.status())) {
       Entry.set_verdict(v1::VERDICT_INVALID_INPUT);
-      Entry.set_reason(std::string(Ticket.status().message()));
+      Entry.set_reason(std::string(Admitted.status().message()));
       return absl::OkStatus();
     }
-    RETURN_IF_ERROR(Ticket.status());
-    Entry.set_subject(subjectOf(Ticket->Job.request(), Entry.subject()));
-    Entry.set_key(Ticket->Keys.ForThisName);
+    RETURN_IF_ERROR(Admitted.status());
+    Entry.set_subject(subjectOf(Admitted->Job.request(), Entry.subject()));
+    Entry.set_key(Admitted->Keys.ForThisName);
 
-    // This keeps even a hang, which the store would not reuse.
+    // A resumed sweep reuses even a hang, which the result cache would not.
     for (const v1::Entry &Old : Input.Earlier.entries())
       if (Old.key() == Entry.key() && Old.has_job() &&
           Old.verdict() != v1::VERDICT_INCONCLUSIVE) {
         *Entry.mutable_job() = Old.job();
         return absl::OkStatus();
       }
-    Ticket->OnSweepJobEnd = [Box = Ended, Position = Entry.position()] {
-      std::scoped_lock Lock(Box->Mutex);
-      Box->Positions.push_back(Position);
-      Box->Filled.notify_one();
+    auto OnEnd = [Shared = Ended, Position = Entry.position()] {
+      std::scoped_lock Lock(Shared->Mutex);
+      Shared->Positions.push_back(Position);
+      Shared->Added.notify_one();
     };
-    ASSIGN_OR_RETURN(*Entry.mutable_job(), Jobs.submit(*Ticket));
+    ASSIGN_OR_RETURN(*Entry.mutable_job(), submitJob(State, *Admitted, OnEnd));
     return absl::OkStatus();
   }
 
-  Database &Db;
-  Scheduler &Jobs;
+  ServerState &State;
   const v1::SweepStart &Start;
-  const Attempt &Try;
+  const Attempt &Current;
   const SweepLink &Client;
   std::vector<bool> IsReceived;
-  std::map<uint32_t, Work> AtWork;
-  std::shared_ptr<Mailbox> Ended = std::make_shared<Mailbox>();
+  std::map<uint32_t, PendingInput> InProgress;
+  std::shared_ptr<EndedJobs> Ended = std::make_shared<EndedJobs>();
   v1::SweepProgress Progress;
   google::protobuf::RepeatedPtrField<v1::Entry> Unreported;
   Clock::time_point LastSync;
@@ -194,26 +200,27 @@ private:
 
 } // namespace
 
-absl::Status runSweep(Database &Db, Scheduler &Jobs, const SweepLink &Client) {
+absl::Status runSweep(ServerState &State, const SweepLink &Client) {
   v1::SweepStep First;
   Client.Read(First);
   const v1::SweepStart &Start = First.start();
   RETURN_IF_ERROR(checkStart(Start));
-  RETURN_IF_ERROR(Jobs.checkOpen());
-  ASSIGN_OR_RETURN(Attempt Try, beginShard(Db, Start.sweep(), Start.shard(),
-                                           Start.baseline()));
-  if (Try.Shard.state() == v1::SWEEP_STATE_COMPLETE) {
+  RETURN_IF_ERROR(checkOpen(State));
+  ASSIGN_OR_RETURN(
+      Attempt Current,
+      beginShard(State.Db, Start.sweep(), Start.shard(), Start.baseline()));
+  if (Current.Shard.state() == v1::SWEEP_STATE_COMPLETE) {
     v1::SweepProgress Only;
-    Only.set_sweep(Try.SweepId);
+    Only.set_sweep(Current.SweepId);
     Only.set_is_stored(true);
     Client.Write(Only);
     return absl::OkStatus();
   }
 
-  SweepRun Run(Db, Jobs, Start, Try, Client);
+  SweepRun Run(State, Start, Current, Client);
   absl::StatusOr<bool> IsComplete = Run.run();
   Run.cancelJobs();
-  absl::Status Ended = endShard(Db, Try, IsComplete.value_or(false));
+  absl::Status Ended = endShard(State.Db, Current, IsComplete.value_or(false));
   return IsComplete.ok() ? Ended : IsComplete.status();
 }
 

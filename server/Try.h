@@ -1,9 +1,10 @@
-// The calls in which a client streams a module. None holds it in memory.
+// Requests that run in a slot like a job, but of which nothing is stored.
 
 #ifndef PASSBLAME_SERVER_TRY_H
 #define PASSBLAME_SERVER_TRY_H
 
-#include "server/Scheduler.h"
+#include "proto/service.pb.h"
+#include "server/ServerState.h"
 
 #include <grpcpp/impl/codegen/proto_utils.h>
 #include <grpcpp/server_context.h>
@@ -11,13 +12,14 @@
 
 namespace passblame {
 
-absl::StatusOr<v1::File> upload(Database &Db, const Limits &Max,
-                                grpc::ServerContext &Call,
-                                grpc::ServerReader<v1::Chunk> &In);
+using TryStream = grpc::ServerReaderWriter<v1::TryReply, v1::TryRequest>;
 
-absl::Status
-tryOut(Scheduler &Jobs, const Limits &Max, grpc::ServerContext &Call,
-       grpc::ServerReaderWriter<v1::TryReply, v1::TryRequest> &Stream);
+/// Serves the call Try. The module waits in a temporary file, not in memory.
+absl::Status serveTry(ServerState &State, grpc::ServerContext &Call,
+                      TryStream &Stream);
+
+/// Fails if the default worker cannot confine a job.
+absl::Status checkSandbox(ServerState &State);
 
 } // namespace passblame
 

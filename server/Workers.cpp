@@ -1,9 +1,9 @@
 #include "server/Workers.h"
 
+#include "support/process/Sleep.h"
 #include "support/text/Phrases.h"
 
 #include <absl/strings/numbers.h>
-#include <condition_variable>
 #include <fmt/format.h>
 #include <poll.h>
 #include <sys/stat.h>
@@ -15,8 +15,8 @@ namespace fs = std::filesystem;
 
 static constexpr std::string_view Prefix = "passblame-worker-";
 
-static std::string signature(const fs::path &Program,
-                             const v1::Toolchain &Toolchain) {
+static std::string fingerprint(const fs::path &Program,
+                               const v1::Toolchain &Toolchain) {
   std::vector<std::string> Files{Program};
   Files.insert(Files.end(), Toolchain.files().begin(), Toolchain.files().end());
   std::string All;
@@ -37,15 +37,13 @@ Workers::Workers(std::vector<fs::path> Folders, std::chrono::seconds MaxIdle)
 
 void Workers::endIdleWorkers(const std::stop_token &Stop,
                              Clock::duration MaxIdle) {
-  std::condition_variable_any Never;
-  while (!Stop.stop_requested()) {
-    // They end after the locks are released.
+  while (sleepUnlessStopped(Stop, MaxIdle / 4)) {
+    // Ending a worker takes time, so this is destroyed after the lock is free.
     std::vector<IdleWorker> Ending;
-    std::unique_lock Lock(Mutex);
-    Never.wait_for(Lock, Stop, MaxIdle / 4, [] { return false; });
+    std::scoped_lock Lock(Mutex);
     for (auto &[Name, Each] : Known) {
-      std::unique_lock Own(Each.Mutex, std::try_to_lock);
-      while (Own && !Each.Idle.empty() &&
+      std::unique_lock EntryLock(Each.Mutex, std::try_to_lock);
+      while (EntryLock && !Each.Idle.empty() &&
              Clock::now() - Each.Idle.front().Since >= MaxIdle) {
         Ending.push_back(std::move(Each.Idle.front()));
         Each.Idle.erase(Each.Idle.begin());
@@ -105,12 +103,13 @@ absl::Status Workers::start(Entry &Current, const fs::path &Program) {
     return Current.Failure;
   auto Started = std::make_unique<WorkerProcess>(Program);
   if (const std::string &Error = Started->toolchain().error(); !Error.empty()) {
-    // If it took long to fail, each job in the queue must not wait as long.
+    // A start can take long to fail. Not every queued job should wait for that.
     Current.RetryAt = Clock::now() + 3 * (Clock::now() - Start);
-    return Current.Failure = absl::InternalError(Error);
+    Current.Failure = absl::InternalError(Error);
+    return Current.Failure;
   }
   Current.Toolchain = Started->toolchain();
-  Current.Signature = signature(Program, Current.Toolchain);
+  Current.Fingerprint = fingerprint(Program, Current.Toolchain);
   Current.Idle.push_back({std::move(Started)});
   return absl::OkStatus();
 }
@@ -133,14 +132,14 @@ absl::StatusOr<Workers::Lease> Workers::obtain(std::string Name,
 
   const fs::path &Program = Available[Name];
   Entry &Current = entryOf(Name);
-  std::unique_lock Own(Current.Mutex);
-  if (Current.Signature != signature(Program, Current.Toolchain)) {
+  std::unique_lock EntryLock(Current.Mutex);
+  if (Current.Fingerprint != fingerprint(Program, Current.Toolchain)) {
     Current.Toolchain.Clear();
-    Current.Signature = signature(Program, Current.Toolchain);
+    Current.Fingerprint = fingerprint(Program, Current.Toolchain);
     Current.Idle.clear();
     Current.RetryAt = {};
   }
-  // An idle worker has nothing to say, unless it has been killed.
+  // An idle worker's socket is readable only if the worker has died.
   std::erase_if(Current.Idle, [](const IdleWorker &Idle) {
     pollfd Source = {Idle.Process->socket().fd(), POLLIN, 0};
     return poll(&Source, 1, 0) > 0;
@@ -149,12 +148,12 @@ absl::StatusOr<Workers::Lease> Workers::obtain(std::string Name,
       (NeedsProcess && Current.Idle.empty()))
     RETURN_IF_ERROR(start(Current, Program));
 
-  Lease Taken{nullptr, Current.Toolchain, Current.Signature};
+  Lease Taken{nullptr, Current.Toolchain, Current.Fingerprint};
   if (NeedsProcess) {
     Taken.Process = std::move(Current.Idle.back().Process);
     Current.Idle.pop_back();
   }
-  Own.unlock();
+  EntryLock.unlock();
   Taken.Toolchain.set_name(Name);
   Taken.Toolchain.set_is_default(Name == defaultName(Available));
   std::scoped_lock Lock(Mutex);
@@ -184,8 +183,8 @@ absl::StatusOr<Workers::Lease> Workers::take(const std::string &Name) {
 
 void Workers::giveBack(Lease Used) {
   Entry &Home = entryOf(Used.Toolchain.name());
-  std::scoped_lock Own(Home.Mutex);
-  if (Home.Signature == Used.Signature)
+  std::scoped_lock EntryLock(Home.Mutex);
+  if (Home.Fingerprint == Used.Fingerprint)
     Home.Idle.push_back({std::move(Used.Process)});
 }
 

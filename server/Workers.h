@@ -12,9 +12,9 @@
 
 namespace passblame {
 
-/// The toolchains on offer, and their idle workers. A toolchain is a program
-/// called passblame-worker-NAME. The folders are read on each question, so one
-/// that is added or rebuilt is served at once. Thread-safe.
+/// The toolchains of the linked engine, and their idle workers. A toolchain is
+/// a program called passblame-worker-NAME. The folders are read on each call,
+/// so one that is added or rebuilt is served at once. Thread-safe.
 class Workers {
 public:
   /// The first folder that has a name decides. A worker ends once it has been
@@ -23,20 +23,21 @@ public:
                    std::chrono::seconds MaxIdle = std::chrono::minutes(1));
 
   std::vector<v1::Toolchain> list();
-  /// The default one for an empty \p Name.
+  /// An empty \p Name stands for the default toolchain.
   absl::StatusOr<v1::Toolchain> describe(const std::string &Name);
   /// From now on, adding a worker does not change the default.
   void pinDefault(const std::string &Name);
-  /// A name for each major version, as far as that is known yet.
+  /// Returns a toolchain's name for each major version, as far as that is known
+  /// yet.
   std::map<uint32_t, std::string> byVersion();
 
   struct Lease {
     std::unique_ptr<WorkerProcess> Process;
     v1::Toolchain Toolchain;
-    std::string Signature;
+    std::string Fingerprint;
   };
   absl::StatusOr<Lease> take(const std::string &Name);
-  /// Only for a worker that has answered its task.
+  /// Call this only for a worker that has answered its task.
   void giveBack(Lease Used);
 
 private:
@@ -50,10 +51,10 @@ private:
     /// A worker that is slow to start holds up only its own toolchain.
     std::mutex Mutex;
     v1::Toolchain Toolchain;
-    /// Changes when the worker or its LLVM does.
-    std::string Signature;
+    /// This changes when the worker or its LLVM does.
+    std::string Fingerprint;
     std::vector<IdleWorker> Idle;
-    /// Why the last start failed. It stands for the next ones until RetryAt.
+    /// Why the last start failed. Until RetryAt, no other start is tried.
     absl::Status Failure;
     Clock::time_point RetryAt;
   };
@@ -67,7 +68,8 @@ private:
   void endIdleWorkers(const std::stop_token &Stop, Clock::duration MaxIdle);
 
   const std::vector<std::filesystem::path> Folders;
-  /// Guards these three, but not what is in an entry. No entry is ever removed.
+  /// Guards the next three members, but not what is in an entry. No entry is
+  /// ever removed.
   std::mutex Mutex;
   std::string PinnedDefault;
   std::map<std::string, std::string> Versions;

@@ -45,9 +45,8 @@ TEST(Scheduler, RacingRetriesCancelsAndCollectionsLoseNoJob) {
   std::string Folder = testing::TempDir() + "passblame-XXXXXX";
   ASSERT_TRUE(mkdtemp(Folder.data()));
   auto Db = Database::open(Folder + "/db", /*AsDaemon=*/true).value();
-  Settings Config{.Listen = "nowhere", .Slots = 3};
-  Workers Pool({WORKERS});
-  Scheduler Jobs(Config, *Db, Pool);
+  Settings Config{.Listen = "nowhere", .Slots = 3, .WorkerFolders = {WORKERS}};
+  ServerState State{Config, *Db};
 
   // TSan cannot see the guard under which protobuf's library makes this.
   google::protobuf::UnknownFieldSet::default_instance();
@@ -63,14 +62,16 @@ TEST(Scheduler, RacingRetriesCancelsAndCollectionsLoseNoJob) {
       Submission.set_idempotency_key("again");
       *Submission.mutable_request()->mutable_module() = Module.finish().value();
       Submission.mutable_request()->add_arguments("-passes=globaldce");
-      v1::Job Job = Jobs.submit(Jobs.admit(Submission, "").value()).value();
+      v1::Job Job =
+          submitJob(State, admitJob(State, Submission, "").value()).value();
       bool Cancels = I % 4 == 0;
       v1::Retention Everything;
       Everything.mutable_since();
-      ASSERT_TRUE(!Cancels || (Jobs.cancel(Job.id()).ok() &&
+      ASSERT_TRUE(!Cancels || (stopJob(State, Job.id()).ok() &&
                                collectGarbage(*Db, Everything).ok()));
       ASSERT_TRUE(
-          Jobs.follow(Job.id(),
+          State.Tracker
+              .follow(Job.id(),
                       [&](const v1::Job &Now) { return Job = Now, true; })
               .ok());
       EXPECT_TRUE(Cancels || Job.report().verdict() == v1::VERDICT_CLEAN);
