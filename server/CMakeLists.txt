@@ -33,7 +33,7 @@ add_custom_command(OUTPUT "${health}"
           grpc/health/v1/health.proto
   VERBATIM)
 
-add_executable(passblamed daemon/Main.cpp daemon/Options.cpp "${health}")
+add_executable(passblamed daemon/ConfigFile.cpp daemon/Main.cpp daemon/Options.cpp "${health}")
 target_link_libraries(passblamed PRIVATE
-  passblame-server CLI11::CLI11 "${GRPC_REFLECTION_LIBRARY}")
+  passblame-server CLI11::CLI11 tomlplusplus::tomlplusplus "${GRPC_REFLECTION_LIBRARY}")
 install(TARGETS passblamed)

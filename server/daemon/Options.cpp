@@ -2,6 +2,7 @@
 
 #include "server/OptionValues.h"
 #include "server/Server.h"
+#include "server/daemon/ConfigFile.h"
 #include "support/Address.h"
 
 #include <CLI/CLI.hpp>
@@ -11,30 +12,6 @@
 #include <spdlog/spdlog.h>
 
 namespace passblame {
-
-namespace {
-
-/// CLI11 reads only a part of TOML, and quotes the rest, which may be tokens.
-struct TomlFile final : CLI::ConfigTOML {
-  std::vector<CLI::ConfigItem> from_config(std::istream &In) const override {
-    const std::regex Form(
-        R"((\xEF\xBB\xBF)?[ \t]*((#|[\w-]+[ \t]*=[ \t]*[^\[\s]|[\w-]+[ \t]*=[ \t]*\[.+\]).*)?\r?)");
-    std::stringstream Checked;
-    unsigned Number = 1;
-    for (std::string Line; std::getline(In, Line); ++Number) {
-      std::smatch Parts;
-      if (!std::regex_match(Line, Parts, Form))
-        throw CLI::ConfigError(
-            fmt::format("line {} of the config file is not a whole NAME = "
-                        "VALUE, in UTF-8 and ended by LF or CRLF",
-                        Number));
-      Checked << Parts[2] << '\n';
-    }
-    return CLI::ConfigTOML::from_config(Checked);
-  }
-};
-
-} // namespace
 
 static void addLimits(CLI::App &App, Limits &Max) {
   for (auto [Name, Value, Help] :
@@ -78,12 +55,11 @@ static absl::Status readTokens(const std::optional<std::string> &Path,
 }
 
 static std::string checkOrigin(const std::string &Url) {
-  std::smatch Parts;
-  if (!std::regex_match(Url, Parts,
-                        std::regex(R"((https?://[a-z0-9.:_\[\]-]+)/?)")))
+  std::string Origin;
+  if (!RE2::FullMatch(Url, R"((https?://[a-z0-9.:_\[\]-]+)/?)", &Origin))
     throw CLI::ValidationError(
         "takes https://HOST[:PORT], in lower case and without a path");
-  return Parts[1];
+  return Origin;
 }
 
 static gid_t findGroup(const std::string &Name) {
@@ -108,17 +84,18 @@ static absl::Status checkExposure(const std::string &Address,
 }
 
 std::variant<DaemonOptions, int> readOptions(int Count, char **Arguments) {
-  DaemonOptions Given{{.Listen = DefaultAddress}};
-  Settings &Config = Given.Service;
+  DaemonOptions Options{{.Listen = DefaultAddress}};
+  Settings &Config = Options.Service;
   bool IsInsecure = false;
   std::string TokenFile;
   CLI::App App("Serves passblame over gRPC.", "passblamed");
   App.set_version_flag("--version",
                        [] { return describeVersion("passblamed"); });
-  App.set_config("--config", "",
-                 "A TOML file of these options, as NAME = VALUE")
-      ->type_name("FILE");
-  App.config_formatter(std::make_shared<TomlFile>());
+  CLI::Option *File =
+      App.set_config("--config", "",
+                     "A TOML file of these options, as NAME = VALUE")
+          ->type_name("FILE");
+  App.config_formatter(std::make_shared<ConfigFile>(*File));
   App.allow_config_extras(CLI::config_extras_mode::error);
   App.add_option("--listen", Config.Listen, "HOST:PORT, or unix:PATH")
       ->type_name("ADDRESS")
@@ -140,7 +117,7 @@ std::variant<DaemonOptions, int> readOptions(int Count, char **Arguments) {
       ->type_name("N")
       ->check(CLI::Range(1, 1024).description(""));
   CLI::Validator Exists = CLI::Validator(CLI::ExistingFile).description("");
-  App.add_option("--drain", Given.DrainSeconds,
+  App.add_option("--drain", Options.DrainSeconds,
                  "Time that running jobs get after SIGTERM or SIGHUP")
       ->type_name("SECONDS")
       ->capture_default_str();
@@ -173,7 +150,9 @@ std::variant<DaemonOptions, int> readOptions(int Count, char **Arguments) {
       ->check(Exists);
   App.add_option_function<std::string>(
          "--socket-group",
-         [&](const std::string &Name) { Given.SocketGroup = findGroup(Name); },
+         [&](const std::string &Name) {
+           Options.SocketGroup = findGroup(Name);
+         },
          "Let its members connect to the Unix socket")
       ->type_name("GROUP");
   App.add_flag("--insecure", IsInsecure,
@@ -196,7 +175,7 @@ std::variant<DaemonOptions, int> readOptions(int Count, char **Arguments) {
       Config.Tokens);
   if (!IsInsecure)
     Valid.Update(checkExposure(Config.Listen, Config));
-  if (Given.SocketGroup && socketFile(Config.Listen).empty())
+  if (Options.SocketGroup && socketFile(Config.Listen).empty())
     Valid.Update(
         absl::InvalidArgumentError("--socket-group needs --listen unix:PATH"));
   if (Config.Listen.empty())
@@ -204,7 +183,7 @@ std::variant<DaemonOptions, int> readOptions(int Count, char **Arguments) {
   if (!IsInsecure && !Config.Http.empty())
     Valid.Update(checkExposure(Config.Http, Config));
   if (Valid.ok())
-    return Given;
+    return Options;
   spdlog::error("{}", std::string(Valid.message()));
   return 2;
 }

@@ -16,8 +16,8 @@ struct DaemonOptions {
   std::optional<gid_t> SocketGroup;
 };
 
-/// From the command line, its config file and the environment. Or else the exit
-/// status, once the help or an error is printed.
+/// Reads the command line, its config file and the environment. After it has
+/// printed the help or an error, it returns the exit status instead.
 std::variant<DaemonOptions, int> readOptions(int Count, char **Arguments);
 
 } // namespace passblame

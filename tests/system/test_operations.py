@@ -66,7 +66,9 @@ class Operations(Test):
             self.stop_daemon(daemon)
         for text, cause in (("max-nestin = 1", "max-nestin"), ("jobs = 0", "jobs"),
                             ('token-file = ""', "token-file"), ("#\rjobs = 1\r", "line 1"),
-                            ("\nadmin root secret", "line 2"), ("allow-plugin = [\n]", "line 1")):
+                            ("\nadmin root secret", "line 2"), ("allow-plugin = [\n]", "line 1"),
+                            ("db = secret", "wrong.toml"), ("jobs = 1\njobs = 2", "line 2"),
+                            ("default-llvm = 22.10", "line 1")):
             refused = run("passblamed", "--db", self.db, "--listen", "127.0.0.1:0",
                           "--config", self.write("wrong.toml", text))
             self.assertEqual(refused.returncode, 2)
