@@ -32,7 +32,7 @@ absl::Status Access::add(std::string_view Lines, const std::string &Source) {
     const auto *Named = std::ranges::find(Roles, Words[0]);
     if (Words.size() != 3 || Named == Roles.end())
       return Wrong("write read, submit or admin, then a name, then the token");
-    // A name reaches the log, so a token in its place must not pass for one.
+    // Names are logged, so refuse a line that may have name and token swapped.
     if (Words[1].size() >= Words[2].size() || Words[2].size() < MinToken ||
         !std::ranges::all_of(Words[1] + Words[2], absl::ascii_isgraph))
       return Wrong(fmt::format(

@@ -10,7 +10,7 @@
 
 namespace passblame {
 
-/// Each may do all that those before it may.
+/// Each role includes the rights of the roles before it.
 enum class Role { Read, Submit, Admin };
 
 struct Caller {
@@ -26,12 +26,12 @@ public:
   absl::Status add(std::string_view Lines, const std::string &Source);
   bool isOpen() const { return ByHash.empty(); }
 
-  /// \p Authorization is the header of that name.
+  /// \p Authorization is the value of that HTTP header.
   absl::StatusOr<Caller> admit(std::string_view Authorization,
                                Role Needed) const;
 
 private:
-  /// The time that a lookup takes says nothing about a token.
+  /// The keys are hashes, so the time of a lookup reveals nothing of a token.
   std::map<std::string, Caller> ByHash;
 };
 

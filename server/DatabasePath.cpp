@@ -46,7 +46,7 @@ absl::StatusOr<std::string> chooseDatabase(const Settings &Config) {
                           Default->lexically_normal())
     makePrivate(*Default);
 
-  // One that this user may not see gets the message for that when it is opened.
+  // If permission is denied, opening the database gives the better message.
   uintmax_t Size = fs::file_size(Chosen, Missing);
   if (Config.NeedsDatabase && Missing != std::errc::permission_denied &&
       (Missing || Size == 0))

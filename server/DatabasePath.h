@@ -5,11 +5,12 @@
 
 namespace passblame {
 
-/// The user's own database, under the XDG data folder.
+/// Returns the user's own database, under the XDG data folder.
 absl::StatusOr<std::filesystem::path> defaultDatabase();
 
-/// The database that \p Config names, or else the default one. That one is made
-/// private, whatever an earlier release or a umask has left it as.
+/// Returns the database that \p Config names, or else the default one. The
+/// default one is made private, as an earlier release may have left it
+/// readable.
 absl::StatusOr<std::string> chooseDatabase(const Settings &Config);
 
 } // namespace passblame

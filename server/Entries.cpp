@@ -20,7 +20,7 @@ static absl::Status require(bool Holds, const char *Rule) {
   return Holds ? absl::OkStatus() : absl::InvalidArgumentError(Rule);
 }
 
-/// What claims to be from the future would never be collected.
+/// gc would never remove something that claims to be from the future.
 static absl::Status checkTime(const google::protobuf::Timestamp &Time) {
   constexpr time_t ClockSkew = 24L * 3600;
   return require(Time.seconds() >= 0 &&
@@ -31,7 +31,7 @@ static absl::Status checkTime(const google::protobuf::Timestamp &Time) {
 
 absl::Status checkStart(const v1::SweepStart &Start) {
   constexpr uint32_t MaxInputs = 100'000'000, MaxShards = 10'000,
-                     MaxAtWork = 4096;
+                     MaxInProgress = 4096;
   const v1::Sweep &Sweep = Start.sweep();
   RETURN_IF_ERROR(require(
       isId(Sweep.plan()) && Start.shard().index() < Sweep.shard_count() &&
@@ -44,10 +44,10 @@ absl::Status checkStart(const v1::SweepStart &Start) {
               [](char C) { return C == '~' || absl::ascii_iscntrl(C); }),
       "a sweep's name has at most 200 characters, on one line, and no ~"));
   if (Sweep.inputs() > MaxInputs || Sweep.shard_count() > MaxShards ||
-      Start.max_inputs() > MaxAtWork)
+      Start.max_inputs() > MaxInProgress)
     return absl::ResourceExhaustedError(
         fmt::format("a sweep has at most {} inputs, {} shards and {} jobs",
-                    MaxInputs, MaxShards, MaxAtWork));
+                    MaxInputs, MaxShards, MaxInProgress));
   RETURN_IF_ERROR(checkTime(Sweep.created_at()));
   return checkLabels(Sweep.labels());
 }
@@ -74,6 +74,20 @@ static absl::Status checkImported(const v1::Entry &Entry) {
   return checkLabels(Job.labels());
 }
 
+static bool isConsistent(const v1::Entry &Entry, uint32_t Index,
+                         bool IsImport) {
+  if (Entry.has_request())
+    return !IsImport && !Entry.verdict() && Entry.subject().empty() &&
+           (!Entry.has_source() || Entry.source() < Index);
+  if (!Entry.verdict() || !v1::Verdict_IsValid(Entry.verdict()))
+    return false;
+  if (Entry.has_job())
+    return IsImport;
+  // Without a job, a client can only say that nothing was checked.
+  return Entry.verdict() != v1::VERDICT_CLEAN &&
+         Entry.verdict() != v1::VERDICT_FINDING;
+}
+
 absl::Status checkInput(const v1::EntryList &Input,
                         const v1::SweepStart &Start) {
   RETURN_IF_ERROR(require(!Input.entries().empty(), "an input has no entries"));
@@ -85,15 +99,8 @@ absl::Status checkInput(const v1::EntryList &Input,
             Entry.position() % Start.sweep().shard_count() ==
                 Start.shard().index(),
         "an entry's position is not that of its input, or not in the shard"));
-    // Without a job, a client can only say that nothing was checked.
-    bool IsJudged = Entry.verdict() == v1::VERDICT_CLEAN ||
-                    Entry.verdict() == v1::VERDICT_FINDING;
     RETURN_IF_ERROR(require(
-        v1::Verdict_IsValid(Entry.verdict()) &&
-            (Entry.has_request()
-                 ? !IsImport && !Entry.verdict() && Entry.subject().empty() &&
-                       (!Entry.has_source() || Entry.source() < Index)
-                 : Entry.verdict() && (Entry.has_job() ? IsImport : !IsJudged)),
+        isConsistent(Entry, Index, IsImport),
         "an entry has a request, an imported job, or a reason for neither"));
     if (Entry.has_job())
       RETURN_IF_ERROR(checkImported(Entry));
@@ -145,10 +152,11 @@ std::string subjectOf(v1::Request Request, const std::string &OfSource) {
     Request.mutable_module()->set_sha256(OfSource);
   Request.mutable_module()->clear_name();
   Request.mutable_module()->clear_size();
-  // The plugin, like LLVM, is what a fix changes.
+  // A fix changes the plugin or LLVM, so a subject does not depend on them.
   for (std::string &Plugin : *Request.mutable_plugins())
     Plugin = std::filesystem::path(Plugin).filename();
-  // So is the compiler whose output the replay is held against.
+  // A fix also changes the compiler's output, which the replay is compared
+  // with.
   for (v1::File &File : *Request.mutable_side_files())
     if (File.name() == Request.origin().output())
       File.Clear();

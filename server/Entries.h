@@ -12,14 +12,16 @@ absl::Status checkStart(const v1::SweepStart &Start);
 absl::Status checkInput(const v1::EntryList &Input,
                         const v1::SweepStart &Start);
 
-/// Gives the request of \p Entry the output of \p Source. False while that is
-/// not known, and if there is none, which skips the entry.
+/// Makes the output of \p Source the module of \p Entry. Returns false while
+/// \p Source is unfinished. If it has no output, this skips the entry and
+/// returns false.
 bool takeModule(v1::Entry &Entry, const v1::Entry &Source);
 
 /// Fills in the verdict and the reason from the entry's finished job.
 void takeVerdict(v1::Entry &Entry, bool IsLit);
 
-/// See v1::Entry. \p OfSource, if any, stands for the module.
+/// Computes Entry.subject. For a module that another entry has made, \p
+/// OfSource is that entry's subject, which replaces the module's hash.
 std::string subjectOf(v1::Request Request, const std::string &OfSource);
 
 } // namespace passblame

@@ -1,4 +1,4 @@
-// For the command lines of both programs.
+// A check on the command lines of both passblame and passblamed.
 
 #ifndef PASSBLAME_SERVER_OPTIONVALUES_H
 #define PASSBLAME_SERVER_OPTIONVALUES_H
@@ -27,7 +27,7 @@ inline void checkOptionValues(const CLI::App &Program,
           Command = Named;
       continue;
     }
-    // The value of --sbatch is an option by nature.
+    // The value of --sbatch is an option of sbatch, so it starts with dashes.
     if (Find(Next.substr(0, Next.find('='))) ||
         (Next.starts_with("--") && Word != "--sbatch"))
       throw CLI::ArgumentMismatch(Word + " needs a value before " +

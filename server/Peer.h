@@ -9,7 +9,7 @@
 namespace passblame {
 
 struct Endpoint {
-  /// An IP address. For a listener also "localhost".
+  /// An IP address. A listener's may also be "localhost".
   std::string Host;
   int Port = 0;
 };

@@ -9,13 +9,13 @@
 
 namespace passblame {
 
-/// For a request that names none.
+/// The timeout of a request that gives none.
 inline constexpr uint32_t DefaultTimeoutSeconds = 300;
 
-/// What this machine has, or less if this process's control group says so.
+/// Returns the machine's memory, or the limit of our control group if lower.
 uint32_t machineMemoryMib();
 
-/// Each has an option of passblamed, which a refusal names.
+/// Each limit has an option of passblamed, which a refusal names.
 struct Limits {
   uint32_t FileMib = 512;
   uint32_t OutputMib = 2048;
@@ -30,29 +30,30 @@ struct Limits {
   uint32_t IdleSeconds = 60;
 };
 
-/// In PEM files.
+/// The paths of two PEM files.
 struct TlsFiles {
   std::string Certificate, Key;
 };
 
 struct Settings {
-  /// Empty for the user's own, under the XDG data folder.
+  /// If this is empty, the user's own database is used, under the XDG data
+  /// folder.
   std::string Database;
-  /// Empty for a service that is embedded in a client.
+  /// The gRPC address. It is empty if the service is embedded in a client.
   std::string Listen;
-  /// The port that it has got. The service fills it in.
+  /// The service fills in the port on which it listens.
   int Port = 0;
   /// Where to serve the pages and the metrics, if at all.
   std::string Http;
   /// The URL of the pages, for links. The service fills in a default.
   std::string Pages;
-  /// How many jobs run at once. Zero for one per core.
+  /// How many jobs run at once. Zero means one per core.
   unsigned Slots = 0;
-  /// Searched before the folder of this program.
+  /// These are searched before the folder of this program.
   std::vector<std::filesystem::path> WorkerFolders;
-  /// Empty for the one that a daemon has used on this database before.
+  /// If this is empty, a daemon keeps the default that its database remembers.
   std::string DefaultLlvm;
-  /// An embedded service loads whatever its user names.
+  /// This limits only a daemon. An embedded service loads any plugin.
   std::vector<std::filesystem::path> AllowedPlugins;
   bool NoSandbox = false;
   /// A missing database is an error, and is not made.

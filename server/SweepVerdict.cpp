@@ -10,9 +10,9 @@
 
 namespace passblame {
 
-/// Empty if all that the report covers is complete.
+/// Returns an empty string if all that the report covers is complete.
 static std::string whatIsMissing(const v1::SweepReport &Report) {
-  constexpr size_t Named = 10;
+  constexpr size_t MaxListed = 10;
   const v1::Sweep &Sweep = Report.sweep();
   std::set<uint32_t> Complete;
   for (const v1::Shard &Shard : Sweep.shards())
@@ -34,32 +34,44 @@ static std::string whatIsMissing(const v1::SweepReport &Report) {
   if (Sweep.shard_count() == 1)
     return Text;
   size_t Count = Missing.size();
-  Missing.resize(std::min(Count, Named));
+  Missing.resize(std::min(Count, MaxListed));
   return fmt::format("{}, and lacks shard{} {}{} of {}", Text,
                      Count > 1 ? "s" : "", fmt::join(Missing, ", "),
-                     Count > Named ? " and more" : "", Sweep.shard_count());
+                     Count > MaxListed ? " and more" : "", Sweep.shard_count());
 }
 
-/// The verdict if there were no findings, and every input were valid.
+/// Judges only whether the sweep has run to its end and has checked anything.
 static v1::Verdict judgeCoverage(v1::SweepReport &Report) {
   Report.set_error(whatIsMissing(Report));
   if (!Report.error().empty())
     return v1::VERDICT_INCONCLUSIVE;
-  for (const v1::Omission &Left : Report.omissions())
-    if (Left.verdict() == v1::VERDICT_USAGE_ERROR) {
-      Report.set_error(Left.reason());
+  for (const v1::Omission &Omission : Report.omissions())
+    if (Omission.verdict() == v1::VERDICT_USAGE_ERROR) {
+      Report.set_error(Omission.reason());
       break;
     }
-  const v1::Totals &Sums = Report.totals();
-  if (Sums.usage_error())
+  const v1::Totals &Totals = Report.totals();
+  if (Totals.usage_error())
     return v1::VERDICT_USAGE_ERROR;
   // One shard of many may well have nothing to check.
-  if (Sums.clean() + Sums.finding() > 0 ||
-      (Report.has_shard() && Sums.skipped() == Sums.entries()))
+  if (Totals.clean() + Totals.finding() > 0 ||
+      (Report.has_shard() && Totals.skipped() == Totals.entries()))
     return v1::VERDICT_CLEAN;
   Report.set_error("nothing was checked");
-  return Sums.invalid_input() > Sums.inconclusive() ? v1::VERDICT_INVALID_INPUT
-                                                    : v1::VERDICT_INCONCLUSIVE;
+  return Totals.invalid_input() > Totals.inconclusive()
+             ? v1::VERDICT_INVALID_INPUT
+             : v1::VERDICT_INCONCLUSIVE;
+}
+
+static v1::Verdict judgeEntries(const v1::Totals &Totals,
+                                v1::Verdict Coverage) {
+  if (Totals.finding())
+    return v1::VERDICT_FINDING;
+  if (Coverage != v1::VERDICT_CLEAN)
+    return Coverage;
+  if (Totals.inconclusive())
+    return v1::VERDICT_INCONCLUSIVE;
+  return Totals.invalid_input() ? v1::VERDICT_INVALID_INPUT : v1::VERDICT_CLEAN;
 }
 
 static bool hasFailingGroup(const v1::SweepReport &Report) {
@@ -89,12 +101,12 @@ static std::string advise(const v1::SweepReport &Report) {
 }
 
 absl::StatusOr<v1::SweepReport> judgeSweep(Database &Db,
-                                           const v1::SweepQuery &Asked) {
-  ASSIGN_OR_RETURN(v1::SweepReport Report, describeSweep(Db, Asked));
-  bool OnlyNew =
-      Asked.only_new() || !Asked.baseline().empty() || !Asked.known().empty();
-  if (!Asked.baseline().empty() && !Report.has_baseline())
-    Report.add_notes("no earlier sweep called " + Asked.baseline() +
+                                           const v1::SweepQuery &Wanted) {
+  ASSIGN_OR_RETURN(v1::SweepReport Report, describeSweep(Db, Wanted));
+  bool OnlyNew = Wanted.only_new() || !Wanted.baseline().empty() ||
+                 !Wanted.known().empty();
+  if (!Wanted.baseline().empty() && !Report.has_baseline())
+    Report.add_notes("no earlier sweep called " + Wanted.baseline() +
                      " has checked anything, so every group is new");
   else if (Report.has_baseline() &&
            Report.baseline().state() != v1::SWEEP_STATE_COMPLETE)
@@ -107,21 +119,17 @@ absl::StatusOr<v1::SweepReport> judgeSweep(Database &Db,
       Group.set_change(v1::CHANGE_NEW);
     Group.set_fails(!OnlyNew || failsGate(Group));
   }
+  // Failing groups come first. Within one kind of change, the largest does.
   std::sort(Groups.begin(), Groups.end(), [](auto &A, auto &B) {
     return std::tuple(B.fails(), A.change(), B.count(), A.id()) <
            std::tuple(A.fails(), B.change(), A.count(), B.id());
   });
 
-  const v1::Totals &Sums = Report.totals();
   v1::Verdict Coverage = judgeCoverage(Report);
-  Report.set_verdict(Sums.finding()                  ? v1::VERDICT_FINDING
-                     : Coverage != v1::VERDICT_CLEAN ? Coverage
-                     : Sums.inconclusive()           ? v1::VERDICT_INCONCLUSIVE
-                     : Sums.invalid_input()          ? v1::VERDICT_INVALID_INPUT
-                                                     : v1::VERDICT_CLEAN);
+  Report.set_verdict(judgeEntries(Report.totals(), Coverage));
   Report.set_gate(OnlyNew ? judgeGate(Report, Coverage) : Report.verdict());
   Report.set_is_gate_of_name(Report.has_baseline() &&
-                             Asked.baseline() == Report.sweep().name());
+                             Wanted.baseline() == Report.sweep().name());
   if (OnlyNew)
     Report.set_advice(advise(Report));
   return Report;

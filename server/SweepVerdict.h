@@ -6,9 +6,9 @@
 
 namespace passblame {
 
-/// Decides what a sweep amounts to, and which of its groups fail a build.
+/// Decides a sweep's verdict, and which of its groups fail a build.
 absl::StatusOr<v1::SweepReport> judgeSweep(Database &Db,
-                                           const v1::SweepQuery &Asked);
+                                           const v1::SweepQuery &Wanted);
 
 } // namespace passblame
 

@@ -3,7 +3,8 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
 #include <algorithm>
-#include <regex>
+#include <re2/re2.h>
+#include <sstream>
 
 namespace passblame::web {
 namespace {
@@ -41,15 +42,15 @@ static size_t tokenSize(std::string_view Rest) {
   return std::max<size_t>(Size, 1);
 }
 
-/// The three languages have enough in common for one set of rules.
+/// IR, machine IR and assembly have enough in common for one set of rules.
 static std::string_view kindOf(const std::string &Word, bool ExpectsOperation) {
-  static const std::regex Number(R"([$#]?-?\d[\w.]*)"),
+  static const RE2 Number(R"([$#]?-?\d[\w.]*)"),
       Type(R"(i\d+|ptr|void|half|bfloat|float|double|fp128|label)"),
       Flag("renamable|dead|undef|early-clobber|frame-(setup|destroy)|n[su]w|"
            "exact|disjoint|nofpexcept|(must|no)?tail");
   if (startsComment(Word))
     return "note";
-  if (std::regex_match(Word, Number))
+  if (RE2::FullMatch(Word, Number))
     return "number";
   switch (Word[0]) {
   case '%':
@@ -62,10 +63,9 @@ static std::string_view kindOf(const std::string &Word, bool ExpectsOperation) {
   case '#':
     return "meta";
   default:
-    if (std::regex_match(Word, Type))
+    if (RE2::FullMatch(Word, Type))
       return "type";
-    return ExpectsOperation && isInWord(Word[0]) &&
-                   !std::regex_match(Word, Flag)
+    return ExpectsOperation && isInWord(Word[0]) && !RE2::FullMatch(Word, Flag)
                ? "operation"
                : "";
   }
@@ -113,7 +113,7 @@ static Value side(const char *Kind, const std::vector<Line> &Lines, size_t At) {
 }
 
 Value sideBySide(const std::string &Unified) {
-  // A worker keeps far below these, but an import need not.
+  // A worker's diffs are far smaller than this, but an imported one may not be.
   constexpr size_t MaxLines = 200, MaxWidth = 500;
   Value Rows;
   std::vector<Line> Old, New;
@@ -142,6 +142,7 @@ Value sideBySide(const std::string &Unified) {
     char Sign = Text[0];
     if (Sign != '-' && Sign != '+')
       Flush(/*IsChange=*/true);
+    // This line is a hunk's header, "@@ -OLD +NEW", or else marks a cut.
     if (Sign != '-' && Sign != '+' && Sign != ' ') {
       std::istringstream Header(Text);
       Header.ignore(4) >> OldNumber >> NewNumber;

@@ -5,8 +5,8 @@
 
 namespace passblame::web {
 
-/// The rows that finding.html shows for a unified diff of IR, machine IR or
-/// assembly.
+/// Returns the rows that finding.html shows for a unified diff of IR, machine
+/// IR or assembly.
 Value sideBySide(const std::string &Unified);
 
 } // namespace passblame::web

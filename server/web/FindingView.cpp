@@ -20,9 +20,10 @@ static Value fileView(const v1::File &File) {
                     : fmt::format("{} KiB", File.size() >> 10)}});
 }
 
-/// The job's request, on its module as a browser saves it. That name is neither
-/// a reproducer's nor, for a compilation, the source file's.
-static v1::Request onDownload(const v1::Job &Job, const v1::Request &Safe) {
+/// Returns the job's request, with the file name under which a browser saves
+/// the module. That name cannot clash with a reproducer or with a source file.
+static v1::Request withDownloadName(const v1::Job &Job,
+                                    const v1::Request &Safe) {
   v1::Request Request = Safe;
   std::filesystem::path Name = Request.module().name() == "<stdin>"
                                    ? "stdin.ll"
@@ -39,7 +40,8 @@ static v1::Request onDownload(const v1::Job &Job, const v1::Request &Safe) {
   return Request;
 }
 
-/// Empty if it takes a twin, a comparison or a check of passblame's.
+/// Returns a command of opt or llc that shows the finding. It is empty if that
+/// takes changed debug info, a comparison, or a check that only passblame has.
 static std::string stockCommand(v1::Request Request,
                                 const v1::Finding &Finding) {
   bool IsInOpt = Finding.stage() == v1::TOOL_OPT;
@@ -98,7 +100,15 @@ static std::string checkCommand(v1::Request Request,
   return shellJoin(Words) + " -- " + commandLine(Request);
 }
 
-static Value strip(const v1::Finding &Finding) {
+static const char *describeTwins(bool WereApart, bool AreApart, bool IsGuilty) {
+  if (WereApart == AreApart)
+    return "";
+  if (WereApart)
+    return "twins meet";
+  return IsGuilty ? "twins part for good" : "twins part";
+}
+
+static Value historyView(const v1::Finding &Finding) {
   constexpr uint32_t MaxTicks = 12;
   Value Steps;
   bool WereApart = false;
@@ -118,33 +128,34 @@ static Value strip(const v1::Finding &Finding) {
          {"guilty", IsGuilty},
          {"were-apart", WereApart},
          {"apart", Step.twins_apart()},
-         {"turn", Step.twins_apart() == WereApart ? ""
-                  : WereApart                     ? "twins meet"
-                  : IsGuilty                      ? "twins part for good"
-                                                  : "twins part"}}));
+         {"turn", describeTwins(WereApart, Step.twins_apart(), IsGuilty)}}));
     WereApart = Step.twins_apart();
   }
   return Steps;
 }
 
+static Value diffView(const std::string &Unified, v1::FindingKind Kind,
+                      const char *Where) {
+  auto View = [&](const char *Caption, const char *Left, const char *Right) {
+    return object({{"caption", Caption},
+                   {"left", Left},
+                   {"right", Right},
+                   {"rows", sideBySide(Unified)}});
+  };
+  if (Kind == v1::FINDING_KIND_DEBUG_VARIANCE)
+    return View(Where, "Without debug info", "With debug info");
+  if (Kind == v1::FINDING_KIND_NONDETERMINISM)
+    return View(Where, "In one run", "In another");
+  return View("What the pass did", "Before", "After");
+}
+
 static Value diffs(const v1::Finding &Finding) {
   Value All;
-  auto Add = [&](const std::string &Unified, const char *Title) {
-    bool IsVariance = Finding.kind() == v1::FINDING_KIND_DEBUG_VARIANCE;
-    bool IsChance = Finding.kind() == v1::FINDING_KIND_NONDETERMINISM;
-    if (!Unified.empty())
-      All.push_back(object(
-          {{"caption", IsVariance || IsChance ? Title : "What the pass did"},
-           {"left", IsVariance ? "Without debug info"
-                    : IsChance ? "In one run"
-                               : "Before"},
-           {"right", IsVariance ? "With debug info"
-                     : IsChance ? "In another"
-                                : "After"},
-           {"rows", sideBySide(Unified)}}));
-  };
-  Add(Finding.diff(), "After the pass");
-  Add(Finding.output_diff(), "In the final assembly");
+  if (!Finding.diff().empty())
+    All.push_back(diffView(Finding.diff(), Finding.kind(), "After the pass"));
+  if (!Finding.output_diff().empty())
+    All.push_back(diffView(Finding.output_diff(), Finding.kind(),
+                           "In the final assembly"));
   return All;
 }
 
@@ -154,13 +165,15 @@ Value findingView(const v1::Sighting &Seen, const SafeRequest &Safe) {
   const v1::Job &Job = Seen.job();
   const v1::Report &Report = Job.report();
   const std::string &Function = functionName(Finding);
-  v1::Request Saved = onDownload(Job, Safe.Request);
+  v1::Request Saved = withDownloadName(Job, Safe.Request);
   bool HasRequest = Saved.tool(),
        IsMiscompile = Finding.kind() == v1::FINDING_KIND_MISCOMPILE;
+  const v1::Request &ToCheck =
+      Job.request().has_origin() ? Safe.Request : Saved;
   uint32_t Omitted = Finding.history().omitted();
   return object(
       {{"id", Finding.id()},
-       {"pass", linked(passName(Finding))},
+       {"pass", linkView(passName(Finding))},
        {"offence", offence(Finding)},
        {"function", shortened(Function, MaxHeading)},
        {"in-full", Function.size() > MaxHeading ? Function : ""},
@@ -172,7 +185,7 @@ Value findingView(const v1::Sighting &Seen, const SafeRequest &Safe) {
        {"message", Finding.message()},
        {"stack", list(Finding.stack())},
        {"has-stack", !Finding.stack().empty()},
-       {"steps", strip(Finding)},
+       {"steps", historyView(Finding)},
        {"has-steps", Finding.has_history()},
        {"is-variance", Finding.kind() == v1::FINDING_KIND_DEBUG_VARIANCE},
        {"omitted",
@@ -190,18 +203,14 @@ Value findingView(const v1::Sighting &Seen, const SafeRequest &Safe) {
        {"command", HasRequest ? commandLine(Safe.Request) : ""},
        {"left-out", describeLeftOut(Safe)},
        {"stock", stockCommand(Saved, Finding)},
-       {"check",
-        IsMiscompile
-            ? ""
-            : checkCommand(Job.request().has_origin() ? Safe.Request : Saved,
-                           Finding)},
+       {"check", IsMiscompile ? "" : checkCommand(ToCheck, Finding)},
        {"has-origin", Job.request().has_origin()},
        {"reduces", !IsMiscompile},
        {"input", fileView(Saved.module())},
        {"side-files", list(Saved.side_files(), fileView)},
        {"group", Finding.group()},
        {"job", Job.id()},
-       {"time", minute(Job.created_at())}});
+       {"time", formatTime(Job.created_at())}});
 }
 
 Value reproducerView(const v1::Reproducer &Stored) {
@@ -218,14 +227,14 @@ Value jobView(const v1::Job &Job) {
       {{"id", Job.id()},
        {"module", Job.request().module().name()},
        {"outcome", outcome(Job)},
-       {"time", minute(Job.created_at())},
+       {"time", formatTime(Job.created_at())},
        {"setting", Report.llvm_version().empty() ? "" : setting(Report)},
        {"coverage", IsClean ? coverage(Report) : ""},
        {"error", Report.error()},
        {"notes", list(Report.notes())},
        {"command", commandLine(Safe.Request)},
        {"left-out", describeLeftOut(Safe)},
-       {"input", fileView(onDownload(Job, Safe.Request).module())},
+       {"input", fileView(withDownloadName(Job, Safe.Request).module())},
        {"has-findings", !Report.findings().empty()},
        {"findings", list(Report.findings(), [&](const v1::Finding &Finding) {
           return findingRow(Finding, Job);

@@ -20,12 +20,23 @@ using httplib::Response;
 
 static constexpr const char *HtmlType = "text/html; charset=utf-8";
 
+static int httpStatus(const absl::Status &Why) {
+  switch (Why.code()) {
+  case absl::StatusCode::kInvalidArgument:
+    return 400;
+  case absl::StatusCode::kUnauthenticated:
+    return 401;
+  case absl::StatusCode::kPermissionDenied:
+    return 403;
+  case absl::StatusCode::kNotFound:
+    return 404;
+  default:
+    return 500;
+  }
+}
+
 static void refuse(Response &Out, const absl::Status &Why) {
-  Out.status = absl::IsNotFound(Why)           ? 404
-               : absl::IsInvalidArgument(Why)  ? 400
-               : absl::IsUnauthenticated(Why)  ? 401
-               : absl::IsPermissionDenied(Why) ? 403
-                                               : 500;
+  Out.status = httpStatus(Why);
   if (absl::IsUnauthenticated(Why))
     Out.set_header("WWW-Authenticate", "Basic realm=\"passblame\"");
   Out.set_content(errorPage(Why), HtmlType);
@@ -73,7 +84,7 @@ static void download(Database &Db, const std::string &Hash, Response &Out) {
       });
 }
 
-/// The library's own would cut `label=a=b` short.
+/// httplib's own parser would cut `label=a=b` short.
 static Parameters parameters(const Request &In) {
   using Pair = std::pair<std::string, std::string>;
   Parameters All;
@@ -142,11 +153,11 @@ absl::StatusOr<std::string> Http::listen(const Settings &Config, Database &Db) {
   if (Own->Port < 0)
     return absl::UnavailableError("cannot listen on " + Config.Http);
 
-  // Routes would be regular expressions, and would have a body read first.
+  // httplib's routes would match regular expressions, and read the body first.
   Listener->set_pre_routing_handler(
       [Config, Own = *Own, &Db](const Request &In, Response &Out) {
-        // The library's brotli takes longer than any page, and it trusts
-        // ranges.
+        // httplib's brotli takes longer than making any page, and httplib does
+        // not check a requested range.
         auto &Plain = const_cast<Request &>(In);
         Plain.headers.erase("Accept-Encoding");
         Plain.ranges.clear();
@@ -158,7 +169,7 @@ absl::StatusOr<std::string> Http::listen(const Settings &Config, Database &Db) {
       });
 
   Thread = std::jthread([this] { Listener->listen_after_bind(); });
-  // Until then, stop() would do nothing.
+  // stop() has no effect until the listener runs.
   while (!Listener->is_running())
     std::this_thread::yield();
 

@@ -19,7 +19,7 @@ public:
   Http();
   ~Http();
 
-  /// Returns its URL.
+  /// Starts serving, and returns the URL.
   absl::StatusOr<std::string> listen(const Settings &Config, Database &Db);
 
 private:

@@ -24,8 +24,8 @@ constexpr std::array FilterNames{"pass",     "kind",  "target", "llvm",
 
 class Pages {
 public:
-  Pages(Database &Db, std::string Section, const Parameters &Asked)
-      : Db(Db), Section(std::move(Section)), Asked(Asked) {
+  Pages(Database &Db, std::string Section, const Parameters &Params)
+      : Db(Db), Section(std::move(Section)), Params(Params) {
     Page.set_token(get("page"));
   }
 
@@ -48,8 +48,8 @@ public:
 
 private:
   std::string get(const std::string &Name) const {
-    auto Found = Asked.find(Name);
-    return Found == Asked.end()
+    auto Found = Params.find(Name);
+    return Found == Params.end()
                ? ""
                : std::string(absl::StripAsciiWhitespace(Found->second));
   }
@@ -73,31 +73,33 @@ private:
       (*Wanted.mutable_labels())[Label->first] = Label->second;
     else if (!get("label").empty())
       return Wrong("label", "takes NAME=VALUE");
-    for (bool IsEnd : {false, true})
-      if (const char *Name = IsEnd ? "until" : "since"; !get(Name).empty()) {
-        auto Time = readDate(get(Name), IsEnd);
-        if (!Time.ok())
-          return Wrong(Name, Time.status().message());
-        *(IsEnd ? Wanted.mutable_until() : Wanted.mutable_since()) = *Time;
-      }
+    for (bool IsEnd : {false, true}) {
+      const char *Name = IsEnd ? "until" : "since";
+      if (get(Name).empty())
+        continue;
+      auto Time = readDate(get(Name), IsEnd);
+      if (!Time.ok())
+        return Wrong(Name, Time.status().message());
+      *(IsEnd ? Wanted.mutable_until() : Wanted.mutable_since()) = *Time;
+    }
     return absl::OkStatus();
   }
 
-  /// Those that are given, as the query of a URL.
+  /// Returns the filters that are set, as the query of a URL.
   std::string filters() const {
-    std::vector<std::string> Given;
+    std::vector<std::string> Filters;
     for (const char *Name : FilterNames)
       if (!get(Name).empty())
-        Given.push_back(Name + ("=" + encoded(get(Name))));
-    return join(Given, "&");
+        Filters.push_back(Name + ("=" + encoded(get(Name))));
+    return join(Filters, "&");
   }
 
-  /// A list, with its filters and the link to its next page.
+  /// Renders a list, with its filters and the link to its next page.
   Html listing(const char *Noun, const std::string &Title, const Value &Rows,
                const std::string &Next, Value::Fields More = {}) const {
-    Value Model = object(More), Given = object({});
+    Value Model = object(More), Filters = object({});
     for (const char *Name : FilterNames)
-      Given.set(Name, Value(get(Name)));
+      Filters.set(Name, Value(get(Name)));
     Value Kinds = list(spellings<v1::FindingKind>(), [&](const auto &Kind) {
       return object(
           {{"name", Kind.first}, {"chosen", Kind.second == Wanted.kind()}});
@@ -107,7 +109,7 @@ private:
              {"noun", Noun},
              {Noun, Rows},
              {"has-rows", !Rows.is_empty_list()},
-             {"given", Given},
+             {"given", Filters},
              {"all-kinds", Kinds},
              {"filters", filters()},
              {"is-later", !Page.token().empty()},
@@ -125,11 +127,11 @@ private:
     return page(Name, std::move(Model));
   }
 
-  /// By default against the last complete sweep of the same name.
+  /// By default, the baseline is the last complete sweep of the same name.
   absl::StatusOr<v1::SweepReport> judge(const std::string &Id) {
     v1::SweepQuery Query;
     Query.set_sweep(Id);
-    Query.set_only_new(Asked.contains("known"));
+    Query.set_only_new(Params.contains("known"));
     for (absl::string_view Group :
          absl::StrSplit(get("known"), ',', absl::SkipEmpty()))
       Query.add_known(std::string(Group));
@@ -144,9 +146,9 @@ private:
   }
 
   Html overview() {
-    constexpr int Passes = 15, Nights = 30, Groups = 10;
+    constexpr int MaxPasses = 15, MaxSweeps = 30, MaxGroups = 10;
     v1::Page Few;
-    Few.set_size(Passes);
+    Few.set_size(MaxPasses);
     ASSIGN_OR_RETURN(v1::PassRanking Ranking, rankPasses(Db, Few, {}));
     ASSIGN_OR_RETURN(Queue Open, readQueue(Db));
     Few.set_size(1);
@@ -166,18 +168,19 @@ private:
     ASSIGN_OR_RETURN(
         v1::SweepReport Last,
         judge(Wanted.sweep().empty() ? Newest.sweeps(0).id() : Wanted.sweep()));
-    Few.set_size(Nights);
+    Few.set_size(MaxSweeps);
     ASSIGN_OR_RETURN(v1::SweepList Series,
                      listSweeps(Db, Few, "", Last.sweep().name()));
-    Value New = groupRows(Last, Groups, /*OnlyFailing=*/true);
-    Model.set("latest", object({{"about", sweepRow(Last.sweep())},
-                                {"headline", headline(Last)},
-                                {"has-groups", !New.is_empty_list()},
-                                {"groups", New},
-                                {"is-compared", Last.has_baseline()},
-                                {"has-more", Last.groups_size() > Groups &&
-                                                 Last.groups(Groups).fails()},
-                                {"nights", trendView(Series)}}));
+    Value New = groupRows(Last, MaxGroups, /*OnlyFailing=*/true);
+    Model.set("latest",
+              object({{"about", sweepRow(Last.sweep())},
+                      {"headline", headline(Last)},
+                      {"has-groups", !New.is_empty_list()},
+                      {"groups", New},
+                      {"is-compared", Last.has_baseline()},
+                      {"has-more", Last.groups_size() > MaxGroups &&
+                                       Last.groups(MaxGroups).fails()},
+                      {"nights", trendView(Series)}}));
     return show("overview", std::move(Model));
   }
 
@@ -270,7 +273,7 @@ private:
 
   Database &Db;
   const std::string Section;
-  const Parameters &Asked;
+  const Parameters &Params;
   v1::Page Page;
   v1::Filter Wanted;
 };
@@ -278,10 +281,10 @@ private:
 } // namespace
 
 absl::StatusOr<std::string> servePage(Database &Db, const std::string &Path,
-                                      const Parameters &Asked) {
+                                      const Parameters &Params) {
   std::pair<std::string, std::string> Parts =
       absl::StrSplit(Path.substr(1), absl::MaxSplits('/', 1));
-  return Pages(Db, Parts.first, Asked).serve(Parts.second);
+  return Pages(Db, Parts.first, Params).serve(Parts.second);
 }
 
 std::string errorPage(const absl::Status &Failure) {

@@ -12,9 +12,9 @@ namespace passblame::web {
 /// The query of a URL.
 using Parameters = std::map<std::string, std::string>;
 
-/// The HTML for \p Path.
+/// Returns the HTML for \p Path.
 absl::StatusOr<std::string> servePage(Database &Db, const std::string &Path,
-                                      const Parameters &Asked);
+                                      const Parameters &Params);
 
 std::string errorPage(const absl::Status &Failure);
 

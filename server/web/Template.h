@@ -34,10 +34,11 @@ Value list(const Range &Items, Function View = {}) {
   return All;
 }
 
-/// A whole page: layout.html around \p Name.html.
+/// Renders a whole page: layout.html around \p Name.html.
 std::string page(const std::string &Name, Value Model);
 
-/// It allows the style sheet and the script of the layout, and nothing else.
+/// The policy allows the style sheet and the script of the layout, and nothing
+/// else.
 const std::string &contentSecurityPolicy();
 
 } // namespace passblame::web

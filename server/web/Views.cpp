@@ -9,20 +9,20 @@
 
 namespace passblame::web {
 
-/// Of the groups on a sweep's page.
+/// A sweep's page shows at most this many groups.
 static constexpr int MaxGroups = 200;
 
-std::string minute(const google::protobuf::Timestamp &Time) {
-  return Time.seconds() ? when(Time).substr(0, 16) : "";
+std::string formatTime(const google::protobuf::Timestamp &Time) {
+  return Time.seconds() ? when(Time, "%F %R") : "";
 }
 
-Value linked(const std::string &Name) {
+Value linkView(const std::string &Name) {
   return object({{"name", Name}, {"key", encoded(Name)}});
 }
 
 Value passRow(const v1::PassRanking::Row &Pass) {
   return object(
-      {{"pass", linked(Pass.pass())},
+      {{"pass", linkView(Pass.pass())},
        {"count", Pass.count()},
        {"modules", Pass.modules()},
        {"groups", Pass.groups()},
@@ -31,7 +31,7 @@ Value passRow(const v1::PassRanking::Row &Pass) {
                       [](int Kind) {
                         return spell(static_cast<v1::FindingKind>(Kind));
                       })},
-       {"last", minute(Pass.last_seen())}});
+       {"last", formatTime(Pass.last_seen())}});
 }
 
 Value groupRow(const v1::Group &Group, const std::string &Filters) {
@@ -41,16 +41,16 @@ Value groupRow(const v1::Group &Group, const std::string &Filters) {
       {{"id", Group.id()},
        {"standing", standing(Group)},
        {"filters", Filters},
-       {"pass", linked(passName(Example))},
+       {"pass", linkView(passName(Example))},
        {"offence", offence(Example)},
        {"symptom", Group.symptom()},
        {"example", Example.id()},
        {"count", Group.count()},
        {"modules", Group.modules()},
-       {"targets", list(Group.targets(), linked)},
-       {"llvms", list(Group.llvms(), linked)},
-       {"first", minute(Group.first_seen())},
-       {"last", minute(Group.last_seen())},
+       {"targets", list(Group.targets(), linkView)},
+       {"llvms", list(Group.llvms(), linkView)},
+       {"first", formatTime(Group.first_seen())},
+       {"last", formatTime(Group.last_seen())},
        {"reported", Url},
        // Any other scheme might run something.
        {"is-link", Url.starts_with("https://") || Url.starts_with("http://")}});
@@ -64,7 +64,7 @@ Value findingRow(const v1::Finding &Finding, const v1::Job &Job) {
                  {"module", Job.request().module().name()},
                  {"target", Job.report().target()},
                  {"llvm", Job.request().llvm()},
-                 {"time", minute(Job.created_at())}});
+                 {"time", formatTime(Job.created_at())}});
 }
 
 Value sweepRow(const v1::Sweep &Sweep) {
@@ -73,7 +73,7 @@ Value sweepRow(const v1::Sweep &Sweep) {
                  {"labels", labelsOf(Sweep)},
                  {"state", spell(Sweep.state())},
                  {"totals", describe(Sweep.totals())},
-                 {"time", minute(Sweep.created_at())}});
+                 {"time", formatTime(Sweep.created_at())}});
 }
 
 Value jobRow(const v1::Job &Job) {
@@ -82,7 +82,7 @@ Value jobRow(const v1::Job &Job) {
                  {"llvm", Job.request().llvm()},
                  {"command",
                   shortened(commandLine(makeSafe(Job.request()).Request), 200)},
-                 {"time", minute(Job.created_at())}});
+                 {"time", formatTime(Job.created_at())}});
 }
 
 Value groupRows(const v1::SweepReport &Report, size_t Max, bool OnlyFailing) {
@@ -126,28 +126,28 @@ Value sweepView(const v1::SweepReport &Report) {
                                              {"now", describe(Worse)}});
                             })},
        {"has-omissions", !Report.omissions().empty()},
-       {"omissions", list(Report.omissions(), [](const v1::Omission &Left) {
-          return object({{"count", Left.count()},
-                         {"verdict", spell(Left.verdict())},
-                         {"reason", Left.reason()},
-                         {"path", Left.path()}});
+       {"omissions", list(Report.omissions(), [](const v1::Omission &Omission) {
+          return object({{"count", Omission.count()},
+                         {"verdict", spell(Omission.verdict())},
+                         {"reason", Omission.reason()},
+                         {"path", Omission.path()}});
         })}});
 }
 
-Value trendView(const v1::SweepList &Nights) {
+Value trendView(const v1::SweepList &Sweeps) {
   uint64_t Highest = 1;
-  for (const v1::Sweep &Night : Nights.sweeps())
-    Highest = std::max<uint64_t>(Highest, Night.totals().finding());
+  for (const v1::Sweep &Sweep : Sweeps.sweeps())
+    Highest = std::max<uint64_t>(Highest, Sweep.totals().finding());
   Value Bars;
-  for (int I = Nights.sweeps_size() - 1; I >= 0; --I) {
-    const v1::Sweep &Night = Nights.sweeps(I);
+  for (int I = Sweeps.sweeps_size() - 1; I >= 0; --I) {
+    const v1::Sweep &Sweep = Sweeps.sweeps(I);
     Bars.push_back(object(
-        {{"id", Night.id()},
-         {"time", minute(Night.created_at())},
-         {"day", when(Night.created_at()).substr(5, 5)},
-         {"state", spell(Night.state())},
-         {"count", Night.totals().finding()},
-         {"percent", (uint64_t{100} * Night.totals().finding() + Highest - 1) /
+        {{"id", Sweep.id()},
+         {"time", formatTime(Sweep.created_at())},
+         {"day", when(Sweep.created_at(), "%m-%d")},
+         {"state", spell(Sweep.state())},
+         {"count", Sweep.totals().finding()},
+         {"percent", (uint64_t{100} * Sweep.totals().finding() + Highest - 1) /
                          Highest}}));
   }
   return Bars;

@@ -1,4 +1,4 @@
-// The messages as values for the templates.
+// Turns messages into values for the templates.
 
 #ifndef PASSBLAME_SERVER_WEB_VIEWS_H
 #define PASSBLAME_SERVER_WEB_VIEWS_H
@@ -9,11 +9,10 @@
 
 namespace passblame::web {
 
-/// Rows of the lists.
 Value passRow(const v1::PassRanking::Row &Pass);
 /// \p Filters, the query of a URL, is kept in its links.
 Value groupRow(const v1::Group &Group, const std::string &Filters);
-/// Of the first \p Max groups.
+/// Returns the rows of the first \p Max groups.
 Value groupRows(const v1::SweepReport &Report, size_t Max, bool OnlyFailing);
 Value findingRow(const v1::Finding &Finding, const v1::Job &Job);
 Value sweepRow(const v1::Sweep &Sweep);
@@ -24,16 +23,17 @@ Value findingView(const v1::Sighting &Seen, const SafeRequest &Safe);
 Value reproducerView(const v1::Reproducer &Stored);
 Value jobView(const v1::Job &Job);
 Value sweepView(const v1::SweepReport &Report);
-/// A bar for each sweep. They come newest first.
-Value trendView(const v1::SweepList &Nights);
+/// Returns a bar for each sweep. \p Sweeps has the newest first.
+Value trendView(const v1::SweepList &Sweeps);
 
-/// A page of the sweep and of each group's example, which needs no server.
+/// Returns a page of the sweep and of each group's example, which needs no
+/// server.
 std::string selfContained(const v1::SweepReport &Report);
 
-/// A name that is also a part of a link.
-Value linked(const std::string &Name);
-/// Empty for no time.
-std::string minute(const google::protobuf::Timestamp &Time);
+/// Returns \p Name both as text and as a part of a URL.
+Value linkView(const std::string &Name);
+/// Formats a time to the minute. An unset time gives an empty string.
+std::string formatTime(const google::protobuf::Timestamp &Time);
 
 } // namespace passblame::web
 
