@@ -20,7 +20,7 @@ static void copyTo(Session &From, const std::string &Path) {
   int Flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
   if (!FileDescriptor(open(Path.c_str(), Flags, 0600)).isOpen())
     throw std::runtime_error(Path + ": " + std::strerror(errno));
-  Query(From, "VACUUM INTO ?", Path).exec();
+  execute(From, "VACUUM INTO ?", Path);
 }
 
 /// Makes a copy, opens it and unlinks it, so that it cannot be left behind.

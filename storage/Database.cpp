@@ -142,7 +142,7 @@ absl::Status Database::readBody(const Body &Work) {
   return guard([&] {
     if (!Reader)
       Reader = connect(SQLite::OPEN_READONLY);
-    Query(*Reader, "BEGIN").exec();
+    execute(*Reader, "BEGIN");
     absl::Cleanup End = [&] { Query(*Reader, "ROLLBACK").tryExecuteStep(); };
     return Work(*Reader);
   });

@@ -26,9 +26,8 @@ static std::string decompress(const SQLite::Column &Packed) {
 
 /// Restarts the grace period. Returns false if no file has this hash.
 static bool touch(Session &Sql, const std::string &Hash) {
-  Query Update(Sql, "UPDATE files SET created_at = ? WHERE sha256 = ?",
-               nowInMicroseconds(), Hash);
-  return Update.exec() > 0;
+  return execute(Sql, "UPDATE files SET created_at = ? WHERE sha256 = ?",
+                 nowInMicroseconds(), Hash) > 0;
 }
 
 FileWriter::~FileWriter() {
@@ -62,21 +61,18 @@ absl::Status FileWriter::flush(const std::optional<std::string> &FinalHash) {
   RETURN_IF_ERROR(Db.write([&](Session &Sql) {
     // The store may have this content already.
     if (FinalHash && touch(Sql, *FinalHash)) {
-      Query(Sql, "DELETE FROM files WHERE id = ?", Id).exec();
+      execute(Sql, "DELETE FROM files WHERE id = ?", Id);
       return;
     }
     if (!Id) {
-      Query(Sql, "INSERT INTO files (owner, created_at) VALUES (?, ?)",
-            Owner ? Owner->id() : NoOwner, nowInMicroseconds())
-          .exec();
+      execute(Sql, "INSERT INTO files (owner, created_at) VALUES (?, ?)",
+              Owner ? Owner->id() : NoOwner, nowInMicroseconds());
       Id = Sql.getLastInsertRowid();
     }
-    Query(Sql, "INSERT INTO chunks VALUES (?, ?, ?)", Id, Chunks++,
-          Bytes{Packed})
-        .exec();
-    Query(Sql, "UPDATE files SET sha256 = ?, size = ? WHERE id = ?", FinalHash,
-          Size, Id)
-        .exec();
+    execute(Sql, "INSERT INTO chunks VALUES (?, ?, ?)", Id, Chunks++,
+            Bytes{Packed});
+    execute(Sql, "UPDATE files SET sha256 = ?, size = ? WHERE id = ?",
+            FinalHash, Size, Id);
   }));
   Row = FinalHash ? std::nullopt : Id;
   return absl::OkStatus();
@@ -135,11 +131,10 @@ absl::Status readFile(Database &Db, const std::string &Hash,
   // Each chunk has its own transaction, so a slow receiver holds none open.
   for (uint64_t Position = 0; Position * ChunkSize < Size; ++Position) {
     auto ReadChunk = [&](Session &Sql) {
-      Query Chunk(Sql,
-                  "SELECT zstd FROM chunks JOIN files ON file = id "
-                  "WHERE sha256 = ? AND position = ?",
-                  Hash, Position);
-      Chunk.executeStep();
+      Query Chunk = queryRow(Sql,
+                             "SELECT zstd FROM chunks JOIN files ON file = id "
+                             "WHERE sha256 = ? AND position = ?",
+                             Hash, Position);
       return decompress(Chunk.getColumn(0));
     };
     ASSIGN_OR_RETURN(std::string Plain, Db.read(ReadChunk));
@@ -164,17 +159,15 @@ absl::Status removeAbandonedFiles(Database &Db, v1::Garbage &Removed) {
   }));
   // An owner may have finished its file just before it ended.
   auto RemoveChunk = [&](Session &Sql, size_t Index, v1::Garbage &) {
-    Query(Sql,
-          "DELETE FROM chunks WHERE rowid = (SELECT chunks.rowid FROM chunks "
-          "JOIN files ON file = id WHERE id = ? AND sha256 IS NULL "
-          "ORDER BY position DESC)",
-          Files[Index])
-        .exec();
-    Query(Sql,
-          "DELETE FROM files WHERE id = ? AND sha256 IS NULL AND NOT EXISTS "
-          "(SELECT 1 FROM chunks WHERE file = id)",
-          Files[Index])
-        .exec();
+    execute(Sql,
+            "DELETE FROM chunks WHERE rowid = (SELECT chunks.rowid FROM chunks "
+            "JOIN files ON file = id WHERE id = ? AND sha256 IS NULL "
+            "ORDER BY position DESC)",
+            Files[Index]);
+    execute(Sql,
+            "DELETE FROM files WHERE id = ? AND sha256 IS NULL AND NOT EXISTS "
+            "(SELECT 1 FROM chunks WHERE file = id)",
+            Files[Index]);
   };
   return removeInSteps(Db, Files.size(), RemoveChunk, Removed);
 }

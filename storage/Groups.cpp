@@ -59,8 +59,7 @@ absl::StatusOr<v1::Group> triage(Database &Db, const std::string &Id,
                                  const std::string &Url) {
   RETURN_IF_ERROR(Db.write([&](Session &Sql) {
     ASSIGN_OR_RETURN(int64_t Number, findRow(Sql, "group", Id));
-    Query(Sql, "UPDATE groups SET url = ? WHERE number = ?", Url, Number)
-        .exec();
+    execute(Sql, "UPDATE groups SET url = ? WHERE number = ?", Url, Number);
     return absl::OkStatus();
   }));
   return getGroup(Db, Id);

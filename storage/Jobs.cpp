@@ -14,21 +14,19 @@ static bool isUnfinished(Session &Sql, const std::string &Id) {
 static void setResult(Session &Sql, const std::string &Id, v1::JobState State,
                       int64_t Result, bool IsCached,
                       int64_t Time = nowInMicroseconds()) {
-  Query(Sql,
-        "UPDATE jobs SET state = ?, result = ?, cached = ?, finished_at = ? "
-        "WHERE id = ? AND result IS NULL",
-        spell(State), Result, IsCached, Time, Id)
-      .exec();
+  execute(Sql,
+          "UPDATE jobs SET state = ?, result = ?, cached = ?, finished_at = ? "
+          "WHERE id = ? AND result IS NULL",
+          spell(State), Result, IsCached, Time, Id);
   indexFindings(Sql, Id);
 }
 
 static int64_t addResult(Session &Sql, const v1::Report &Report,
                          const std::optional<std::string> &Key) {
   // The newest answer is the one to reuse.
-  Query(Sql, "UPDATE results SET key = NULL WHERE key = ?", Key).exec();
-  Query(Sql, "INSERT INTO results (key, verdict, report) VALUES (?, ?, ?)", Key,
-        spell(Report.verdict()), Report)
-      .exec();
+  execute(Sql, "UPDATE results SET key = NULL WHERE key = ?", Key);
+  execute(Sql, "INSERT INTO results (key, verdict, report) VALUES (?, ?, ?)",
+          Key, spell(Report.verdict()), Report);
   return Sql.getLastInsertRowid();
 }
 
@@ -44,19 +42,18 @@ static void cancel(Session &Sql, const std::string &Id, const char *Reason) {
 
 static void insert(Session &Sql, const v1::Job &Job, OwnerId Owner) {
   const v1::Request &Request = Job.request();
-  Query(Sql,
-        "INSERT INTO jobs (id, state, owner, path, module, llvm, request, "
-        "no_cache, created_at, submitter) VALUES (?, 'queued', ?, ?, ?, ?, ?, "
-        "?, ?, ?)",
-        Job.id(), Owner, Request.module().name(), Request.module().sha256(),
-        Request.llvm(), Request, Job.no_cache(), microseconds(Job.created_at()),
-        Job.submitter())
-      .exec();
+  execute(
+      Sql,
+      "INSERT INTO jobs (id, state, owner, path, module, llvm, request, "
+      "no_cache, created_at, submitter) VALUES (?, 'queued', ?, ?, ?, ?, ?, "
+      "?, ?, ?)",
+      Job.id(), Owner, Request.module().name(), Request.module().sha256(),
+      Request.llvm(), Request, Job.no_cache(), microseconds(Job.created_at()),
+      Job.submitter());
   int64_t Number = Sql.getLastInsertRowid();
   for (const auto &[Name, Value] : Job.labels())
-    Query(Sql, "INSERT INTO labels VALUES (?, ?, ?, FALSE)", Number, Name,
-          Value)
-        .exec();
+    execute(Sql, "INSERT INTO labels VALUES (?, ?, ?, FALSE)", Number, Name,
+            Value);
 }
 
 static bool exists(Session &Sql, const std::string &Id) {
@@ -92,11 +89,10 @@ absl::StatusOr<std::string> addJob(Database &Db, v1::Job New) {
 
 absl::StatusOr<bool> startJob(Database &Db, const std::string &Id) {
   return Db.write([&](Session &Sql) {
-    Query Update(
-        Sql,
-        "UPDATE jobs SET state = 'running' WHERE id = ? AND result IS NULL",
-        Id);
-    return Update.exec() > 0;
+    return execute(Sql,
+                   "UPDATE jobs SET state = 'running' WHERE id = ? AND result "
+                   "IS NULL",
+                   Id) > 0;
   });
 }
 
@@ -158,10 +154,10 @@ void cancelAbandonedJobs(Database &Db) {
 
 absl::StatusOr<std::vector<std::string>> recoverJobs(Database &Db) {
   auto Requeue = [&](Session &Sql) {
-    Query(Sql,
-          "UPDATE jobs SET state = 'queued' WHERE result IS NULL AND owner = ?",
-          Db.self())
-        .exec();
+    execute(
+        Sql,
+        "UPDATE jobs SET state = 'queued' WHERE result IS NULL AND owner = ?",
+        Db.self());
   };
   // Only people read the state, and a daemon has to start on a full disk.
   Db.write(Requeue, std::chrono::seconds(1)).IgnoreError();

@@ -34,19 +34,17 @@ static v1::Sighting readSighting(Query &Row) {
 absl::StatusOr<v1::Sighting> readFinding(Session &Sql, const std::string &Id,
                                          std::optional<int64_t> Job) {
   ASSIGN_OR_RETURN(int64_t Number, findRow(Sql, "finding", Id));
-  Query Row(Sql,
-            selectFindings("coalesce(?, findings.job)") +
-                "WHERE findings.number = ?",
-            Job, Number);
-  Row.executeStep();
+  Query Row = queryRow(Sql,
+                       selectFindings("coalesce(?, findings.job)") +
+                           "WHERE findings.number = ?",
+                       Job, Number);
   return readSighting(Row);
 }
 
 absl::StatusOr<v1::Job> getJob(Database &Db, const std::string &Id) {
   return Db.read([&](Session &Sql) -> absl::StatusOr<v1::Job> {
     ASSIGN_OR_RETURN(int64_t Number, findRow(Sql, "job", Id));
-    Query Row(Sql, selectJobs() + "WHERE jobs.number = ?", Number);
-    Row.executeStep();
+    Query Row = queryRow(Sql, selectJobs() + "WHERE jobs.number = ?", Number);
     return readJob(Row);
   });
 }

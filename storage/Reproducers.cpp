@@ -11,9 +11,8 @@ putReproducer(Database &Db, const v1::Finding &Finding, v1::Reproducer New) {
   New.clear_commands();
   RETURN_IF_ERROR(claimFile(Db, New.input().sha256()).status());
   RETURN_IF_ERROR(Db.write([&](Session &Sql) {
-    Query(Sql, "REPLACE INTO reproducers VALUES (?, ?, ?, ?)", New.finding_id(),
-          New.reduced(), New.input().sha256(), New)
-        .exec();
+    execute(Sql, "REPLACE INTO reproducers VALUES (?, ?, ?, ?)",
+            New.finding_id(), New.reduced(), New.input().sha256(), New);
   }));
   return New;
 }

@@ -47,8 +47,8 @@ private:
           Sweep, Old.Time);
       if (Update.exec() == 0)
         return;
-      Query(Sql, "DELETE FROM shards WHERE sweep = ?", Sweep).exec();
-      Query(Sql, "DELETE FROM tallies WHERE sweep = ?", Sweep).exec();
+      execute(Sql, "DELETE FROM shards WHERE sweep = ?", Sweep);
+      execute(Sql, "DELETE FROM tallies WHERE sweep = ?", Sweep);
       Counts.set_sweeps(Counts.sweeps() + 1);
     };
     return removeInSteps(Db, Old.Sweeps.size(), Hide, Removed);
@@ -72,8 +72,7 @@ private:
                    "(SELECT rowid FROM entries WHERE sweep = ? LIMIT ?)",
                    Batches[Index], Batch);
       if (Delete.exec() < Batch)
-        Query(Sql, "DELETE FROM sweeps WHERE number = ?", Batches[Index])
-            .exec();
+        execute(Sql, "DELETE FROM sweeps WHERE number = ?", Batches[Index]);
     };
     return removeInSteps(Db, Batches.size(), Remove, Removed);
   }
@@ -90,7 +89,7 @@ private:
   }
 
   static void removeJob(Session &Sql, int64_t Job, v1::Garbage &Counts) {
-    auto Run = [&](const char *Text) { return Query(Sql, Text, Job).exec(); };
+    auto Run = [&](const char *Text) { return execute(Sql, Text, Job); };
     Run("DELETE FROM sightings WHERE job = ?");
     Run("DELETE FROM labels WHERE job = ?");
     Run("UPDATE findings SET job = coalesce((SELECT min(job) FROM sightings "
@@ -102,11 +101,10 @@ private:
     Query Gone(Sql, "DELETE FROM jobs WHERE number = ? RETURNING result", Job);
     while (Gone.executeStep()) {
       Counts.set_jobs(Counts.jobs() + 1);
-      Query(Sql,
-            "DELETE FROM results WHERE id = ?1 AND NOT EXISTS "
-            "(SELECT 1 FROM jobs WHERE result = ?1)",
-            Gone.number("result"))
-          .exec();
+      execute(Sql,
+              "DELETE FROM results WHERE id = ?1 AND NOT EXISTS "
+              "(SELECT 1 FROM jobs WHERE result = ?1)",
+              Gone.number("result"));
     }
   }
 

@@ -14,8 +14,7 @@ absl::StatusOr<std::string> readSetting(Database &Db, const std::string &Name) {
 absl::Status writeSetting(Database &Db, const std::string &Name,
                           const std::string &Value) {
   return Db.write([&](Session &Sql) {
-    Query(Sql, "INSERT OR REPLACE INTO settings VALUES (?, ?)", Name, Value)
-        .exec();
+    execute(Sql, "INSERT OR REPLACE INTO settings VALUES (?, ?)", Name, Value);
   });
 }
 

@@ -21,12 +21,11 @@ static void addSweep(Session &Sql, v1::Sweep Planned, Attempt &Current) {
     *Planned.mutable_created_at() = timestamp(nowInMicroseconds());
   Planned.clear_shards();
   Planned.clear_totals();
-  Query(Sql,
-        "INSERT INTO sweeps (id, name, plan, shard_count, definition) "
-        "VALUES (?, ?, ?, ?, ?)",
-        Current.SweepId, Planned.name(), Planned.plan(), Planned.shard_count(),
-        Planned)
-      .exec();
+  execute(Sql,
+          "INSERT INTO sweeps (id, name, plan, shard_count, definition) "
+          "VALUES (?, ?, ?, ?, ?)",
+          Current.SweepId, Planned.name(), Planned.plan(),
+          Planned.shard_count(), Planned);
   Current.Sweep = Sql.getLastInsertRowid();
 }
 
@@ -63,15 +62,14 @@ absl::StatusOr<Attempt> beginShard(Database &Db, const v1::Sweep &Planned,
     }
     if (!Current.Sweep)
       addSweep(Sql, Planned, Current);
-    Query(Sql,
-          "INSERT INTO shards "
-          "(id, sweep, position, state, owner, started_at, baseline) "
-          "VALUES (?1, ?2, ?3, 'running', ?4, ?5, ?6) ON CONFLICT (id) DO "
-          "UPDATE SET state = 'running', owner = ?4, started_at = ?5, "
-          "baseline = ?6",
-          Current.Shard.id(), Current.Sweep, Shard.index(), Current.Owner->id(),
-          nowInMicroseconds(), Baseline)
-        .exec();
+    execute(Sql,
+            "INSERT INTO shards "
+            "(id, sweep, position, state, owner, started_at, baseline) "
+            "VALUES (?1, ?2, ?3, 'running', ?4, ?5, ?6) ON CONFLICT (id) DO "
+            "UPDATE SET state = 'running', owner = ?4, started_at = ?5, "
+            "baseline = ?6",
+            Current.Shard.id(), Current.Sweep, Shard.index(),
+            Current.Owner->id(), nowInMicroseconds(), Baseline);
   }));
   return Current;
 }
@@ -79,34 +77,30 @@ absl::StatusOr<Attempt> beginShard(Database &Db, const v1::Sweep &Planned,
 absl::Status storeEntries(Database &Db, const Attempt &Current,
                           const v1::EntryList &Input) {
   return Db.write([&](Session &Sql) {
-    Query(Sql, "DELETE FROM entries WHERE sweep = ? AND position = ?",
-          Current.Sweep, Input.entries(0).position())
-        .exec();
+    execute(Sql, "DELETE FROM entries WHERE sweep = ? AND position = ?",
+            Current.Sweep, Input.entries(0).position());
     for (int Variant = 0; const v1::Entry &Entry : Input.entries()) {
       if (Entry.has_job())
         addFinishedJob(Sql, Entry.job());
-      Query(Sql,
-            "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, "
-            "(SELECT number FROM jobs WHERE id = ?), '')",
-            Current.Sweep, Entry.position(), Variant++, Entry.path(),
-            Entry.command(), spell(Entry.verdict()), Entry.reason(),
-            Entry.subject(), Entry.key(), Entry.job().id())
-          .exec();
+      execute(Sql,
+              "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, "
+              "(SELECT number FROM jobs WHERE id = ?), '')",
+              Current.Sweep, Entry.position(), Variant++, Entry.path(),
+              Entry.command(), spell(Entry.verdict()), Entry.reason(),
+              Entry.subject(), Entry.key(), Entry.job().id());
     }
   });
 }
 
 absl::Status endShard(Database &Db, const Attempt &Current, bool IsComplete) {
   return Db.write([&](Session &Sql) {
-    Query(Sql, "UPDATE shards SET state = ? WHERE id = ?",
-          IsComplete ? "complete" : "incomplete", Current.Shard.id())
-        .exec();
+    execute(Sql, "UPDATE shards SET state = ? WHERE id = ?",
+            IsComplete ? "complete" : "incomplete", Current.Shard.id());
     v1::Sweep Sweep = readSweep(Db, Sql, Current.Sweep);
     if (Sweep.state() != v1::SWEEP_STATE_COMPLETE)
       return absl::OkStatus();
-    Query(Sql, "UPDATE sweeps SET totals = ? WHERE number = ?", Sweep.totals(),
-          Current.Sweep)
-        .exec();
+    execute(Sql, "UPDATE sweeps SET totals = ? WHERE number = ?",
+            Sweep.totals(), Current.Sweep);
     tallySweep(Sql, Current.Sweep);
     return acceptIfItPasses(Sql, Current.Sweep, {});
   });

@@ -32,10 +32,9 @@ static bool isFixed(Session &Sql, const std::string &Group, int64_t Old,
 }
 
 static Query sweepRow(Session &Sql, int64_t Number) {
-  Query Row(Sql, "SELECT name, totals, accepted FROM sweeps WHERE number = ?",
-            Number);
-  Row.executeStep();
-  return Row;
+  return queryRow(Sql,
+                  "SELECT name, totals, accepted FROM sweeps WHERE number = ?",
+                  Number);
 }
 
 /// Returns the sweeps to compare \p New with. A baseline that is given by its
@@ -191,14 +190,12 @@ absl::Status acceptIfItPasses(Session &Sql, int64_t Sweep,
       std::ranges::any_of(Report.groups(), failsGate))
     return absl::OkStatus();
 
-  Query(Sql, "UPDATE sweeps SET accepted = TRUE WHERE number = ?", Sweep)
-      .exec();
+  execute(Sql, "UPDATE sweeps SET accepted = TRUE WHERE number = ?", Sweep);
   for (const EntryChange &Each : Excused)
-    Query(Sql,
-          "UPDATE entries SET excused = excused || ? || ',' "
-          "WHERE sweep = ? AND position = ? AND variant = ?",
-          Each.Entry.group(), Sweep, Each.Position, Each.Variant)
-        .exec();
+    execute(Sql,
+            "UPDATE entries SET excused = excused || ? || ',' "
+            "WHERE sweep = ? AND position = ? AND variant = ?",
+            Each.Entry.group(), Sweep, Each.Position, Each.Variant);
   return absl::OkStatus();
 }
 

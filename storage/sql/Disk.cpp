@@ -55,10 +55,10 @@ std::string prepareFiles(const std::string &Database) {
 }
 
 int64_t usedBytes(Session &Sql) {
-  Query Row(Sql, "SELECT (page_count - freelist_count) * page_size AS bytes "
-                 "FROM pragma_page_count, pragma_freelist_count, "
-                 "pragma_page_size");
-  Row.executeStep();
+  Query Row =
+      queryRow(Sql, "SELECT (page_count - freelist_count) * page_size AS bytes "
+                    "FROM pragma_page_count, pragma_freelist_count, "
+                    "pragma_page_size");
   return Row.number("bytes");
 }
 

@@ -153,7 +153,7 @@ std::vector<int64_t> findUnusedFiles(Session &Sql, int64_t Before,
 
 v1::Garbage estimate(Session &Sql, const OldRows &Old) {
   std::vector<int64_t> Files = findUnusedFiles(Sql, Old.FilesBefore, Old.Jobs);
-  Query Sums(Sql, withGone(R"sql(
+  Query Sums = queryRow(Sql, withGone(R"sql(
     SELECT (SELECT count(*) FROM findings WHERE job IN gone AND NOT EXISTS (
         SELECT 1 FROM sightings WHERE finding = findings.number
         AND +sightings.job NOT IN gone)) AS findings,
@@ -161,8 +161,7 @@ v1::Garbage estimate(Session &Sql, const OldRows &Old) {
        FROM jobs JOIN results ON result = results.id WHERE number IN gone) +
       (SELECT total(length(zstd)) FROM chunks
        WHERE file IN (SELECT value FROM json_each(?2))) AS bytes)sql"),
-             Old.Jobs, Files);
-  Sums.executeStep();
+                        Old.Jobs, Files);
   v1::Garbage Counted;
   Counted.set_dry_run(true);
   Counted.set_sweeps(Old.Sweeps.size());

@@ -60,12 +60,12 @@ void Selection::chooseTarget(Session &Sql, const std::string &Prefix) {
     return;
   // No UTF-8 text has this byte.
   std::string End = Prefix + "\xFF";
-  Query Range(Sql,
-              fmt::format("SELECT (SELECT min(target) {0}) AS least, "
-                          "(SELECT max(target) {0}) AS most",
-                          "FROM sightings WHERE target >= ?1 AND target < ?2"),
-              Prefix, End);
-  Range.executeStep();
+  Query Range =
+      queryRow(Sql,
+               fmt::format("SELECT (SELECT min(target) {0}) AS least, "
+                           "(SELECT max(target) {0}) AS most",
+                           "FROM sightings WHERE target >= ?1 AND target < ?2"),
+               Prefix, End);
   if (Range.text("least") == Range.text("most"))
     Target = requireEqual("target", std::max(Prefix, Range.text("least")));
   else
@@ -82,8 +82,7 @@ absl::StatusOr<Selection> Selection::of(Session &Sql,
   }
   if (!Wanted.group().empty()) {
     ASSIGN_OR_RETURN(int64_t Number, findRow(Sql, "group", Wanted.group()));
-    Query Row(Sql, "SELECT id FROM groups WHERE number = ?", Number);
-    Row.executeStep();
+    Query Row = queryRow(Sql, "SELECT id FROM groups WHERE number = ?", Number);
     Result.Group = Result.requireEqual("grp", Row.text("id"));
   }
   Result.choosePass(Sql, Wanted.pass());
@@ -150,8 +149,7 @@ absl::StatusOr<v1::Group> readGroup(Session &Sql, Query &Tally) {
   for (const std::string &Llvm : Tally.list("llvms"))
     Group.add_llvms(Llvm);
 
-  Query Row(Sql, "SELECT * FROM groups WHERE id = ?", Group.id());
-  Row.executeStep();
+  Query Row = queryRow(Sql, "SELECT * FROM groups WHERE id = ?", Group.id());
   Group.set_symptom(Row.text("symptom"));
   *Group.mutable_first_seen() = Row.time("first_seen");
   *Group.mutable_last_seen() = Row.time("last_seen");

@@ -8,25 +8,23 @@
 namespace passblame {
 
 static void addGroup(Session &Sql, const Symptom &Seen, int64_t Time) {
-  Query(Sql,
-        "INSERT INTO groups (id, symptom, first_seen, last_seen) "
-        "VALUES (?1, ?2, ?3, ?3) ON CONFLICT DO UPDATE SET "
-        "first_seen = min(first_seen, ?3), last_seen = max(last_seen, ?3)",
-        groupId(Seen), Seen.Summary, Time)
-      .exec();
+  execute(Sql,
+          "INSERT INTO groups (id, symptom, first_seen, last_seen) "
+          "VALUES (?1, ?2, ?3, ?3) ON CONFLICT DO UPDATE SET "
+          "first_seen = min(first_seen, ?3), last_seen = max(last_seen, ?3)",
+          groupId(Seen), Seen.Summary, Time);
 }
 
 static void addFinding(Session &Sql, const v1::Finding &Finding, int64_t Job,
                        const std::string &Target) {
   auto Demangled = Finding.demangled().find(Finding.function());
-  Query(Sql,
-        "INSERT INTO findings (id, job, kind, pass, pass_label, function, "
-        "target, demangled) VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO "
-        "UPDATE SET demangled = excluded.demangled WHERE demangled = ''",
-        Finding.id(), Job, spell(Finding.kind()), Finding.pass(),
-        Finding.pass_label(), Finding.function(), Target,
-        Demangled == Finding.demangled().end() ? "" : Demangled->second)
-      .exec();
+  execute(Sql,
+          "INSERT INTO findings (id, job, kind, pass, pass_label, function, "
+          "target, demangled) VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO "
+          "UPDATE SET demangled = excluded.demangled WHERE demangled = ''",
+          Finding.id(), Job, spell(Finding.kind()), Finding.pass(),
+          Finding.pass_label(), Finding.function(), Target,
+          Demangled == Finding.demangled().end() ? "" : Demangled->second);
 }
 
 void indexFindings(Session &Sql, const std::string &JobId) {
@@ -55,9 +53,8 @@ void indexFindings(Session &Sql, const std::string &JobId) {
       tallySighting(Sql, Sql.getLastInsertRowid());
   }
   if (!Report.findings().empty())
-    Query(Sql, "UPDATE labels SET has_findings = TRUE WHERE job = ?",
-          Job.number("number"))
-        .exec();
+    execute(Sql, "UPDATE labels SET has_findings = TRUE WHERE job = ?",
+            Job.number("number"));
 }
 
 } // namespace passblame

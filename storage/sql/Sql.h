@@ -115,6 +115,18 @@ private:
   std::string Text;
 };
 
+/// Runs a statement, and returns the number of rows that it has changed.
+int execute(Session &Db, const std::string &Text, const auto &...Values) {
+  return Query(Db, Text, Values...).exec();
+}
+
+/// Runs a query that always has a row, and moves to that row.
+Query queryRow(Session &Db, const std::string &Text, const auto &...Values) {
+  Query Row(Db, Text, Values...);
+  Row.executeStep();
+  return Row;
+}
+
 inline int64_t nowInMicroseconds() {
   using namespace std::chrono;
   return duration_cast<std::chrono::microseconds>(

@@ -9,16 +9,16 @@ namespace passblame {
 
 v1::Totals countEntries(Session &Sql, int64_t Sweep,
                         std::optional<uint32_t> Shard) {
-  Query Row(Sql, "SELECT sum(variant = 0) AS inputs, count(*) AS entries, "
-                 "sum(verdict = 'clean') AS clean, "
-                 "sum(verdict = 'finding') AS finding, "
-                 "sum(verdict = 'invalid-input') AS invalid_input, "
-                 "sum(verdict = 'inconclusive') AS inconclusive, "
-                 "sum(verdict = 'usage-error') AS usage_error, "
-                 "sum(verdict = 'skipped') AS skipped, sum(cached) AS cached "
-                 "FROM entries LEFT JOIN jobs ON job = number WHERE " +
-                     inScope(Sweep, Shard));
-  Row.executeStep();
+  Query Row = queryRow(
+      Sql, "SELECT sum(variant = 0) AS inputs, count(*) AS entries, "
+           "sum(verdict = 'clean') AS clean, "
+           "sum(verdict = 'finding') AS finding, "
+           "sum(verdict = 'invalid-input') AS invalid_input, "
+           "sum(verdict = 'inconclusive') AS inconclusive, "
+           "sum(verdict = 'usage-error') AS usage_error, "
+           "sum(verdict = 'skipped') AS skipped, sum(cached) AS cached "
+           "FROM entries LEFT JOIN jobs ON job = number WHERE " +
+               inScope(Sweep, Shard));
   v1::Totals Totals;
   for (int I = 0; I < Row.getColumnCount(); ++I)
     Totals.GetReflection()->SetUInt32(
@@ -28,11 +28,10 @@ v1::Totals countEntries(Session &Sql, int64_t Sweep,
 }
 
 v1::Sweep readSweep(const Database &Db, Session &Sql, int64_t Number) {
-  Query Row(
+  Query Row = queryRow(
       Sql,
       "SELECT id, definition, totals, accepted FROM sweeps WHERE number = ?",
       Number);
-  Row.executeStep();
   v1::Sweep Sweep;
   Row.parse("definition", Sweep);
   Sweep.set_id(Row.text("id"));

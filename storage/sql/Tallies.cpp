@@ -82,7 +82,7 @@ void tallySighting(Session &Sql, int64_t Number) {
       example = min(example, excluded.example), {}, {}, {})sql",
       Facets, scopeOf("facet"), scopeOf("iif(facet & 16, facet - 8, facet)"),
       AddToList("targets"), AddToList("llvms"), AddToList("kinds"));
-  Query(Sql, Text, Number).exec();
+  execute(Sql, Text, Number);
 }
 
 std::string ofEntries(const std::string &Condition) {
@@ -94,12 +94,11 @@ std::string ofEntries(const std::string &Condition) {
 
 void tallySweep(Session &Sql, int64_t Sweep) {
   for (Per Subject : {Per::Group, Per::Pass})
-    Query(Sql,
-          fmt::format("REPLACE INTO tallies SELECT ?, * FROM ({})",
-                      selectTallies(Subject, ofEntries(fmt::format("sweep = {}",
-                                                                   Sweep)))),
-          Sweep)
-        .exec();
+    execute(Sql,
+            fmt::format("REPLACE INTO tallies SELECT ?, * FROM ({})",
+                        selectTallies(Subject, ofEntries(fmt::format(
+                                                   "sweep = {}", Sweep)))),
+            Sweep);
 }
 
 FreshTallies recountWithout(Session &Sql, const std::vector<int64_t> &Jobs) {
