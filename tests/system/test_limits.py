@@ -66,6 +66,8 @@ class Limits(Test):
         api = Api(self, "--max-calls", "1")
         self.upload = self.start_upload(api)
         api.assert_refused("RESOURCE_EXHAUSTED", "--max-calls", api.submit)
+        busy = self.passblame("check", VICTIMS, "--retry", "3")
+        self.assertRegex(busy.stderr, "trying for up to 3 s .*--max-calls")
 
     def test_an_abandoned_upload_is_removed(self):
         api = Api(self)
