@@ -11,14 +11,15 @@ file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/server/web/templates.inc"
   CONTENT "@pairs@" @ONLY)
 
 add_library(passblame-server STATIC
-  Access.cpp DatabasePath.cpp Dispatch.cpp Entries.cpp Gate.cpp Metrics.cpp
-  Peer.cpp Requests.cpp Scheduler.cpp Server.cpp Service.cpp Settings.cpp
-  Slots.cpp SweepRun.cpp SweepVerdict.cpp Transfers.cpp Workers.cpp
-  web/Code.cpp web/FindingView.cpp web/Http.cpp web/Pages.cpp web/Template.cpp
+  Access.cpp Admission.cpp CallGuard.cpp DatabasePath.cpp Dispatch.cpp Entries.cpp
+  JobRun.cpp JobTracker.cpp Metrics.cpp Peer.cpp Requests.cpp Scheduler.cpp
+  Server.cpp Service.cpp Settings.cpp Slots.cpp SweepRun.cpp SweepVerdict.cpp
+  Try.cpp Workers.cpp WorkerTask.cpp
+  web/DiffView.cpp web/FindingView.cpp web/Http.cpp web/Pages.cpp web/Template.cpp
   web/Views.cpp)
 target_link_libraries(passblame-server
   PUBLIC passblame-grpc passblame-support spdlog::spdlog Threads::Threads
-  PRIVATE passblame-storage PkgConfig::httplib PkgConfig::prometheus PkgConfig::re2)
+  PRIVATE passblame-storage PkgConfig::httplib PkgConfig::prometheus)
 target_precompile_headers(passblame-server PRIVATE
   <absl/status/statusor.h> <filesystem> <fmt/format.h>
   <google/protobuf/generated_message_reflection.h>
@@ -32,7 +33,7 @@ add_custom_command(OUTPUT "${health}"
           grpc/health/v1/health.proto
   VERBATIM)
 
-add_executable(passblamed daemon/Main.cpp daemon/Options.cpp "${health}")
+add_executable(passblamed daemon/ConfigFile.cpp daemon/Main.cpp daemon/Options.cpp "${health}")
 target_link_libraries(passblamed PRIVATE
-  passblame-server CLI11::CLI11 "${GRPC_REFLECTION_LIBRARY}")
+  passblame-server CLI11::CLI11 tomlplusplus::tomlplusplus "${GRPC_REFLECTION_LIBRARY}")
 install(TARGETS passblamed)
