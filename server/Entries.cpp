@@ -2,10 +2,9 @@
 
 #include "server/Requests.h"
 #include "support/Sha256.h"
-#include "support/text/Wording.h"
+#include "support/text/Reasons.h"
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/str_replace.h>
 #include <algorithm>
 #include <fmt/format.h>
 
@@ -123,28 +122,18 @@ bool takeModule(v1::Entry &Entry, const v1::Entry &Source) {
   return true;
 }
 
-static std::string reasonOf(const v1::Report &Report) {
-  const std::string &Error = Report.error();
-  if (Error.starts_with(Report.path() + ":"))
-    return "the input does not parse";
-  std::string Reason =
-      absl::StrReplaceAll(Error, {{Report.path() + " ", "the input "},
-                                  {" " + Report.path() + ":", " the input:"}});
-  return Reason.substr(
-      0, std::min(Reason.find("; "),
-                  Reason.find_first_of(
-                      Report.verdict() == v1::VERDICT_INVALID_INPUT ? "\n:"
-                                                                    : "\n")));
+static bool hasNothingToCheck(const v1::Reason &Why) {
+  return Why.code() == v1::REASON_ONLY_SUMMARY ||
+         Why.code() == v1::REASON_EMPTY_BITCODE ||
+         Why.code() == v1::REASON_COMPILER_RUNS_NO_PASS;
 }
 
 void takeVerdict(v1::Entry &Entry, bool IsLit) {
   const v1::Report &Report = Entry.job().report();
-  bool IsSkipped = Report.error().ends_with(OnlySummary) ||
-                   Report.error().ends_with(EmptyModule) ||
-                   Report.error() == NoPipeline ||
+  bool IsSkipped = hasNothingToCheck(Report.reason()) ||
                    (IsLit && Report.verdict() == v1::VERDICT_USAGE_ERROR);
   Entry.set_verdict(IsSkipped ? v1::VERDICT_SKIPPED : Report.verdict());
-  Entry.set_reason(reasonOf(Report));
+  Entry.set_reason(summarize(Report.reason(), Report.path()));
 }
 
 std::string subjectOf(v1::Request Request, const std::string &OfSource) {

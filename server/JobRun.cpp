@@ -6,6 +6,7 @@
 #include "storage/Jobs.h"
 #include "storage/Queries.h"
 #include "support/process/Sleep.h"
+#include "support/text/Reasons.h"
 
 #include <spdlog/spdlog.h>
 
@@ -14,8 +15,8 @@ namespace passblame {
 absl::Status failJob(Database &Db, const std::string &Id,
                      const absl::Status &Why) {
   v1::Report Report;
-  Report.set_verdict(v1::VERDICT_INCONCLUSIVE);
-  Report.set_error(std::string(Why.message()));
+  setReason(Report, makeReason(v1::REASON_NOT_RUN,
+                               {{"detail", std::string(Why.message())}}));
   return finishJob(Db, Id, Report, std::nullopt);
 }
 

@@ -3,7 +3,6 @@
 #include "server/Admission.h"
 #include "server/CallGuard.h"
 #include "server/Dispatch.h"
-#include "support/text/Wording.h"
 
 #include <cstring>
 #include <future>
@@ -38,7 +37,7 @@ absl::Status checkSandbox(ServerState &State) {
   // Any other failure, such as a missing worker, is left for each job to
   // report.
   absl::StatusOr<v1::Report> Answer = runUnstored(State, Probe, NoModule);
-  if (Answer.ok() && Answer->error().starts_with(NoSandbox))
+  if (Answer.ok() && Answer->reason().code() == v1::REASON_NO_SANDBOX)
     return absl::InternalError(Answer->error());
   return absl::OkStatus();
 }

@@ -3,6 +3,7 @@
 #include "storage/sql/Rows.h"
 #include "storage/sql/Sightings.h"
 #include "support/text/EnumNames.h"
+#include "support/text/Reasons.h"
 
 namespace passblame {
 
@@ -30,10 +31,9 @@ static int64_t addResult(Session &Sql, const v1::Report &Report,
   return Sql.getLastInsertRowid();
 }
 
-static void cancel(Session &Sql, const std::string &Id, const char *Reason) {
+static void cancel(Session &Sql, const std::string &Id, v1::ReasonCode Why) {
   v1::Report Report;
-  Report.set_verdict(v1::VERDICT_INCONCLUSIVE);
-  Report.set_error(Reason);
+  setReason(Report, makeReason(Why));
   if (isUnfinished(Sql, Id))
     setResult(Sql, Id, v1::JOB_STATE_CANCELLED,
               addResult(Sql, Report, std::nullopt),
@@ -122,8 +122,7 @@ absl::Status finishJob(Database &Db, const std::string &Id,
 }
 
 absl::Status cancelJob(Database &Db, const std::string &Id) {
-  return Db.write(
-      [&](Session &Sql) { cancel(Sql, Id, "the job was cancelled"); });
+  return Db.write([&](Session &Sql) { cancel(Sql, Id, v1::REASON_CANCELLED); });
 }
 
 absl::StatusOr<bool> isOrphaned(Database &Db, const std::string &Id) {
@@ -146,7 +145,7 @@ void cancelAbandonedJobs(Database &Db) {
   };
   auto Cancel = [&](Session &Sql) {
     for (const std::string &Id : Abandoned)
-      cancel(Sql, Id, "the passblame that ran the job ended before it did");
+      cancel(Sql, Id, v1::REASON_ABANDONED);
   };
   if (Db.read(Find).ok() && !Abandoned.empty())
     Db.write(Cancel, std::chrono::seconds(0)).IgnoreError();
