@@ -120,7 +120,7 @@ absl::Status Reducer::reduceModule() {
   else if (!Shop.Given.Finding.stack().empty())
     Option = "--skip-delta-passes=ir-passes";
   auto [Helper, HelpersEnd] = Socket::pair();
-  Helper.setPatience(10);
+  Helper.setTimeout(10);
   Process Running = Shop.start(
       fmt::format("exec llvm-reduce --test {} {} {} -o reduced",
                   shellQuote(reduceTestProgram()), Option, Best.inputName()),

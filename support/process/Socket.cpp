@@ -16,7 +16,7 @@ std::pair<Socket, Socket> Socket::pair() {
   return {Socket(Fds[0]), Socket(Fds[1])};
 }
 
-void Socket::setPatience(time_t Seconds) const {
+void Socket::setTimeout(time_t Seconds) const {
   timeval Timeout = {.tv_sec = Seconds};
   for (int Option : {SO_RCVTIMEO, SO_SNDTIMEO})
     setsockopt(fd(), SOL_SOCKET, Option, &Timeout, sizeof Timeout);

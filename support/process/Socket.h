@@ -31,7 +31,7 @@ public:
   static std::pair<Socket, Socket> pair();
 
   /// From now on, a call also fails once nothing has moved for this long.
-  void setPatience(time_t Seconds) const;
+  void setTimeout(time_t Seconds) const;
   bool send(const google::protobuf::MessageLite &Message) const;
   /// \p MaxSize keeps a sandboxed job from making its reader allocate too much.
   bool receive(google::protobuf::MessageLite &Message,

@@ -69,7 +69,7 @@ WorkerProcess::WorkerProcess(const std::string &Program) {
   Theirs = Socket();
 
   constexpr time_t StartSeconds = 20, SilenceSeconds = 120;
-  Link.setPatience(StartSeconds);
+  Link.setTimeout(StartSeconds);
   v1::Reply First;
   errno = 0;
   if (Link.receive(First) && First.has_hello())
@@ -82,7 +82,7 @@ WorkerProcess::WorkerProcess(const std::string &Program) {
     Hello.set_error(Program + " exited as it started; rebuild it against its "
                               "LLVM");
   // While it runs a job, a worker reports progress several times a second.
-  Link.setPatience(SilenceSeconds);
+  Link.setTimeout(SilenceSeconds);
 }
 
 WorkerProcess::~WorkerProcess() {

@@ -16,7 +16,7 @@ std::string readWrittenBytes(const Socket &File) {
 }
 
 std::string captureStderr(llvm::function_ref<void()> Body) {
-  Socket Saved(dup(STDERR_FILENO));
+  FileDescriptor Saved(dup(STDERR_FILENO));
   Socket File(memfd_create("stderr", 0));
   dup2(File.fd(), STDERR_FILENO);
   Body();

@@ -73,7 +73,7 @@ v1::Answer supervise(const LoadedTask &Work, const Socket &Daemon) {
   });
   JobGroup = Job.pid();
   // A job that sends only half a message must not block the worker forever.
-  Job.socket().setPatience(30);
+  Job.socket().setTimeout(30);
 
   // CPU limits do not end a job that sleeps. Leave room for a busy machine.
   const std::chrono::duration<double> MaxStandstill(
