@@ -1,28 +1,28 @@
 add_library(passblame-client STATIC
-  Channel.cpp
-  Check.cpp
-  Comparison.cpp
-  Connection.cpp
-  Console.cpp
-  Files.cpp
+  connection/Channel.cpp
+  cli/CheckCommands.cpp
+  render/Comparison.cpp
+  connection/Connection.cpp
+  cli/Console.cpp
+  base/Files.cpp
   Lookup.cpp
-  Output.cpp
-  RequestOptions.cpp
+  base/Output.cpp
+  inputs/Input.cpp
   Upkeep.cpp
   Web.cpp
-  WorkerChoice.cpp
-  bisect/Bisect.cpp
-  bisect/Codegen.cpp
-  bisect/Search.cpp
-  bisect/Trials.cpp
-  clang/Capture.cpp
-  clang/Driver.cpp
-  clang/Link.cpp
-  clang/Pipelines.cpp
-  clang/Translate.cpp
-  command/Launch.cpp
-  command/PastedCommand.cpp
-  command/ResponseFiles.cpp
+  inputs/command/WorkerChoice.cpp
+  searches/Bisect.cpp
+  searches/bisect/Codegen.cpp
+  searches/bisect/Search.cpp
+  searches/bisect/TestRunner.cpp
+  inputs/ClangCommand.cpp
+  inputs/clang/Driver.cpp
+  inputs/LtoLink.cpp
+  inputs/clang/Pipelines.cpp
+  inputs/clang/Translate.cpp
+  inputs/command/Launch.cpp
+  inputs/ToolCommand.cpp
+  inputs/command/ResponseFiles.cpp
   render/CiFormats.cpp
   render/Html.cpp
   render/Junit.cpp
@@ -32,26 +32,26 @@ add_library(passblame-client STATIC
   render/Sarif.cpp
   render/Style.cpp
   render/Sweep.cpp
-  repro/BugReport.cpp
-  repro/Isolate.cpp
-  repro/NarrowLlc.cpp
-  repro/NarrowOpt.cpp
-  repro/PassList.cpp
-  repro/Reduce.cpp
-  repro/Repro.cpp
-  repro/Script.cpp
-  repro/Workshop.cpp
-  sweep/CompileCommands.cpp
-  sweep/Conclude.cpp
+  searches/repro/BugReport.cpp
+  searches/repro/Isolate.cpp
+  searches/repro/NarrowLlc.cpp
+  searches/repro/NarrowOpt.cpp
+  searches/repro/PassList.cpp
+  searches/Reduce.cpp
+  searches/Reproduce.cpp
+  searches/repro/Script.cpp
+  searches/repro/CaseRunner.cpp
+  inputs/CompilationDatabase.cpp
+  cli/StoredSweepCommands.cpp
   sweep/Corpus.cpp
   sweep/Import.cpp
-  sweep/LitCommands.cpp
-  sweep/LitScript.cpp
-  sweep/OldFlags.cpp
-  sweep/Planner.cpp
+  inputs/lit/LitCommands.cpp
+  inputs/lit/LitScript.cpp
+  inputs/lit/LegacyPassFlags.cpp
+  sweep/Plan.cpp
   sweep/Progress.cpp
   sweep/Slurm.cpp
-  sweep/Sweep.cpp)
+  sweep/Shard.cpp)
 target_link_libraries(passblame-client
   PUBLIC passblame-blame passblame-server
   PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml PkgConfig::re2)
@@ -61,16 +61,16 @@ target_precompile_headers(passblame-client PRIVATE
   <google/protobuf/map_field_inl.h> <google/protobuf/message.h>)
 
 add_executable(passblame
-  options/LookupCommands.cpp
-  options/Main.cpp
-  options/RequestCommands.cpp
-  options/SweepCommands.cpp
-  options/UpkeepCommands.cpp)
+  cli/LookupCommands.cpp
+  cli/Main.cpp
+  cli/RequestOptions.cpp
+  cli/SweepCommand.cpp
+  cli/UpkeepCommands.cpp)
 target_link_libraries(passblame PRIVATE passblame-client CLI11::CLI11)
 target_precompile_headers(passblame PRIVATE <CLI/CLI.hpp>)
 
 # It starts once for each candidate of a reduction, so it links next to nothing.
-add_executable(passblame-reduce-test repro/ReduceTest.cpp)
+add_executable(passblame-reduce-test searches/repro/ReduceTest.cpp)
 add_dependencies(passblame passblame-reduce-test)
 
 install(TARGETS passblame passblame-reduce-test)

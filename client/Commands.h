@@ -3,7 +3,7 @@
 #ifndef PASSBLAME_CLIENT_COMMANDS_H
 #define PASSBLAME_CLIENT_COMMANDS_H
 
-#include "client/Console.h"
+#include "client/cli/Console.h"
 #include "client/sweep/Options.h"
 #include "support/repro/StoredRequest.h"
 

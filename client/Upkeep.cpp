@@ -1,8 +1,8 @@
 // The commands that look after the database.
 
 #include "client/Commands.h"
-#include "client/Files.h"
-#include "client/Output.h"
+#include "client/base/Files.h"
+#include "client/base/Output.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #include "client/sweep/Corpus.h"
 
-#include "client/Files.h"
-#include "client/sweep/CompileCommands.h"
+#include "client/base/Files.h"
+#include "client/inputs/CompilationDatabase.h"
 
 #include <absl/strings/strip.h>
 #include <algorithm>

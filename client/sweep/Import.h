@@ -1,7 +1,7 @@
 #ifndef PASSBLAME_CLIENT_SWEEP_IMPORT_H
 #define PASSBLAME_CLIENT_SWEEP_IMPORT_H
 
-#include "client/Connection.h"
+#include "client/connection/Connection.h"
 
 #include <vector>
 

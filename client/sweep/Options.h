@@ -1,7 +1,7 @@
 #ifndef PASSBLAME_CLIENT_SWEEP_OPTIONS_H
 #define PASSBLAME_CLIENT_SWEEP_OPTIONS_H
 
-#include "client/RequestOptions.h"
+#include "client/inputs/Input.h"
 #include "client/sweep/Corpus.h"
 
 namespace passblame {

@@ -1,6 +1,6 @@
 #include "client/sweep/Slurm.h"
 
-#include "client/Files.h"
+#include "client/base/Files.h"
 #include "client/render/Style.h"
 #include "client/sweep/Import.h"
 #include "support/process/Process.h"

@@ -11,11 +11,11 @@ function(add_fuzzer name library)
 endfunction()
 
 set(client "${PROJECT_SOURCE_DIR}/client")
-set(commands "${client}/command/PastedCommand.cpp" "${PROJECT_SOURCE_DIR}/support/text/ShellLine.cpp")
+set(commands "${client}/inputs/ToolCommand.cpp" "${PROJECT_SOURCE_DIR}/support/text/ShellLine.cpp")
 add_fuzzer(fuzz-commands passblame-client
-  Commands.cpp ${commands} "${client}/clang/Translate.cpp")
+  Commands.cpp ${commands} "${client}/inputs/clang/Translate.cpp")
 add_fuzzer(fuzz-run-lines passblame-client
-  RunLines.cpp ${commands} "${client}/sweep/LitCommands.cpp" "${client}/sweep/LitScript.cpp")
+  RunLines.cpp ${commands} "${client}/inputs/lit/LitCommands.cpp" "${client}/inputs/lit/LitScript.cpp")
 add_fuzzer(fuzz-pipelines passblame-pipelines-22
-  Pipelines.cpp "${client}/repro/PassList.cpp"
+  Pipelines.cpp "${client}/searches/repro/PassList.cpp"
   "${PROJECT_SOURCE_DIR}/pipelines/linked/drivers/PipelineText.cpp")

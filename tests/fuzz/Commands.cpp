@@ -1,6 +1,6 @@
 // Command lines: a shell's, opt's and llc's, and clang's own.
 
-#include "client/clang/Translate.h"
+#include "client/inputs/clang/Translate.h"
 #include "client/render/Style.h"
 #include "support/text/ShellLine.h"
 #include "tests/fuzz/Fuzz.h"

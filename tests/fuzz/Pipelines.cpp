@@ -1,6 +1,6 @@
 // A pipeline, taken apart by the worker and put together again by a reduction.
 
-#include "client/repro/PassList.h"
+#include "client/searches/repro/PassList.h"
 #include "pipelines/linked/drivers/PipelineText.h"
 #include "tests/fuzz/Fuzz.h"
 

@@ -1,7 +1,7 @@
 // The directives of a lit test.
 
-#include "client/sweep/LitCommands.h"
-#include "client/sweep/LitScript.h"
+#include "client/inputs/lit/LitCommands.h"
+#include "client/inputs/lit/LitScript.h"
 #include "tests/fuzz/Fuzz.h"
 
 using namespace passblame;

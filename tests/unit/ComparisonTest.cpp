@@ -1,4 +1,4 @@
-#include "client/Comparison.h"
+#include "client/render/Comparison.h"
 
 #include <gmock/gmock.h>
 #include <google/protobuf/text_format.h>

@@ -1,0 +1,211 @@
+#include "client/cli/Console.h"
+
+#include "client/base/Files.h"
+#include "client/render/Lists.h"
+#include "client/render/Report.h"
+#include "client/render/Sweep.h"
+#include "support/process/Interruption.h"
+
+#include <algorithm>
+#include <cstring>
+#include <fmt/format.h>
+#include <google/protobuf/util/json_util.h>
+
+namespace passblame {
+
+static ExitCode exitCode(v1::Verdict Verdict) {
+  switch (Verdict) {
+  case v1::VERDICT_CLEAN:
+    return ExitClean;
+  case v1::VERDICT_FINDING:
+    return ExitFinding;
+  case v1::VERDICT_USAGE_ERROR:
+    return ExitUsage;
+  default:
+    return ExitNoJudgement;
+  }
+}
+
+absl::Status statusOf(const v1::Report &Report) {
+  if (Report.error().empty())
+    return absl::OkStatus();
+  return {Report.verdict() == v1::VERDICT_USAGE_ERROR
+              ? absl::StatusCode::kInvalidArgument
+          : Report.verdict() == v1::VERDICT_INVALID_INPUT
+              ? absl::StatusCode::kFailedPrecondition
+              : absl::StatusCode::kUnknown,
+          Report.error()};
+}
+
+std::string Console::server() const {
+  const char *Usual = std::getenv("PASSBLAME_SERVER");
+  return Usual && Where.Server.empty() && Where.Database.empty() ? Usual
+                                                                 : Where.Server;
+}
+
+Style Console::style() const {
+  std::string Options;
+  for (const auto &[Name, Value] : {std::pair{" --server ", Where.Server},
+                                    {" --db ", Where.Database},
+                                    {" --ca-cert ", Where.CaFile},
+                                    {" --token-file ", Where.TokenFile}})
+    if (!Value.empty())
+      Options += Name + shellQuote(Value);
+  return Style(isForCi() ? nullptr : Out, Options,
+               Service ? Service->pages() : "", Plugins);
+}
+
+void Console::rememberPlugins(const v1::Request &Drafted) {
+  Plugins.clear();
+  for (const std::string &Plugin : Drafted.plugins())
+    Plugins += " --load-pass-plugin " + shellQuote(Plugin);
+}
+
+absl::StatusOr<Connection *> Console::service() {
+  return connect(Where.NeedsDatabase || !Where.Database.empty());
+}
+
+absl::StatusOr<Connection *> Console::serviceForWork() {
+  return connect(/*NeedsDatabase=*/false);
+}
+
+absl::StatusOr<Connection *> Console::connect(bool NeedsDatabase) {
+  if (!Where.Server.empty() && !Where.Database.empty())
+    return absl::InvalidArgumentError("give --server or --db, not both");
+  if (!Service) {
+    Location Resolved = Where;
+    Resolved.Server = server();
+    Resolved.NeedsDatabase = NeedsDatabase;
+    ASSIGN_OR_RETURN(Connection Opened, Connection::open(Resolved));
+    Service.emplace(std::move(Opened));
+  }
+  return &*Service;
+}
+
+absl::StatusOr<v1::Job> Console::await(const v1::Job &Job, bool OwnsIt) {
+  if (Job.has_report())
+    return Job;
+  ASSIGN_OR_RETURN(Connection * To, service());
+  if (OwnsIt)
+    catchInterruptions();
+  StatusLine Progress;
+  return To->wait(Job.id(), [&](const v1::Job &Now) {
+    Progress.show(describeProgress(Now));
+    if (wasInterrupted())
+      To->cancel(Now.id()).IgnoreError();
+  });
+}
+
+std::string Console::json(const google::protobuf::Message &Message) {
+  google::protobuf::util::JsonPrintOptions Options;
+  Options.add_whitespace = true;
+  Options.always_print_primitive_fields = true;
+  Options.preserve_proto_field_names = true;
+  std::string Text;
+  std::ignore = MessageToJsonString(Message, &Text, Options);
+  return Text;
+}
+
+void Console::write(const std::string &Text) const {
+  if (std::fwrite(Text.data(), 1, Text.size(), Out) < Text.size() ||
+      std::fflush(Out))
+    WriteError = errno;
+}
+
+static void complain(const std::string &Error) {
+  if (Style Ink(stderr); !Error.empty())
+    fmt::print(stderr, "{} {}\n", Ink.red("error:"), Ink.plain(Error));
+}
+
+ExitCode Console::finish(ExitCode Code) const {
+  // A reader such as `head` has seen all that it wants.
+  if (!WriteError || WriteError == EPIPE)
+    return Code;
+  complain(std::string("cannot write the result: ") +
+           std::strerror(WriteError));
+  return Code == ExitClean ? ExitNoJudgement : Code;
+}
+
+ExitCode Console::conclude(const v1::Report &Report) const {
+  complain(Report.error());
+  if (isForCi())
+    return concludeForCi({&Report, 1}, Report.verdict());
+  print(Report, render);
+  return exitCode(Report.verdict());
+}
+
+ExitCode Console::conclude(const v1::Comparison &Compared) const {
+  if (isForCi())
+    return concludeForCi(
+        std::vector(Compared.results().begin(), Compared.results().end()),
+        Compared.verdict());
+  print(Compared, render);
+  return exitCode(Compared.verdict());
+}
+
+ExitCode Console::concludeForCi(std::span<const v1::Report> Reports,
+                                v1::Verdict Verdict) const {
+  return *conclude(asSweep(Reports, Verdict), [&](const TakeResult &Take) {
+    std::ranges::for_each(Reports, Take);
+    return absl::OkStatus();
+  });
+}
+
+/// There may be many results, so they are written as they arrive.
+absl::Status Console::writeJson(const v1::SweepReport &Report,
+                                const Results &ForEach) const {
+  constexpr std::string_view Opening = "\n \"results\": [";
+  std::string Frame = json(Report);
+  size_t Place = Frame.find(Opening) + Opening.size();
+  write(Frame.substr(0, Place));
+  const char *Glue = "\n";
+  RETURN_IF_ERROR(ForEach([&](const v1::Report &Result) {
+    write(std::exchange(Glue, ",") + json(Result));
+  }));
+  write(Frame.substr(Place));
+  return absl::OkStatus();
+}
+
+absl::StatusOr<ExitCode> Console::conclude(const v1::SweepReport &Report,
+                                           const Results &ForEach) const {
+  if (Format == "json") {
+    RETURN_IF_ERROR(writeJson(Report, ForEach));
+  } else {
+    ASSIGN_OR_RETURN(std::string Text,
+                     Format == "junit"      ? junit(Report, ForEach, style())
+                     : Format == "sarif"    ? sarif(Report, ForEach)
+                     : Format == "html"     ? html(Report, ForEach)
+                     : Format == "markdown" ? markdown(Report, style())
+                                            : render(Report, style()));
+    write(Text);
+  }
+  complain(Report.error());
+  // The report is likely to go to a file, and this to the log of the build.
+  if (Format != "text" && !Report.advice().empty())
+    complain(headline(Report) + "; " + Report.advice());
+  return exitCode(Report.gate());
+}
+
+ExitCode Console::fail(const absl::Status &Failure) const {
+  if (wasInterrupted())
+    return ExitInterrupted;
+  v1::Report Report;
+  Report.set_error(escapeIfBinary(std::string(Failure.message())));
+  switch (Failure.code()) {
+  case absl::StatusCode::kInvalidArgument:
+  case absl::StatusCode::kNotFound:
+  case absl::StatusCode::kPermissionDenied:
+  case absl::StatusCode::kUnauthenticated:
+    Report.set_verdict(v1::VERDICT_USAGE_ERROR);
+    break;
+  case absl::StatusCode::kFailedPrecondition:
+  case absl::StatusCode::kResourceExhausted:
+    Report.set_verdict(v1::VERDICT_INVALID_INPUT);
+    break;
+  default:
+    Report.set_verdict(v1::VERDICT_INCONCLUSIVE);
+  }
+  return conclude(Report);
+}
+
+} // namespace passblame

@@ -1,0 +1,78 @@
+#include "client/render/Comparison.h"
+
+#include "pipelines/blame/Symptom.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace passblame {
+
+static bool isSameBug(const v1::Finding &A, const v1::Finding &B) {
+  return isSameBug(Symptom(A), Symptom(B), Across::Versions);
+}
+
+static v1::Presence presence(const v1::Finding &Wanted,
+                             const v1::Report &Result) {
+  auto Has = [&](auto Test) {
+    return std::ranges::any_of(Result.findings(), Test);
+  };
+  if (Has([&](const v1::Finding &Other) { return isSameBug(Other, Wanted); }))
+    return v1::PRESENCE_FOUND;
+  // A run does not get past a failure, and one finding hides the others of its
+  // function. Losses have runs of their own.
+  bool IsHidden = !Wanted.losses() && Has([&](const v1::Finding &Other) {
+    return !Other.losses() &&
+           (Other.function() == Wanted.function() ||
+            (Other.kind() != v1::FINDING_KIND_DEBUG_VARIANCE &&
+             Other.kind() != v1::FINDING_KIND_MACHINE_VERIFIER));
+  });
+  return IsHidden || Result.incomplete() || !Result.error().empty()
+             ? v1::PRESENCE_UNKNOWN
+             : v1::PRESENCE_ABSENT;
+}
+
+static std::string summary(const v1::Comparison::Row &Row,
+                           const std::vector<v1::Report> &Results) {
+  std::vector<std::string> Found;
+  for (int I = 0; I < Row.presence_size(); ++I)
+    if (Row.presence(I) == v1::PRESENCE_FOUND)
+      Found.push_back(Results[I].llvm());
+  if (Found.size() == Results.size())
+    return Found.size() == 2 ? "in both" : "in all";
+
+  // The last change decides.
+  int Since = Row.presence_size() - 1;
+  while (Since > 0 && Row.presence(Since - 1) == Row.presence(Since))
+    --Since;
+  if (Row.presence(Since) == v1::PRESENCE_UNKNOWN ||
+      Row.presence(Since - 1) == v1::PRESENCE_UNKNOWN)
+    return fmt::format("seen in {}", fmt::join(Found, ", "));
+  return (Row.presence(Since) == v1::PRESENCE_FOUND ? "new in " : "fixed in ") +
+         Results[Since].llvm();
+}
+
+v1::Comparison compare(const std::vector<v1::Report> &Results) {
+  v1::Comparison Compared;
+  Compared.mutable_results()->Assign(Results.begin(), Results.end());
+  for (v1::Verdict Verdict :
+       {v1::VERDICT_CLEAN, v1::VERDICT_INCONCLUSIVE, v1::VERDICT_INVALID_INPUT,
+        v1::VERDICT_USAGE_ERROR, v1::VERDICT_FINDING})
+    if (std::ranges::count(Results, Verdict, &v1::Report::verdict))
+      Compared.set_verdict(Verdict);
+
+  for (auto Result = Results.rbegin(); Result != Results.rend(); ++Result)
+    for (const v1::Finding &Finding : Result->findings()) {
+      if (std::ranges::any_of(Compared.rows(), [&](const auto &Row) {
+            return isSameBug(Row.finding(), Finding);
+          }))
+        continue;
+      v1::Comparison::Row &Row = *Compared.add_rows();
+      *Row.mutable_finding() = Finding;
+      for (const v1::Report &Other : Results)
+        Row.add_presence(presence(Finding, Other));
+      Row.set_summary(summary(Row, Results));
+    }
+  return Compared;
+}
+
+} // namespace passblame

@@ -1,0 +1,230 @@
+// passblame bisect
+
+#include "client/Commands.h"
+#include "client/base/Files.h"
+#include "client/searches/bisect/Codegen.h"
+#include "support/text/Phrases.h"
+
+#include <fmt/format.h>
+#include <numeric>
+#include <set>
+
+namespace passblame {
+namespace {
+
+class Bisection {
+public:
+  Bisection(Connection &To, v1::Request Request, const std::string &Test)
+      : Request(std::move(Request)), Runs(To, Test) {}
+
+  /// The report, with the request that shows its finding.
+  absl::StatusOr<v1::RecordRequest> run() {
+    ASSIGN_OR_RETURN(v1::Report Listed, Runs.listChanges(Request));
+    Bounds Known{0, Listed.last_opt_bisect_limit()};
+    ASSIGN_OR_RETURN(Outcome AtEnd, testEnd(Known.Bad, Outcome::Bad));
+    if (AtEnd != Outcome::Bad)
+      return nothingToBisect(AtEnd, "with the whole pipeline");
+    ASSIGN_OR_RETURN(Outcome AtStart, testEnd(0, Outcome::Good));
+    if (AtStart != Outcome::Good)
+      return blameRequiredPasses(AtStart);
+
+    ASSIGN_OR_RETURN(Known, narrow(Known, Listed));
+    RETURN_IF_ERROR(Runs.confirm(Request, Known.Good, Request, Known.Bad));
+    ASSIGN_OR_RETURN(v1::Report Report, explain(Known.Bad, Listed));
+    if (Report.findings(0).stage() == v1::TOOL_OPT)
+      return ruleOutCodegen(std::move(Report), Known.Bad);
+    ASSIGN_OR_RETURN(bool IsOpen, restsOnAssumptions(Runs, Request, Known.Bad));
+    if (IsOpen)
+      leaveOpen(Report);
+    return found(Request, std::move(Report));
+  }
+
+private:
+  static void leaveOpen(v1::Report &Report) {
+    Report.mutable_findings(0)->set_guilt(v1::GUILT_CAUSES_OR_EXPOSES);
+    Report.add_notes("the test passes if the optimiser's output loses its nsw "
+                     "and other assumptions; so the optimiser makes a wrong "
+                     "one, or the code generator misreads a right one");
+  }
+
+  static v1::RecordRequest found(const v1::Request &Shows, v1::Report Report) {
+    v1::RecordRequest Found;
+    *Found.mutable_request() = Shows;
+    *Found.mutable_report() = std::move(Report);
+    return Found;
+  }
+
+  absl::StatusOr<Outcome> testEnd(unsigned Limit, Outcome Expected) {
+    ASSIGN_OR_RETURN(Outcome Result, Runs.test(Request, Limit));
+    if (Result == Expected)
+      return Result;
+    // An end that cannot make up its mind says more than either answer.
+    ASSIGN_OR_RETURN(Outcome Again, Runs.test(Request, Limit));
+    if (Again != Result)
+      return flakyAt(Limit);
+    return Result;
+  }
+
+  absl::Status nothingToBisect(Outcome Result, const char *End) const {
+    return absl::UnknownError(
+        fmt::format("the test {} {}, so there is nothing to bisect. {}",
+                    Result == Outcome::Good  ? "passes"
+                    : Result == Outcome::Bad ? "fails even"
+                                             : "cannot be run",
+                    End, Runs.lastWords()));
+  }
+
+  absl::StatusOr<v1::RecordRequest> blameRequiredPasses(Outcome AtStart) {
+    absl::Status Nothing = nothingToBisect(
+        AtStart, "with every optional pass skipped (-opt-bisect-limit=0)");
+    if (AtStart == Outcome::Skip)
+      return Nothing;
+    ASSIGN_OR_RETURN(std::optional<v1::Report> Selection,
+                     blameSelection(Runs, Request, 0, ""));
+    if (Selection)
+      return found(limitedTo(Request, 0), std::move(*Selection));
+    ASSIGN_OR_RETURN(std::vector<std::string> Remaining,
+                     remainingPasses(Runs, Request));
+    return absl::UnknownError(fmt::format(
+        "{}\n{}", std::string(Nothing.message()),
+        Remaining.empty()
+            ? "No pass changes the code there, so the fault is in the input "
+              "or in the test."
+            : "Unless the fault is in the input or in the test, it is in one "
+              "of the passes that still change the code: " +
+                  join(Remaining)));
+  }
+
+  /// \p Report names a pass of the optimiser, whose output may well be right.
+  absl::StatusOr<v1::RecordRequest> ruleOutCodegen(v1::Report Report,
+                                                   unsigned Limit) {
+    v1::Finding &Suspect = *Report.mutable_findings(0);
+    if (!Request.codegen()) {
+      Suspect.set_guilt(v1::GUILT_CAUSES_OR_EXPOSES);
+      Report.add_notes("the test gets IR, and may go wrong as it compiles "
+                       "that; with --codegen it gets assembly, and the code "
+                       "generator is tried too");
+      return found(Request, std::move(Report));
+    }
+    ASSIGN_OR_RETURN(bool IsOpen, restsOnAssumptions(Runs, Request, Limit));
+    if (IsOpen) {
+      leaveOpen(Report);
+      return found(Request, std::move(Report));
+    }
+    ASSIGN_OR_RETURN(std::optional<v1::Report> Selection,
+                     blameSelection(Runs, Request, Limit, Suspect.function()));
+    if (Selection) {
+      *Selection->mutable_findings(0)->mutable_demangled() =
+          Suspect.demangled();
+      Selection->add_notes(fmt::format("{} exposes the fault, from {} on",
+                                       passName(Suspect),
+                                       bisectOption(Suspect)));
+      return found(limitedTo(Request, Limit), std::move(*Selection));
+    }
+    ASSIGN_OR_RETURN(bool IsRight, passesUnoptimized(Runs, Request, Limit));
+    if (IsRight)
+      Suspect.set_guilt(v1::GUILT_EXPOSES);
+    Report.add_notes(fmt::format("its output {} the test when the code "
+                                 "generator does not optimise",
+                                 IsRight ? "passes" : "does not pass"));
+    return found(Request, std::move(Report));
+  }
+
+  absl::StatusOr<Bounds> narrow(Bounds Known, const v1::Report &Listed) {
+    auto Step = [&](unsigned Limit) {
+      return Runs.test(Request, Limit, /*MayRecall=*/true);
+    };
+    std::set<unsigned> Changing;
+    for (const v1::Finding &Change : Listed.changes())
+      if (Change.has_opt_bisect_limit())
+        Changing.insert(Change.opt_bisect_limit());
+    ASSIGN_OR_RETURN(Known,
+                     search(Known, {Changing.begin(), Changing.end()}, Step));
+
+    // What is left changed nothing that was seen, and its output has most
+    // likely been tested. It could still matter, through an analysis that it
+    // keeps.
+    std::vector<unsigned> Rest(Known.Bad - Known.Good - 1);
+    std::iota(Rest.begin(), Rest.end(), Known.Good + 1);
+    ASSIGN_OR_RETURN(Known, search(Known, Rest, Step));
+    if (Known.Bad - Known.Good == 1)
+      return Known;
+    return absl::UnknownError(
+        fmt::format("the test passes at -opt-bisect-limit={} and fails at {}, "
+                    "but had to skip "
+                    "all between, so any of those executions may be guilty",
+                    Known.Good, Known.Bad));
+  }
+
+  absl::StatusOr<v1::Report> explain(unsigned Limit, const v1::Report &Listed) {
+    v1::Request Limited = limitedTo(Request, Limit);
+    ASSIGN_OR_RETURN(v1::Report UpToLimit, Runs.listChanges(Limited));
+    auto Change = std::ranges::find(UpToLimit.changes(), Limit,
+                                    &v1::Finding::opt_bisect_limit);
+    if (Change == UpToLimit.changes().end())
+      return absl::UnknownError("the pipeline does not run the same way twice");
+    v1::Inquiry Asked;
+    Asked.mutable_explain_change()->set_execution(Change->execution());
+    Asked.mutable_explain_change()->set_function(Change->function());
+    ASSIGN_OR_RETURN(v1::Report Report, Runs.ask(Limited, Asked));
+    if (Report.changes().empty())
+      return absl::UnknownError("the pipeline does not run the same way twice");
+
+    v1::Finding &Finding = *Report.add_findings() = Report.changes(0);
+    Finding.set_kind(v1::FINDING_KIND_MISCOMPILE);
+    numberForCommand(Finding, Request);
+    Finding.set_message(escapeIfBinary(fmt::format(
+        "`{}` passes at -opt-bisect-limit={} and fails at {}", Runs.command(),
+        Finding.opt_bisect_limit() - 1, Finding.opt_bisect_limit())));
+    if (Finding.diff().empty())
+      Report.add_notes(
+          "the execution leaves its own unit as it is: it changes another "
+          "function, or keeps an analysis that a later pass uses");
+    Report.clear_changes();
+    Report.set_executions(Listed.executions());
+    Report.set_last_opt_bisect_limit(Listed.last_opt_bisect_limit());
+    Report.add_notes(fmt::format(
+        "{} over {} that changed something, of {} that can be skipped",
+        count(Runs.searchSteps(), "search step", "search steps"),
+        count(std::ranges::count_if(Listed.changes(),
+                                    &v1::Finding::has_opt_bisect_limit),
+              "execution", "executions"),
+        Listed.last_opt_bisect_limit()));
+    return Report;
+  }
+
+  const v1::Request Request;
+  Trials Runs;
+};
+
+} // namespace
+
+Exit bisect(Console &User, RequestOptions Options, const std::string &Test) {
+  if (Test.find("{}") == std::string::npos)
+    return absl::InvalidArgumentError(
+        "--test needs {} in the place of the file to test");
+  ASSIGN_OR_RETURN(Connection * To, User.serviceForWork());
+  // The test gets what the command would write, assembly included.
+  Options.KeepsOutput = true;
+  ASSIGN_OR_RETURN(PastedCommand Command,
+                   onlyCommandOf(Options, *To, "bisect"));
+  Options.KeepsOutput = false;
+  ASSIGN_OR_RETURN(v1::Request Request, provideRequest(Options, Command, *To));
+  if (std::ranges::any_of(Request.arguments(), [](const std::string &Word) {
+        return Word.find("-opt-bisect") <= 1;
+      }))
+    return absl::InvalidArgumentError(
+        "bisect sets -opt-bisect-limit itself; leave it out");
+
+  User.rememberPlugins(Request);
+  ASSIGN_OR_RETURN(v1::RecordRequest Found,
+                   Bisection(*To, Request, Test).run());
+  if (const std::string &Difference = Request.origin().difference();
+      !Difference.empty())
+    Found.mutable_report()->add_notes(
+        "this is about a replay that does not match clang, as " + Difference);
+  ASSIGN_OR_RETURN(v1::Job Stored, To->record(Found));
+  return User.conclude(Stored.report());
+}
+
+} // namespace passblame

@@ -1,0 +1,101 @@
+#include "client/searches/bisect/Codegen.h"
+
+#include "client/base/Files.h"
+#include "support/Findings.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace passblame {
+
+/// The DAG combiner runs even at -O0.
+static constexpr const char *NoCombiner = "-combiner-disabled";
+
+/// A test that cannot run, or that gives up, points at no pass.
+static absl::StatusOr<bool> passesInstead(Trials &Runs,
+                                          const v1::Request &Changed,
+                                          const v1::Request &Failing,
+                                          unsigned Limit) {
+  absl::StatusOr<Outcome> Result = Runs.test(Changed, Limit);
+  if (absl::IsUnknown(Result.status()))
+    return false;
+  RETURN_IF_ERROR(Result.status());
+  if (*Result != Outcome::Good)
+    return false;
+  RETURN_IF_ERROR(Runs.confirm(Changed, Limit, Failing, Limit));
+  return true;
+}
+
+static bool isSelection(const v1::Finding &Change) {
+  return Change.pass().ends_with("-isel") && Change.pass() != "finalize-isel";
+}
+
+absl::StatusOr<std::optional<v1::Report>>
+blameSelection(Trials &Runs, const v1::Request &Request, unsigned Limit,
+               const std::string &Function) {
+  if (Request.tool() == v1::TOOL_OPT && !Request.codegen())
+    return std::nullopt;
+  v1::Request Uncombined = Request;
+  Uncombined.add_arguments(NoCombiner);
+  ASSIGN_OR_RETURN(bool Passes,
+                   passesInstead(Runs, Uncombined, Request, Limit));
+  if (!Passes)
+    return std::nullopt;
+
+  ASSIGN_OR_RETURN(v1::Report Report,
+                   Runs.listChanges(limitedTo(Request, Limit)));
+  std::vector<v1::Finding> Selections;
+  std::ranges::copy_if(Report.changes(), std::back_inserter(Selections),
+                       isSelection);
+  if (Selections.empty())
+    return std::nullopt;
+  auto Own = std::ranges::find(Selections, Function, &v1::Finding::function);
+  v1::Finding &Finding = *Report.add_findings() =
+      Own == Selections.end() ? Selections[0] : *Own;
+  if (Own == Selections.end() && Selections.size() > 1) {
+    Finding.clear_function();
+    Finding.clear_execution();
+  }
+  Finding.clear_opt_bisect_limit();
+  Finding.clear_bisect_offset();
+  Finding.set_kind(v1::FINDING_KIND_MISCOMPILE);
+  Finding.set_message(escapeIfBinary(fmt::format(
+      "`{}` fails with all of the code generator's optional passes skipped, "
+      "and passes with {}, which turns off this pass's optimisations",
+      Runs.command(), NoCombiner)));
+  Report.clear_changes();
+  return Report;
+}
+
+absl::StatusOr<bool> passesUnoptimized(Trials &Runs, const v1::Request &Request,
+                                       unsigned Limit) {
+  v1::Request Plain = Request;
+  Plain.set_codegen_level(0);
+  ASSIGN_OR_RETURN(bool Passes, passesInstead(Runs, Plain, Request, Limit));
+  if (Passes)
+    return true;
+  Plain.add_arguments(NoCombiner);
+  return passesInstead(Runs, Plain, Request, Limit);
+}
+
+absl::StatusOr<bool>
+restsOnAssumptions(Trials &Runs, const v1::Request &Request, unsigned Limit) {
+  if (Request.tool() == v1::TOOL_LLC)
+    return false;
+  v1::Request Careful = Request;
+  Careful.mutable_inquiry()->set_without_assumptions(true);
+  return passesInstead(Runs, Careful, Request, Limit);
+}
+
+absl::StatusOr<std::vector<std::string>>
+remainingPasses(Trials &Runs, const v1::Request &Request) {
+  ASSIGN_OR_RETURN(v1::Report Listed, Runs.listChanges(limitedTo(Request, 0)));
+  std::vector<std::string> Names;
+  for (const v1::Finding &Change : Listed.changes())
+    if (!passName(Change).empty() &&
+        !std::ranges::count(Names, passName(Change)))
+      Names.push_back(passName(Change));
+  return Names;
+}
+
+} // namespace passblame

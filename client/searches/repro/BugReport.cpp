@@ -1,0 +1,92 @@
+#include "client/searches/repro/BugReport.h"
+
+#include "support/repro/Commands.h"
+#include "support/text/Phrases.h"
+
+#include <fmt/format.h>
+
+namespace passblame {
+
+std::string describeForm(const Setting &Given, const Case &Found) {
+  const std::string &Pass = passName(Given.Finding);
+  switch (Found.Shape.form()) {
+  case v1::Reproducer::FORM_ALONE:
+    return "runs " + Pass + " alone";
+  case v1::Reproducer::FORM_EARLIER:
+    return "starts some passes before " + Pass +
+           ", as that alone does not show it";
+  default:
+    return "runs the pipeline from its start, as no later start shows it";
+  }
+}
+
+static std::string code(const std::string &Text) {
+  const char *Pad = Text.find('`') == std::string::npos ? "" : " ";
+  return fmt::format("{0}{1}{2}{1}{0}", fence(Text, 1), Pad, oneLine(Text));
+}
+
+static std::string block(std::string_view Title, std::string_view Language,
+                         const std::string &Text) {
+  return Text.empty() ? ""
+                      : fmt::format("\n{}\n\n{}", Title,
+                                    codeBlock(Language, visible(Text)));
+}
+
+std::string bugReport(const Setting &Given, const Case &Found) {
+  const v1::Finding &Finding = Given.Finding;
+  std::string Text =
+      fmt::format("# {} {}\n\n", code(passName(Finding)), offence(Finding));
+  Text +=
+      fmt::format("- LLVM version: {}\n", code(Given.Report.llvm_version()));
+  if (!Given.Report.target().empty())
+    Text += fmt::format("- Target: {}\n", code(Given.Report.target()));
+  Text += fmt::format("- Pass: {}\n", code(Finding.pass_label()));
+  if (!Finding.function().empty())
+    Text += fmt::format("- Function: {}\n", code(functionName(Finding)));
+  if (Finding.has_opt_bisect_limit())
+    Text += fmt::format("- The command below runs the pass from "
+                        "`-opt-bisect-limit={}` on\n",
+                        Finding.opt_bisect_limit());
+  Text += fmt::format("- First seen with: {}\n",
+                      code(commandLine(Given.request())));
+  if (std::string Lacks = describeLeftOut(Given.Safe); !Lacks.empty())
+    Text += fmt::format("- Left out of that command: {}\n", code(Lacks));
+
+  Text += block("This " + describeForm(Given, Found) + ":", "sh",
+                commands(Given, Found));
+  // An issue has room for some 65,000 characters.
+  constexpr size_t MaxInline = 30'000;
+  if (Found.Input.size() <= MaxInline && Found.extension() != ".bc" &&
+      visible(Found.Input) == Found.Input)
+    Text += block(code(Found.inputName()) + ":",
+                  Found.isMachineIR() ? "yaml" : "llvm", Found.Input);
+  else
+    Text += "\n" + code(Found.inputName()) + " is attached.\n";
+  if (Given.isVariance())
+    Text += block(code(Found.plainName()) + " is made from it by:", "sh",
+                  stripCommand(Given, Found) + " < " + Found.inputName());
+
+  Text += block("The result:", "", Finding.message());
+  Text += block("The stack:", "",
+                fmt::format("{}", fmt::join(Finding.stack(), "\n")));
+  Text += block(Given.isVariance()
+                    ? "After the pass, without (-) and with (+) debug info:"
+                    : "Before (-) and after (+) the pass:",
+                "diff", Finding.diff());
+  return Text + block("In the final assembly:", "diff", Finding.output_diff());
+}
+
+std::string litTest(const Setting &Given, const Case &Found,
+                    const std::string &Text) {
+  const char *Comment = Found.isMachineIR() ? "#" : ";";
+  std::string Head;
+  for (const std::string &Line : runLines(Given, Found))
+    Head += fmt::format("{} RUN: {}\n", Comment, Line);
+  if (Given.Finding.kind() == v1::FINDING_KIND_MISCOMPILE)
+    Head +=
+        fmt::format("{} Add FileCheck lines for the right result.\n", Comment);
+  // lit would obey whatever in the module looks like a directive.
+  return fmt::format("{}{} END.\n\n{}", Head, Comment, Text);
+}
+
+} // namespace passblame

@@ -1,0 +1,22 @@
+// The files of a reproducer that are for people.
+
+#ifndef PASSBLAME_CLIENT_SEARCHES_REPRO_BUGREPORT_H
+#define PASSBLAME_CLIENT_SEARCHES_REPRO_BUGREPORT_H
+
+#include "support/repro/Case.h"
+
+namespace passblame {
+
+/// Such as "runs instcombine alone".
+std::string describeForm(const Setting &Given, const Case &Found);
+
+/// report.md, to be pasted into an LLVM issue.
+std::string bugReport(const Setting &Given, const Case &Found);
+
+/// RUN lines above \p Text, which is the case's input as text.
+std::string litTest(const Setting &Given, const Case &Found,
+                    const std::string &Text);
+
+} // namespace passblame
+
+#endif

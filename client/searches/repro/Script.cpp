@@ -1,0 +1,175 @@
+#include "client/searches/repro/Script.h"
+
+#include "pipelines/blame/Symptom.h"
+#include "support/repro/Commands.h"
+#include "support/text/Phrases.h"
+
+#include <absl/strings/ascii.h>
+#include <cmath>
+#include <fmt/format.h>
+
+namespace passblame {
+
+using namespace fmt::literals;
+
+/// The log may quote the module, so the script keeps only printable ASCII of
+/// it.
+static std::string contains(std::string Text) {
+  std::ranges::replace_if(
+      Text, [](char C) { return !absl::ascii_isprint(C) && C != '\t'; }, '?');
+  return fmt::format(R"(printf '%s\n' "$log" | grep -F -q -e {})",
+                     shellQuote(Text));
+}
+
+static std::string diedOf(const std::string &Signal) {
+  return fmt::format(
+      R"sh([ $status -gt 128 ] && [ "$(kill -l $status)" = {} ])sh",
+      shellQuote(Signal));
+}
+
+static std::string showFailure(const Setting &Given, const Case &Tried) {
+  Symptom::Sign Shown = Symptom(Given.Finding).Shown;
+  std::string Limits, Test;
+  if (!Shown.Text.empty()) {
+    Test = contains(Shown.Text);
+  } else if (!Shown.Signal.empty()) {
+    Test = diedOf(Shown.Signal);
+  } else if (!Shown.ExitStatus.empty()) {
+    Test = fmt::format(
+        "[ $status = {} ] && [ \"$({} -o - {} | wc -c)\" -eq 0 ]",
+        Shown.ExitStatus, toolCommand(Given, Tried), Tried.inputName());
+  } else {
+    // One pass needs far less time than a whole run may.
+    double Seconds = Given.request().timeout_seconds();
+    if (Tried.Shape.form() == v1::Reproducer::FORM_ALONE)
+      Seconds = std::min(Seconds, 10.0);
+    // The tool's own code takes address space too.
+    constexpr uint64_t CodeMib = 512;
+    Limits = fmt::format("ulimit -S -t {}\nulimit -v {}\n", std::ceil(Seconds),
+                         (Given.request().memory_limit_mib() + CodeMib) * 1024);
+    Test = fmt::format("{{ {}; }} ||\n  {}", diedOf("XCPU"),
+                       contains("out of memory"));
+  }
+  // llc's stack dump names the pass that was running.
+  if (Given.Finding.kind() == v1::FINDING_KIND_CRASH && !Given.isInOpt() &&
+      Tried.Shape.form() != v1::Reproducer::FORM_ALONE &&
+      !Given.Finding.function().empty() && Shown.ExitStatus.empty())
+    Test += " &&\n  " + contains("'" + Given.Finding.pass_label() + "'");
+
+  return fmt::format(
+      R"sh(
+# The input itself is valid.
+{valid} {input} || exit 1
+
+ulimit -c 0
+{limits}log=$( ({run}) 2>&1)
+status=$?
+log=$(printf '%s\n' "$log" | LC_ALL=C tr -c '\t\n -~' '[?*]')
+printf '%s\n' "$log"
+{test}
+)sh",
+      "valid"_a = Tried.isMachineIR() ? toolWithFlags(Given, Tried) +
+                                            " -run-pass=none -o /dev/null"
+                                      : "opt -passes=verify -disable-output",
+      "input"_a = Tried.inputName(), "limits"_a = Limits,
+      "run"_a = failingCommand(Given, Tried, Tried.inputName()),
+      "test"_a = Test);
+}
+
+/// A tool that fails prints no code, which must not pass for a difference.
+static constexpr const char *CompareResults = R"sh(
+[ -s "$work/a" ] && [ -s "$work/b" ] || exit 1
+! diff -u "$work/a" "$work/b"
+)sh";
+
+static std::string showVariance(const Setting &Given, const Case &Tried) {
+  return fmt::format(
+      R"sh(
+before() {{ {before}; }}
+after() {{ {after}; }}
+
+# The two inputs differ in debug info only.
+before <{plain} >"$work/a"
+before <{debug} >"$work/b"
+cmp "$work/a" "$work/b" || exit 1
+
+after <{plain} >"$work/a"
+after <{debug} >"$work/b"{compare})sh",
+      "before"_a = codeBefore(Tried), "after"_a = codeAfter(Given, Tried),
+      "plain"_a = Tried.plainName(), "debug"_a = Tried.inputName(),
+      "compare"_a = CompareResults);
+}
+
+static std::string showNondeterminism(const Setting &Given, const Case &Tried) {
+  return fmt::format(R"sh(
+after() {{ {after}; }}
+
+after <{input} >"$work/a"
+tries=0
+while after <{input} >"$work/b" && cmp -s "$work/a" "$work/b" && [ $tries -lt 40 ]; do
+  tries=$((tries + 1))
+done{compare})sh",
+                     "after"_a = codeAfter(Given, Tried),
+                     "input"_a = Tried.inputName(),
+                     "compare"_a = CompareResults);
+}
+
+static std::string showMiscompile(const Setting &Given, const Case &Tried) {
+  auto Limited = [&](unsigned Limit, const char *More = "") {
+    return codeAfter(
+        Given, Tried,
+        fmt::format(" -opt-bisect-limit={}{} 2>/dev/null", Limit, More));
+  };
+  const v1::Finding &Finding = Given.Finding;
+  std::string Before = codeBefore(Tried), After = codeAfter(Given, Tried);
+  if (!Finding.has_opt_bisect_limit()) {
+    // Instruction selection cannot be skipped, but its optimisations can.
+    Before = Limited(0, " -combiner-disabled");
+    After = Limited(0);
+  } else if (Tried.Shape.form() != v1::Reproducer::FORM_ALONE) {
+    unsigned Limit = Finding.opt_bisect_limit() - Finding.bisect_offset();
+    Before = Limited(Limit - 1);
+    After = Limited(Limit);
+  }
+  return fmt::format(
+      R"sh(
+# Only your test can tell that the change is wrong; this shows the change.
+before() {{ {before}; }}
+after() {{ {after}; }}
+
+before <{input} >"$work/a"
+after <{input} >"$work/b"{compare})sh",
+      "before"_a = Before, "after"_a = After, "input"_a = Tried.inputName(),
+      "compare"_a = CompareResults);
+}
+
+std::string script(const Setting &Given, const Case &Tried) {
+  std::string Text = fmt::format(
+      R"sh(#!/bin/sh
+# LLVM {version}: {headline}
+# Exits with 0 exactly when that shows. Set LLVM_BIN to try another LLVM.
+tools={tools}
+PATH=${{LLVM_BIN:-$tools}}:$PATH
+CDPATH='' cd -- "$(dirname -- "$0")" || exit 2
+)sh",
+      "version"_a = oneLine(Given.Report.llvm_version()),
+      "headline"_a =
+          oneLine(passName(Given.Finding) + " " + offence(Given.Finding)),
+      "tools"_a = shellQuote(Given.Tools));
+  const char *Work = R"sh(work=${TMPDIR:-/tmp}/repro.$$
+mkdir -m 700 "$work" || exit 2
+trap 'rm -r "$work"' EXIT
+)sh";
+  switch (Given.Finding.kind()) {
+  case v1::FINDING_KIND_DEBUG_VARIANCE:
+    return Text + Work + showVariance(Given, Tried);
+  case v1::FINDING_KIND_NONDETERMINISM:
+    return Text + Work + showNondeterminism(Given, Tried);
+  case v1::FINDING_KIND_MISCOMPILE:
+    return Text + Work + showMiscompile(Given, Tried);
+  default:
+    return Text + showFailure(Given, Tried);
+  }
+}
+
+} // namespace passblame
