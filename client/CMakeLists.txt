@@ -1,29 +1,29 @@
 add_library(passblame-client STATIC
-  connection/Channel.cpp
-  cli/CheckCommands.cpp
-  render/Comparison.cpp
-  connection/Connection.cpp
-  cli/Console.cpp
   base/Files.cpp
-  Lookup.cpp
   base/Output.cpp
-  inputs/Input.cpp
-  Upkeep.cpp
-  Web.cpp
-  inputs/command/WorkerChoice.cpp
-  searches/Bisect.cpp
-  searches/bisect/Codegen.cpp
-  searches/bisect/Search.cpp
-  searches/bisect/TestRunner.cpp
+  base/Terminal.cpp
+  cli/Console.cpp
+  connection/Channel.cpp
+  connection/Connection.cpp
   inputs/ClangCommand.cpp
-  inputs/clang/Driver.cpp
+  inputs/CompilationDatabase.cpp
+  inputs/Draft.cpp
+  inputs/Input.cpp
+  inputs/LitTest.cpp
   inputs/LtoLink.cpp
+  inputs/ModuleFile.cpp
+  inputs/ToolCommand.cpp
+  inputs/clang/Driver.cpp
   inputs/clang/Pipelines.cpp
   inputs/clang/Translate.cpp
   inputs/command/Launch.cpp
-  inputs/ToolCommand.cpp
   inputs/command/ResponseFiles.cpp
+  inputs/command/WorkerChoice.cpp
+  inputs/lit/LegacyPassFlags.cpp
+  inputs/lit/LitCommands.cpp
+  inputs/lit/LitScript.cpp
   render/CiFormats.cpp
+  render/Comparison.cpp
   render/Html.cpp
   render/Junit.cpp
   render/Lists.cpp
@@ -32,26 +32,24 @@ add_library(passblame-client STATIC
   render/Sarif.cpp
   render/Style.cpp
   render/Sweep.cpp
+  searches/Bisect.cpp
+  searches/Reduce.cpp
+  searches/Reproduce.cpp
+  searches/bisect/Codegen.cpp
+  searches/bisect/TestRunner.cpp
   searches/repro/BugReport.cpp
-  searches/repro/Isolate.cpp
+  searches/repro/CaseRunner.cpp
+  searches/repro/Narrow.cpp
   searches/repro/NarrowLlc.cpp
   searches/repro/NarrowOpt.cpp
   searches/repro/PassList.cpp
-  searches/Reduce.cpp
-  searches/Reproduce.cpp
   searches/repro/Script.cpp
-  searches/repro/CaseRunner.cpp
-  inputs/CompilationDatabase.cpp
-  cli/StoredSweepCommands.cpp
   sweep/Corpus.cpp
   sweep/Import.cpp
-  inputs/lit/LitCommands.cpp
-  inputs/lit/LitScript.cpp
-  inputs/lit/LegacyPassFlags.cpp
   sweep/Plan.cpp
   sweep/Progress.cpp
-  sweep/Slurm.cpp
-  sweep/Shard.cpp)
+  sweep/Shard.cpp
+  sweep/Slurm.cpp)
 target_link_libraries(passblame-client
   PUBLIC passblame-blame passblame-server
   PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml PkgConfig::re2)
@@ -61,9 +59,12 @@ target_precompile_headers(passblame-client PRIVATE
   <google/protobuf/map_field_inl.h> <google/protobuf/message.h>)
 
 add_executable(passblame
+  cli/CheckCommands.cpp
   cli/LookupCommands.cpp
   cli/Main.cpp
+  cli/ReproCommand.cpp
   cli/RequestOptions.cpp
+  cli/StoredSweepCommands.cpp
   cli/SweepCommand.cpp
   cli/UpkeepCommands.cpp)
 target_link_libraries(passblame PRIVATE passblame-client CLI11::CLI11)
@@ -71,6 +72,7 @@ target_precompile_headers(passblame PRIVATE <CLI/CLI.hpp>)
 
 # It starts once for each candidate of a reduction, so it links next to nothing.
 add_executable(passblame-reduce-test searches/repro/ReduceTest.cpp)
+target_include_directories(passblame-reduce-test PRIVATE "${PROJECT_SOURCE_DIR}")
 add_dependencies(passblame passblame-reduce-test)
 
 install(TARGETS passblame passblame-reduce-test)

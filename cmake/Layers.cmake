@@ -28,7 +28,19 @@ layer(storage             support ${blame} SQLite storage/sql)
 layer(storage/sql         support ${blame} SQLite storage)
 layer(server              support ${blame} gRPC storage)
 
-layer(client              support ${blame} gRPC server)
+set(base client/base)
+set(connected ${base} client/connection)
+
+layer(${base}             support)
+layer(client/connection   support ${base} gRPC server)
+layer(client/inputs       support ${connected})
+layer(client/searches     support ${blame} ${connected})
+layer(client/sweep        support ${connected} client/inputs)
+# The HTML report is made of the server's pages.
+layer(client/render       support ${blame} server)
+# `web` starts a server, and passblamed reads its options in the same way.
+layer(client/cli          support ${connected} client/inputs client/searches client/sweep
+                          client/render server)
 
 # The library or the layer that PATH belongs to. Empty for other libraries.
 function(owner_of path result)

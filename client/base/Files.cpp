@@ -2,6 +2,7 @@
 
 #include "client/base/Output.h"
 
+#include <absl/strings/cord.h>
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
@@ -21,21 +22,32 @@ static File open(const std::string &Path, const char *Mode, FILE *Standard) {
   return {std::fopen(Path.c_str(), Mode), std::fclose};
 }
 
-static std::string cannot(const char *Verb, const std::string &Path) {
-  return fmt::format("cannot {} {}: {}", Verb, Path, std::strerror(errno));
+static constexpr const char *CausePayload = "passblame/cause";
+
+absl::Status cannotRead(const std::string &Path, const std::string &Cause) {
+  absl::Status Error =
+      absl::FailedPreconditionError("cannot read " + Path + ": " + Cause);
+  Error.SetPayload(CausePayload, absl::Cord(Cause));
+  return Error;
+}
+
+std::string withoutPath(const absl::Status &Error) {
+  if (auto Cause = Error.GetPayload(CausePayload))
+    return "it cannot be read: " + std::string(*Cause);
+  return std::string(Error.message());
 }
 
 absl::StatusOr<std::string> readContent(const std::string &Path) {
   RETURN_IF_ERROR(checkInput(Path));
   File In = open(Path, "rbe", stdin);
   if (!In)
-    return absl::FailedPreconditionError(cannot("read", Path));
+    return cannotRead(Path, std::strerror(errno));
   std::string Content;
   std::array<char, size_t{64} * 1024> Buffer;
   while (size_t Size = std::fread(Buffer.data(), 1, Buffer.size(), In.get()))
     Content.append(Buffer.data(), Size);
   if (std::ferror(In.get()))
-    return absl::FailedPreconditionError(cannot("read", Path));
+    return cannotRead(Path, std::strerror(errno));
   return Content;
 }
 
@@ -57,10 +69,11 @@ absl::StatusOr<std::vector<std::string>> readList(const std::string &Path) {
     return absl::InvalidArgumentError(Text.status().message());
   std::vector<std::string> Lines;
   for (absl::string_view Line :
-       absl::StrSplit(*Text, absl::ByAnyChar({"\r\n\0", 3})))
-    if (Line = absl::StripAsciiWhitespace(Line);
-        !Line.empty() && Line[0] != '#')
+       absl::StrSplit(*Text, absl::ByAnyChar({"\r\n\0", 3}))) {
+    Line = absl::StripAsciiWhitespace(Line);
+    if (!Line.empty() && Line[0] != '#')
       Lines.emplace_back(Line);
+  }
   return Lines;
 }
 
@@ -70,7 +83,8 @@ absl::Status writeContent(const std::string &Path, std::string_view Content) {
       std::fwrite(Content.data(), 1, Content.size(), Out.get()) !=
           Content.size() ||
       std::fflush(Out.get()))
-    return absl::DataLossError(cannot("write", Path));
+    return absl::DataLossError(
+        fmt::format("cannot write {}: {}", Path, std::strerror(errno)));
   return absl::OkStatus();
 }
 

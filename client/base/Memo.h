@@ -10,7 +10,7 @@
 
 namespace passblame {
 
-/// Answers that a sweep needs for file after file. Thread-safe.
+/// Remembers the answers that a sweep needs for file after file. Thread-safe.
 class Memo {
 public:
   using Answer = absl::StatusOr<std::string>;

@@ -16,7 +16,7 @@ namespace passblame {
 namespace fs = std::filesystem;
 using Producer = std::function<absl::Status(const Append &)>;
 
-/// Set before any other thread starts.
+/// The path that reserveOutput got. It is set before any other thread starts.
 static std::string Reserved;
 
 static absl::Status cannotWrite(const std::string &Path, int Error = errno) {
@@ -50,7 +50,8 @@ static fs::path targetOf(fs::path Path) {
   return fs::absolute(Path);
 }
 
-/// Gives \p Work a temporary folder in \p Folder, and words its failures.
+/// Gives \p Work a temporary folder in \p Folder, and turns exceptions into
+/// errors about \p Name.
 static absl::Status
 stageIn(const fs::path &Folder, const std::string &Name,
         const std::function<absl::Status(const fs::path &)> &Work) {
@@ -62,9 +63,9 @@ stageIn(const fs::path &Folder, const std::string &Name,
   }
 }
 
-static absl::Status nothing(const fs::path &) { return absl::OkStatus(); }
+static absl::Status doNothing(const fs::path &) { return absl::OkStatus(); }
 
-/// This knows a backup too, which passblame has never opened.
+/// Unlike isDatabaseFile, this finds a backup that passblame has never opened.
 static bool isSqlite(const std::string &Path) {
   constexpr std::string_view Magic = "SQLite format 3";
   std::string Start(Magic.size(), '\0');
@@ -96,7 +97,7 @@ absl::Status reserveOutput(const std::string &Path) {
   fs::path Folder = targetOf(Path).parent_path();
   return stageIn(Folder,
                  fmt::format("{} into its folder {}", Path, Folder.string()),
-                 nothing);
+                 doNothing);
 }
 
 absl::Status checkInput(const std::string &Path) {
@@ -106,8 +107,7 @@ absl::Status checkInput(const std::string &Path) {
     return absl::InvalidArgumentError(
         Reserved + " is an input of this command; name another output");
   if (Path != "-" && isDatabaseFile(Path))
-    return absl::FailedPreconditionError("cannot read " + Path +
-                                         ": it is a database");
+    return cannotRead(Path, "it is a database");
   return absl::OkStatus();
 }
 
@@ -128,7 +128,7 @@ static absl::Status writeNew(const fs::path &Path, mode_t Mode,
   });
   RETURN_IF_ERROR(Written);
   RETURN_IF_ERROR(Produced);
-  // Else a power cut could leave the name without the content.
+  // Without fsync, a power cut could leave the name without the content.
   if (std::fflush(Out.get()) || fsync(fileno(Out.get())))
     return cannotWrite(Name);
   return absl::OkStatus();
@@ -149,7 +149,7 @@ static absl::Status replace(const std::string &Path, mode_t Mode,
   });
 }
 
-static Producer whole(std::string_view Content) {
+static Producer producerOf(std::string_view Content) {
   return [Content](const Append &Add) {
     Add(Content);
     return absl::OkStatus();
@@ -158,7 +158,7 @@ static Producer whole(std::string_view Content) {
 
 absl::Status writeOutput(const std::string &Path, std::string_view Content) {
   return isStream(Path) ? writeContent(Path, Content)
-                        : replace(Path, 0666, whole(Content));
+                        : replace(Path, 0666, producerOf(Content));
 }
 
 absl::Status writePrivateOutput(const std::string &Path,
@@ -169,16 +169,16 @@ absl::Status writePrivateOutput(const std::string &Path,
 absl::Status checkOutputFolder(const std::string &Folder) {
   std::error_code Failed;
   if (!fs::exists(fs::symlink_status(Folder, Failed))) {
-    // It is made once its files are ready.
+    // The folder is made only once its files are ready, so try its parent.
     fs::path Parent = fs::absolute(Folder);
     while (Parent.has_relative_path() && !fs::exists(Parent, Failed))
       Parent = Parent.parent_path();
-    return stageIn(Parent, Folder, nothing);
+    return stageIn(Parent, Folder, doNothing);
   }
   if (!fs::is_directory(Folder, Failed) || !fs::is_empty(Folder, Failed))
     return absl::InvalidArgumentError(
         Folder + " exists and is not an empty folder; name another");
-  return stageIn(Folder, Folder, nothing);
+  return stageIn(Folder, Folder, doNothing);
 }
 
 absl::Status writeOutputFolder(const std::string &Folder,
@@ -190,7 +190,7 @@ absl::Status writeOutputFolder(const std::string &Folder,
   if (!Target.has_filename())
     Target = Target.parent_path();
   bool Exists = fs::exists(Target);
-  // Writing reports a failure of this.
+  // If this fails, so does the writing below, which reports it.
   std::error_code Ignored;
   fs::create_directories(Target.parent_path(), Ignored);
   auto Write = [&](const fs::path &Stage) {
@@ -198,8 +198,9 @@ absl::Status writeOutputFolder(const std::string &Folder,
     for (const auto &[Name, Content] : Files)
       RETURN_IF_ERROR(writeNew(Stage / "new" / Name,
                                Name == Program ? 0777 : 0666, Folder,
-                               whole(Content)));
-    // One that exists may be a mount point, or where the user's shell is.
+                               producerOf(Content)));
+    // An existing folder is kept, because it may be a mount point or the
+    // working directory of the user's shell.
     withoutInterruption([&] {
       if (!Exists)
         return fs::rename(Stage / "new", Target);

@@ -1,5 +1,5 @@
-// The files that the user asks for. Each appears whole or not at all, and never
-// in the place of an input or a database.
+// Writes the files that the user asks for. Each appears whole or not at all,
+// and never replaces an input or a database.
 
 #ifndef PASSBLAME_CLIENT_BASE_OUTPUT_H
 #define PASSBLAME_CLIENT_BASE_OUTPUT_H
@@ -23,16 +23,16 @@ absl::Status checkInput(const std::string &Path);
 /// Writes standard output for "-".
 absl::Status writeOutput(const std::string &Path, std::string_view Content);
 
-/// For its owner alone. \p Produce passes the content on in pieces, until that
-/// returns false.
+/// Takes the next piece of a file. Returns false if it cannot be written.
 using Append = std::function<bool(std::string_view)>;
+/// Writes what \p Produce appends, to a file that only its owner can read.
 absl::Status
 writePrivateOutput(const std::string &Path,
                    const std::function<absl::Status(const Append &)> &Produce);
 
 /// Fails unless \p Folder is new or empty, and can be written.
 absl::Status checkOutputFolder(const std::string &Folder);
-/// The file called \p Program can be run.
+/// The file called \p Program is made executable.
 absl::Status writeOutputFolder(const std::string &Folder,
                                const std::map<std::string, std::string> &Files,
                                const std::string &Program);

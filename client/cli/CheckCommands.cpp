@@ -1,98 +1,79 @@
-// The commands that make a request.
+// The commands that run passes on one input: check, bisect and pipeline.
 
-#include "client/Commands.h"
 #include "client/base/Files.h"
 #include "client/base/Output.h"
+#include "client/cli/CommandLine.h"
 #include "client/render/Comparison.h"
 #include "client/render/Lists.h"
+#include "client/searches/Bisect.h"
 #include "support/process/Interruption.h"
 
 namespace passblame {
 
+/// Returns the whole request for \p From, and uploads its files.
+static absl::StatusOr<v1::Request>
+upload(const Draft &From, const v1::Request &Template, Uploader &Files) {
+  v1::Request Request = From.complete(Template);
+  for (const std::string &Plugin : Request.plugins())
+    RETURN_IF_ERROR(checkInput(Plugin));
+  RETURN_IF_ERROR(Files.upload(From, Request));
+  return Request;
+}
+
 static absl::StatusOr<std::vector<v1::Job>>
-submit(Console &User, Connection &To, const RequestOptions &Options,
-       const CheckOptions &Manner) {
-  ASSIGN_OR_RETURN(std::vector<PastedCommand> Commands,
-                   commandsOf(Options, To));
-  if ((Manner.NoWait || Options.KeepsOutput) &&
-      (Options.Llvms.size() > 1 || Commands.size() > 1))
+submit(Console &UI, const RequestOptions &Options, const InputContext &Context,
+       bool NoWait) {
+  ASSIGN_OR_RETURN(std::vector<Draft> All, Options.readInput(Context));
+  if ((NoWait || Context.Template.keep_output()) && All.size() > 1)
     return absl::InvalidArgumentError(
-        std::string(Manner.NoWait ? "--no-wait" : "--output") +
+        std::string(NoWait ? "--no-wait" : "--output") +
         " takes one LLVM, and one module");
   v1::SubmitRequest Submission;
   Submission.set_no_cache(Options.NoCache);
   Submission.mutable_labels()->insert(Options.Labels.begin(),
                                       Options.Labels.end());
+  Uploader Files(Context.Service);
   std::vector<v1::Job> Jobs;
-  for (const PastedCommand &Command : Commands) {
+  for (const Draft &Each : All) {
     ASSIGN_OR_RETURN(*Submission.mutable_request(),
-                     provideRequest(Options, Command, To));
-    User.rememberPlugins(Submission.request());
-    for (const std::string &Llvm :
-         Options.Llvms.empty() ? std::vector{Command.Llvm} : Options.Llvms) {
-      Submission.mutable_request()->set_llvm(Llvm);
-      ASSIGN_OR_RETURN(Jobs.emplace_back(), To.submit(Submission));
-    }
+                     upload(Each, Context.Template, Files));
+    UI.rememberPlugins(Submission.request());
+    ASSIGN_OR_RETURN(Jobs.emplace_back(), Context.Service.submit(Submission));
   }
   return Jobs;
 }
 
-/// One answer for all the backends of a link.
-static v1::Report merge(const std::vector<v1::Report> &Backends) {
-  v1::Report Whole = Backends[0];
-  Whole.set_verdict(compare(Backends).verdict());
-  Whole.set_path("the link of " + count(Backends.size(), "module", "modules"));
-  Whole.clear_job_id();
-  Whole.clear_findings();
-  Whole.clear_notes();
-  Whole.clear_error();
-  Whole.clear_executions();
-  for (const v1::Report &Each : Backends) {
-    Whole.set_executions(Whole.executions() + Each.executions());
-    Whole.set_cached(Whole.cached() && Each.cached());
-    if (Each.incomplete() || !Each.error().empty())
-      Whole.set_incomplete(true);
-    Whole.mutable_findings()->MergeFrom(Each.findings());
-    for (const v1::Finding &Finding : Each.findings())
-      Whole.add_notes(Finding.id() + " is in the backend of " + Each.path());
-    for (const std::string &Note : Each.notes())
-      Whole.add_notes(Each.path() + ": " + Note);
-    if (Each.verdict() == Whole.verdict() && Whole.error().empty())
-      Whole.set_error(Each.error());
-    if (!Each.error().empty())
-      Whole.add_notes(
-          Each.path() + " was not checked" +
-          (Each.error() == Whole.error() ? "" : ": " + Each.error()));
-  }
-  return Whole;
+/// A failure goes into \p Report, whose findings are still worth printing.
+static void saveOutput(Connection &Service, const std::string &Path,
+                       v1::Report &Report) {
+  absl::StatusOr<std::string> Content = Service.download(Report.output());
+  absl::Status Saved =
+      Content.ok() ? writeOutput(Path, *Content) : Content.status();
+  if (Saved.ok())
+    return;
+  Report.set_error(escapeIfBinary(std::string(Saved.message())));
+  if (Report.verdict() == v1::VERDICT_CLEAN)
+    Report.set_verdict(v1::VERDICT_INCONCLUSIVE);
 }
 
-static absl::Status saveOutput(Console &User, const v1::Report &Report,
-                               const std::string &Path) {
-  if (!Report.has_output())
-    return absl::OkStatus();
-  ASSIGN_OR_RETURN(Connection * To, User.service());
-  ASSIGN_OR_RETURN(std::string Content, To->download(Report.output()));
-  return writeOutput(Path, Content);
-}
-
-Exit check(Console &User, RequestOptions Options, const CheckOptions &Manner) {
-  if (Manner.Output == "-")
-    User.Out = stderr;
-  Options.KeepsOutput = !Manner.Output.empty();
-  if (Manner.NoWait && User.server().empty())
+Exit CommandLine::check() {
+  if (Output == "-")
+    UI.Out = stderr;
+  if (NoWait && UI.server().empty())
     return absl::InvalidArgumentError(
         "--no-wait needs a daemon to run the job; name one with --server");
-  if (Options.KeepsOutput)
-    RETURN_IF_ERROR(reserveOutput(Manner.Output));
-  ASSIGN_OR_RETURN(Connection * To, User.serviceForWork());
-  // It may be the database that has just been made.
-  if (Options.KeepsOutput)
-    RETURN_IF_ERROR(checkNoDatabase(Manner.Output));
+  if (!Output.empty())
+    RETURN_IF_ERROR(reserveOutput(Output));
+  ASSIGN_OR_RETURN(Connection * Service, UI.connect(IfNoDatabase::Create));
+  // Connecting may have created a database at the output's path.
+  if (!Output.empty())
+    RETURN_IF_ERROR(checkNoDatabase(Output));
+  InputContext Context = Request.makeContext(*Service);
+  Context.Template.set_keep_output(!Output.empty());
   ASSIGN_OR_RETURN(std::vector<v1::Job> Jobs,
-                   submit(User, *To, Options, Manner));
-  if (Manner.NoWait) {
-    User.print<v1::Job>(Jobs[0], [](const v1::Job &Job, const Style &) {
+                   submit(UI, Request, Context, NoWait));
+  if (NoWait) {
+    UI.print<v1::Job>(Jobs[0], [](const v1::Job &Job, const TextStyle &) {
       return Job.id() + "\n";
     });
     return ExitClean;
@@ -100,49 +81,116 @@ Exit check(Console &User, RequestOptions Options, const CheckOptions &Manner) {
 
   std::vector<v1::Report> Results;
   for (const v1::Job &Job : Jobs) {
-    ASSIGN_OR_RETURN(v1::Job Done, User.await(Job, /*OwnsIt=*/true));
+    ASSIGN_OR_RETURN(v1::Job Done, UI.await(Job, /*OwnsIt=*/true));
     Results.push_back(Done.report());
   }
   if (wasInterrupted())
     return ExitInterrupted;
-  if (Options.Llvms.size() > 1)
-    return User.conclude(compare(Results));
+  if (Request.Llvms.size() > 1)
+    return UI.printResult(compare(Results));
 
-  v1::Report Report = Results.size() > 1 ? merge(Results) : Results[0];
-  if (!User.server().empty() && !Jobs[0].request().plugins().empty())
+  v1::Report Report = Results.size() > 1 ? mergeBackends(Results) : Results[0];
+  if (!UI.server().empty() && !Jobs[0].request().plugins().empty())
     Report.add_notes("the daemon loaded its own copy of each plugin, which may "
                      "differ from yours");
-  // The findings are worth having even if the output cannot be written.
-  if (absl::Status Saved = saveOutput(User, Report, Manner.Output);
-      !Saved.ok()) {
-    Report.set_error(escapeIfBinary(std::string(Saved.message())));
-    if (Report.verdict() == v1::VERDICT_CLEAN)
-      Report.set_verdict(v1::VERDICT_INCONCLUSIVE);
-  }
-  return User.conclude(Report);
+  if (Report.has_output())
+    saveOutput(*Service, Output, Report);
+  return UI.printResult(Report);
 }
 
-Exit listPasses(Console &User, const RequestOptions &Options) {
-  RequestOptions WithFile = Options;
-  if (!Options.Command && Options.Files.empty())
-    WithFile.Files = {"-"};
-  ASSIGN_OR_RETURN(Connection * To, User.serviceForWork());
-  ASSIGN_OR_RETURN(PastedCommand Command,
-                   onlyCommandOf(WithFile, *To, "pipeline"));
+/// Reads the input of a \p Command that takes one module and one LLVM.
+static absl::StatusOr<Draft> readOneDraft(const RequestOptions &Options,
+                                          InputContext Context,
+                                          const std::string &Command) {
+  if (Context.Llvms.size() > 1)
+    return absl::InvalidArgumentError(Command + " takes one LLVM");
+  Context.ComparesReplay = false;
+  ASSIGN_OR_RETURN(std::vector<Draft> All, Options.readInput(Context));
+  if (All.size() > 1)
+    return absl::InvalidArgumentError(
+        Command + " takes one ThinLTO backend; paste clang's command for it, "
+                  "with -fthinlto-index");
+  return std::move(All[0]);
+}
 
-  // The passes depend on the target, which the flags alone can give.
+static Exit runBisect(Console &UI, const RequestOptions &Options,
+                      const std::string &Test) {
+  if (Test.find("{}") == std::string::npos)
+    return absl::InvalidArgumentError(
+        "--test needs {} in the place of the file to test");
+  ASSIGN_OR_RETURN(Connection * Service, UI.connect(IfNoDatabase::Create));
+  InputContext Context = Options.makeContext(*Service);
+  // The test gets what the command would write, even if that is assembly.
+  Context.Template.set_keep_output(true);
+  ASSIGN_OR_RETURN(Draft Only, readOneDraft(Options, Context, "bisect"));
+  Context.Template.clear_keep_output();
+  Uploader Files(*Service);
+  ASSIGN_OR_RETURN(v1::Request Request, upload(Only, Context.Template, Files));
+
+  UI.rememberPlugins(Request);
+  ASSIGN_OR_RETURN(v1::RecordRequest Found, bisect(*Service, Request, Test));
+  ASSIGN_OR_RETURN(v1::Job Stored, Service->record(Found));
+  return UI.printResult(Stored.report());
+}
+
+static Exit listPasses(Console &UI, RequestOptions Options) {
+  bool NamesFile = !Options.Files.empty();
+  if (!Options.Command && !NamesFile)
+    Options.Files = {"-"};
+  ASSIGN_OR_RETURN(Connection * Service, UI.connect(IfNoDatabase::Create));
+  InputContext Context = Options.makeContext(*Service);
+  ASSIGN_OR_RETURN(Draft Only, readOneDraft(Options, Context, "pipeline"));
+
+  // The passes depend only on the target, so a module is optional.
   std::string Module = "declare void @f()";
-  if (Command.Input != "-" || !Options.Files.empty()) {
-    ASSIGN_OR_RETURN(Module, Command.read(Command.Input));
+  if (Only.Module != "-" || NamesFile) {
+    ASSIGN_OR_RETURN(Module, Only.read(Only.Module));
   }
-  v1::Request Request = draftRequest(Options, Command);
-  RETURN_IF_ERROR(provideSideFiles(Command, Request, *To));
+  v1::Request Request = Only.complete(Context.Template);
+  RETURN_IF_ERROR(Only.uploadSideFiles(Request, *Service));
   Request.mutable_inquiry()->set_list_passes(true);
-  ASSIGN_OR_RETURN(Connection::Trial Listed, To->tryOut(Request, &Module));
+  ASSIGN_OR_RETURN(Connection::Trial Listed, Service->tryOut(Request, &Module));
   if (!Listed.Report.error().empty())
-    return User.conclude(Listed.Report);
-  User.print(Listed.Report, renderPasses);
+    return UI.printResult(Listed.Report);
+  UI.print(Listed.Report, renderPasses);
   return ExitClean;
+}
+
+void CommandLine::addCheckCommands() {
+  CLI::App &Check = add(
+      "check", "Name the pass that breaks a module or depends on debug info",
+      "check in.ll -p 'default<O2>' --codegen\n"
+      "  passblame check -- llc -mtriple=aarch64 -O2 in.ll\n"
+      "  passblame check -- clang -O2 -g -c foo.c",
+      [this] { return check(); }, Formats::All);
+  addInputOptions(Check);
+  addCheckOptions(Check);
+  CLI::Option *OutputOption =
+      Check
+          .add_option("-o,--output", Output,
+                      "Write what the stock tool would have written")
+          ->type_name("FILE");
+  Check.add_flag("-S", Request.WritesText, "Make opt's output text");
+  Check.add_flag("--no-wait", NoWait, "Print the job's ID and return")
+      ->excludes(OutputOption);
+
+  CLI::App &Bisect =
+      add("bisect", "Find the pass after which your own test fails",
+          "bisect --test './run.sh {}' -- opt -O2 in.ll",
+          [this] { return runBisect(UI, Request, Test); });
+  Bisect
+      .add_option(
+          "--test", Test,
+          "A shell command, with {} for the tool's output. It exits as for "
+          "`git bisect run`: 0 good, 125 skip, other values below 128 bad")
+      ->type_name("COMMAND")
+      ->required();
+  addInputOptions(Bisect);
+  addLimitOptions(Bisect);
+
+  addInputOptions(add("pipeline", "Print the passes that a request would run",
+                      "pipeline -- llc -mtriple=riscv64 -O2",
+                      [this] { return listPasses(UI, Request); }));
 }
 
 } // namespace passblame

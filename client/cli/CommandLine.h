@@ -1,14 +1,40 @@
-// The command line. Each file of this folder declares some of its commands.
+// The command line. Each *Command*.cpp in this folder declares some commands
+// with their options, and has the functions that run them.
 
 #ifndef PASSBLAME_CLIENT_CLI_COMMANDLINE_H
 #define PASSBLAME_CLIENT_CLI_COMMANDLINE_H
 
-#include "client/Commands.h"
+#include "client/cli/Console.h"
+#include "client/cli/RequestOptions.h"
+#include "client/searches/Reproduce.h"
+#include "client/sweep/Corpus.h"
+#include "client/sweep/Slurm.h"
 #include "support/text/EnumNames.h"
 
 #include <CLI/CLI.hpp>
 
 namespace passblame {
+
+/// Says which findings of a sweep fail the build.
+struct GateOptions {
+  std::string Baseline;
+  /// A file of group IDs.
+  std::string Known;
+  bool AcceptsUnchecked = false;
+
+  /// Returns the query for this gate, without a sweep.
+  absl::StatusOr<v1::SweepQuery> makeQuery() const;
+};
+
+struct SweepOptions {
+  CorpusSelection Corpus;
+  bool AreLitTests = false;
+  std::string Name;
+  unsigned Shard = 0, ShardCount = 1;
+  /// Zero for a sweep that does not run on Slurm.
+  unsigned SlurmShards = 0;
+  SlurmArray Slurm;
+};
 
 class CommandLine {
 public:
@@ -22,11 +48,19 @@ private:
   static constexpr const char *SweepHelp =
       "An ID, a name for its latest sweep, or NAME~N for the Nth before that";
 
-  void addRequestCommands();
+  void addCheckCommands();
   void addReproCommand();
-  void addSweepCommands();
+  void addSweepCommand();
+  void addStoredSweepCommands();
   void addLookupCommands();
   void addUpkeepCommands();
+
+  Exit check();
+  Exit sweep();
+  /// Prints \p Report with the results of its sweep.
+  Exit printSweep(const v1::SweepReport &Report);
+  Exit reportSweep();
+  Exit importSweeps();
 
   CLI::App &add(const char *Name, const char *Purpose, const char *Example,
                 const std::function<Exit()> &Run,
@@ -42,11 +76,11 @@ private:
   void addPageOptions(CLI::App &Command);
   void takeId(CLI::App &Command, const char *Name = "ID");
 
-  /// A day stands for its end if \p IsEnd. Throws for \p Option.
+  /// With \p IsEnd, a day stands for its end. Throws an error about \p Option.
   static google::protobuf::Timestamp
   parseDate(const char *Option, const std::string &Text, bool IsEnd);
 
-  /// One word for each use of the option, so that it cannot swallow the file.
+  /// Each use of the option takes one word, so that it cannot swallow the file.
   static CLI::Option *addList(CLI::App &Command, const char *Name,
                               std::vector<std::string> &List,
                               const char *Help) {
@@ -55,6 +89,7 @@ private:
 
   /// An unset shell variable must not pass for no option.
   static CLI::Validator notEmpty();
+  static CLI::Validator positiveSeconds();
 
   template <typename Enum> static CLI::Validator oneOf() {
     std::vector<std::string> Names;
@@ -65,12 +100,13 @@ private:
 
   CLI::App App{"Names the LLVM pass that did it.", "passblame"};
   std::function<Exit()> Action;
-  Console User;
+  Console UI;
+  RequestOptions Request;
   SweepOptions Sweep;
-  RequestOptions &Request = Sweep.Request;
-  CheckOptions Manner;
-  ReproOptions Repro;
-  std::string Test, Id, Url, Path, Http = "127.0.0.1:50152";
+  GateOptions Gate;
+  ReproTask Repro;
+  bool NoWait = false;
+  std::string Output, Test, Id, Url, Http = "127.0.0.1:50152";
   std::vector<std::string> Databases;
   v1::ListFindingsRequest Listing;
   v1::Retention Policy;

@@ -1,6 +1,7 @@
 #include "client/cli/Console.h"
 
 #include "client/base/Files.h"
+#include "client/base/Terminal.h"
 #include "client/render/Lists.h"
 #include "client/render/Report.h"
 #include "client/render/Sweep.h"
@@ -26,24 +27,13 @@ static ExitCode exitCode(v1::Verdict Verdict) {
   }
 }
 
-absl::Status statusOf(const v1::Report &Report) {
-  if (Report.error().empty())
-    return absl::OkStatus();
-  return {Report.verdict() == v1::VERDICT_USAGE_ERROR
-              ? absl::StatusCode::kInvalidArgument
-          : Report.verdict() == v1::VERDICT_INVALID_INPUT
-              ? absl::StatusCode::kFailedPrecondition
-              : absl::StatusCode::kUnknown,
-          Report.error()};
-}
-
 std::string Console::server() const {
-  const char *Usual = std::getenv("PASSBLAME_SERVER");
-  return Usual && Where.Server.empty() && Where.Database.empty() ? Usual
-                                                                 : Where.Server;
+  const char *Default = std::getenv("PASSBLAME_SERVER");
+  bool IsNamed = !Where.Server.empty() || !Where.Database.empty();
+  return Default && !IsNamed ? Default : Where.Server;
 }
 
-Style Console::style() const {
+TextStyle Console::style() const {
   std::string Options;
   for (const auto &[Name, Value] : {std::pair{" --server ", Where.Server},
                                     {" --db ", Where.Database},
@@ -51,31 +41,27 @@ Style Console::style() const {
                                     {" --token-file ", Where.TokenFile}})
     if (!Value.empty())
       Options += Name + shellQuote(Value);
-  return Style(isForCi() ? nullptr : Out, Options,
-               Service ? Service->pages() : "", Plugins);
+  return {.UsesColor = !isForCi() && usesColor(Out),
+          .ServiceOptions = Options,
+          .PluginOptions = PluginOptions,
+          .PagesUrl = Service ? Service->pages() : ""};
 }
 
-void Console::rememberPlugins(const v1::Request &Drafted) {
-  Plugins.clear();
-  for (const std::string &Plugin : Drafted.plugins())
-    Plugins += " --load-pass-plugin " + shellQuote(Plugin);
+void Console::rememberPlugins(const v1::Request &Request) {
+  PluginOptions.clear();
+  for (const std::string &Plugin : Request.plugins())
+    PluginOptions += " --load-pass-plugin " + shellQuote(Plugin);
 }
 
-absl::StatusOr<Connection *> Console::service() {
-  return connect(Where.NeedsDatabase || !Where.Database.empty());
-}
-
-absl::StatusOr<Connection *> Console::serviceForWork() {
-  return connect(/*NeedsDatabase=*/false);
-}
-
-absl::StatusOr<Connection *> Console::connect(bool NeedsDatabase) {
+absl::StatusOr<Connection *> Console::connect(IfNoDatabase Policy) {
   if (!Where.Server.empty() && !Where.Database.empty())
     return absl::InvalidArgumentError("give --server or --db, not both");
   if (!Service) {
-    Location Resolved = Where;
+    ServiceLocation Resolved = Where;
     Resolved.Server = server();
-    Resolved.NeedsDatabase = NeedsDatabase;
+    Resolved.NeedsDatabase =
+        Policy == IfNoDatabase::Fail ||
+        (Policy == IfNoDatabase::CreateUnlessNamed && !Where.Database.empty());
     ASSIGN_OR_RETURN(Connection Opened, Connection::open(Resolved));
     Service.emplace(std::move(Opened));
   }
@@ -85,14 +71,13 @@ absl::StatusOr<Connection *> Console::connect(bool NeedsDatabase) {
 absl::StatusOr<v1::Job> Console::await(const v1::Job &Job, bool OwnsIt) {
   if (Job.has_report())
     return Job;
-  ASSIGN_OR_RETURN(Connection * To, service());
   if (OwnsIt)
     catchInterruptions();
   StatusLine Progress;
-  return To->wait(Job.id(), [&](const v1::Job &Now) {
+  return Service->wait(Job.id(), [&](const v1::Job &Now) {
     Progress.show(describeProgress(Now));
     if (wasInterrupted())
-      To->cancel(Now.id()).IgnoreError();
+      Service->cancel(Now.id()).IgnoreError();
   });
 }
 
@@ -112,40 +97,41 @@ void Console::write(const std::string &Text) const {
     WriteError = errno;
 }
 
-static void complain(const std::string &Error) {
-  if (Style Ink(stderr); !Error.empty())
-    fmt::print(stderr, "{} {}\n", Ink.red("error:"), Ink.plain(Error));
+static void printError(const std::string &Error) {
+  TextStyle Style{.UsesColor = usesColor(stderr)};
+  if (!Error.empty())
+    fmt::print(stderr, "{} {}\n", Style.red("error:"), Style.plain(Error));
 }
 
 ExitCode Console::finish(ExitCode Code) const {
   // A reader such as `head` has seen all that it wants.
   if (!WriteError || WriteError == EPIPE)
     return Code;
-  complain(std::string("cannot write the result: ") +
-           std::strerror(WriteError));
+  printError(std::string("cannot write the result: ") +
+             std::strerror(WriteError));
   return Code == ExitClean ? ExitNoJudgement : Code;
 }
 
-ExitCode Console::conclude(const v1::Report &Report) const {
-  complain(Report.error());
+ExitCode Console::printResult(const v1::Report &Report) const {
+  printError(Report.error());
   if (isForCi())
-    return concludeForCi({&Report, 1}, Report.verdict());
+    return printForCi({&Report, 1}, Report.verdict());
   print(Report, render);
   return exitCode(Report.verdict());
 }
 
-ExitCode Console::conclude(const v1::Comparison &Compared) const {
+ExitCode Console::printResult(const v1::Comparison &Compared) const {
   if (isForCi())
-    return concludeForCi(
+    return printForCi(
         std::vector(Compared.results().begin(), Compared.results().end()),
         Compared.verdict());
   print(Compared, render);
   return exitCode(Compared.verdict());
 }
 
-ExitCode Console::concludeForCi(std::span<const v1::Report> Reports,
-                                v1::Verdict Verdict) const {
-  return *conclude(asSweep(Reports, Verdict), [&](const TakeResult &Take) {
+ExitCode Console::printForCi(std::span<const v1::Report> Reports,
+                             v1::Verdict Verdict) const {
+  return *printResult(asSweep(Reports, Verdict), [&](const TakeResult &Take) {
     std::ranges::for_each(Reports, Take);
     return absl::OkStatus();
   });
@@ -153,7 +139,7 @@ ExitCode Console::concludeForCi(std::span<const v1::Report> Reports,
 
 /// There may be many results, so they are written as they arrive.
 absl::Status Console::writeJson(const v1::SweepReport &Report,
-                                const Results &ForEach) const {
+                                const ForEachResult &ForEach) const {
   constexpr std::string_view Opening = "\n \"results\": [";
   std::string Frame = json(Report);
   size_t Place = Frame.find(Opening) + Opening.size();
@@ -166,23 +152,32 @@ absl::Status Console::writeJson(const v1::SweepReport &Report,
   return absl::OkStatus();
 }
 
-absl::StatusOr<ExitCode> Console::conclude(const v1::SweepReport &Report,
-                                           const Results &ForEach) const {
+absl::StatusOr<std::string>
+Console::renderSweep(const v1::SweepReport &Report,
+                     const ForEachResult &ForEach) const {
+  if (Format == "junit")
+    return junit(Report, ForEach, style());
+  if (Format == "sarif")
+    return sarif(Report, ForEach);
+  if (Format == "html")
+    return html(Report, ForEach);
+  if (Format == "markdown")
+    return markdown(Report, style());
+  return render(Report, style());
+}
+
+Exit Console::printResult(const v1::SweepReport &Report,
+                          const ForEachResult &ForEach) const {
   if (Format == "json") {
     RETURN_IF_ERROR(writeJson(Report, ForEach));
   } else {
-    ASSIGN_OR_RETURN(std::string Text,
-                     Format == "junit"      ? junit(Report, ForEach, style())
-                     : Format == "sarif"    ? sarif(Report, ForEach)
-                     : Format == "html"     ? html(Report, ForEach)
-                     : Format == "markdown" ? markdown(Report, style())
-                                            : render(Report, style()));
+    ASSIGN_OR_RETURN(std::string Text, renderSweep(Report, ForEach));
     write(Text);
   }
-  complain(Report.error());
-  // The report is likely to go to a file, and this to the log of the build.
+  printError(Report.error());
+  // The report is likely to go to a file, so repeat the advice in the log.
   if (Format != "text" && !Report.advice().empty())
-    complain(headline(Report) + "; " + Report.advice());
+    printError(headline(Report) + "; " + Report.advice());
   return exitCode(Report.gate());
 }
 
@@ -205,7 +200,7 @@ ExitCode Console::fail(const absl::Status &Failure) const {
   default:
     Report.set_verdict(v1::VERDICT_INCONCLUSIVE);
   }
-  return conclude(Report);
+  return printResult(Report);
 }
 
 } // namespace passblame

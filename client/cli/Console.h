@@ -9,61 +9,66 @@
 
 namespace passblame {
 
-/// The error for a report that has one.
-absl::Status statusOf(const v1::Report &Report);
+using Exit = absl::StatusOr<ExitCode>;
+
+/// Says what a command does if its database does not exist yet.
+enum class IfNoDatabase { Create, CreateUnlessNamed, Fail };
 
 /// What every command has: the common options, the service and the output.
 class Console {
 public:
-  /// As the options give it.
-  Location Where;
+  /// The location as the options give it, without $PASSBLAME_SERVER.
+  ServiceLocation Where;
   std::string Format = "text";
   /// Results go here. Errors and progress go to standard error.
   FILE *Out = stdout;
 
-  /// Empty for the embedded service.
+  /// Returns the daemon's address, or an empty one for the embedded service.
   std::string server() const;
-  /// Connects on first use. A database that the options name has to exist.
-  absl::StatusOr<Connection *> service();
-  /// The same for a command that has a use for a new, empty database.
-  absl::StatusOr<Connection *> serviceForWork();
+  /// Opens the connection on the first call, and returns it.
+  absl::StatusOr<Connection *>
+  connect(IfNoDatabase Policy = IfNoDatabase::CreateUnlessNamed);
 
-  /// The user has named these, so the `repro` that is suggested names them too.
-  void rememberPlugins(const v1::Request &Drafted);
+  /// The user has named the plugins of \p Request, so the `repro` command that
+  /// is suggested may name them too.
+  void rememberPlugins(const v1::Request &Request);
 
   /// Waits for a job and shows its progress on a terminal. With \p OwnsIt, an
   /// interruption cancels the job.
   absl::StatusOr<v1::Job> await(const v1::Job &Job, bool OwnsIt);
 
-  /// Prints \p Message as JSON, or else what \p Render makes of it.
+  /// Prints \p Result as JSON, or else what \p Render makes of it.
   template <typename Message>
   void print(const Message &Result,
-             std::string (*Render)(const Message &, const Style &)) const {
+             std::string (*Render)(const Message &, const TextStyle &)) const {
     write(Format == "json" ? json(Result) : Render(Result, style()));
   }
-  /// Prints a report, with its error where errors go.
-  ExitCode conclude(const v1::Report &Report) const;
-  ExitCode conclude(const v1::Comparison &Compared) const;
-  absl::StatusOr<ExitCode> conclude(const v1::SweepReport &Report,
-                                    const Results &ForEach) const;
+  /// These print a result, with its error on standard error, and return the
+  /// exit status for it.
+  ExitCode printResult(const v1::Report &Report) const;
+  ExitCode printResult(const v1::Comparison &Compared) const;
+  Exit printResult(const v1::SweepReport &Report,
+                   const ForEachResult &ForEach) const;
   /// The same for a command that got no report.
   ExitCode fail(const absl::Status &Failure) const;
-  /// A report that was cut short, as by a full disk, must not pass for clean.
+  /// Turns a clean \p Code into a failure if the output could not be written,
+  /// as on a full disk.
   ExitCode finish(ExitCode Code) const;
 
 private:
   static std::string json(const google::protobuf::Message &Message);
   bool isForCi() const { return Format != "text" && Format != "json"; }
-  ExitCode concludeForCi(std::span<const v1::Report> Reports,
-                         v1::Verdict Verdict) const;
+  ExitCode printForCi(std::span<const v1::Report> Reports,
+                      v1::Verdict Verdict) const;
   absl::Status writeJson(const v1::SweepReport &Report,
-                         const Results &ForEach) const;
-  absl::StatusOr<Connection *> connect(bool NeedsDatabase);
-  Style style() const;
+                         const ForEachResult &ForEach) const;
+  absl::StatusOr<std::string> renderSweep(const v1::SweepReport &Report,
+                                          const ForEachResult &ForEach) const;
+  TextStyle style() const;
   void write(const std::string &Text) const;
 
   std::optional<Connection> Service;
-  std::string Plugins;
+  std::string PluginOptions;
   mutable int WriteError = 0;
 };
 

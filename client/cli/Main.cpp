@@ -1,4 +1,4 @@
-// passblame: what all commands share.
+// Parses the command line, and declares the options that all commands share.
 
 #include "client/base/Files.h"
 #include "client/cli/CommandLine.h"
@@ -16,9 +16,10 @@ CommandLine::CommandLine() {
   App.footer("Exit status: 0 clean, 1 finding, 2 wrong usage, 125 no pass can "
              "be judged.\n\nExample:\n  passblame check -- opt -O2 in.ll");
   addCommonOptions(App, Formats::Plain);
-  addRequestCommands();
+  addCheckCommands();
   addReproCommand();
-  addSweepCommands();
+  addSweepCommand();
+  addStoredSweepCommands();
   addLookupCommands();
   addUpkeepCommands();
 }
@@ -36,7 +37,7 @@ ExitCode CommandLine::run(std::vector<std::string> Words) {
     App.exit(Asked);
     return ExitClean;
   } catch (const CLI::ParseError &Wrong) {
-    return User.fail(
+    return UI.fail(
         absl::InvalidArgumentError(std::string(Wrong.what()) + "; see --help"));
   }
   if (!Action) {
@@ -44,12 +45,12 @@ ExitCode CommandLine::run(std::vector<std::string> Words) {
     return ExitUsage;
   }
   Exit Result = Action();
-  return User.finish(Result.ok() ? *Result : User.fail(Result.status()));
+  return UI.finish(Result.ok() ? *Result : UI.fail(Result.status()));
 }
 
 void CommandLine::addCommonOptions(CLI::App &Command, Formats Kinds) {
   constexpr const char *Group = "The service";
-  Location &Where = User.Where;
+  ServiceLocation &Where = UI.Where;
   for (auto [Name, Value, Type, Help] :
        {std::tuple{"--server", &Where.Server, "ADDRESS",
                    "Use passblamed at HOST:PORT, grpcs://HOST:PORT or "
@@ -63,7 +64,7 @@ void CommandLine::addCommonOptions(CLI::App &Command, Formats Kinds) {
          "$PASSBLAME_CA_CERT)"}})
     Command.add_option(Name, *Value, Help)->type_name(Type)->group(Group);
   Command.get_option("--db")->check(notEmpty());
-  // As an unknown option, it would be printed along with the secret.
+  // If --token were unknown, the error would print it along with the secret.
   Command
       .add_option_function<std::string>(
           "--token",
@@ -88,7 +89,7 @@ void CommandLine::addCommonOptions(CLI::App &Command, Formats Kinds) {
   std::vector<std::string> Names{"text", "json"};
   if (Kinds == Formats::All)
     Names.insert(Names.end(), {"junit", "sarif", "markdown", "html"});
-  Command.add_option("--format", User.Format, "The form of the output")
+  Command.add_option("--format", UI.Format, "The form of the output")
       ->check(CLI::IsMember(Names));
 }
 

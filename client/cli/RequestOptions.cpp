@@ -1,4 +1,4 @@
-// The commands that run passes on one module.
+#include "client/cli/RequestOptions.h"
 
 #include "client/base/Files.h"
 #include "client/cli/CommandLine.h"
@@ -6,7 +6,51 @@
 
 namespace passblame {
 
-static CLI::Validator seconds() {
+InputContext RequestOptions::makeContext(Connection &Service) const {
+  v1::Request Template;
+  if (WritesText)
+    Template.add_arguments("-S");
+  for (const std::string &Plugin : Plugins)
+    Template.add_plugins(escapeIfBinary(std::filesystem::absolute(Plugin)));
+  for (const std::string &Check : Checks)
+    Template.add_checks(named<v1::Check>(Check));
+  Template.mutable_metadata()->Add(Metadata.begin(), Metadata.end());
+  Template.set_debug_info(named<v1::DebugInfo>(DebugInfo));
+  Template.set_codegen(Codegen);
+  Template.set_exhaustive(Exhaustive);
+  Template.set_timeout_seconds(Timeout);
+  Template.set_memory_limit_mib(MemoryLimit);
+  return {.Service = Service,
+          .Template = Template,
+          .Llvms = Llvms,
+          .Pipelines = Pipelines,
+          .Targets = Targets};
+}
+
+Drafts RequestOptions::readInput(const InputContext &Context) const {
+  Input In{.Files = Files, .Command = Command};
+  if (!Lto.empty())
+    In.Lto = Lto == "thin" ? Input::LtoKind::Thin : Input::LtoKind::Full;
+  const InputKind &Kind = kindOf(In, Context);
+  if (!Targets.empty() && Kind.HasOwnTarget)
+    return absl::InvalidArgumentError("a compilation or a link has its own "
+                                      "target, so it cannot go with --target");
+  if (!Targets.empty() && Targets[0].find(',') != std::string::npos)
+    return absl::InvalidArgumentError(
+        "--target takes one triple here; sweep takes several");
+  if (Lto.empty() && Command && !(Files.empty() && Pipelines.empty()))
+    return absl::InvalidArgumentError(
+        "give either a file with -p or a command after --, not both");
+  if (Lto.empty() && !Command && Files.size() != 1)
+    return absl::InvalidArgumentError(
+        Files.empty()
+            ? "name a module, or - for standard input, or paste a command "
+              "after --"
+            : "name one module; sweep takes many, and --lto those of a link");
+  return Kind.Read(In, Context);
+}
+
+CLI::Validator CommandLine::positiveSeconds() {
   return {[](const std::string &Text) {
             return std::strtod(Text.c_str(), nullptr) > 0
                        ? ""
@@ -33,12 +77,14 @@ void CommandLine::addInputOptions(CLI::App &Command) {
   Command
       .add_option_function<std::string>(
           "-p,--passes",
-          [this](const std::string &Text) { Request.Pipeline = Text; },
+          [this](const std::string &Text) { Request.Pipelines = {Text}; },
           "The optimiser's pipeline (default: default<O2>)")
       ->type_name("PIPELINE");
   Command
-      .add_option("--target", Request.Target,
-                  "A target to use in place of the module's own")
+      .add_option_function<std::string>(
+          "--target",
+          [this](const std::string &Text) { Request.Targets = {Text}; },
+          "A target to use in place of the module's own")
       ->type_name("TRIPLE")
       ->check(notEmpty());
   addToolOptions(Command);
@@ -60,7 +106,7 @@ void CommandLine::addLimitOptions(CLI::App &Command) {
       .add_option("--timeout", Request.Timeout,
                   "CPU time of one run (default: 300)")
       ->type_name("SECONDS")
-      ->check(seconds());
+      ->check(positiveSeconds());
   Command
       .add_option(
           "--memory-limit", Request.MemoryLimit,
@@ -109,79 +155,6 @@ void CommandLine::addCheckOptions(CLI::App &Command) {
   Command.add_flag("--no-cache", Request.NoCache,
                    "Run even if the answer is stored");
   addLabelOption(Command, "A label to find it by, as in commit=5be2");
-}
-
-void CommandLine::addRequestCommands() {
-  CLI::App &Check = add(
-      "check", "Name the pass that breaks a module or depends on debug info",
-      "check in.ll -p 'default<O2>' --codegen\n"
-      "  passblame check -- llc -mtriple=aarch64 -O2 in.ll\n"
-      "  passblame check -- clang -O2 -g -c foo.c",
-      [this] { return check(User, Request, Manner); }, Formats::All);
-  addInputOptions(Check);
-  addCheckOptions(Check);
-  CLI::Option *Output =
-      Check
-          .add_option("-o,--output", Manner.Output,
-                      "Write what the stock tool would have written")
-          ->type_name("FILE");
-  Check.add_flag("-S", Request.WritesText, "Make opt's output text");
-  Check.add_flag("--no-wait", Manner.NoWait, "Print the job's ID and return")
-      ->excludes(Output);
-
-  CLI::App &Bisect =
-      add("bisect", "Find the pass after which your own test fails",
-          "bisect --test './run.sh {}' -- opt -O2 in.ll",
-          [this] { return bisect(User, Request, Test); });
-  Bisect
-      .add_option(
-          "--test", Test,
-          "A shell command, with {} for the tool's output. It exits as for "
-          "`git bisect run`: 0 good, 125 skip, other values below 128 bad")
-      ->type_name("COMMAND")
-      ->required();
-  addInputOptions(Bisect);
-  addLimitOptions(Bisect);
-
-  addInputOptions(add("pipeline", "Print the passes that a request would run",
-                      "pipeline -- llc -mtriple=riscv64 -O2",
-                      [this] { return listPasses(User, Request); }));
-}
-
-void CommandLine::addReproCommand() {
-  CLI::App &Command = add("repro",
-                          "Write a reproducer, a lit test and a bug report for "
-                          "a finding or a group",
-                          "repro 7f3a91c2 -o bug --reduce",
-                          [this] { return reproduce(User, Id, Repro); });
-  takeId(Command);
-  Command.add_option("-o,--output", Repro.Folder, "A new or empty folder")
-      ->type_name("DIR")
-      ->required();
-  CLI::Option *Reduce = Command.add_flag("--reduce", Repro.Reduces,
-                                         "Shrink the pipeline and the module");
-  Command
-      .add_option("--budget", Repro.BudgetSeconds,
-                  "Time after which reduction keeps what it has")
-      ->type_name("SECONDS")
-      ->check(seconds())
-      ->capture_default_str()
-      ->needs(Reduce);
-  Command
-      .add_option("--tools", Repro.Tools,
-                  "The folder of that LLVM's opt, llc and other tools "
-                  "(default: as `passblame toolchains` says)")
-      ->type_name("DIR");
-  addList(Command, "--load-pass-plugin", Repro.Allowed.Plugins,
-          "Your copy of a plugin that the finding needs")
-      ->type_name("FILE")
-      ->check(CLI::Validator(CLI::ExistingFile).description(""));
-  addList(Command, "--keep-option", Repro.Allowed.Options,
-          "Keep the finding's option of this name, even if it could run, load "
-          "or write something")
-      ->type_name("NAME");
-  Command.add_flag("--no-cache", Repro.NoCache,
-                   "Make one even if one is stored");
 }
 
 } // namespace passblame

@@ -1,22 +1,28 @@
-#include "client/sweep/Conclude.h"
+// The commands that report on stored sweeps, and the gate that judges a sweep.
 
 #include "client/base/Files.h"
+#include "client/cli/CommandLine.h"
+#include "client/render/Sweep.h"
+#include "client/sweep/Import.h"
+#include "server/DatabasePath.h"
+#include "support/DatabaseFiles.h"
+#include "support/process/Interruption.h"
 
 #include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
 namespace passblame {
 
-absl::StatusOr<v1::SweepQuery> queryFor(const GateOptions &Gate) {
+absl::StatusOr<v1::SweepQuery> GateOptions::makeQuery() const {
   v1::SweepQuery Query;
-  Query.set_baseline(escapeIfBinary(Gate.Baseline));
-  Query.set_accept_unchecked(Gate.AcceptsUnchecked);
-  // Without either, the service has judged the sweep as it ended.
-  Query.set_record(Gate.AcceptsUnchecked || !Gate.Known.empty());
-  if (Gate.Known.empty())
+  Query.set_baseline(escapeIfBinary(Baseline));
+  Query.set_accept_unchecked(AcceptsUnchecked);
+  // Without these two options, the service has judged the sweep as it ended.
+  Query.set_record(AcceptsUnchecked || !Known.empty());
+  if (Known.empty())
     return Query;
   Query.set_only_new(true);
-  ASSIGN_OR_RETURN(std::vector<std::string> Lines, readList(Gate.Known));
+  ASSIGN_OR_RETURN(std::vector<std::string> Lines, readList(Known));
   for (const std::string &Line : Lines) {
     constexpr size_t Digits = 12;
     std::string Id =
@@ -24,8 +30,8 @@ absl::StatusOr<v1::SweepQuery> queryFor(const GateOptions &Gate) {
     if (Id.size() != Digits ||
         Id.find_first_not_of("0123456789abcdef") != std::string::npos)
       return absl::InvalidArgumentError(fmt::format(
-          "{}: '{}' does not start with the {} digits of a group's ID",
-          Gate.Known, Line, Digits));
+          "{}: '{}' does not start with the {} digits of a group's ID", Known,
+          Line, Digits));
     Query.add_known(Id);
   }
   return Query;
@@ -41,15 +47,15 @@ static v1::Report resultOf(v1::Entry Entry) {
   return Result;
 }
 
-Exit conclude(Console &User, const v1::SweepReport &Report) {
-  ASSIGN_OR_RETURN(Connection * To, User.service());
+Exit CommandLine::printSweep(const v1::SweepReport &Report) {
+  ASSIGN_OR_RETURN(Connection * Service, UI.connect());
   v1::ListEntriesRequest Wanted;
   Wanted.set_sweep(Report.sweep().id());
   if (Report.has_shard())
     Wanted.set_shard(Report.shard());
-  return User.conclude(Report, [&](const TakeResult &Take) {
+  return UI.printResult(Report, [&](const TakeResult &Take) {
     do {
-      ASSIGN_OR_RETURN(v1::EntryList Page, To->listEntries(Wanted));
+      ASSIGN_OR_RETURN(v1::EntryList Page, Service->listEntries(Wanted));
       for (v1::Entry &Entry : *Page.mutable_entries())
         Take(resultOf(std::move(Entry)));
       Wanted.mutable_page()->set_token(Page.next_page_token());
@@ -58,13 +64,119 @@ Exit conclude(Console &User, const v1::SweepReport &Report) {
   });
 }
 
-Exit reportSweep(Console &User, const std::string &Sweep,
-                 const GateOptions &Gate) {
-  ASSIGN_OR_RETURN(v1::SweepQuery Query, queryFor(Gate));
-  Query.set_sweep(Sweep);
-  ASSIGN_OR_RETURN(Connection * To, User.service());
-  ASSIGN_OR_RETURN(v1::SweepReport Report, To->getSweep(Query));
-  return conclude(User, Report);
+Exit CommandLine::reportSweep() {
+  ASSIGN_OR_RETURN(v1::SweepQuery Query, Gate.makeQuery());
+  Query.set_sweep(Id);
+  ASSIGN_OR_RETURN(Connection * Service, UI.connect());
+  ASSIGN_OR_RETURN(v1::SweepReport Report, Service->getSweep(Query));
+  return printSweep(Report);
+}
+
+/// A glob such as *.db often matches the database that is imported into.
+static bool isDestination(const Console &UI, const std::string &Path) {
+  std::filesystem::path Own = UI.Where.Database;
+  if (Own.empty())
+    Own = defaultDatabase().value_or("");
+  std::error_code Missing;
+  return UI.server().empty() && std::filesystem::equivalent(Path, Own, Missing);
+}
+
+/// A glob such as shard-* also matches the files that SQLite keeps beside each
+/// database.
+static bool isBesideAnother(const std::string &Path,
+                            const std::vector<std::string> &All) {
+  std::string Database = withoutDatabaseSuffix(Path);
+  return Database != Path && !Path.ends_with("-backup") &&
+         std::ranges::count(All, Database);
+}
+
+Exit CommandLine::importSweeps() {
+  ASSIGN_OR_RETURN(v1::SweepQuery Query, Gate.makeQuery());
+  ASSIGN_OR_RETURN(Connection * Service, UI.connect(IfNoDatabase::Create));
+  catchInterruptions();
+  std::vector<std::string> Ids;
+  for (const std::string &Path : Databases) {
+    if (isDestination(UI, Path) || isBesideAnother(Path, Databases))
+      continue;
+    ASSIGN_OR_RETURN(std::vector<v1::Sweep> Sweeps,
+                     importDatabase(*Service, Path));
+    for (const v1::Sweep &Imported : Sweeps)
+      if (!std::ranges::count(Ids, Imported.id()))
+        Ids.push_back(Imported.id());
+  }
+  if (Ids.empty())
+    return absl::InvalidArgumentError(
+        Databases[0] + " is the database that is imported into; name others");
+  ASSIGN_OR_RETURN(v1::SweepReport Worst, reportOnWorst(*Service, Query, Ids));
+  return printSweep(Worst);
+}
+
+/// An empty \p Url reopens the group.
+static Exit triage(Console &UI, const std::string &Group,
+                   const std::string &Url) {
+  ASSIGN_OR_RETURN(Connection * Service, UI.connect());
+  v1::TriageRequest Request;
+  Request.set_group(Group);
+  Request.set_url(Url);
+  ASSIGN_OR_RETURN(v1::Group Changed, Service->triage(Request));
+  UI.print(Changed, render);
+  return ExitClean;
+}
+
+void CommandLine::addGateOptions(CLI::App &Command, bool HasBaseline) {
+  if (HasBaseline)
+    Command
+        .add_option("--baseline", Gate.Baseline,
+                    "Fail only on what is worse than in this sweep; a name "
+                    "stands for its last sweep that passed")
+        ->type_name("SWEEP");
+  Command
+      .add_option("--known", Gate.Known,
+                  "Fail only on groups whose ID starts no line of this file")
+      ->type_name("FILE");
+  Command.add_flag("--accept-unchecked", Gate.AcceptsUnchecked,
+                   "Do not fail on entries that are no longer checked");
+}
+
+void CommandLine::addStoredSweepCommands() {
+  CLI::App &Report = add(
+      "report", "Print a stored sweep, and answer as sweep does",
+      "report nightly --baseline nightly --format markdown",
+      [this] { return reportSweep(); }, Formats::All);
+  Report.add_option("SWEEP", Id, SweepHelp)
+      ->required()
+      ->transform(escapeIfBinary);
+  addGateOptions(Report);
+
+  CLI::App &Compare = add(
+      "compare", "Say what is new, fixed and unchanged between two sweeps",
+      "compare nightly~1 nightly", [this] { return reportSweep(); },
+      Formats::All);
+  Compare.add_option("OLD", Gate.Baseline, SweepHelp)->required();
+  Compare.add_option("NEW", Id, "The same")
+      ->required()
+      ->transform(escapeIfBinary);
+  addGateOptions(Compare, /*HasBaseline=*/false);
+
+  CLI::App &Import = add(
+      "import", "Merge the sweeps of other databases, and answer as sweep does",
+      "import shard-*.db --db all.db", [this] { return importSweeps(); },
+      Formats::All);
+  Import.add_option("DATABASE", Databases, "They are left as they are")
+      ->required();
+  addGateOptions(Import);
+
+  CLI::App &Triage = add(
+      "triage", "Note that a group is already reported",
+      "triage 3f9c21ab --known https://github.com/llvm/llvm-project/issues/N",
+      [this] { return triage(UI, Id, Url); });
+  takeId(Triage, "GROUP");
+  CLI::App &Choice = *Triage.add_option_group("Choice")->require_option(1);
+  Choice.add_option("--known", Url, "Where it is reported")
+      ->type_name("URL")
+      ->transform(escapeIfBinary)
+      ->check(notEmpty());
+  Choice.add_flag("--reopen")->description("Forget that");
 }
 
 } // namespace passblame

@@ -1,13 +1,20 @@
-// The commands that run sweeps, and that judge them.
+// passblame sweep
 
 #include "client/base/Files.h"
+#include "client/base/Terminal.h"
 #include "client/cli/CommandLine.h"
+#include "client/inputs/CompilationDatabase.h"
+#include "client/inputs/ToolCommand.h"
+#include "client/sweep/Plan.h"
+#include "client/sweep/Shard.h"
+#include "support/process/Cores.h"
+#include "support/process/Interruption.h"
 
 #include <absl/strings/numbers.h>
 
 namespace passblame {
 
-/// The options of \p Command that decide what is swept, as they were given.
+/// Returns the options of \p Command that decide what is swept, as typed.
 static std::vector<std::string> definitionOf(const CLI::App &Command,
                                              const RequestOptions &Request) {
   static const std::set<std::string> Own{
@@ -29,35 +36,113 @@ static std::vector<std::string> definitionOf(const CLI::App &Command,
   return Words;
 }
 
-void CommandLine::addGateOptions(CLI::App &Command, bool HasBaseline) {
-  if (HasBaseline)
-    Command
-        .add_option("--baseline", Sweep.Gate.Baseline,
-                    "Fail only on what is worse than in this sweep; a name "
-                    "stands for its last sweep that passed")
-        ->type_name("SWEEP");
-  Command
-      .add_option("--known", Sweep.Gate.Known,
-                  "Fail only on groups whose ID starts no line of this file")
-      ->type_name("FILE");
-  Command.add_flag("--accept-unchecked", Sweep.Gate.AcceptsUnchecked,
-                   "Do not fail on entries that are no longer checked");
+static absl::StatusOr<InputContext>
+makeSweepContext(const RequestOptions &Request, bool AreLitTests,
+                 Connection &Service) {
+  if (AreLitTests && (Request.Command || Request.Codegen ||
+                      !Request.Pipelines.empty() || !Request.Targets.empty()))
+    return absl::InvalidArgumentError(
+        "--lit takes its commands from the tests, so it cannot go with -p, "
+        "--codegen, --target or a command after --");
+  for (const std::string &Plugin : Request.Plugins)
+    if (!std::filesystem::exists(Plugin))
+      return absl::InvalidArgumentError("cannot read the plugin " + Plugin);
+  InputContext Context = Request.makeContext(Service);
+  std::optional<Draft> Command;
+  if (Request.Command) {
+    ASSIGN_OR_RETURN(Command, draftToolCommand(*Request.Command, Context));
+    if (Command->Module != "-" || !Command->Folder.empty() ||
+        !Request.Pipelines.empty())
+      return absl::InvalidArgumentError("a command after -- takes the place of "
+                                        "-p, and names no input or folder");
+  }
+  RETURN_IF_ERROR(setCorpusRules(Context, AreLitTests, std::move(Command)));
+  return Context;
 }
 
-void CommandLine::addSweepCommands() {
+/// Fails now, and not after the sweep, if the baseline is misspelt. It also
+/// resolves NAME~N, whose meaning the new sweep is about to change.
+static absl::Status resolveBaseline(Connection &Service,
+                                    v1::SweepQuery &Query) {
+  v1::SweepQuery Baseline;
+  Baseline.set_sweep(Query.baseline());
+  ASSIGN_OR_RETURN(v1::SweepReport Known, Service.getSweep(Baseline));
+  if (Query.baseline().find('~') != std::string::npos)
+    Query.set_baseline(Known.sweep().id());
+  return absl::OkStatus();
+}
+
+static bool isCompiledForLto(const CorpusInput &File) {
+  for (const BuildCommand &Command : File.Commands)
+    for (const std::string &Word : Command.Words)
+      if (Word == "-flto" || Word.starts_with("-flto="))
+        return true;
+  return false;
+}
+
+Exit CommandLine::sweep() {
+  ASSIGN_OR_RETURN(v1::SweepQuery Query, Gate.makeQuery());
+  ASSIGN_OR_RETURN(Connection * Service, UI.connect(IfNoDatabase::Create));
+  ASSIGN_OR_RETURN(InputContext Context,
+                   makeSweepContext(Request, Sweep.AreLitTests, *Service));
+  UI.rememberPlugins(
+      Context.Corpus->Command.value_or(Draft()).complete(Context.Template));
+  if (!Gate.Baseline.empty() && Gate.Baseline != Sweep.Name)
+    RETURN_IF_ERROR(resolveBaseline(*Service, Query));
+  ASSIGN_OR_RETURN(
+      std::vector<CorpusInput> Inputs,
+      findInputs(Sweep.Corpus, allowsCompilationDatabase(Context)));
+
+  v1::SweepStart Start;
+  v1::Sweep &Planned = *Start.mutable_sweep();
+  Planned.set_name(escapeIfBinary(Sweep.Name));
+  Planned.set_shard_count(Sweep.SlurmShards ? Sweep.SlurmShards
+                                            : Sweep.ShardCount);
+  Planned.set_lit(Sweep.AreLitTests);
+  Planned.mutable_labels()->insert(Request.Labels.begin(),
+                                   Request.Labels.end());
+  setPlan(Planned, Inputs, Context);
+
+  catchInterruptions();
+  unsigned Jobs = UI.Where.Jobs;
+  absl::StatusOr<std::string> SweepId;
+  if (Sweep.SlurmShards) {
+    if (std::ranges::count(Sweep.Corpus.Paths, "-"))
+      return absl::InvalidArgumentError(
+          "the nodes cannot read standard input; put the list in a file");
+    Sweep.Slurm.SweepArguments =
+        definitionOf(*App.get_subcommand("sweep"), Request);
+    Sweep.Slurm.Jobs = Jobs;
+    SweepId = runOnSlurm(*Service, Sweep.Slurm, Planned);
+  } else {
+    Start.mutable_shard()->set_index(Sweep.Shard);
+    Start.set_baseline(Query.baseline());
+    Start.set_no_cache(Request.NoCache);
+    if (!UI.server().empty())
+      Start.set_max_inputs(Jobs);
+    SweepId = runShard(Start, Inputs, Context, Jobs ? Jobs : cores());
+  }
+  if (wasInterrupted()) {
+    StatusLine().say("interrupted; the same command resumes the sweep");
+    return ExitInterrupted;
+  }
+
+  ASSIGN_OR_RETURN(*Query.mutable_sweep(), SweepId);
+  if (Sweep.ShardCount > 1)
+    Query.set_shard(Sweep.Shard);
+  ASSIGN_OR_RETURN(v1::SweepReport Report, Service->getSweep(Query));
+  if (std::ranges::any_of(Inputs, isCompiledForLto))
+    Report.add_notes("of the commands with -flto, only the passes before the "
+                     "link ran; `passblame check --lto` checks the rest");
+  return printSweep(Report);
+}
+
+void CommandLine::addSweepCommand() {
   CLI::App &Command = add(
       "sweep", "Check whole corpora, and group what is found",
       "sweep corpus -p 'default<O2>' --codegen --name nightly --baseline "
       "nightly\n  passblame sweep --lit llvm/test/Transforms",
-      [this] {
-        if (Sweep.Slurm.Shards) {
-          Sweep.ShardCount = Sweep.Slurm.Shards;
-          Sweep.Slurm.Definition =
-              definitionOf(*App.get_subcommand("sweep"), Request);
-        }
-        return sweep(User, Sweep);
-      },
-      Formats::All);
+      [this] { return sweep(); }, Formats::All);
   Command
       .add_option("PATH", Sweep.Corpus.Paths,
                   "Folders, modules, a compile_commands.json, and lists: "
@@ -69,14 +154,14 @@ void CommandLine::addSweepCommands() {
       ->type_name("GLOB");
   addList(Command, "--exclude", Sweep.Corpus.Excludes, "Leave that out")
       ->type_name("GLOB");
-  addList(Command, "-p,--passes", Sweep.Pipelines,
+  addList(Command, "-p,--passes", Request.Pipelines,
           "A pipeline; repeat it for several (default: default<O2>)")
       ->type_name("PIPELINE");
-  addList(Command, "--target", Sweep.Targets,
+  addList(Command, "--target", Request.Targets,
           "Targets to use in place of each module's own, as in aarch64,riscv64")
       ->delimiter(',')
       ->type_name("TRIPLE");
-  Command.add_flag("--lit", Sweep.UsesRunLines,
+  Command.add_flag("--lit", Sweep.AreLitTests,
                    "Check the opt and llc commands of each file's RUN lines");
   addToolOptions(Command);
   addCheckOptions(Command);
@@ -85,7 +170,7 @@ void CommandLine::addSweepCommands() {
       ->type_name("NAME");
   addGateOptions(Command);
   Command
-      .add_option("-j,--jobs", Sweep.Jobs,
+      .add_option("-j,--jobs", UI.Where.Jobs,
                   "Jobs at once (default: one per core)")
       ->type_name("N")
       ->check(CLI::Range(1, 1024).description(""));
@@ -103,7 +188,7 @@ void CommandLine::addSweepCommands() {
       },
       "Run the Ith of N parts, counted from 0");
   CLI::Option *Shards =
-      Command.add_option("--shards", Sweep.Slurm.Shards, "Tasks of the array")
+      Command.add_option("--shards", Sweep.SlurmShards, "Tasks of the array")
           ->type_name("N")
           ->check(CLI::Range(1, 10'000).description(""))
           ->excludes(Shard->type_name("I/N"));
@@ -123,46 +208,6 @@ void CommandLine::addSweepCommands() {
           "An option for sbatch, as in --sbatch=--partition=batch")
       ->type_name("OPTION")
       ->needs(Executor);
-
-  CLI::App &Report = add(
-      "report", "Print a stored sweep, and answer as sweep does",
-      "report nightly --baseline nightly --format markdown",
-      [this] { return reportSweep(User, Id, Sweep.Gate); }, Formats::All);
-  Report.add_option("SWEEP", Id, SweepHelp)
-      ->required()
-      ->transform(escapeIfBinary);
-  addGateOptions(Report);
-
-  CLI::App &Compare = add(
-      "compare", "Say what is new, fixed and unchanged between two sweeps",
-      "compare nightly~1 nightly",
-      [this] { return reportSweep(User, Id, Sweep.Gate); }, Formats::All);
-  Compare.add_option("OLD", Sweep.Gate.Baseline, SweepHelp)->required();
-  Compare.add_option("NEW", Id, "The same")
-      ->required()
-      ->transform(escapeIfBinary);
-  addGateOptions(Compare, /*HasBaseline=*/false);
-
-  CLI::App &Import = add(
-      "import", "Merge the sweeps of other databases, and answer as sweep does",
-      "import shard-*.db --db all.db",
-      [this] { return importSweeps(User, Databases, Sweep.Gate); },
-      Formats::All);
-  Import.add_option("DATABASE", Databases, "They are left as they are")
-      ->required();
-  addGateOptions(Import);
-
-  CLI::App &Triage = add(
-      "triage", "Note that a group is already reported",
-      "triage 3f9c21ab --known https://github.com/llvm/llvm-project/issues/N",
-      [this] { return triage(User, Id, Url); });
-  takeId(Triage, "GROUP");
-  CLI::App &Choice = *Triage.add_option_group("Choice")->require_option(1);
-  Choice.add_option("--known", Url, "Where it is reported")
-      ->type_name("URL")
-      ->transform(escapeIfBinary)
-      ->check(notEmpty());
-  Choice.add_flag("--reopen")->description("Forget that");
 }
 
 } // namespace passblame

@@ -1,4 +1,4 @@
-// The way to the service: its credentials, and what happens when it is away.
+// The gRPC channel to the service: credentials, retries and their errors.
 
 #ifndef PASSBLAME_CLIENT_CONNECTION_CHANNEL_H
 #define PASSBLAME_CLIENT_CONNECTION_CHANNEL_H
@@ -14,32 +14,33 @@ class Channel {
 public:
   using Stub = v1::Passblame::Stub;
 
-  absl::Status open(const Location &Given);
-  const std::string &address() const { return Where.Server; }
+  absl::Status open(const ServiceLocation &Where);
+  const std::string &address() const { return Location.Server; }
 
-  /// Where the daemon has said that it serves pages, if it has.
+  /// The URL of the daemon's pages, or empty if it has named none.
   std::string pages() const;
 
-  /// One try of a call. It sets the flag once the daemon has answered, which
-  /// renews the time for retries.
+  /// Makes one attempt at a call. It sets its last argument once the daemon has
+  /// answered, which renews the time for retries.
   using Try =
       std::function<grpc::Status(Stub &, grpc::ClientContext &, bool &)>;
   absl::Status once(const Try &Call) const;
-  /// Tries again, ever less often, while the daemon is away or busy. Either is
-  /// Unavailable in the end.
-  absl::Status persist(const Try &Call) const;
+  /// Retries with growing pauses while the daemon is away or busy. If that
+  /// lasts too long, the result is Unavailable.
+  absl::Status withRetries(const Try &Call) const;
 
   template <typename In, typename Out>
   absl::StatusOr<Out>
   call(grpc::Status (Stub::*Method)(grpc::ClientContext *, const In &, Out *),
        const In &Request,
-       // Longer than the daemon waits for its database.
-       std::chrono::minutes Patience = std::chrono::minutes(2)) const {
+       // This is longer than the daemon waits for its database.
+       std::chrono::minutes Timeout = std::chrono::minutes(2)) const {
     Out Reply;
-    RETURN_IF_ERROR(persist([&](Stub &To, grpc::ClientContext &Call, bool &) {
-      Call.set_deadline(std::chrono::system_clock::now() + Patience);
-      return (To.*Method)(&Call, Request, &Reply);
-    }));
+    RETURN_IF_ERROR(
+        withRetries([&](Stub &Target, grpc::ClientContext &Call, bool &) {
+          Call.set_deadline(std::chrono::system_clock::now() + Timeout);
+          return (Target.*Method)(&Call, Request, &Reply);
+        }));
     return Reply;
   }
 
@@ -48,7 +49,7 @@ private:
   absl::Status attempt(const Try &Call, bool &WasAnswered) const;
   absl::Status explain(const absl::Status &Failure) const;
 
-  Location Where;
+  ServiceLocation Location;
   std::string Token;
   mutable std::mutex PagesMutex;
   mutable std::string Pages;

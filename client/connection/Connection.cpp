@@ -1,10 +1,12 @@
 #include "client/connection/Connection.h"
 
 #include "client/connection/Channel.h"
+#include "server/Settings.h"
 #include "support/Address.h"
 #include "support/Sha256.h"
 #include "support/process/Socket.h"
 
+#include <absl/strings/str_replace.h>
 #include <absl/strings/strip.h>
 #include <fmt/format.h>
 #include <random>
@@ -14,25 +16,50 @@ namespace passblame {
 using grpc::ClientContext;
 using Stub = Channel::Stub;
 
+absl::Status statusOf(const v1::Report &Report) {
+  if (Report.error().empty())
+    return absl::OkStatus();
+  if (Report.verdict() == v1::VERDICT_USAGE_ERROR)
+    return absl::InvalidArgumentError(Report.error());
+  if (Report.verdict() == v1::VERDICT_INVALID_INPUT)
+    return absl::FailedPreconditionError(Report.error());
+  return absl::UnknownError(Report.error());
+}
+
+double timeoutOf(const v1::Request &Request) {
+  return Request.timeout_seconds() > 0 ? Request.timeout_seconds()
+                                       : DefaultTimeoutSeconds;
+}
+
 Connection::Connection(std::unique_ptr<Channel> Opened)
-    : To(std::move(Opened)) {}
+    : Link(std::move(Opened)) {}
 Connection::Connection(Connection &&) noexcept = default;
 Connection::~Connection() = default;
 
-std::string Connection::pages() const { return To->pages(); }
+std::string Connection::pages() const { return Link->pages(); }
 
 bool Connection::isLocal() const {
-  std::string Address(absl::StripPrefix(To->address(), "grpcs://"));
+  std::string Address(absl::StripPrefix(Link->address(), "grpcs://"));
   return Address.empty() || passblame::isLocal(grpcAddress(Address));
 }
 
-absl::StatusOr<Connection> Connection::open(const Location &Where) {
-  auto To = std::make_unique<Channel>();
-  RETURN_IF_ERROR(To->open(Where));
-  return Connection(std::move(To));
+absl::StatusOr<Connection> Connection::open(const ServiceLocation &Location) {
+  auto Link = std::make_unique<Channel>();
+  RETURN_IF_ERROR(Link->open(Location));
+  return Connection(std::move(Link));
 }
 
-absl::Status Connection::provide(v1::File &File, const std::string &Content) {
+absl::StatusOr<Connection> Connection::openCopy(const std::string &Database,
+                                                const std::string &Copy) {
+  RETURN_IF_ERROR(Server::copyDatabase(Database, Copy));
+  absl::StatusOr<Connection> Opened = open({.Database = Copy});
+  if (!Opened.ok())
+    return absl::FailedPreconditionError(
+        absl::StrReplaceAll(Opened.status().message(), {{Copy, Database}}));
+  return Opened;
+}
+
+absl::Status Connection::upload(v1::File &File, const std::string &Content) {
   File.set_sha256(Sha256().add(Content).hex());
   File.set_size(Content.size());
   v1::FileList Wanted;
@@ -41,7 +68,7 @@ absl::Status Connection::provide(v1::File &File, const std::string &Content) {
   if (Missing.files().empty())
     return absl::OkStatus();
 
-  return To->persist([&](Stub &Service, ClientContext &Call, bool &) {
+  return Link->withRetries([&](Stub &Service, ClientContext &Call, bool &) {
     v1::File Stored;
     auto Stream = Service.Upload(&Call, &Stored);
     v1::Chunk Next;
@@ -57,37 +84,38 @@ absl::Status Connection::provide(v1::File &File, const std::string &Content) {
 
 absl::StatusOr<std::string> Connection::download(const v1::File &File) {
   std::string Content;
-  RETURN_IF_ERROR(To->persist([&](Stub &Service, ClientContext &Call, bool &) {
-    auto Stream = Service.Download(&Call, File);
-    Content.clear();
-    for (v1::Chunk Next; Stream->Read(&Next);)
-      Content += Next.data();
-    return Stream->Finish();
-  }));
+  RETURN_IF_ERROR(
+      Link->withRetries([&](Stub &Service, ClientContext &Call, bool &) {
+        auto Stream = Service.Download(&Call, File);
+        Content.clear();
+        for (v1::Chunk Next; Stream->Read(&Next);)
+          Content += Next.data();
+        return Stream->Finish();
+      }));
   return Content;
 }
 
 absl::Status
 Connection::backUp(const std::function<bool(const std::string &)> &Take) {
-  return To->persist([&](Stub &Service, ClientContext &Call, bool &HasBegun) {
+  return Link->withRetries([&](Stub &Service, ClientContext &Call,
+                               bool &HasBegun) {
     auto Stream = Service.Backup(&Call, {});
     bool IsTaken = true;
     for (v1::Chunk Next; IsTaken && Stream->Read(&Next); HasBegun = true)
       IsTaken = Take(Next.data());
     if (!IsTaken)
       Call.TryCancel();
-    grpc::Status Ended = Stream->Finish();
-    // A second try would be added to the first.
-    return HasBegun && !(IsTaken && Ended.ok())
-               ? grpc::Status(grpc::StatusCode::ABORTED,
-                              "the backup was cut off")
-               : Ended;
+    grpc::Status Status = Stream->Finish();
+    // This must not be retried, as the second copy would follow the first.
+    if (HasBegun && !(IsTaken && Status.ok()))
+      return grpc::Status(grpc::StatusCode::ABORTED, "the backup was cut off");
+    return Status;
   });
 }
 
 absl::StatusOr<v1::Garbage>
 Connection::collectGarbage(const v1::Retention &Policy) {
-  return To->call(&Stub::CollectGarbage, Policy, std::chrono::hours(6));
+  return Link->call(&Stub::CollectGarbage, Policy, std::chrono::hours(6));
 }
 
 static std::string randomKey() {
@@ -104,15 +132,15 @@ static v1::Id idMessage(const std::string &Id) {
 
 absl::StatusOr<v1::Job> Connection::submit(v1::SubmitRequest Request) {
   Request.set_idempotency_key(randomKey());
-  return To->call(&Stub::Submit, Request);
+  return Link->call(&Stub::Submit, Request);
 }
 
 absl::StatusOr<v1::Job>
 Connection::wait(const std::string &Id,
                  const std::function<void(const v1::Job &)> &OnUpdate) {
   v1::Job Last;
-  absl::Status Ended =
-      To->persist([&](Stub &Service, ClientContext &Call, bool &WasAnswered) {
+  absl::Status Status = Link->withRetries(
+      [&](Stub &Service, ClientContext &Call, bool &WasAnswered) {
         auto Stream = Service.Wait(&Call, idMessage(Id));
         for (v1::Job Now; Stream->Read(&Now); Last = Now) {
           WasAnswered = true;
@@ -123,76 +151,76 @@ Connection::wait(const std::string &Id,
       });
   if (Last.has_report())
     return Last;
-  if (!absl::IsUnavailable(Ended) || To->address().empty())
-    return Ended;
+  if (!absl::IsUnavailable(Status) || Link->address().empty())
+    return Status;
   return absl::UnavailableError(fmt::format(
       "{}\nThe job is stored: later, `passblame wait {}` gets its answer",
-      std::string(Ended.message()), Id));
+      std::string(Status.message()), Id));
 }
 
 absl::StatusOr<v1::Job> Connection::getJob(const std::string &Id) {
-  return To->call(&Stub::GetJob, idMessage(Id));
+  return Link->call(&Stub::GetJob, idMessage(Id));
 }
 
 absl::StatusOr<v1::Job> Connection::cancel(const std::string &Id) {
-  return To->call(&Stub::Cancel, idMessage(Id));
+  return Link->call(&Stub::Cancel, idMessage(Id));
 }
 
 absl::StatusOr<v1::JobList> Connection::listJobs(const v1::Page &Page) {
   v1::ListJobsRequest Request;
   *Request.mutable_page() = Page;
-  return To->call(&Stub::ListJobs, Request);
+  return Link->call(&Stub::ListJobs, Request);
 }
 
 absl::StatusOr<v1::Sighting> Connection::getFinding(const std::string &Id) {
-  return To->call(&Stub::GetFinding, idMessage(Id));
+  return Link->call(&Stub::GetFinding, idMessage(Id));
 }
 
 absl::StatusOr<v1::ToolchainList> Connection::listToolchains() {
-  return To->call(&Stub::ListToolchains, v1::ListToolchainsRequest());
+  return Link->call(&Stub::ListToolchains, v1::ListToolchainsRequest());
 }
 
 absl::StatusOr<v1::FileList>
 Connection::findMissing(const v1::FileList &Request) {
-  return To->call(&Stub::FindMissing, Request);
+  return Link->call(&Stub::FindMissing, Request);
 }
 
 absl::StatusOr<v1::FindingList>
 Connection::listFindings(const v1::ListFindingsRequest &Request) {
-  return To->call(&Stub::ListFindings, Request);
+  return Link->call(&Stub::ListFindings, Request);
 }
 
 absl::StatusOr<v1::GroupList>
 Connection::listGroups(const v1::ListFindingsRequest &Request) {
-  return To->call(&Stub::ListGroups, Request);
+  return Link->call(&Stub::ListGroups, Request);
 }
 
 absl::StatusOr<v1::PassRanking>
 Connection::rankPasses(const v1::ListFindingsRequest &Request) {
-  return To->call(&Stub::RankPasses, Request);
+  return Link->call(&Stub::RankPasses, Request);
 }
 
 absl::StatusOr<v1::Group> Connection::triage(const v1::TriageRequest &Request) {
-  return To->call(&Stub::Triage, Request);
+  return Link->call(&Stub::Triage, Request);
 }
 
 absl::StatusOr<v1::SweepReport>
 Connection::getSweep(const v1::SweepQuery &Request) {
-  return To->call(&Stub::GetSweep, Request);
+  return Link->call(&Stub::GetSweep, Request);
 }
 
 absl::StatusOr<v1::SweepList>
 Connection::listSweeps(const v1::ListSweepsRequest &Request) {
-  return To->call(&Stub::ListSweeps, Request);
+  return Link->call(&Stub::ListSweeps, Request);
 }
 
 absl::StatusOr<v1::EntryList>
 Connection::listEntries(const v1::ListEntriesRequest &Request) {
-  return To->call(&Stub::ListEntries, Request);
+  return Link->call(&Stub::ListEntries, Request);
 }
 
 absl::StatusOr<v1::Group> Connection::getGroup(const std::string &Id) {
-  return To->call(&Stub::GetGroup, idMessage(Id));
+  return Link->call(&Stub::GetGroup, idMessage(Id));
 }
 
 absl::StatusOr<v1::Toolchain>
@@ -200,7 +228,7 @@ Connection::findToolchain(const std::string &Name) {
   v1::ListToolchainsRequest Request;
   Request.set_name(Name);
   ASSIGN_OR_RETURN(v1::ToolchainList One,
-                   To->call(&Stub::ListToolchains, Request));
+                   Link->call(&Stub::ListToolchains, Request));
   for (const v1::Toolchain &Each : One.toolchains())
     if (Name.empty() ? Each.is_default() : Each.name() == Name)
       return Each;
@@ -212,84 +240,94 @@ absl::StatusOr<std::string> Connection::runSweep(
     const std::function<absl::StatusOr<v1::EntryList>()> &NextInput,
     const std::function<bool(const v1::SweepProgress &)> &OnProgress) {
   std::string Id;
-  absl::Status Ours;
-  absl::Status Theirs =
-      To->once([&](Stub &Service, ClientContext &Call, bool &) {
+  absl::Status ClientStatus;
+  absl::Status ServerStatus =
+      Link->once([&](Stub &Service, ClientContext &Call, bool &) {
         auto Stream = Service.RunSweep(&Call);
         v1::SweepStep Step;
         *Step.mutable_start() = Start;
         Stream->Write(Step);
-        for (v1::SweepProgress Now; Ours.ok() && Stream->Read(&Now);) {
+        for (v1::SweepProgress Now; ClientStatus.ok() && Stream->Read(&Now);) {
           Id = Now.sweep();
           if (!OnProgress(Now))
-            Ours = absl::CancelledError("the sweep was interrupted");
-          if (!Ours.ok() || !Now.wants_input())
+            ClientStatus = absl::CancelledError("the sweep was interrupted");
+          if (!ClientStatus.ok() || !Now.wants_input())
             continue;
           absl::StatusOr<v1::EntryList> Input = NextInput();
-          Ours = Input.status();
+          ClientStatus = Input.status();
           *Step.mutable_input() = std::move(Input).value_or(v1::EntryList());
           if (!Step.input().entries().empty())
             Stream->Write(Step);
-          else if (Ours.ok())
+          else if (ClientStatus.ok())
             Stream->WritesDone();
         }
-        if (!Ours.ok())
+        if (!ClientStatus.ok())
           Call.TryCancel();
         return Stream->Finish();
       });
-  Ours.Update(Theirs);
-  if (!Id.empty() && (absl::IsUnavailable(Ours) || absl::IsCancelled(Ours)))
-    return absl::UnavailableError(fmt::format(
-        "{}\nLater, the same command resumes sweep {}",
-        absl::IsCancelled(Ours) ? "lost passblamed at " + To->address()
-                                : std::string(Ours.message()),
-        Id));
-  RETURN_IF_ERROR(Ours);
+  ClientStatus.Update(ServerStatus);
+  if (!Id.empty() &&
+      (absl::IsUnavailable(ClientStatus) || absl::IsCancelled(ClientStatus)))
+    return absl::UnavailableError(
+        fmt::format("{}\nLater, the same command resumes sweep {}",
+                    absl::IsCancelled(ClientStatus)
+                        ? "lost passblamed at " + Link->address()
+                        : std::string(ClientStatus.message()),
+                    Id));
+  RETURN_IF_ERROR(ClientStatus);
   return Id;
 }
 
 absl::StatusOr<v1::Job> Connection::record(v1::RecordRequest Request) {
   Request.set_idempotency_key(randomKey());
-  return To->call(&Stub::Record, Request);
+  return Link->call(&Stub::Record, Request);
 }
 
 absl::StatusOr<v1::Reproducer>
 Connection::putReproducer(const v1::Reproducer &New) {
-  return To->call(&Stub::PutReproducer, New);
+  return Link->call(&Stub::PutReproducer, New);
 }
 
 absl::StatusOr<v1::Reproducer>
 Connection::getReproducer(const v1::Reproducer &Wanted) {
-  return To->call(&Stub::GetReproducer, Wanted);
+  return Link->call(&Stub::GetReproducer, Wanted);
 }
 
 absl::StatusOr<Connection::Trial> Connection::tryOut(const v1::Request &Request,
                                                      const std::string *Module,
                                                      bool CutsLimits) {
   Trial Result;
-  RETURN_IF_ERROR(To->persist([&](Stub &Service, ClientContext &Call, bool &) {
-    auto Stream = Service.Try(&Call);
-    v1::TryRequest Part;
-    *Part.mutable_request() = Request;
-    Part.set_cuts_limits(CutsLimits);
-    if (Module)
-      Part.mutable_request()->mutable_module()->clear_sha256();
-    bool IsOpen = Stream->Write(Part);
-    for (size_t At = 0; IsOpen && Module && At < Module->size();
-         At += ChunkSize) {
-      Part.set_module(Module->substr(At, ChunkSize));
-      IsOpen = Stream->Write(Part);
-    }
-    Stream->WritesDone();
+  RETURN_IF_ERROR(
+      Link->withRetries([&](Stub &Service, ClientContext &Call, bool &) {
+        auto Stream = Service.Try(&Call);
+        v1::TryRequest Part;
+        *Part.mutable_request() = Request;
+        Part.set_cuts_limits(CutsLimits);
+        if (Module)
+          Part.mutable_request()->mutable_module()->clear_sha256();
+        bool IsOpen = Stream->Write(Part);
+        for (size_t At = 0; IsOpen && Module && At < Module->size();
+             At += ChunkSize) {
+          Part.set_module(Module->substr(At, ChunkSize));
+          IsOpen = Stream->Write(Part);
+        }
+        Stream->WritesDone();
 
-    Result = {};
-    for (v1::TryReply Reply; Stream->Read(&Reply);) {
-      Result.Output += Reply.output();
-      Result.Report = Reply.report();
-    }
-    return Stream->Finish();
-  }));
+        Result = {};
+        for (v1::TryReply Reply; Stream->Read(&Reply);) {
+          Result.Output += Reply.output();
+          Result.Report = Reply.report();
+        }
+        return Stream->Finish();
+      }));
   return Result;
+}
+
+absl::StatusOr<v1::Report> Connection::inquire(const v1::Request &Request,
+                                               const std::string *Module) {
+  ASSIGN_OR_RETURN(Trial Answer, tryOut(Request, Module));
+  RETURN_IF_ERROR(statusOf(Answer.Report));
+  return Answer.Report;
 }
 
 } // namespace passblame

@@ -9,38 +9,49 @@
 
 namespace passblame {
 
-/// Where the service is: at an address, or else embedded, on a database.
-struct Location {
+/// Names a daemon by its address, or else the database of a service that runs
+/// inside this process.
+struct ServiceLocation {
   std::string Server;
   std::string Database;
   /// How many jobs an embedded service runs at once. Zero for one per core.
   unsigned Jobs = 0;
   bool NoSandbox = false, NeedsDatabase = false;
 
-  /// For a daemon. The environment stands in for those that are empty.
+  /// The credentials for a daemon. Empty ones are taken from the environment.
   std::string TokenFile, CaFile;
   /// The token may cross a network unencrypted.
   bool IsInsecure = false;
   unsigned RetrySeconds = 30;
 };
 
+/// Returns the error of \p Report as a status.
+absl::Status statusOf(const v1::Report &Report);
+
+/// The CPU time in seconds that the service gives one run of \p Request.
+double timeoutOf(const v1::Request &Request);
+
 class Channel;
 
 /// Calls of the API, with errors that are worded for a person. Thread-safe.
 class Connection {
 public:
-  static absl::StatusOr<Connection> open(const Location &Where);
+  static absl::StatusOr<Connection> open(const ServiceLocation &Location);
+  /// Copies \p Database to \p Copy, and serves that. Opening the original would
+  /// migrate it and write beside it, and would need a local file system.
+  static absl::StatusOr<Connection> openCopy(const std::string &Database,
+                                             const std::string &Copy);
   Connection(Connection &&) noexcept;
   ~Connection();
 
-  /// Where the daemon serves pages. Known after the first call.
+  /// The URL of the daemon's pages. It is known after the first call.
   std::string pages() const;
   /// Whether the service is embedded, or at an address of this machine.
   bool isLocal() const;
 
   /// Fills in the hash and size of \p File, and uploads \p Content unless the
   /// service has it.
-  absl::Status provide(v1::File &File, const std::string &Content);
+  absl::Status upload(v1::File &File, const std::string &Content);
   absl::StatusOr<std::string> download(const v1::File &File);
 
   absl::StatusOr<v1::Job> submit(v1::SubmitRequest Request);
@@ -66,7 +77,7 @@ public:
   absl::StatusOr<v1::EntryList>
   listEntries(const v1::ListEntriesRequest &Request);
   absl::StatusOr<v1::Group> getGroup(const std::string &Id);
-  /// The default one for an empty \p Name.
+  /// An empty \p Name stands for the default toolchain.
   absl::StatusOr<v1::Toolchain> findToolchain(const std::string &Name);
   absl::StatusOr<v1::ToolchainList> listToolchains();
   absl::StatusOr<v1::Job> record(v1::RecordRequest Request);
@@ -74,11 +85,11 @@ public:
   absl::StatusOr<v1::Reproducer> getReproducer(const v1::Reproducer &Wanted);
 
   absl::StatusOr<v1::Garbage> collectGarbage(const v1::Retention &Policy);
-  /// \p Take gives it up by returning false.
+  /// \p Take gets the backup in pieces, and cancels it by returning false.
   absl::Status backUp(const std::function<bool(const std::string &)> &Take);
 
-  /// Runs or imports a shard, and returns its sweep's ID. \p NextInput ends it
-  /// with an empty list, and \p OnProgress gives it up by returning false.
+  /// Runs or imports a shard, and returns its sweep's ID. \p NextInput ends the
+  /// shard with an empty list, and \p OnProgress cancels it by returning false.
   absl::StatusOr<std::string>
   runSweep(const v1::SweepStart &Start,
            const std::function<absl::StatusOr<v1::EntryList>()> &NextInput,
@@ -93,10 +104,13 @@ public:
   absl::StatusOr<Trial> tryOut(const v1::Request &Request,
                                const std::string *Module = nullptr,
                                bool CutsLimits = false);
+  /// The same for only the report, whose error becomes a status.
+  absl::StatusOr<v1::Report> inquire(const v1::Request &Request,
+                                     const std::string *Module = nullptr);
 
 private:
   explicit Connection(std::unique_ptr<Channel> Opened);
-  std::unique_ptr<Channel> To;
+  std::unique_ptr<Channel> Link;
 };
 
 } // namespace passblame

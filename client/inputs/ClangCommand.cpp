@@ -2,11 +2,10 @@
 
 #include "client/base/Files.h"
 #include "client/base/Output.h"
-#include "client/cli/Console.h"
+#include "client/inputs/LtoLink.h"
 #include "client/inputs/clang/Pipelines.h"
 #include "client/inputs/clang/Translate.h"
 #include "client/inputs/command/WorkerChoice.h"
-#include "server/Settings.h"
 #include "support/process/Scratch.h"
 
 #include <absl/strings/str_replace.h>
@@ -27,7 +26,8 @@ static std::string firstLines(const std::string &Log) {
   return escapeIfBinary(shortened(Log.substr(0, End), 4000));
 }
 
-/// A stack dump has addresses and the name of the scratch folder.
+/// A stack dump has addresses and the name of the scratch folder, which differ
+/// from run to run.
 static std::string beforeStackDump(const std::string &Log) {
   return firstLines(Log.substr(0, Log.find("PLEASE submit")));
 }
@@ -37,8 +37,7 @@ static absl::Status explainFrontEnd(const Ending &Parsed) {
     return absl::FailedPreconditionError(
         "clang's front end writes invalid IR, so no pass can be judged:\n" +
         firstLines(Parsed.Log.substr(0, Parsed.Log.find("fatal error: "))));
-  // The limit ends a process with SIGKILL, as the kernel does when out of
-  // memory.
+  // The CPU limit sends SIGKILL, as does a kernel that is out of memory.
   if (Parsed.Status == 128 + SIGKILL || Parsed.Status == 128 + SIGXCPU)
     return absl::AbortedError("clang's front end was killed before any pass "
                               "ran; if it needs more time, raise --timeout");
@@ -57,11 +56,8 @@ static absl::Status explainFrontEnd(const Ending &Parsed) {
            "\n"));
 }
 
-static double timeoutOf(const RequestOptions &Options) {
-  return Options.Timeout > 0 ? Options.Timeout : DefaultTimeoutSeconds;
-}
-
-/// \p Rule is for make, and names the source, its headers and the like.
+/// Fails if the output would replace a file that the compilation reads. \p Rule
+/// is clang's rule for make, which names the source, its headers and the like.
 static absl::Status checkDependencies(const std::string &Rule,
                                       const fs::path &Folder) {
   std::string Lines = absl::StrReplaceAll(
@@ -73,11 +69,11 @@ static absl::Status checkDependencies(const std::string &Rule,
 
 static absl::StatusOr<std::string> runFrontEnd(Compilation Run,
                                                const std::string &Output,
-                                               const RequestOptions &Options) {
+                                               const v1::Request &Template) {
   // The bitcode of an invalid module may be unreadable, which explains nothing.
   std::erase(Run.Words, "-disable-llvm-verifier");
   std::string Rule = Output + ".d";
-  if (Options.KeepsOutput)
+  if (Template.keep_output())
     Run.Words.insert(Run.Words.end(),
                      {"-dependency-file", Rule, "-MT", "x", "-sys-header-deps",
                       "-module-file-deps"});
@@ -86,88 +82,92 @@ static absl::StatusOr<std::string> runFrontEnd(Compilation Run,
       Run.run("-emit-llvm-bc -emit-llvm-uselists "
               "-disable-llvm-passes -o " +
                   shellQuote(Output),
-              timeoutOf(Options) + ExtraSeconds, Options.MemoryLimit);
+              timeoutOf(Template) + ExtraSeconds, Template.memory_limit_mib());
   if (Parsed.Status != 0)
     return explainFrontEnd(Parsed);
   RETURN_IF_ERROR(
-      checkDependencies(readContent(Rule).value_or(""), Run.Setting.Folder));
+      checkDependencies(readContent(Rule).value_or(""), Run.Launcher.Folder));
   return readContent(Output);
 }
 
-absl::Status addImports(PastedCommand &Command, Connection &To) {
-  v1::Request Request;
-  Request.set_llvm(Command.Llvm);
-  Request.mutable_module()->set_name(escapeIfBinary(Command.Input));
-  Request.mutable_inquiry()->set_list_imports(true);
-  Request.set_thin_index(escapeIfBinary(Command.ThinIndex));
-  v1::File &Index = *Request.add_side_files();
-  Index.set_name(Request.thin_index());
-  ASSIGN_OR_RETURN(std::string Content, Command.read(Command.ThinIndex));
-  RETURN_IF_ERROR(To.provide(Index, Content));
-  std::string Nothing;
-  ASSIGN_OR_RETURN(Connection::Trial Listed, To.tryOut(Request, &Nothing));
-  RETURN_IF_ERROR(statusOf(Listed.Report));
-
-  Command.SideFiles.push_back(Command.ThinIndex);
-  // The worker says what is wrong with one that is not here.
-  for (const std::string &Import : Listed.Report.imports())
-    if (std::error_code Ignored; fs::exists(Command.Folder / Import, Ignored))
-      Command.SideFiles.push_back(Import);
+/// Runs all of \p Run, and adds its output or its failure to \p Command.
+static absl::Status addClangsResult(const Compilation &Run,
+                                    const std::string &Output,
+                                    const v1::Request &Template,
+                                    Draft &Command) {
+  // A pass that hangs in the replay hangs in clang too, so this is limited.
+  Ending Whole = Run.run(Run.Action + " -w -o " + shellQuote(Output),
+                         timeoutOf(Template), Template.memory_limit_mib());
+  v1::Origin &Origin = *Command.Request.mutable_origin();
+  if (Whole.Status != 0) {
+    Origin.set_failure(join(
+        {fmt::format("status {}", Whole.Status), beforeStackDump(Whole.Log)},
+        "\n"));
+    return absl::OkStatus();
+  }
+  Origin.set_output("<what clang emits>");
+  Command.SideFiles.push_back(Origin.output());
+  ASSIGN_OR_RETURN(Command.Captured[Origin.output()], readContent(Output));
   return absl::OkStatus();
 }
 
-absl::StatusOr<PastedCommand>
-captureCompilation(std::span<const std::string> Given, const fs::path &Folder,
-                   const RequestOptions &Options, Connection &To) {
-  Scratch Own;
-  ASSIGN_OR_RETURN(Compilation Run, askDriver(Given, Folder, Own.path()));
+static bool canEmitObjects(const Compilation &Run) {
+  return std::ranges::none_of(Run.Words, [](const std::string &Word) {
+    return Word.starts_with("nvptx") || Word.starts_with("xcore");
+  });
+}
+
+absl::StatusOr<Draft> captureCompilation(std::span<const std::string> Command,
+                                         const fs::path &Folder,
+                                         const InputContext &Context) {
+  const v1::Request &Template = Context.Template;
+  Scratch Work;
+  ASSIGN_OR_RETURN(Compilation Run, askDriver(Command, Folder, Work.path()));
   // Objects can be compared more closely than assembly.
-  bool HasObjects =
-      std::ranges::none_of(Run.Words, [](const std::string &Word) {
-        return Word.starts_with("nvptx") || Word.starts_with("xcore");
-      });
-  if (Run.Action == "-S" && !Options.KeepsOutput && HasObjects)
+  if (Run.Action == "-S" && !Template.keep_output() && canEmitObjects(Run))
     Run.Action = "-emit-obj";
-  PastedCommand Command = translate(Run);
-  if (Command.Input == "-")
+  Draft Replay = translate(Run);
+  if (Replay.Module == "-")
     return absl::UnimplementedError("clang has to read its source twice, so it "
                                     "cannot take standard input");
-  Command.Folder = Run.Setting.Folder;
+  Replay.Folder = Run.Launcher.Folder;
   // For a source that is IR, clang lists no dependencies.
-  RETURN_IF_ERROR(checkInput(Command.Folder / Command.Input));
-  Command.Origin.set_command(
-      escapeIfBinary(shellJoin({Given.begin(), Given.end()})));
-  ASSIGN_OR_RETURN(Command.Llvm,
-                   Options.Llvms.empty()
-                       ? workerFor(Run.Words[0], Run.Setting, "", To)
-                       : Options.Llvms[0]);
+  RETURN_IF_ERROR(checkInput(Replay.Folder / Replay.Module));
+  v1::Origin &Origin = *Replay.Request.mutable_origin();
+  Origin.set_command(
+      escapeIfBinary(shellJoin({Command.begin(), Command.end()})));
+  ASSIGN_OR_RETURN(*Replay.Request.mutable_llvm(),
+                   Context.Llvms.empty() ? workerFor(Run.Words[0], Run.Launcher,
+                                                     "", Context.Service)
+                                         : Context.Llvms[0]);
 
-  std::string Output = Own.path() / "output";
-  if (!Command.ThinIndex.empty()) {
-    RETURN_IF_ERROR(addImports(Command, To));
+  std::string Output = Work.path() / "output";
+  if (!Replay.Request.thin_index().empty()) {
+    RETURN_IF_ERROR(addThinLtoImports(Replay, Context.Service));
   } else {
-    ASSIGN_OR_RETURN(Command.Captured[Command.Input],
-                     runFrontEnd(Run, Output, Options));
-    ASSIGN_OR_RETURN(*Command.Origin.mutable_difference(),
-                     comparePipelines(Run, Command, Options, To));
+    ASSIGN_OR_RETURN(Replay.Captured[Replay.Module],
+                     runFrontEnd(Run, Output, Template));
+    ASSIGN_OR_RETURN(*Origin.mutable_difference(),
+                     comparePipelines(Run, Replay, Context));
   }
-  if (!Options.ComparesReplay)
-    return Command;
-
-  // A pass that hangs in the replay hangs in clang too.
-  Ending Whole = Run.run(Run.Action + " -w -o " + shellQuote(Output),
-                         timeoutOf(Options), Options.MemoryLimit);
-  if (Whole.Status != 0) {
-    Command.Origin.set_failure(join(
-        {fmt::format("status {}", Whole.Status), beforeStackDump(Whole.Log)},
-        "\n"));
-    return Command;
-  }
-  Command.Origin.set_output("<what clang emits>");
-  Command.SideFiles.push_back(Command.Origin.output());
-  ASSIGN_OR_RETURN(Command.Captured[Command.Origin.output()],
-                   readContent(Output));
-  return Command;
+  if (Context.ComparesReplay)
+    RETURN_IF_ERROR(addClangsResult(Run, Output, Template, Replay));
+  return Replay;
 }
+
+static bool isClangCommand(const Input &In, const InputContext &) {
+  return In.Command && mayBeClang(*In.Command);
+}
+
+static Drafts readClangCommand(const Input &In, const InputContext &Context) {
+  absl::StatusOr<Draft> Captured = captureCompilation(*In.Command, {}, Context);
+  if (absl::IsUnimplemented(Captured.status()))
+    return absl::InvalidArgumentError(Captured.status().message());
+  RETURN_IF_ERROR(Captured.status());
+  return Context.forEachLlvm({*std::move(Captured)});
+}
+
+const InputKind ClangCommand{isClangCommand, readClangCommand,
+                             /*HasOwnTarget=*/true};
 
 } // namespace passblame

@@ -1,73 +1,87 @@
+// Turns what a person has into drafts of requests. Each kind of input has a
+// source file in this folder, and a line in the table in Input.cpp.
+
 #ifndef PASSBLAME_CLIENT_INPUTS_INPUT_H
 #define PASSBLAME_CLIENT_INPUTS_INPUT_H
 
-#include "client/connection/Connection.h"
-#include "client/inputs/ToolCommand.h"
-
-#include <map>
-#include <optional>
-#include <vector>
+#include "client/inputs/Draft.h"
+#include "client/inputs/lit/LegacyPassFlags.h"
 
 namespace passblame {
 
-/// What a person says about a request: a file and a pipeline, a pasted command,
-/// or the objects of a link.
-struct RequestOptions {
-  /// Several only for a link.
-  std::vector<std::string> Files;
-  std::optional<std::string> Pipeline;
-  /// Empty for the module's own.
-  std::string Target;
-  /// The words after "--".
-  std::optional<std::vector<std::string>> Command;
-  /// "thin" or "full", for a link.
-  std::string Lto;
-  std::vector<std::string> Plugins;
-  std::vector<std::string> Llvms;
-  std::vector<std::string> Checks;
-  std::vector<std::string> Metadata;
-  std::string DebugInfo = "auto";
-  bool WritesText = false;
-  bool Codegen = false;
-  bool Exhaustive = false;
-  bool KeepsOutput = false;
-  /// Whether to run all of a clang command too, to hold the replay against.
-  bool ComparesReplay = true;
-  /// Zero leaves each to the service.
-  double Timeout = 0;
-  unsigned MemoryLimit = 0;
-  bool NoCache = false;
-  std::map<std::string, std::string> Labels;
+/// A command of a compilation database.
+struct BuildCommand {
+  std::string Folder;
+  std::vector<std::string> Words;
+  bool operator==(const BuildCommand &) const = default;
 };
 
-PastedCommand commandForFile(const std::string &File,
-                             const std::optional<std::string> &Pipeline);
+/// One thing to check: all that `check` is given, or one file of a sweep.
+struct Input {
+  enum class LtoKind { None, Thin, Full };
 
-/// An opt or llc command, with the toolchain that has that program's LLVM
-/// unless
-/// \p Options name one.
-absl::StatusOr<PastedCommand> pastedTool(std::span<const std::string> Words,
-                                         const RequestOptions &Options,
-                                         Connection &To);
+  /// One file, or the objects of a link. A pasted command has none.
+  std::vector<std::string> Files;
+  LtoKind Lto = LtoKind::None;
+  /// A pasted command.
+  std::optional<std::vector<std::string>> Command;
+  /// The commands that a compilation database has for the file.
+  std::vector<BuildCommand> BuildCommands;
+};
 
-/// One command, except for a ThinLTO link. This runs clang or lld if need be.
-absl::StatusOr<std::vector<PastedCommand>>
-commandsOf(const RequestOptions &Options, Connection &To);
-/// For what takes one module and one LLVM, such as \p Purpose.
-absl::StatusOr<PastedCommand>
-onlyCommandOf(RequestOptions Options, Connection &To, const char *Purpose);
+/// Says how a sweep treats the files of its corpus.
+struct CorpusRules {
+  struct Llvm {
+    v1::Toolchain Toolchain;
+    /// Only lit tests need these.
+    LegacyPassFlags LegacyFlags;
+  };
 
-/// The request, for the first of the LLVMs, without the hashes of its files.
-v1::Request draftRequest(const RequestOptions &Options,
-                         const PastedCommand &Command);
+  /// Each file is a lit test, and its RUN lines say what to run.
+  bool AreLitTests = false;
+  /// An opt or llc command without a module, to run in place of a pipeline.
+  std::optional<Draft> Command;
+  /// The LLVMs that the user has named, or else the one that is the default.
+  std::vector<Llvm> Llvms;
+};
 
-/// Sends the side files, and names them in \p Request.
-absl::Status provideSideFiles(const PastedCommand &Command,
-                              v1::Request &Request, Connection &To);
-/// The same for the module too.
-absl::StatusOr<v1::Request> provideRequest(const RequestOptions &Options,
-                                           const PastedCommand &Command,
-                                           Connection &To);
+/// What all the inputs of one passblame command share.
+struct InputContext {
+  Connection &Service;
+  /// The checks, the limits and all else that does not depend on the input.
+  v1::Request Template;
+  /// An input gets a draft for each combination of these. An empty list leaves
+  /// the choice to the input.
+  std::vector<std::string> Llvms, Pipelines, Targets;
+  /// Whether to run all of a compiler's command too, so that the service can
+  /// compare the output of its replay with the compiler's.
+  bool ComparesReplay = true;
+  /// Only a sweep has these.
+  std::optional<CorpusRules> Corpus;
+
+  /// Whether the user has left it to each file's name what to run.
+  bool choosesByFileName() const;
+  /// Returns a copy of \p Originals for each of Llvms, if there are any.
+  std::vector<Draft> forEachLlvm(std::vector<Draft> Originals) const;
+  /// The same for each of Targets.
+  std::vector<Draft> forEachTarget(std::vector<Draft> Originals) const;
+};
+
+using Drafts = absl::StatusOr<std::vector<Draft>>;
+
+struct InputKind {
+  bool (*Matches)(const Input &, const InputContext &);
+  /// Returns at least one draft. It may run the user's compiler or linker. A
+  /// sweep calls it from several threads.
+  Drafts (*Read)(const Input &, const InputContext &);
+  /// Whether the input itself fixes the target, as a compiler's command does.
+  bool HasOwnTarget = false;
+};
+
+extern const InputKind ClangCommand, CompilationDatabase, LitTest, LtoLink,
+    ModuleFile, ToolCommand;
+
+const InputKind &kindOf(const Input &In, const InputContext &Context);
 
 } // namespace passblame
 

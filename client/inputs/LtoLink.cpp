@@ -2,7 +2,6 @@
 
 #include "client/base/Files.h"
 #include "client/base/Output.h"
-#include "client/inputs/ClangCommand.h"
 #include "client/inputs/command/ResponseFiles.h"
 #include "support/process/Process.h"
 #include "support/process/Scratch.h"
@@ -11,36 +10,60 @@
 #include <absl/strings/str_split.h>
 #include <algorithm>
 #include <fmt/format.h>
-#include <regex>
+#include <re2/re2.h>
 #include <unistd.h>
 
 namespace passblame {
 
 namespace fs = std::filesystem;
 
-static PastedCommand backend(const std::string &Input,
-                             const std::string &Pipeline) {
+static Draft backend(const std::string &Module, const std::string &Pipeline) {
   unsigned Level = Pipeline.find("lto<O3>") != std::string::npos ? 3 : 2;
-  return {.Input = Input,
-          .Arguments = {"-passes=" + Pipeline,
-                        fmt::format("-codegen-opt-level={}", Level),
-                        "-relocation-model=pic", "-function-sections",
-                        "-data-sections", "-addrsig", "-filetype=obj"},
-          .CodegenLevel = Level};
+  Draft Backend = Draft::forTool(
+      v1::TOOL_OPT, Module,
+      {"-passes=" + Pipeline, fmt::format("-codegen-opt-level={}", Level),
+       "-relocation-model=pic", "-function-sections", "-data-sections",
+       "-addrsig", "-filetype=obj"});
+  Backend.Request.set_codegen(true);
+  Backend.Request.set_codegen_level(Level);
+  return Backend;
 }
 
 bool isLinkTemporary(const std::string &Path) {
-  static const std::regex Stage(
-      R"(\.(0\.preopt|1\.promote|2\.internalize|3\.import|4\.opt|5\.precodegen)\.bc$)");
-  return std::regex_search(Path, Stage);
+  static const RE2 Stage(R"(\.(0\.preopt|1\.promote|2\.internalize|3\.import|)"
+                         R"(4\.opt|5\.precodegen)\.bc$)",
+                         RE2::Latin1);
+  return RE2::PartialMatch(Path, Stage);
 }
 
-std::optional<PastedCommand> commandForTemporary(const std::string &Path) {
+std::optional<Draft> backendForTemporary(const std::string &Path) {
   if (Path.ends_with(".3.import.bc"))
     return backend(Path, "thinlto<O2>");
   if (Path.ends_with(".0.2.internalize.bc"))
     return backend(Path, "lto<O2>");
   return std::nullopt;
+}
+
+absl::Status addThinLtoImports(Draft &Backend, Connection &Service) {
+  const std::string &IndexName = Backend.Request.thin_index();
+  v1::Request Request;
+  Request.set_llvm(Backend.Request.llvm());
+  Request.mutable_module()->set_name(escapeIfBinary(Backend.Module));
+  Request.mutable_inquiry()->set_list_imports(true);
+  Request.set_thin_index(escapeIfBinary(IndexName));
+  v1::File &Index = *Request.add_side_files();
+  Index.set_name(Request.thin_index());
+  ASSIGN_OR_RETURN(std::string Content, Backend.read(IndexName));
+  RETURN_IF_ERROR(Service.upload(Index, Content));
+  std::string NoModule;
+  ASSIGN_OR_RETURN(v1::Report Listed, Service.inquire(Request, &NoModule));
+
+  Backend.SideFiles.push_back(IndexName);
+  // If an import is missing, the worker reports that.
+  for (const std::string &Import : Listed.imports())
+    if (std::error_code Ignored; fs::exists(Backend.Folder / Import, Ignored))
+      Backend.SideFiles.push_back(Import);
+  return absl::OkStatus();
 }
 
 /// Whether llvm-nm, given \p Words, lists a symbol that matches \p Pattern.
@@ -52,59 +75,69 @@ static bool defines(const v1::Toolchain &Llvm, const std::string &Words,
              .Status == 0;
 }
 
-/// Stops before any ThinLTO backend, and returns the objects that have one.
-/// Their indexes, and the merged module of the others, are then in \p Own.
+/// Runs lld up to the ThinLTO backends, and returns the objects that have one.
+/// Their indexes, and the merged module of the others, are then in \p Work.
 static absl::StatusOr<std::vector<std::string>>
-resolve(const std::vector<std::string> &Objects, const v1::Toolchain &Llvm,
-        bool IsThin, const fs::path &Own) {
+resolveSymbols(const std::vector<std::string> &Objects,
+               const v1::Toolchain &Llvm, bool IsThin, const fs::path &Work) {
   fs::path Tools = Llvm.bin_dir();
   if (access((Tools / "ld.lld").c_str(), X_OK) != 0)
     return absl::UnavailableError(
         fmt::format("--lto needs the lld of LLVM {}, and there is none in {}",
                     Llvm.version(), Tools.string()));
-  std::string List = Own / "objects";
+  std::string List = Work / "objects";
   RETURN_IF_ERROR(writeContent(List, responseFileOf(Objects)));
   // A program exports nothing, which lets its link drop and inline far more.
   bool IsProgram = defines(Llvm, "--extern-only @" + shellQuote(List), "main");
-  Ending Linked = runToEnd(shellJoin(
-      {Tools / "ld.lld", "@" + List, IsProgram ? "-pie" : "-shared",
-       "--undefined=main", "--unresolved-symbols=ignore-all",
-       "--fat-lto-objects", IsThin ? "--lto-O2" : "--lto-O0", "--lto-emit-llvm",
-       "--save-temps=internalize",
-       "--thinlto-index-only=" + (Own / "thin").string(),
-       "--thinlto-prefix-replace=;" + Own.string() + "/", "-o", Own / "link"}));
+  Ending Linked = runToEnd(
+      shellJoin({Tools / "ld.lld", "@" + List, IsProgram ? "-pie" : "-shared",
+                 "--undefined=main", "--unresolved-symbols=ignore-all",
+                 "--fat-lto-objects", IsThin ? "--lto-O2" : "--lto-O0",
+                 "--lto-emit-llvm", "--save-temps=internalize",
+                 "--thinlto-index-only=" + (Work / "thin").string(),
+                 "--thinlto-prefix-replace=;" + Work.string() + "/", "-o",
+                 Work / "link"}));
   if (Linked.Status != 0)
     return absl::FailedPreconditionError("lld refuses the objects:\n" +
                                          shortened(Linked.Log, 4000));
   std::vector<std::string> Thin = absl::StrSplit(
-      readContent(Own / "thin").value_or(""), '\n', absl::SkipEmpty());
+      readContent(Work / "thin").value_or(""), '\n', absl::SkipEmpty());
   for (std::string &Path : Thin)
-    Path = fs::path(Path.substr(Own.string().size())).lexically_normal();
+    Path = fs::path(Path.substr(Work.string().size())).lexically_normal();
   return Thin;
 }
 
-absl::StatusOr<std::vector<PastedCommand>>
-captureLink(const RequestOptions &Options, Connection &To) {
-  if (Options.Files.empty() || Options.Command || Options.Llvms.size() > 1)
-    return absl::InvalidArgumentError(
-        "--lto takes the objects of a link, and one LLVM");
-  ASSIGN_OR_RETURN(
-      v1::Toolchain Llvm,
-      To.findToolchain(Options.Llvms.empty() ? "" : Options.Llvms[0]));
+static absl::StatusOr<std::vector<std::string>>
+findObjects(const std::vector<std::string> &Files) {
   ASSIGN_OR_RETURN(std::vector<std::string> Objects,
-                   expandResponseFiles(Options.Files));
+                   expandResponseFiles(Files));
   for (std::string &File : Objects) {
     if (File.starts_with('-'))
       return absl::InvalidArgumentError(
           "--lto takes only the objects of a link, and not the option " + File);
     RETURN_IF_ERROR(checkInput(File));
-    // With these, an index cannot land outside the scratch folder.
+    // With a canonical path, its index cannot land outside the scratch folder.
     File = fs::weakly_canonical(fs::absolute(File));
   }
-  bool IsThin = Options.Lto == "thin";
-  Scratch Own;
+  return Objects;
+}
+
+static bool isLink(const Input &In, const InputContext &) {
+  return In.Lto != Input::LtoKind::None;
+}
+
+static Drafts readLink(const Input &In, const InputContext &Context) {
+  if (In.Files.empty() || In.Command || Context.Llvms.size() > 1)
+    return absl::InvalidArgumentError(
+        "--lto takes the objects of a link, and one LLVM");
+  ASSIGN_OR_RETURN(v1::Toolchain Llvm,
+                   Context.Service.findToolchain(
+                       Context.Llvms.empty() ? "" : Context.Llvms[0]));
+  ASSIGN_OR_RETURN(std::vector<std::string> Objects, findObjects(In.Files));
+  bool IsThin = In.Lto == Input::LtoKind::Thin;
+  Scratch Work;
   ASSIGN_OR_RETURN(std::vector<std::string> Thin,
-                   resolve(Objects, Llvm, IsThin, Own.path()));
+                   resolveSymbols(Objects, Llvm, IsThin, Work.path()));
   if (!IsThin && !Thin.empty())
     return absl::FailedPreconditionError(
         Thin[0] + " was compiled for ThinLTO; use --lto thin");
@@ -114,16 +147,17 @@ captureLink(const RequestOptions &Options, Connection &To) {
       return absl::FailedPreconditionError(
           Object + " was compiled for full LTO; use --lto full");
 
-  std::string Pipeline =
-      Options.Pipeline.value_or(IsThin ? "thinlto<O2>" : "lto<O2>");
-  std::vector<PastedCommand> Backends;
-  // In a thin link, it holds what archives and split units have for full LTO.
-  if (fs::path Merged = Own.path() / "link.0.2.internalize.bc";
-      fs::exists(Merged) &&
+  std::string Pipeline = IsThin ? "thinlto<O2>" : "lto<O2>";
+  if (!Context.Pipelines.empty())
+    Pipeline = Context.Pipelines[0];
+  std::vector<Draft> Backends;
+  // In a thin link, this holds what archives and split units have for full LTO.
+  fs::path Merged = Work.path() / "link.0.2.internalize.bc";
+  if (fs::exists(Merged) &&
       (!IsThin || defines(Llvm, shellQuote(Merged), ".*"))) {
-    PastedCommand &Next = Backends.emplace_back(
+    Draft &Next = Backends.emplace_back(
         backend("ld-temp.o", IsThin ? "lto<O2>" : Pipeline));
-    ASSIGN_OR_RETURN(Next.Captured[Next.Input], readContent(Merged));
+    ASSIGN_OR_RETURN(Next.Captured[Next.Module], readContent(Merged));
   }
   for (const std::string &Object : Thin) {
     if (!fs::exists(Object))
@@ -132,18 +166,22 @@ captureLink(const RequestOptions &Options, Connection &To) {
     if (!isBitcode(readContent(Object).value_or("")))
       return absl::FailedPreconditionError(
           Object + " is a fat object; compile it without -ffat-lto-objects");
-    PastedCommand &Next = Backends.emplace_back(backend(Object, Pipeline));
-    Next.Llvm = Llvm.name();
-    Next.ThinIndex = Object + ".thinlto.bc";
-    ASSIGN_OR_RETURN(Next.Captured[Next.ThinIndex],
-                     readContent(Own.path().string() + Next.ThinIndex));
-    RETURN_IF_ERROR(addImports(Next, To));
+    Draft &Next = Backends.emplace_back(backend(Object, Pipeline));
+    std::string Index = Object + ".thinlto.bc";
+    Next.Request.set_llvm(Llvm.name());
+    Next.Request.set_thin_index(Index);
+    ASSIGN_OR_RETURN(Next.Captured[Index],
+                     readContent(Work.path().string() + Index));
+    RETURN_IF_ERROR(addThinLtoImports(Next, Context.Service));
   }
   if (Backends.empty())
-    return absl::FailedPreconditionError(
-        "the link has no bitcode; compile with -flto=" + Options.Lto +
-        ", and with an archive, name the objects that need its members");
-  return Backends;
+    return absl::FailedPreconditionError(fmt::format(
+        "the link has no bitcode; compile with -flto={}, and with an archive, "
+        "name the objects that need its members",
+        IsThin ? "thin" : "full"));
+  return Context.forEachLlvm(std::move(Backends));
 }
+
+const InputKind LtoLink{isLink, readLink, /*HasOwnTarget=*/true};
 
 } // namespace passblame

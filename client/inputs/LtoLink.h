@@ -1,4 +1,5 @@
-// Link-time optimisation, as lld does it.
+// The objects of a link with LTO. lld resolves their symbols, and each backend
+// that it would then run becomes a draft.
 
 #ifndef PASSBLAME_CLIENT_INPUTS_LTOLINK_H
 #define PASSBLAME_CLIENT_INPUTS_LTOLINK_H
@@ -7,16 +8,15 @@
 
 namespace passblame {
 
-/// Has lld resolve the symbols of the objects in \p Options, and returns a
-/// command for each backend.
-absl::StatusOr<std::vector<PastedCommand>>
-captureLink(const RequestOptions &Options, Connection &To);
+/// Adds the ThinLTO index of \p Backend to its side files, and the modules that
+/// the index imports from.
+absl::Status addThinLtoImports(Draft &Backend, Connection &Service);
 
 /// Whether lld's --save-temps writes a file of such a name.
 bool isLinkTemporary(const std::string &Path);
 
-/// The backend, if \p Path is the temporary file that one starts from.
-std::optional<PastedCommand> commandForTemporary(const std::string &Path);
+/// Returns the backend, if any, that starts from the temporary file \p Path.
+std::optional<Draft> backendForTemporary(const std::string &Path);
 
 } // namespace passblame
 

@@ -1,13 +1,9 @@
 #include "client/inputs/ToolCommand.h"
 
-#include "client/base/Files.h"
+#include "client/inputs/command/WorkerChoice.h"
 
-#include <absl/strings/str_split.h>
-#include <algorithm>
-#include <filesystem>
-#include <regex>
-#include <set>
-#include <unistd.h>
+#include <climits>
+#include <re2/re2.h>
 
 namespace passblame {
 
@@ -22,131 +18,116 @@ static bool exists(const std::string &Path) {
   return fs::exists(Path, Ignored);
 }
 
-static absl::Status readTool(const std::string &Word, PastedCommand &Command) {
-  std::string Name = fs::path(Word).filename();
-  static const std::regex Tool(R"((opt|llc)(-(\d+))?(\.exe)?)");
-  std::smatch Match;
-  if (!std::regex_match(Name, Match, Tool))
+static absl::Status readTool(const std::string &Word, v1::Request &Request) {
+  static const RE2 ToolName(R"((opt|llc)(?:-(\d+))?(?:\.exe)?)");
+  std::string Tool;
+  if (!RE2::FullMatch(fs::path(Word).filename().string(), ToolName, &Tool,
+                      Request.mutable_llvm()))
     return absl::InvalidArgumentError(
         "the command after -- has to be opt, llc or clang, not '" + Word + "'" +
         (Word.find(' ') == std::string::npos ? "" : "; leave out the quotes"));
-  Command.Tool = Match[1] == "opt" ? v1::TOOL_OPT : v1::TOOL_LLC;
-  Command.Llvm = Match[3];
+  Request.set_tool(Tool == "opt" ? v1::TOOL_OPT : v1::TOOL_LLC);
   return absl::OkStatus();
 }
 
-/// Only LLVM knows which of its thousands of options take the next word, so
-/// this rates how much a word looks like the input. Zero rules it out.
-static int inputRating(const std::string &Previous, const std::string &Word) {
+/// Only LLVM knows which of its thousands of options take the next word. So the
+/// client rates how much each word looks like the input.
+enum class InputRating { Impossible, FileExists, HasModuleName, Certain };
+
+static InputRating rate(const std::string &Previous, const std::string &Word) {
+  static const RE2 TakesNoValue("--?(S|O.|f|disable-(output|verify))",
+                                RE2::Latin1),
+      TakesValue("--?(p|x|I|M|passes.*|m(triple|arch|cpu|attr)|"
+                 "filetype|run-pass|.*-file)",
+                 RE2::Latin1);
   if (isOption(Word) || Word.size() > PATH_MAX)
-    return 0;
-  static const std::regex NeverValued("--?(S|O.|f|disable-(output|verify))");
-  static const std::regex Valued("--?(p|x|I|M|passes.*|m(triple|arch|cpu|attr)|"
-                                 "filetype|run-pass|.*-file)");
+    return InputRating::Impossible;
   if (!isOption(Previous) || Previous.find('=') != std::string::npos ||
-      std::regex_match(Previous, NeverValued))
-    return 3;
-  if (std::regex_match(Previous, Valued))
-    return 0;
+      RE2::FullMatch(Previous, TakesNoValue))
+    return InputRating::Certain;
+  if (RE2::FullMatch(Previous, TakesValue))
+    return InputRating::Impossible;
   if (Word == "-" || Word.ends_with(".ll") || Word.ends_with(".bc") ||
       Word.ends_with(".mir"))
-    return 2;
-  return exists(Word) ? 1 : 0;
+    return InputRating::HasModuleName;
+  return exists(Word) ? InputRating::FileExists : InputRating::Impossible;
 }
 
-static absl::Status takeInput(PastedCommand &Command) {
-  std::vector<std::string> &Words = Command.Arguments;
-  auto Input = Words.end();
-  int Best = 0;
+/// Makes the argument with the best rating the module of \p Command.
+static absl::Status takeInput(Draft &Command) {
+  auto &Words = *Command.Request.mutable_arguments();
+  auto Best = Words.end();
+  InputRating BestRating = InputRating::Impossible;
   for (auto Word = Words.begin(); Word != Words.end(); ++Word) {
-    int Rating = inputRating(Word == Words.begin() ? "" : Word[-1], *Word);
-    if (Rating == 3 && Best == 3)
+    InputRating Rating = rate(Word == Words.begin() ? "" : Word[-1], *Word);
+    if (Rating == InputRating::Certain && BestRating == Rating)
       return absl::InvalidArgumentError("the command has two inputs, '" +
-                                        *Input + "' and '" + *Word + "'");
-    if (Rating > 0 && Rating >= Best) {
-      Best = Rating;
-      Input = Word;
+                                        *Best + "' and '" + *Word + "'");
+    if (Rating != InputRating::Impossible && Rating >= BestRating) {
+      BestRating = Rating;
+      Best = Word;
     }
   }
-  if (Input != Words.end()) {
-    Command.Input = *Input;
-    Words.erase(Input);
+  if (Best != Words.end()) {
+    Command.Module = *Best;
+    Words.erase(Best);
   }
   return absl::OkStatus();
 }
 
-absl::StatusOr<PastedCommand> parseCommand(std::span<const std::string> Words) {
+absl::StatusOr<Draft> parseToolCommand(std::span<const std::string> Words) {
   if (Words.empty())
     return absl::InvalidArgumentError("no command follows --");
-  PastedCommand Command;
-  RETURN_IF_ERROR(readTool(Words[0], Command));
+  Draft Command;
+  RETURN_IF_ERROR(readTool(Words[0], Command.Request));
 
-  static const std::regex FileOption("--?(o|load|load-pass-plugin)(=(.*))?");
+  static const RE2 FileOption("--?(o|load|load-pass-plugin)(=.*)?",
+                              RE2::Latin1);
   for (size_t I = 1; I < Words.size(); ++I) {
-    // A command copied from a file with CRLF line ends.
-    std::string Word = Words[I].substr(0, Words[I].find_last_not_of('\r') + 1);
+    std::string Word = withoutCarriageReturn(Words[I]);
     if (Word.starts_with('@') && exists(Word.substr(1)))
       return absl::InvalidArgumentError(
           "response files are not read; paste the content of " +
           Word.substr(1));
-    std::smatch Match;
-    // The regular expression library recurses once for each character.
-    if (Word.size() > PATH_MAX || !std::regex_match(Word, Match, FileOption)) {
+    std::string Name, Joined;
+    if (!RE2::FullMatch(Word, FileOption, &Name, &Joined)) {
       if (!Word.empty() && Word != "--")
-        Command.Arguments.push_back(Word);
+        Command.Request.add_arguments(Word);
       continue;
     }
-    if (!Match[2].matched && ++I == Words.size())
+    if (Joined.empty() && I + 1 == Words.size())
       return absl::InvalidArgumentError(Word + " needs a file");
-    if (Match[1] != "o")
-      Command.Plugins.push_back(Match[2].matched ? Match[3] : Words[I]);
+    std::string File = Joined.empty() ? Words[++I] : Joined.substr(1);
+    if (Name != "o")
+      Command.Request.add_plugins(File);
   }
   RETURN_IF_ERROR(takeInput(Command));
   return Command;
 }
 
-absl::StatusOr<std::string> PastedCommand::read(const std::string &Name) const {
-  if (auto Found = Captured.find(Name); Found != Captured.end())
-    return Found->second;
-  if (Name == "-" && isatty(STDIN_FILENO))
-    return absl::InvalidArgumentError(
-        "no input is named, and standard input is a terminal");
-  return readContent(Name == "-" ? Name : (Folder / Name).string());
+absl::StatusOr<Draft> draftToolCommand(std::span<const std::string> Words,
+                                       const InputContext &Context) {
+  ASSIGN_OR_RETURN(Launch Launcher, readLaunch(Words));
+  ASSIGN_OR_RETURN(Draft Command, parseToolCommand(Launcher.Words));
+  Command.Folder = Launcher.Folder;
+  if (Context.Llvms.empty()) {
+    ASSIGN_OR_RETURN(std::string Worker,
+                     workerFor(Launcher.Words[0], Launcher,
+                               Command.Request.llvm(), Context.Service));
+    Command.Request.set_llvm(Worker);
+  }
+  return Command;
 }
 
-void PastedCommand::retarget(const std::string &Triple) {
-  static const std::set<std::string> Replaced{"-march", "--march", "-mtriple",
-                                              "--mtriple"};
-  for (auto Word = Arguments.begin(); Word != Arguments.end();) {
-    std::string Name = Word->substr(0, Word->find('='));
-    if (!Replaced.contains(Name))
-      ++Word;
-    else if (Name == *Word && Word + 1 != Arguments.end())
-      Word = Arguments.erase(Word, Word + 2);
-    else
-      Word = Arguments.erase(Word);
-  }
-  Arguments.push_back("-mtriple=" + Triple);
+static bool isToolCommand(const Input &In, const InputContext &) {
+  return In.Command.has_value();
 }
 
-std::vector<std::string> namedFiles(std::span<const std::string> Arguments,
-                                    const fs::path &Folder) {
-  std::set<std::string> Found;
-  for (const std::string &Word : Arguments) {
-    // A path may be all of a word, its value, or a parameter in a pipeline.
-    std::vector<std::string> Parts =
-        absl::StrSplit(Word, absl::ByAnyChar("=,;<>()"));
-    Parts.push_back(Word.substr(Word.find('=') + 1));
-    for (const std::string &Part : Parts) {
-      std::error_code Ignored;
-      // A bare name, such as a pass's, is a file only by coincidence.
-      bool LooksLikePath = Part.find_first_of("./") != std::string::npos ||
-                           Word.find("file=") != std::string::npos;
-      if (LooksLikePath && fs::is_regular_file(Folder / Part, Ignored))
-        Found.insert(Part);
-    }
-  }
-  return {Found.begin(), Found.end()};
+static Drafts readToolCommand(const Input &In, const InputContext &Context) {
+  ASSIGN_OR_RETURN(Draft Command, draftToolCommand(*In.Command, Context));
+  return Context.forEachLlvm(Context.forEachTarget({Command}));
 }
+
+const InputKind ToolCommand{isToolCommand, readToolCommand};
 
 } // namespace passblame

@@ -59,7 +59,8 @@ const v1::Group &groupOf(const v1::Finding &Finding,
                                         : *Found;
 }
 
-/// The list is sorted by path. Past the end of a full one, any may be on it.
+/// Whether \p Result is among the regressions. Their list is sorted by path and
+/// has a maximum length, so every path past the end of a full list counts.
 static bool isListed(const v1::Report &Result, const std::string &Group,
                      const v1::SweepReport &Report) {
   if (Report.regressions_size() == MaxRegressions &&

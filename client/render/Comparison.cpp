@@ -1,6 +1,7 @@
 #include "client/render/Comparison.h"
 
 #include "pipelines/blame/Symptom.h"
+#include "support/text/Strings.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -40,7 +41,7 @@ static std::string summary(const v1::Comparison::Row &Row,
   if (Found.size() == Results.size())
     return Found.size() == 2 ? "in both" : "in all";
 
-  // The last change decides.
+  // The summary is about the last change from one LLVM to the next.
   int Since = Row.presence_size() - 1;
   while (Since > 0 && Row.presence(Since - 1) == Row.presence(Since))
     --Since;
@@ -54,6 +55,7 @@ static std::string summary(const v1::Comparison::Row &Row,
 v1::Comparison compare(const std::vector<v1::Report> &Results) {
   v1::Comparison Compared;
   Compared.mutable_results()->Assign(Results.begin(), Results.end());
+  // Of these verdicts, the last one that any report has wins.
   for (v1::Verdict Verdict :
        {v1::VERDICT_CLEAN, v1::VERDICT_INCONCLUSIVE, v1::VERDICT_INVALID_INPUT,
         v1::VERDICT_USAGE_ERROR, v1::VERDICT_FINDING})
@@ -73,6 +75,35 @@ v1::Comparison compare(const std::vector<v1::Report> &Results) {
       Row.set_summary(summary(Row, Results));
     }
   return Compared;
+}
+
+v1::Report mergeBackends(const std::vector<v1::Report> &Backends) {
+  v1::Report Whole = Backends[0];
+  Whole.set_verdict(compare(Backends).verdict());
+  Whole.set_path("the link of " + count(Backends.size(), "module", "modules"));
+  Whole.clear_job_id();
+  Whole.clear_findings();
+  Whole.clear_notes();
+  Whole.clear_error();
+  Whole.clear_executions();
+  for (const v1::Report &Each : Backends) {
+    Whole.set_executions(Whole.executions() + Each.executions());
+    Whole.set_cached(Whole.cached() && Each.cached());
+    if (Each.incomplete() || !Each.error().empty())
+      Whole.set_incomplete(true);
+    Whole.mutable_findings()->MergeFrom(Each.findings());
+    for (const v1::Finding &Finding : Each.findings())
+      Whole.add_notes(Finding.id() + " is in the backend of " + Each.path());
+    for (const std::string &Note : Each.notes())
+      Whole.add_notes(Each.path() + ": " + Note);
+    if (Each.verdict() == Whole.verdict() && Whole.error().empty())
+      Whole.set_error(Each.error());
+    if (!Each.error().empty())
+      Whole.add_notes(
+          Each.path() + " was not checked" +
+          (Each.error() == Whole.error() ? "" : ": " + Each.error()));
+  }
+  return Whole;
 }
 
 } // namespace passblame

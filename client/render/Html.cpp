@@ -5,7 +5,7 @@
 namespace passblame {
 
 absl::StatusOr<std::string> html(const v1::SweepReport &Report,
-                                 const Results &ForEach) {
+                                 const ForEachResult &ForEach) {
   // A group's example comes without its diffs, which the results have.
   v1::SweepReport Whole = Report;
   std::map<std::string, v1::Sighting *> Examples;

@@ -11,11 +11,11 @@
 namespace passblame {
 namespace {
 
-/// A test case for each entry. It fails only if it would fail the build.
+/// Each entry is a test case, which fails only if it would fail the build.
 class Suite {
 public:
-  Suite(const v1::SweepReport &Report, const Style &Ink)
-      : Report(Report), Ink(Ink),
+  Suite(const v1::SweepReport &Report, const TextStyle &Style)
+      : Report(Report), Style(Style),
         Cases(Document.append_child("testsuites").append_child("testsuite")) {
     set(Cases, "name", join({"passblame", Report.sweep().name()}, " "));
   }
@@ -33,7 +33,7 @@ public:
     });
     if (Failing != Result.findings().end())
       return mark(Case, "failure", headline(*Failing), spell(Failing->kind()),
-                  render(Result, Ink) + Report.advice());
+                  render(Result, Style) + Report.advice());
     if (!Result.findings().empty())
       return mark(Case, "skipped",
                   standing(groupOf(Result.findings(0), Report)) + ": " +
@@ -69,7 +69,7 @@ public:
 private:
   /// XML cannot hold control characters or these two, even as references.
   std::string legal(const std::string &Text) const {
-    return absl::StrReplaceAll(Ink.plain(Text),
+    return absl::StrReplaceAll(Style.plain(Text),
                                {{"\uFFFE", "\uFFFD"}, {"\uFFFF", "\uFFFD"}});
   }
 
@@ -82,7 +82,7 @@ private:
     if (Class != LastClass)
       Names.clear();
     LastClass = Class;
-    // CI servers keep one of the cases that share a name.
+    // CI servers keep only one of the cases that share a name.
     int Repeat = Names[Name]++;
     pugi::xml_node Case = Cases.append_child("testcase");
     set(Case, "classname", Class);
@@ -102,7 +102,7 @@ private:
   }
 
   const v1::SweepReport &Report;
-  const Style &Ink;
+  const TextStyle &Style;
   pugi::xml_document Document;
   pugi::xml_node Cases;
   std::map<std::string, int> Counts, Names;
@@ -112,8 +112,9 @@ private:
 } // namespace
 
 absl::StatusOr<std::string> junit(const v1::SweepReport &Report,
-                                  const Results &ForEach, const Style &Ink) {
-  Suite All(Report, Ink);
+                                  const ForEachResult &ForEach,
+                                  const TextStyle &Style) {
+  Suite All(Report, Style);
   RETURN_IF_ERROR(ForEach([&](const v1::Report &Result) { All.add(Result); }));
   return All.finish();
 }

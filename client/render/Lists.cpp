@@ -3,58 +3,58 @@
 #include "client/render/Report.h"
 #include "support/text/EnumNames.h"
 
+#include <filesystem>
 #include <fmt/format.h>
 
 namespace passblame {
 
-static std::string origin(const v1::Job &Job, const Style &Ink) {
-  return Ink.faint(fmt::format("job {}, {}, LLVM {}: {}", Job.id(),
-                               when(Job.created_at()), Job.request().llvm(),
-                               commandLine(Job.request()))) +
+static std::string origin(const v1::Job &Job, const TextStyle &Style) {
+  return Style.faint(fmt::format("job {}, {}, LLVM {}: {}", Job.id(),
+                                 when(Job.created_at()), Job.request().llvm(),
+                                 commandLine(Job.request()))) +
          "\n";
 }
 
-static std::string withError(const v1::Report &Report, const Style &Ink) {
-  std::string Text = render(Report, Ink);
+static std::string withError(const v1::Report &Report, const TextStyle &Style) {
+  std::string Text = render(Report, Style);
   if (Report.error().empty())
     return Text;
-  return Ink.bold(spell(Report.verdict()) + ": ") + Ink.plain(Report.error()) +
-         "\n" + Text;
+  return Style.bold(spell(Report.verdict()) + ": ") +
+         Style.plain(Report.error()) + "\n" + Text;
 }
 
-std::string render(const v1::Job &Job, const Style &Ink) {
-  return origin(Job, Ink) + (Job.has_report()
-                                 ? withError(Job.report(), Ink)
-                                 : Ink.plain(describeProgress(Job)) + "\n");
+std::string render(const v1::Job &Job, const TextStyle &Style) {
+  return origin(Job, Style) + (Job.has_report()
+                                   ? withError(Job.report(), Style)
+                                   : Style.plain(describeProgress(Job)) + "\n");
 }
 
-std::string render(const v1::Sighting &Seen, const Style &Ink) {
-  return render(Seen.finding(), Seen.job().report(), Ink, /*IsBrief=*/false) +
-         "\n" + origin(Seen.job(), Ink) + nextStep(Seen.finding(), Ink);
+std::string render(const v1::Sighting &Seen, const TextStyle &Style) {
+  return render(Seen.finding(), Seen.job().report(), Style, /*IsBrief=*/false) +
+         "\n" + origin(Seen.job(), Style) + nextStep(Seen.finding(), Style);
 }
 
-std::string page(const Style::Table &Rows, const char *Noun,
-                 const std::string &Next, const Style &Ink) {
+std::string page(const TextStyle::Table &Rows, const char *Noun,
+                 const std::string &Next, const TextStyle &Style) {
   if (Rows.size() == 1)
     return fmt::format("No {} to list.\n", Noun);
-  return Ink.table(Rows) +
-         (Next.empty()
-              ? ""
-              : Ink.faint(fmt::format("More {}: --page {}", Noun, Next)) +
-                    "\n");
+  std::string Text = Style.table(Rows);
+  if (!Next.empty())
+    Text += Style.faint(fmt::format("More {}: --page {}", Noun, Next)) + "\n";
+  return Text;
 }
 
-std::string render(const v1::JobList &List, const Style &Ink) {
-  Style::Table Rows{{"ID", "SUBMITTED", "STATE", "LLVM", "COMMAND"}};
+std::string render(const v1::JobList &List, const TextStyle &Style) {
+  TextStyle::Table Rows{{"ID", "SUBMITTED", "STATE", "LLVM", "COMMAND"}};
   for (const v1::Job &Job : List.jobs())
     Rows.push_back({Job.id(), when(Job.created_at()), outcome(Job),
                     Job.request().llvm(),
                     shortened(commandLine(Job.request()), 160)});
-  return page(Rows, "jobs", List.next_page_token(), Ink);
+  return page(Rows, "jobs", List.next_page_token(), Style);
 }
 
-std::string render(const v1::FindingList &List, const Style &Ink) {
-  Style::Table Rows{
+std::string render(const v1::FindingList &List, const TextStyle &Style) {
+  TextStyle::Table Rows{
       {"ID", "FIRST SEEN", "KIND", "PASS", "LLVM", "FUNCTION", "MODULE"}};
   for (const v1::Sighting &Seen : List.findings())
     Rows.push_back({Seen.finding().id(), when(Seen.job().created_at()),
@@ -62,36 +62,36 @@ std::string render(const v1::FindingList &List, const Style &Ink) {
                     Seen.job().request().llvm(),
                     shortened(functionName(Seen.finding()), 40),
                     Seen.job().request().module().name()});
-  return page(Rows, "findings", List.next_page_token(), Ink);
+  return page(Rows, "findings", List.next_page_token(), Style);
 }
 
-std::string render(const v1::ToolchainList &List, const Style &Ink) {
+std::string render(const v1::ToolchainList &List, const TextStyle &Style) {
   if (List.toolchains().empty())
     return "There are no workers; in passblame's source, ./bootstrap build "
            "makes one.\n";
   std::string Text;
   for (const v1::Toolchain &Each : List.toolchains()) {
-    Text += Ink.bold(Each.name()) + (Each.is_default() ? " (default)" : "");
+    Text += Style.bold(Each.name()) + (Each.is_default() ? " (default)" : "");
     if (!Each.error().empty()) {
-      Text += ": " + Ink.red(Each.error()) + "\n";
+      Text += ": " + Style.red(Each.error()) + "\n";
       continue;
     }
-    Text += Ink.plain(fmt::format(": LLVM {}{}, tools in {}\n", Each.version(),
-                                  Each.assertions() ? " with assertions" : "",
-                                  Each.bin_dir()));
+    Text += Style.plain(fmt::format(
+        ": LLVM {}{}, tools in {}\n", Each.version(),
+        Each.assertions() ? " with assertions" : "", Each.bin_dir()));
     std::string Line = " ";
     for (const std::string &Target : Each.targets()) {
       if (Line.size() + Target.size() >= 80)
-        Text += Ink.faint(std::exchange(Line, " ")) + "\n";
+        Text += Style.faint(std::exchange(Line, " ")) + "\n";
       Line += " " + Target;
     }
-    Text += Ink.faint(Line) + "\n";
+    Text += Style.faint(Line) + "\n";
   }
   return Text;
 }
 
-std::string render(const v1::Comparison &Compared, const Style &Ink) {
-  Style::Table Rows{{""}, {"verdict"}};
+std::string render(const v1::Comparison &Compared, const TextStyle &Style) {
+  TextStyle::Table Rows{{""}, {"verdict"}};
   for (const v1::Report &Result : Compared.results()) {
     Rows[0].push_back("LLVM " + Result.llvm());
     Rows[1].push_back(spell(Result.verdict()));
@@ -104,20 +104,46 @@ std::string render(const v1::Comparison &Compared, const Style &Ink) {
     Rows.back().push_back(headline(Each.finding()));
   }
 
-  std::string Text = Ink.table(Rows);
+  std::string Text = Style.table(Rows);
   for (const v1::Report &Result : Compared.results())
-    Text += "\n" + Ink.faint("--- LLVM " + Result.llvm()) + "\n" +
-            withError(Result, Ink);
+    Text += "\n" + Style.faint("--- LLVM " + Result.llvm()) + "\n" +
+            withError(Result, Style);
   return Text;
 }
 
-std::string renderPasses(const v1::Report &Report, const Style &Ink) {
+std::string render(const v1::ReproSummary &Summary, const TextStyle &Style) {
+  std::filesystem::path Folder = Summary.folder();
+  std::string Text = Style.bold(Summary.description()) + "\n";
+  for (const std::string &Name : Summary.files())
+    Text += "  " + Style.plain((Folder / Name).string()) + "\n";
+  for (const std::string &Note : Summary.notes())
+    Text += Style.note(Note);
+  if (Summary.cached())
+    Text += Style.note("taken from the store; --no-cache makes it again");
+  return Text + "Run: sh " + Style.plain(shellQuote(Folder / "repro.sh")) +
+         "\n";
+}
+
+std::string render(const v1::Garbage &Removed, const TextStyle &) {
+  return fmt::format(
+      "{} {}, {}, {} and {}: {:.1f} MiB\nkept {} of groups that still fail\n",
+      Removed.dry_run() ? "would remove" : "removed",
+      count(Removed.sweeps(), "sweep", "sweeps"),
+      count(Removed.jobs(), "job", "jobs"),
+      count(Removed.findings(), "finding", "findings"),
+      count(Removed.files(), "file", "files"),
+      static_cast<double>(Removed.bytes()) / (1 << 20),
+      count(Removed.examples_kept(), "old example", "old examples"));
+}
+
+std::string renderPasses(const v1::Report &Report, const TextStyle &Style) {
   std::string Text;
-  Style::Table Rows;
+  TextStyle::Table Rows;
   v1::Tool Stage = v1::TOOL_UNSPECIFIED;
-  auto Flush = [&] { Text += Rows.empty() ? "" : Ink.table(Rows); };
+  auto Flush = [&] { Text += Rows.empty() ? "" : Style.table(Rows); };
   for (const v1::ListedPass &Pass : Report.passes()) {
-    if (std::exchange(Stage, Pass.stage()) != Stage) {
+    if (Pass.stage() != Stage) {
+      Stage = Pass.stage();
       Flush();
       Rows = {{spell(Stage) + ":", ""}};
     }

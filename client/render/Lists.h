@@ -1,4 +1,4 @@
-// Everything else as text.
+// Jobs, lists and the results of the smaller commands as text.
 
 #ifndef PASSBLAME_CLIENT_RENDER_LISTS_H
 #define PASSBLAME_CLIENT_RENDER_LISTS_H
@@ -9,17 +9,19 @@
 
 namespace passblame {
 
-/// A table of \p Noun, and how to get the page with the token \p Next.
-std::string page(const Style::Table &Rows, const char *Noun,
-                 const std::string &Next, const Style &Ink);
+/// Renders a table of \p Noun, and the option that gets the \p Next page.
+std::string page(const TextStyle::Table &Rows, const char *Noun,
+                 const std::string &Next, const TextStyle &Style);
 
-std::string render(const v1::Job &Job, const Style &Ink);
-std::string render(const v1::Sighting &Seen, const Style &Ink);
-std::string render(const v1::JobList &List, const Style &Ink);
-std::string render(const v1::FindingList &List, const Style &Ink);
-std::string render(const v1::ToolchainList &List, const Style &Ink);
-std::string render(const v1::Comparison &Compared, const Style &Ink);
-std::string renderPasses(const v1::Report &Report, const Style &Ink);
+std::string render(const v1::Job &Job, const TextStyle &Style);
+std::string render(const v1::Sighting &Seen, const TextStyle &Style);
+std::string render(const v1::JobList &List, const TextStyle &Style);
+std::string render(const v1::FindingList &List, const TextStyle &Style);
+std::string render(const v1::ToolchainList &List, const TextStyle &Style);
+std::string render(const v1::Comparison &Compared, const TextStyle &Style);
+std::string render(const v1::ReproSummary &Summary, const TextStyle &Style);
+std::string render(const v1::Garbage &Removed, const TextStyle &Style);
+std::string renderPasses(const v1::Report &Report, const TextStyle &Style);
 
 } // namespace passblame
 

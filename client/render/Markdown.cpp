@@ -8,11 +8,10 @@
 
 namespace passblame {
 
-/// \p Text on one line, with nothing in it that Markdown, a table or HTML
-/// reads.
-static std::string text(const std::string &Text, const Style &Ink) {
+/// Puts \p Text on one line, and escapes all that Markdown or HTML would read.
+static std::string text(const std::string &Text, const TextStyle &Style) {
   std::string Safe;
-  for (char C : Ink.plain(shortened(Text, 500)))
+  for (char C : Style.plain(shortened(Text, 500)))
     if (C == '\n' || C == '\t')
       Safe += ' ';
     else if (std::string_view("\\`*_[]<>|&~#$!@").find(C) != std::string::npos)
@@ -22,27 +21,28 @@ static std::string text(const std::string &Text, const Style &Ink) {
   return Safe;
 }
 
-static std::string table(const Style::Table &Rows, const Style &Ink) {
+static std::string table(const TextStyle::Table &Rows, const TextStyle &Style) {
   std::string Text = "\n";
   for (const auto &Row : Rows) {
     for (const std::string &Cell : Row)
-      Text += "| " + text(Cell, Ink) + " ";
+      Text += "| " + text(Cell, Style) + " ";
     Text += "|\n";
-    for (size_t I = 0; &Row == &Rows.front() && I < Row.size(); ++I)
-      Text += I + 1 < Row.size() ? "|---" : "|---|\n";
+    if (&Row == &Rows.front())
+      Text +=
+          "|" + join(std::vector<std::string>(Row.size(), "---"), "|") + "|\n";
   }
   return Rows.size() == 1 ? "" : Text;
 }
 
-std::string markdown(const v1::SweepReport &Report, const Style &Ink) {
+std::string markdown(const v1::SweepReport &Report, const TextStyle &Style) {
   // A job summary may not exceed 1 MiB.
   constexpr int Listed = 200, InFull = 10;
-  std::string Text = "## passblame: " + text(headline(Report), Ink) + "\n";
+  std::string Text = "## passblame: " + text(headline(Report), Style) + "\n";
   if (!Report.error().empty())
-    Text += "\n**Error:** " + text(Report.error(), Ink) + "\n";
+    Text += "\n**Error:** " + text(Report.error(), Style) + "\n";
 
   std::string Details;
-  Style::Table Groups{{"Group", "What", "Extent", "Smallest example"}};
+  TextStyle::Table Groups{{"Group", "What", "Extent", "Smallest example"}};
   for (const v1::Group &Group : Report.groups()) {
     if (Groups.size() > Listed) {
       Groups.push_back({"...", "--format json has them all", "", ""});
@@ -54,30 +54,31 @@ std::string markdown(const v1::SweepReport &Report, const Style &Ink) {
                       join({headline(Group), Group.symptom()}, ": "),
                       extent(Group), Path});
     if (Group.fails() && Groups.size() <= InFull + 1)
-      Details += "\n### " + text(headline(Example), Ink) + "\n\n" +
-                 codeBlock("text", Ink.plain(Path + "\n" + Example.message()) +
-                                       "\n\n" + nextStep(Example, Ink));
+      Details +=
+          "\n### " + text(headline(Example), Style) + "\n\n" +
+          codeBlock("text", Style.plain(Path + "\n" + Example.message()) +
+                                "\n\n" + nextStep(Example, Style));
   }
-  Style::Table Omissions{{"Not checked", "Why", "For example"}};
+  TextStyle::Table Omissions{{"Not checked", "Why", "For example"}};
   for (const v1::Omission &Left : Report.omissions())
     Omissions.push_back(
         {fmt::format("{} {}", Left.count(), spell(Left.verdict())),
          Left.reason(), Left.path()});
 
-  Text += "\n" + describe(Report.totals()) + ".\n" + table(Groups, Ink) +
-          table(regressionTable(Report, Listed), Ink) + table(Omissions, Ink) +
-          Details;
+  Text += "\n" + describe(Report.totals()) + ".\n" + table(Groups, Style) +
+          table(regressionTable(Report, Listed), Style) +
+          table(Omissions, Style) + Details;
   if (!Report.advice().empty())
-    Text += "\nThe gate fails; " + text(Report.advice(), Ink) + ".\n";
-  if (Report.has_sweep() && !Ink.Pages.empty())
+    Text += "\nThe gate fails; " + text(Report.advice(), Style) + ".\n";
+  if (Report.has_sweep() && !Style.PagesUrl.empty())
     Text += fmt::format("\n[The sweep's page](<{}>)\n",
-                        Ink.plain(Ink.Pages + pageOf(Report)));
+                        Style.plain(Style.PagesUrl + pageOf(Report)));
   if (Report.has_sweep())
-    Text += "\nSweep " + text(describe(Report.sweep()), Ink) + ".\n";
+    Text += "\nSweep " + text(describe(Report.sweep()), Style) + ".\n";
   if (Report.has_baseline())
-    Text += "Baseline " + text(describe(Report.baseline()), Ink) + ".\n";
+    Text += "Baseline " + text(describe(Report.baseline()), Style) + ".\n";
   for (const std::string &Note : Report.notes())
-    Text += "\nNote: " + text(Note, Ink) + "\n";
+    Text += "\nNote: " + text(Note, Style) + "\n";
   return Text;
 }
 

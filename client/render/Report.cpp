@@ -7,25 +7,35 @@ namespace passblame {
 
 using Words = std::vector<std::string>;
 
+static std::string diffLine(const std::string &Line, const TextStyle &Style) {
+  if (Line.starts_with('-'))
+    return Style.red(Line);
+  if (Line.starts_with('+'))
+    return Style.green(Line);
+  return Line.starts_with("@@") ? Style.faint(Line) : Style.plain(Line);
+}
+
+static const char *diffTitle(const v1::Finding &Finding) {
+  if (Finding.kind() == v1::FINDING_KIND_DEBUG_VARIANCE)
+    return "After the pass (- without debug info, + with it):";
+  if (Finding.kind() == v1::FINDING_KIND_NONDETERMINISM)
+    return "After the pass (- in one run, + in another):";
+  return "What the pass did:";
+}
+
 /// Indents \p Lines under \p Title, and keeps at most \p Max of them.
 static std::string section(std::string_view Title, const Words &Lines,
-                           size_t Max, const Style &Ink) {
+                           size_t Max, const TextStyle &Style) {
   if (Lines.empty())
     return "";
-  std::string Text = "\n  " + Ink.faint(Title) + "\n";
-  for (size_t I = 0; I < std::min(Max, Lines.size()); ++I) {
-    const std::string &Line = Lines[I];
-    Text += "  " +
-            (Line.starts_with('-')    ? Ink.red(Line)
-             : Line.starts_with('+')  ? Ink.green(Line)
-             : Line.starts_with("@@") ? Ink.faint(Line)
-                                      : Ink.plain(Line)) +
-            "\n";
-  }
+  std::string Text = "\n  " + Style.faint(Title) + "\n";
+  for (size_t I = 0; I < std::min(Max, Lines.size()); ++I)
+    Text += "  " + diffLine(Lines[I], Style) + "\n";
   if (Lines.size() > Max)
-    Text += "  " +
-            Ink.faint("... (`passblame show` with the ID below prints more)") +
-            "\n";
+    Text +=
+        "  " +
+        Style.faint("... (`passblame show` with the ID below prints more)") +
+        "\n";
   return Text;
 }
 
@@ -34,90 +44,84 @@ static Words lines(const std::string &Text) {
 }
 
 std::string render(const v1::Finding &Finding, const v1::Report &Report,
-                   const Style &Ink, bool IsBrief) {
-  std::string Text = Ink.bold(headline(Finding)) + "\n";
-  Text += "  " + Ink.faint(place(Finding)) + "\n";
-  Text += "  " + Ink.faint(join({setting(Report), twinName(Finding, Report)})) +
+                   const TextStyle &Style, bool IsBrief) {
+  std::string Text = Style.bold(headline(Finding)) + "\n";
+  Text += "  " + Style.faint(place(Finding)) + "\n";
+  Text += "  " +
+          Style.faint(join({setting(Report), twinName(Finding, Report)})) +
           "\n\n";
   for (const std::string &Line : lines(Finding.message()))
-    Text += "  " + Ink.yellow(Line) + "\n";
+    Text += "  " + Style.yellow(Line) + "\n";
 
   Words Stack, Affected;
   for (const std::string &Frame : Finding.stack())
     Stack.push_back(fmt::format("  #{} {}", Stack.size(), Frame));
   for (const std::string &Function : Finding.affected_functions())
     Affected.push_back("  " + oneLine(demangled(Finding, Function)));
-  const char *Sides = Finding.kind() == v1::FINDING_KIND_DEBUG_VARIANCE
-                          ? "- without debug info, + with it"
-                      : Finding.kind() == v1::FINDING_KIND_NONDETERMINISM
-                          ? "- in one run, + in another"
-                          : nullptr;
   size_t Max = IsBrief ? 12 : SIZE_MAX, MaxDiff = IsBrief ? 24 : SIZE_MAX;
-  Text += section("Stack:", Stack, Max, Ink);
-  Text += section(Sides ? fmt::format("After the pass ({}):", Sides)
-                        : "What the pass did:",
-                  lines(Finding.diff()), MaxDiff, Ink);
+  Text += section("Stack:", Stack, Max, Style);
+  Text += section(diffTitle(Finding), lines(Finding.diff()), MaxDiff, Style);
   Text += section("In the final assembly:", lines(Finding.output_diff()),
-                  MaxDiff, Ink);
+                  MaxDiff, Style);
   return Text + section(Finding.losses()
                             ? fmt::format("It happens {} times, also in:",
                                           Finding.losses())
                             : "The difference spreads to:",
-                        Affected, Max, Ink);
+                        Affected, Max, Style);
 }
 
-std::string nextStep(const v1::Finding &Finding, const Style &Ink,
+std::string nextStep(const v1::Finding &Finding, const TextStyle &Style,
                      const std::string &Indent) {
-  std::string Link = Ink.link("/findings/" + Finding.id());
+  std::string Link = Style.link("/findings/" + Finding.id());
   std::string Start = Link.empty() ? Indent : Indent + Link + Indent;
   if (Finding.losses())
     return Start + fmt::format("In full: passblame show {}{}\n", Finding.id(),
-                               Ink.plain(Ink.Location));
+                               Style.plain(Style.ServiceOptions));
   return Start +
          fmt::format(
              "Reproduce: passblame repro {}{} -o bug{}\n", Finding.id(),
-             Ink.plain(Ink.Location + Ink.Plugins),
+             Style.plain(Style.ServiceOptions + Style.PluginOptions),
              Finding.kind() == v1::FINDING_KIND_MISCOMPILE ? "" : " --reduce");
 }
 
-static std::string renderFindings(const v1::Report &Report, const Style &Ink) {
+static std::string renderFindings(const v1::Report &Report,
+                                  const TextStyle &Style) {
   constexpr int InFull = 3;
   const auto &All = Report.findings();
   std::string Text;
   for (int I = 0; I < std::min(InFull, All.size()); ++I)
-    Text += render(All[I], Report, Ink, /*IsBrief=*/true) + "\n" +
-            nextStep(All[I], Ink) + "\n";
+    Text += render(All[I], Report, Style, /*IsBrief=*/true) + "\n" +
+            nextStep(All[I], Style) + "\n";
   if (All.size() > InFull)
-    Text += Ink.bold("And " + count(All.size() - InFull,
-                                    "more finding:", "more findings:")) +
+    Text += Style.bold("And " + count(All.size() - InFull,
+                                      "more finding:", "more findings:")) +
             "\n";
   for (int I = InFull; I < All.size(); ++I)
-    Text += "  " + All[I].id() + "  " + Ink.plain(headline(All[I])) + "\n";
+    Text += "  " + All[I].id() + "  " + Style.plain(headline(All[I])) + "\n";
   return Text.substr(0, Text.find_last_not_of('\n') + 1) + "\n";
 }
 
-static std::string renderClean(const v1::Report &Report, const Style &Ink) {
-  return Ink.green(oneLine(Report.path()) + " is clean") + "\n  " +
-         Ink.faint(coverage(Report)) + "\n  " + Ink.faint(setting(Report)) +
+static std::string renderClean(const v1::Report &Report,
+                               const TextStyle &Style) {
+  return Style.green(oneLine(Report.path()) + " is clean") + "\n  " +
+         Style.faint(coverage(Report)) + "\n  " + Style.faint(setting(Report)) +
          "\n";
 }
 
-std::string render(const v1::Report &Report, const Style &Ink) {
+std::string render(const v1::Report &Report, const TextStyle &Style) {
   std::string Text;
   if (Report.verdict() == v1::VERDICT_FINDING)
-    Text = renderFindings(Report, Ink);
+    Text = renderFindings(Report, Style);
   else if (Report.verdict() == v1::VERDICT_CLEAN)
-    Text = renderClean(Report, Ink);
+    Text = renderClean(Report, Style);
   if (Report.replay() == v1::REPLAY_FAITHFUL)
-    Text += Ink.faint("note: the replay emits the same code as clang") + "\n";
+    Text += Style.note("the replay emits the same code as clang");
   for (const std::string &Note : Report.notes())
-    Text += Ink.faint("note: " + Note) + "\n";
+    Text += Style.note(Note);
   if (Report.cached())
-    Text +=
-        Ink.faint("note: answered from the store; --no-cache runs it again") +
-        "\n";
+    Text += Style.note("answered from the store; --no-cache runs it again");
   if (!Report.job_id().empty() && Report.findings_size() != 1)
-    Text += Ink.link("/jobs/" + Report.job_id());
+    Text += Style.link("/jobs/" + Report.job_id());
   return Text;
 }
 

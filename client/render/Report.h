@@ -8,15 +8,17 @@
 
 namespace passblame {
 
-/// \p Report gives the setting. With \p IsBrief, stacks and diffs are cut.
+/// \p Report gives the LLVM and the target. With \p IsBrief, stacks and diffs
+/// are cut.
 std::string render(const v1::Finding &Finding, const v1::Report &Report,
-                   const Style &Ink, bool IsBrief);
+                   const TextStyle &Style, bool IsBrief);
 
-std::string nextStep(const v1::Finding &Finding, const Style &Ink,
+std::string nextStep(const v1::Finding &Finding, const TextStyle &Style,
                      const std::string &Indent = "");
 
-/// The findings, or that there are none, and the notes. Not the error.
-std::string render(const v1::Report &Report, const Style &Ink);
+/// Renders the findings, or that there are none, and the notes. The error is
+/// left to the caller.
+std::string render(const v1::Report &Report, const TextStyle &Style);
 
 } // namespace passblame
 

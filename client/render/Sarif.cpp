@@ -35,7 +35,7 @@ static Json result(const v1::Finding &Finding, const v1::Report &In,
     Place["logicalLocations"] = {{{"kind", "function"},
                                   {"fullyQualifiedName", functionName(Finding)},
                                   {"decoratedName", Finding.function()}}};
-  // It holds no ID, count or version, so it lasts as long as the bug does.
+  // This has no ID, count or version, so it lasts as long as the bug does.
   std::string Fingerprint =
       Sha256()
           .add(Json{Finding.group(), In.path(), Finding.function(), In.target()}
@@ -66,7 +66,7 @@ static Json result(const v1::Finding &Finding, const v1::Report &In,
 }
 
 absl::StatusOr<std::string> sarif(const v1::SweepReport &Report,
-                                  const Results &ForEach) {
+                                  const ForEachResult &ForEach) {
   Json Rules = Json::array(), Found = Json::array(), Notices = Json::array();
   for (const v1::Group &Group : Report.groups())
     Rules.push_back(
@@ -81,10 +81,10 @@ absl::StatusOr<std::string> sarif(const v1::SweepReport &Report,
       Found.push_back(result(Finding, Each, Report));
     if (Each.error().empty())
       return;
+    const char *Level =
+        Each.verdict() == v1::VERDICT_SKIPPED ? "note" : "warning";
     Notices.push_back(
-        {{"level", isNoLongerChecked(Each, Report)         ? "error"
-                   : Each.verdict() == v1::VERDICT_SKIPPED ? "note"
-                                                           : "warning"},
+        {{"level", isNoLongerChecked(Each, Report) ? "error" : Level},
          {"message", message("not checked: " + Each.error())}});
     if (!Each.path().empty())
       Notices.back()["locations"] = Json::array({location(Each.path())});

@@ -13,7 +13,7 @@ namespace passblame {
 using Words = std::vector<std::string>;
 
 std::string pageOf(const v1::SweepReport &Report) {
-  // The page has to judge as this report has.
+  // The page has to apply the same gate as this report.
   Words Listed;
   bool OnlyNew = Report.gate() != Report.verdict();
   for (const v1::Group &Group : Report.groups()) {
@@ -21,25 +21,27 @@ std::string pageOf(const v1::SweepReport &Report) {
     if (Group.known() && Group.url().empty())
       Listed.push_back(Group.id());
   }
-  return fmt::format("/sweeps/{}?{}baseline={}", Report.sweep().id(),
-                     !Listed.empty() || (OnlyNew && !Report.has_baseline())
-                         ? "known=" + join(Listed, ",") + "&"
-                         : "",
-                     Report.is_gate_of_name() ? encoded(Report.sweep().name())
-                     : Report.has_baseline()  ? Report.baseline().id()
-                                              : "none");
+  std::string Known;
+  if (!Listed.empty() || (OnlyNew && !Report.has_baseline()))
+    Known = "known=" + join(Listed, ",") + "&";
+  std::string Baseline =
+      Report.has_baseline() ? Report.baseline().id() : "none";
+  if (Report.is_gate_of_name())
+    Baseline = encoded(Report.sweep().name());
+  return fmt::format("/sweeps/{}?{}baseline={}", Report.sweep().id(), Known,
+                     Baseline);
 }
 
 static std::string title(const v1::Group &Group) {
   return join({Group.id(), standing(Group), headline(Group)}, "  ");
 }
 
-std::string render(const v1::Group &Group, const Style &Ink) {
+std::string render(const v1::Group &Group, const TextStyle &Style) {
   const v1::Finding &Example = Group.example().finding();
   const v1::Request &Request = Group.example().job().request();
-  std::string Text = Ink.bold(title(Group)) + "\n";
+  std::string Text = Style.bold(title(Group)) + "\n";
   if (!Group.symptom().empty())
-    Text += "  " + Ink.yellow(Group.symptom()) + "\n";
+    Text += "  " + Style.yellow(Group.symptom()) + "\n";
   for (const std::string &Line :
        {join({extent(Group),
               fmt::format("LLVM {}", fmt::join(Group.llvms(), " and ")),
@@ -52,48 +54,49 @@ std::string render(const v1::Group &Group, const Style &Ink) {
                     shortened(functionName(Example), 80))})
     if (!Line.empty())
       Text += "  " + oneLine(Line) + "\n";
-  return Text + nextStep(Example, Ink, "  ");
+  return Text + nextStep(Example, Style, "  ");
 }
 
 static std::string renderGroups(const v1::SweepReport &Report,
-                                const Style &Ink) {
+                                const TextStyle &Style) {
   constexpr int InFull = 5, InBrief = 40;
   std::string Text, Brief;
   for (int Index = 0; const v1::Group &Group : Report.groups()) {
     if (Group.fails() && Index < InFull)
-      Text += "\n" + render(Group, Ink);
+      Text += "\n" + render(Group, Style);
     else if (Index < InBrief || Group.fails())
-      Brief += Ink.plain(title(Group)) +
-               Ink.faint(join({", " + extent(Group), Group.url()})) + "\n";
+      Brief += Style.plain(title(Group)) +
+               Style.faint(join({", " + extent(Group), Group.url()})) + "\n";
     else if (Index == Report.groups_size() - 1)
-      Brief += Ink.faint("... (--format json has them all)") + "\n";
+      Brief += Style.faint("... (--format json has them all)") + "\n";
     ++Index;
   }
   if (std::ranges::count(Report.groups(), v1::CHANGE_UNCONFIRMED,
                          &v1::Group::change))
-    Brief += Ink.faint("An unconfirmed group is gone, but not all that showed "
-                       "it has run clean.") +
-             "\n";
+    Brief +=
+        Style.faint("An unconfirmed group is gone, but not all that showed "
+                    "it has run clean.") +
+        "\n";
   return Brief.empty() ? Text : Text + "\n" + Brief;
 }
 
 static std::string renderOmissions(const v1::SweepReport &Report,
-                                   const Style &Ink) {
+                                   const TextStyle &Style) {
   // Each verdict has its own room, so that skips cannot crowd out errors.
   constexpr int EachVerdict = 6;
   std::map<v1::Verdict, int> Shown;
-  Style::Table Rows{{"NOT CHECKED", "WHY", "FOR EXAMPLE"}};
+  TextStyle::Table Rows{{"NOT CHECKED", "WHY", "FOR EXAMPLE"}};
   for (const v1::Omission &Left : Report.omissions())
     if (++Shown[Left.verdict()] <= EachVerdict)
       Rows.push_back({fmt::format("{} {}", Left.count(), spell(Left.verdict())),
                       shortened(Left.reason(), 80), Left.path()});
   if (std::ssize(Rows) <= Report.omissions_size())
     Rows.push_back({"...", "(--format json has the others)"});
-  return Rows.size() == 1 ? "" : "\n" + Ink.table(Rows);
+  return Rows.size() == 1 ? "" : "\n" + Style.table(Rows);
 }
 
-Style::Table regressionTable(const v1::SweepReport &Report, size_t Max) {
-  Style::Table Rows{{"Worse than before", "Now"}};
+TextStyle::Table regressionTable(const v1::SweepReport &Report, size_t Max) {
+  TextStyle::Table Rows{{"Worse than before", "Now"}};
   for (const v1::Regression &Worse : Report.regressions()) {
     if (Rows.size() > Max) {
       Rows.push_back({"...", "(--format json has more)"});
@@ -105,46 +108,47 @@ Style::Table regressionTable(const v1::SweepReport &Report, size_t Max) {
 }
 
 static std::string renderRegressions(const v1::SweepReport &Report,
-                                     const Style &Ink) {
-  Style::Table Rows = regressionTable(Report, 20);
+                                     const TextStyle &Style) {
+  TextStyle::Table Rows = regressionTable(Report, 20);
   for (std::string &Title : Rows[0])
     absl::AsciiStrToUpper(&Title);
-  return Rows.size() == 1 ? "" : "\n" + Ink.table(Rows);
+  return Rows.size() == 1 ? "" : "\n" + Style.table(Rows);
 }
 
-std::string render(const v1::SweepReport &Report, const Style &Ink) {
+std::string render(const v1::SweepReport &Report, const TextStyle &Style) {
   std::string Text =
-      (Report.gate() == v1::VERDICT_CLEAN ? Ink.green(headline(Report))
-                                          : Ink.bold(headline(Report))) +
-      "\n" + renderGroups(Report, Ink) + renderRegressions(Report, Ink) +
-      renderOmissions(Report, Ink) + "\n" + describe(Report.totals()) + "\n";
-  Text += Ink.faint((Report.has_shard()
-                         ? fmt::format("shard {}/{} of sweep ", Report.shard(),
-                                       Report.sweep().shard_count())
-                         : "sweep ") +
-                    describe(Report.sweep())) +
-          "\n";
+      (Report.gate() == v1::VERDICT_CLEAN ? Style.green(headline(Report))
+                                          : Style.bold(headline(Report))) +
+      "\n" + renderGroups(Report, Style) + renderRegressions(Report, Style) +
+      renderOmissions(Report, Style) + "\n" + describe(Report.totals()) + "\n";
+  Text +=
+      Style.faint((Report.has_shard()
+                       ? fmt::format("shard {}/{} of sweep ", Report.shard(),
+                                     Report.sweep().shard_count())
+                       : "sweep ") +
+                  describe(Report.sweep())) +
+      "\n";
   if (Report.has_baseline())
-    Text += Ink.faint("baseline " + describe(Report.baseline())) + "\n";
+    Text += Style.faint("baseline " + describe(Report.baseline())) + "\n";
   for (const std::string &Note : Report.notes())
-    Text += Ink.faint("note: " + Note) + "\n";
+    Text += Style.note(Note);
   if (!Report.advice().empty())
-    Text += "The gate fails; " + Ink.plain(Report.advice()) + ".\n";
-  return Text + Ink.link(pageOf(Report));
+    Text += "The gate fails; " + Style.plain(Report.advice()) + ".\n";
+  return Text + Style.link(pageOf(Report));
 }
 
-std::string render(const v1::SweepList &List, const Style &Ink) {
-  Style::Table Rows{{"ID", "STARTED", "NAME", "STATE", "TOTALS", "LABELS"}};
+std::string render(const v1::SweepList &List, const TextStyle &Style) {
+  TextStyle::Table Rows{{"ID", "STARTED", "NAME", "STATE", "TOTALS", "LABELS"}};
   for (const v1::Sweep &Sweep : List.sweeps())
     Rows.push_back({Sweep.id(), when(Sweep.created_at()), Sweep.name(),
                     Sweep.accepted() ? "accepted" : spell(Sweep.state()),
                     describe(Sweep.totals()), labelsOf(Sweep)});
-  return page(Rows, "sweeps", List.next_page_token(), Ink);
+  return page(Rows, "sweeps", List.next_page_token(), Style);
 }
 
-std::string render(const v1::GroupList &List, const Style &Ink) {
-  Style::Table Rows{{"ID", "FINDINGS", "MODULES", "FIRST SEEN", "LAST SEEN",
-                     "KIND", "PASS", "SYMPTOM", "REPORTED AT"}};
+std::string render(const v1::GroupList &List, const TextStyle &Style) {
+  TextStyle::Table Rows{{"ID", "FINDINGS", "MODULES", "FIRST SEEN", "LAST SEEN",
+                         "KIND", "PASS", "SYMPTOM", "REPORTED AT"}};
   for (const v1::Group &Group : List.groups())
     Rows.push_back({Group.id(), std::to_string(Group.count()),
                     std::to_string(Group.modules()),
@@ -153,12 +157,12 @@ std::string render(const v1::GroupList &List, const Style &Ink) {
                     spell(Group.example().finding().kind()),
                     passName(Group.example().finding()),
                     shortened(Group.symptom(), 60), Group.url()});
-  return page(Rows, "groups", List.next_page_token(), Ink);
+  return page(Rows, "groups", List.next_page_token(), Style);
 }
 
-std::string render(const v1::PassRanking &Ranking, const Style &Ink) {
-  Style::Table Rows{{"PASS", "FINDINGS", "MODULES", "GROUPS", "LOSSES",
-                     "LAST SEEN", "KINDS"}};
+std::string render(const v1::PassRanking &Ranking, const TextStyle &Style) {
+  TextStyle::Table Rows{{"PASS", "FINDINGS", "MODULES", "GROUPS", "LOSSES",
+                         "LAST SEEN", "KINDS"}};
   for (const v1::PassRanking::Row &Row : Ranking.passes()) {
     Words Kinds;
     for (int Kind : Row.kinds())
@@ -168,7 +172,7 @@ std::string render(const v1::PassRanking &Ranking, const Style &Ink) {
                     std::to_string(Row.losses()), when(Row.last_seen()),
                     join(Kinds)});
   }
-  return page(Rows, "failing passes", Ranking.next_page_token(), Ink);
+  return page(Rows, "failing passes", Ranking.next_page_token(), Style);
 }
 
 } // namespace passblame

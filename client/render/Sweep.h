@@ -8,18 +8,18 @@
 
 namespace passblame {
 
-/// The path of its page.
+/// Returns the path of the sweep's page.
 std::string pageOf(const v1::SweepReport &Report);
 
-/// All but the error.
-std::string render(const v1::SweepReport &Report, const Style &Ink);
-std::string render(const v1::SweepList &List, const Style &Ink);
-std::string render(const v1::Group &Group, const Style &Ink);
-std::string render(const v1::GroupList &List, const Style &Ink);
-std::string render(const v1::PassRanking &Ranking, const Style &Ink);
+/// The error is left to the caller.
+std::string render(const v1::SweepReport &Report, const TextStyle &Style);
+std::string render(const v1::SweepList &List, const TextStyle &Style);
+std::string render(const v1::Group &Group, const TextStyle &Style);
+std::string render(const v1::GroupList &List, const TextStyle &Style);
+std::string render(const v1::PassRanking &Ranking, const TextStyle &Style);
 
-/// A row of titles, and at most \p Max regressions.
-Style::Table regressionTable(const v1::SweepReport &Report, size_t Max);
+/// Returns a row of titles, and at most \p Max regressions.
+TextStyle::Table regressionTable(const v1::SweepReport &Report, size_t Max);
 
 } // namespace passblame
 

@@ -1,6 +1,5 @@
-// passblame bisect
+#include "client/searches/Bisect.h"
 
-#include "client/Commands.h"
 #include "client/base/Files.h"
 #include "client/searches/bisect/Codegen.h"
 #include "support/text/Phrases.h"
@@ -12,14 +11,18 @@
 namespace passblame {
 namespace {
 
+/// The test passes at one -opt-bisect-limit, and fails at a higher one.
+struct Bounds {
+  unsigned Good, Bad;
+};
+
 class Bisection {
 public:
-  Bisection(Connection &To, v1::Request Request, const std::string &Test)
-      : Request(std::move(Request)), Runs(To, Test) {}
+  Bisection(Connection &Service, v1::Request Request, const std::string &Test)
+      : Request(std::move(Request)), Runner(Service, Test) {}
 
-  /// The report, with the request that shows its finding.
   absl::StatusOr<v1::RecordRequest> run() {
-    ASSIGN_OR_RETURN(v1::Report Listed, Runs.listChanges(Request));
+    ASSIGN_OR_RETURN(v1::Report Listed, Runner.listChanges(Request));
     Bounds Known{0, Listed.last_opt_bisect_limit()};
     ASSIGN_OR_RETURN(Outcome AtEnd, testEnd(Known.Bad, Outcome::Bad));
     if (AtEnd != Outcome::Bad)
@@ -29,18 +32,19 @@ public:
       return blameRequiredPasses(AtStart);
 
     ASSIGN_OR_RETURN(Known, narrow(Known, Listed));
-    RETURN_IF_ERROR(Runs.confirm(Request, Known.Good, Request, Known.Bad));
+    RETURN_IF_ERROR(Runner.confirm(Request, Known.Good, Request, Known.Bad));
     ASSIGN_OR_RETURN(v1::Report Report, explain(Known.Bad, Listed));
     if (Report.findings(0).stage() == v1::TOOL_OPT)
       return ruleOutCodegen(std::move(Report), Known.Bad);
-    ASSIGN_OR_RETURN(bool IsOpen, restsOnAssumptions(Runs, Request, Known.Bad));
-    if (IsOpen)
-      leaveOpen(Report);
+    ASSIGN_OR_RETURN(bool MayBeEitherStage,
+                     passesWithoutAssumptions(Runner, Request, Known.Bad));
+    if (MayBeEitherStage)
+      blameEitherStage(Report);
     return found(Request, std::move(Report));
   }
 
 private:
-  static void leaveOpen(v1::Report &Report) {
+  static void blameEitherStage(v1::Report &Report) {
     Report.mutable_findings(0)->set_guilt(v1::GUILT_CAUSES_OR_EXPOSES);
     Report.add_notes("the test passes if the optimiser's output loses its nsw "
                      "and other assumptions; so the optimiser makes a wrong "
@@ -55,23 +59,23 @@ private:
   }
 
   absl::StatusOr<Outcome> testEnd(unsigned Limit, Outcome Expected) {
-    ASSIGN_OR_RETURN(Outcome Result, Runs.test(Request, Limit));
+    ASSIGN_OR_RETURN(Outcome Result, Runner.test(Request, Limit));
     if (Result == Expected)
       return Result;
-    // An end that cannot make up its mind says more than either answer.
-    ASSIGN_OR_RETURN(Outcome Again, Runs.test(Request, Limit));
+    // If the test is flaky here, that is the more useful thing to report.
+    ASSIGN_OR_RETURN(Outcome Again, Runner.test(Request, Limit));
     if (Again != Result)
       return flakyAt(Limit);
     return Result;
   }
 
   absl::Status nothingToBisect(Outcome Result, const char *End) const {
+    const char *Verb = "cannot be run";
+    if (Result != Outcome::Skip)
+      Verb = Result == Outcome::Good ? "passes" : "fails even";
     return absl::UnknownError(
-        fmt::format("the test {} {}, so there is nothing to bisect. {}",
-                    Result == Outcome::Good  ? "passes"
-                    : Result == Outcome::Bad ? "fails even"
-                                             : "cannot be run",
-                    End, Runs.lastWords()));
+        fmt::format("the test {} {}, so there is nothing to bisect. {}", Verb,
+                    End, Runner.lastResult()));
   }
 
   absl::StatusOr<v1::RecordRequest> blameRequiredPasses(Outcome AtStart) {
@@ -80,11 +84,11 @@ private:
     if (AtStart == Outcome::Skip)
       return Nothing;
     ASSIGN_OR_RETURN(std::optional<v1::Report> Selection,
-                     blameSelection(Runs, Request, 0, ""));
+                     blameInstructionSelection(Runner, Request, 0, ""));
     if (Selection)
       return found(limitedTo(Request, 0), std::move(*Selection));
     ASSIGN_OR_RETURN(std::vector<std::string> Remaining,
-                     remainingPasses(Runs, Request));
+                     remainingPasses(Runner, Request));
     return absl::UnknownError(fmt::format(
         "{}\n{}", std::string(Nothing.message()),
         Remaining.empty()
@@ -106,13 +110,15 @@ private:
                        "generator is tried too");
       return found(Request, std::move(Report));
     }
-    ASSIGN_OR_RETURN(bool IsOpen, restsOnAssumptions(Runs, Request, Limit));
-    if (IsOpen) {
-      leaveOpen(Report);
+    ASSIGN_OR_RETURN(bool MayBeEitherStage,
+                     passesWithoutAssumptions(Runner, Request, Limit));
+    if (MayBeEitherStage) {
+      blameEitherStage(Report);
       return found(Request, std::move(Report));
     }
-    ASSIGN_OR_RETURN(std::optional<v1::Report> Selection,
-                     blameSelection(Runs, Request, Limit, Suspect.function()));
+    ASSIGN_OR_RETURN(
+        std::optional<v1::Report> Selection,
+        blameInstructionSelection(Runner, Request, Limit, Suspect.function()));
     if (Selection) {
       *Selection->mutable_findings(0)->mutable_demangled() =
           Suspect.demangled();
@@ -121,7 +127,7 @@ private:
                                        bisectOption(Suspect)));
       return found(limitedTo(Request, Limit), std::move(*Selection));
     }
-    ASSIGN_OR_RETURN(bool IsRight, passesUnoptimized(Runs, Request, Limit));
+    ASSIGN_OR_RETURN(bool IsRight, passesUnoptimized(Runner, Request, Limit));
     if (IsRight)
       Suspect.set_guilt(v1::GUILT_EXPOSES);
     Report.add_notes(fmt::format("its output {} the test when the code "
@@ -130,23 +136,43 @@ private:
     return found(Request, std::move(Report));
   }
 
+  /// Narrows \p Known by testing only at the ascending \p Candidates. The test
+  /// has skipped all candidates that are left between the returned bounds.
+  absl::StatusOr<Bounds> search(Bounds Known,
+                                std::vector<unsigned> Candidates) {
+    // Skips come in stretches, so each skip doubles the offset from the middle.
+    size_t Offset = 0;
+    while (true) {
+      std::erase_if(Candidates, [&](unsigned Limit) {
+        return Limit <= Known.Good || Limit >= Known.Bad;
+      });
+      if (Candidates.empty())
+        return Known;
+      unsigned Limit =
+          Candidates[(Candidates.size() / 2 + Offset) % Candidates.size()];
+      ASSIGN_OR_RETURN(Outcome Result,
+                       Runner.test(Request, Limit, /*IsSearchStep=*/true));
+      if (Result == Outcome::Good)
+        Known.Good = Limit;
+      else if (Result == Outcome::Bad)
+        Known.Bad = Limit;
+      Offset = Result == Outcome::Skip ? 2 * Offset + 1 : 0;
+      std::erase(Candidates, Limit);
+    }
+  }
+
   absl::StatusOr<Bounds> narrow(Bounds Known, const v1::Report &Listed) {
-    auto Step = [&](unsigned Limit) {
-      return Runs.test(Request, Limit, /*MayRecall=*/true);
-    };
     std::set<unsigned> Changing;
     for (const v1::Finding &Change : Listed.changes())
       if (Change.has_opt_bisect_limit())
         Changing.insert(Change.opt_bisect_limit());
-    ASSIGN_OR_RETURN(Known,
-                     search(Known, {Changing.begin(), Changing.end()}, Step));
+    ASSIGN_OR_RETURN(Known, search(Known, {Changing.begin(), Changing.end()}));
 
-    // What is left changed nothing that was seen, and its output has most
-    // likely been tested. It could still matter, through an analysis that it
-    // keeps.
+    // The other executions made no visible change, so their output has most
+    // likely been tested. One could still matter, by keeping an analysis.
     std::vector<unsigned> Rest(Known.Bad - Known.Good - 1);
     std::iota(Rest.begin(), Rest.end(), Known.Good + 1);
-    ASSIGN_OR_RETURN(Known, search(Known, Rest, Step));
+    ASSIGN_OR_RETURN(Known, search(Known, Rest));
     if (Known.Bad - Known.Good == 1)
       return Known;
     return absl::UnknownError(
@@ -158,15 +184,15 @@ private:
 
   absl::StatusOr<v1::Report> explain(unsigned Limit, const v1::Report &Listed) {
     v1::Request Limited = limitedTo(Request, Limit);
-    ASSIGN_OR_RETURN(v1::Report UpToLimit, Runs.listChanges(Limited));
+    ASSIGN_OR_RETURN(v1::Report UpToLimit, Runner.listChanges(Limited));
     auto Change = std::ranges::find(UpToLimit.changes(), Limit,
                                     &v1::Finding::opt_bisect_limit);
     if (Change == UpToLimit.changes().end())
       return absl::UnknownError("the pipeline does not run the same way twice");
-    v1::Inquiry Asked;
-    Asked.mutable_explain_change()->set_execution(Change->execution());
-    Asked.mutable_explain_change()->set_function(Change->function());
-    ASSIGN_OR_RETURN(v1::Report Report, Runs.ask(Limited, Asked));
+    v1::Inquiry Inquiry;
+    Inquiry.mutable_explain_change()->set_execution(Change->execution());
+    Inquiry.mutable_explain_change()->set_function(Change->function());
+    ASSIGN_OR_RETURN(v1::Report Report, Runner.ask(Limited, Inquiry));
     if (Report.changes().empty())
       return absl::UnknownError("the pipeline does not run the same way twice");
 
@@ -174,7 +200,7 @@ private:
     Finding.set_kind(v1::FINDING_KIND_MISCOMPILE);
     numberForCommand(Finding, Request);
     Finding.set_message(escapeIfBinary(fmt::format(
-        "`{}` passes at -opt-bisect-limit={} and fails at {}", Runs.command(),
+        "`{}` passes at -opt-bisect-limit={} and fails at {}", Runner.command(),
         Finding.opt_bisect_limit() - 1, Finding.opt_bisect_limit())));
     if (Finding.diff().empty())
       Report.add_notes(
@@ -185,7 +211,7 @@ private:
     Report.set_last_opt_bisect_limit(Listed.last_opt_bisect_limit());
     Report.add_notes(fmt::format(
         "{} over {} that changed something, of {} that can be skipped",
-        count(Runs.searchSteps(), "search step", "search steps"),
+        count(Runner.searchSteps(), "search step", "search steps"),
         count(std::ranges::count_if(Listed.changes(),
                                     &v1::Finding::has_opt_bisect_limit),
               "execution", "executions"),
@@ -194,37 +220,25 @@ private:
   }
 
   const v1::Request Request;
-  Trials Runs;
+  TestRunner Runner;
 };
 
 } // namespace
 
-Exit bisect(Console &User, RequestOptions Options, const std::string &Test) {
-  if (Test.find("{}") == std::string::npos)
-    return absl::InvalidArgumentError(
-        "--test needs {} in the place of the file to test");
-  ASSIGN_OR_RETURN(Connection * To, User.serviceForWork());
-  // The test gets what the command would write, assembly included.
-  Options.KeepsOutput = true;
-  ASSIGN_OR_RETURN(PastedCommand Command,
-                   onlyCommandOf(Options, *To, "bisect"));
-  Options.KeepsOutput = false;
-  ASSIGN_OR_RETURN(v1::Request Request, provideRequest(Options, Command, *To));
-  if (std::ranges::any_of(Request.arguments(), [](const std::string &Word) {
-        return Word.find("-opt-bisect") <= 1;
-      }))
-    return absl::InvalidArgumentError(
-        "bisect sets -opt-bisect-limit itself; leave it out");
-
-  User.rememberPlugins(Request);
+absl::StatusOr<v1::RecordRequest> bisect(Connection &Service,
+                                         const v1::Request &Request,
+                                         const std::string &Test) {
+  for (const std::string &Word : Request.arguments())
+    if (Word.find("-opt-bisect") <= 1)
+      return absl::InvalidArgumentError(
+          "bisect sets -opt-bisect-limit itself; leave it out");
   ASSIGN_OR_RETURN(v1::RecordRequest Found,
-                   Bisection(*To, Request, Test).run());
+                   Bisection(Service, Request, Test).run());
   if (const std::string &Difference = Request.origin().difference();
       !Difference.empty())
     Found.mutable_report()->add_notes(
         "this is about a replay that does not match clang, as " + Difference);
-  ASSIGN_OR_RETURN(v1::Job Stored, To->record(Found));
-  return User.conclude(Stored.report());
+  return Found;
 }
 
 } // namespace passblame

@@ -1,10 +1,13 @@
 #include "client/searches/Reduce.h"
 
 #include "client/base/Files.h"
+#include "client/searches/repro/Narrow.h"
 #include "client/searches/repro/PassList.h"
 #include "support/Sha256.h"
 #include "support/process/Socket.h"
 
+#include <absl/strings/match.h>
+#include <absl/strings/str_split.h>
 #include <cstring>
 #include <fmt/format.h>
 #include <poll.h>
@@ -14,9 +17,40 @@ namespace passblame {
 namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
 
-Reducer::Reducer(Workshop &Shop, Case Start, double BudgetSeconds)
-    : Shop(Shop), Best(std::move(Start)),
-      Deadline(Clock::now() + std::chrono::duration<double>(BudgetSeconds)) {}
+namespace {
+
+/// Shrinks a case for as long as a worker finds the same failure in it. It
+/// stops early, with the best case so far, at its deadline or when interrupted.
+class Reducer {
+public:
+  Reducer(CaseRunner &Runner, ReproCase Start, double BudgetSeconds)
+      : Best(std::move(Start)), Runner(Runner),
+        Deadline(Clock::now() + std::chrono::duration<double>(BudgetSeconds)) {}
+
+  /// Drops passes until no single one can be dropped.
+  absl::Status reducePipeline();
+  /// Runs llvm-reduce.
+  absl::Status reduceModule();
+
+  ReproCase Best;
+  /// The finding as it occurs in the best case, once a candidate has shown it.
+  std::optional<v1::Finding> Found;
+  /// Why the reduction stopped early, if it did.
+  std::string CutShort;
+
+private:
+  bool shouldStop();
+  /// Makes \p Candidate the best case if it still shows the finding.
+  absl::StatusOr<bool> accept(const ReproCase &Candidate);
+  absl::Status answerTest(const Socket &Helper);
+
+  CaseRunner &Runner;
+  std::chrono::time_point<Clock, std::chrono::duration<double>> Deadline;
+  /// llvm-reduce proposes many candidates more than once. The key is a hash.
+  std::map<std::string, std::optional<v1::Finding>> Verdicts;
+};
+
+} // namespace
 
 bool Reducer::shouldStop() {
   if (wasInterrupted())
@@ -26,21 +60,21 @@ bool Reducer::shouldStop() {
   return !CutShort.empty();
 }
 
-absl::StatusOr<bool> Reducer::accept(const Case &Candidate) {
+absl::StatusOr<bool> Reducer::accept(const ReproCase &Candidate) {
   // llvm-reduce names each candidate in its first line.
   std::string_view Content = Candidate.Input;
   if (Content.starts_with("; ModuleID"))
     Content.remove_prefix(std::min(Content.find('\n'), Content.size()));
   auto [Known, IsNew] = Verdicts.try_emplace(
-      Sha256().add(Candidate.Shape.pipeline()).add(Content).hex());
+      Sha256().add(Candidate.Spec.pipeline()).add(Content).hex());
   if (IsNew) {
-    ASSIGN_OR_RETURN(Known->second, Shop.findAgain(Candidate));
+    ASSIGN_OR_RETURN(Known->second, Runner.findWithWorker(Candidate));
   }
   if (Known->second) {
     Best = Candidate;
     Found = Known->second;
   }
-  Shop.Progress.show(
+  Runner.Progress.show(
       fmt::format("reducing: {} left after {}",
                   count(std::ranges::count(Best.Input, '\n'), "line", "lines"),
                   count(Verdicts.size(), "test", "tests")));
@@ -48,25 +82,23 @@ absl::StatusOr<bool> Reducer::accept(const Case &Candidate) {
 }
 
 absl::Status Reducer::reducePipeline() {
-  if (Best.Shape.pipeline().empty() ||
-      Best.Shape.form() == v1::Reproducer::FORM_ALONE)
+  if (Best.Spec.pipeline().empty() ||
+      Best.Spec.form() == v1::Reproducer::FORM_ALONE)
     return absl::OkStatus();
-  v1::Inquiry Asked;
-  Asked.set_list_passes(true);
-  ASSIGN_OR_RETURN(Connection::Trial Listed, Shop.ask(Best, Asked));
-  std::vector<NestedPass> Kept = nestedPasses(Listed.Report);
+  ASSIGN_OR_RETURN(v1::Report Listed, Runner.listPasses(Best));
+  std::vector<NestedPass> Kept = nestedPasses(Listed);
   auto Try = [&](std::vector<NestedPass> Fewer) -> absl::StatusOr<bool> {
-    Case Candidate = Best;
-    Candidate.Shape.set_pipeline(pipelineOf(Fewer));
+    ReproCase Candidate = Best;
+    Candidate.Spec.set_pipeline(pipelineOf(Fewer));
     if (Fewer.size() == 1)
-      Candidate.Shape.set_form(v1::Reproducer::FORM_ALONE);
+      Candidate.Spec.set_form(v1::Reproducer::FORM_ALONE);
     ASSIGN_OR_RETURN(bool StillFails, accept(Candidate));
     if (StillFails)
       Kept = std::move(Fewer);
     return StillFails;
   };
 
-  // Drops ever smaller runs of passes, and single ones until none will go.
+  // Drop ever shorter runs of passes, and then single ones until none can go.
   for (size_t Run = Kept.size() / 2; Run > 0 && !shouldStop();) {
     size_t Before = Kept.size();
     for (size_t End = Before; End > 0 && Kept.size() > 1 && !shouldStop();) {
@@ -79,7 +111,7 @@ absl::Status Reducer::reducePipeline() {
       End = Begin;
     }
     if (Run == 1)
-      RETURN_IF_ERROR(Try(plainlyNested(Kept)).status());
+      RETURN_IF_ERROR(Try(withMinimalAdaptors(Kept)).status());
     if (Run > 1 || Kept.size() == Before)
       Run /= 2;
   }
@@ -91,17 +123,17 @@ std::filesystem::path reduceTestProgram() {
       .replace_filename("passblame-reduce-test");
 }
 
-/// The helper sends a candidate, and is told whether it still fails.
+/// passblame-reduce-test sends a candidate, and is told whether it still fails.
 absl::Status Reducer::answerTest(const Socket &Helper) {
   std::string Header, Content;
   uint32_t Size = 0;
-  // If it is gone, so is llvm-reduce, whose status says why.
+  // If the helper is gone, so is llvm-reduce, whose status says why.
   if (!Helper.receiveBytes(Header, sizeof Size))
     return absl::OkStatus();
   std::memcpy(&Size, Header.data(), sizeof Size);
   if (!Helper.receiveBytes(Content, Size))
     return absl::OkStatus();
-  Case Candidate{Best.Shape};
+  ReproCase Candidate{Best.Spec};
   Candidate.setInput(std::move(Content), Best.isMachineIR());
   ASSIGN_OR_RETURN(bool StillFails, accept(Candidate));
   Helper.sendBytes(StillFails ? "y" : "n");
@@ -115,19 +147,19 @@ absl::Status Reducer::reduceModule() {
   RETURN_IF_ERROR(writeContent(In.path() / Best.inputName(), Best.Input));
   std::string Option;
   if (Best.isMachineIR())
-    Option = shellQuote("-mtriple=" + Shop.Given.Report.target());
-  // One of its steps runs optimiser passes, which may be the ones that die.
-  else if (!Shop.Given.Finding.stack().empty())
+    Option = shellQuote("-mtriple=" + Runner.Context.Report.target());
+  // This step of llvm-reduce runs optimiser passes, which may crash too.
+  else if (!Runner.Context.Finding.stack().empty())
     Option = "--skip-delta-passes=ir-passes";
   auto [Helper, HelpersEnd] = Socket::pair();
   Helper.setPatience(10);
-  Process Running = Shop.start(
+  Process Running = Runner.start(
       fmt::format("exec llvm-reduce --test {} {} {} -o reduced",
                   shellQuote(reduceTestProgram()), Option, Best.inputName()),
       In, HelpersEnd.fd());
 
-  // It tests one candidate at a time, and keeps each that passes. So the last
-  // of those is its best, however it ends.
+  // llvm-reduce tests one candidate at a time, and keeps each that still fails.
+  // So the last of those is its best result, however llvm-reduce ends.
   std::optional<int> Status;
   while (!shouldStop() && !(Status = Running.status(0))) {
     pollfd Source = {Helper.fd(), POLLIN, 0};
@@ -140,6 +172,50 @@ absl::Status Reducer::reduceModule() {
     CutShort =
         fmt::format("llvm-reduce itself failed, with status {}", *Status);
   return absl::OkStatus();
+}
+
+/// Use-list orders are noise to a reader, and few bugs need them.
+static ReproCase tidy(CaseRunner &Runner, const ReproCase &Found) {
+  if (Found.extension() != ".ll")
+    return Found;
+  ReproCase Shorter{Found.Spec};
+  for (absl::string_view Line : absl::StrSplit(Found.Input, '\n')) {
+    bool IsNoise = absl::StrContains(Line, "uselistorder") ||
+                   absl::StartsWith(Line, "; ModuleID");
+    bool IsSecondBlank = Line.empty() && Shorter.Input.ends_with("\n\n");
+    if (!IsNoise && !IsSecondBlank)
+      Shorter.Input += std::string(Line) + "\n";
+  }
+  return Runner.stockToolsShow(Shorter) ? Shorter : Found;
+}
+
+absl::StatusOr<ReproCase> reduce(CaseRunner &Runner, const ReproCase &Whole,
+                                 const ReproCase &Isolated,
+                                 double BudgetSeconds,
+                                 v1::ReproSummary &Summary) {
+  // IR reduces far better than machine IR, and a variance in llc is decided by
+  // the final output. So for llc, the passes are cut once the module is small.
+  Reducer Search(Runner, Runner.Context.isInOpt() ? Isolated : Whole,
+                 BudgetSeconds);
+  catchInterruptions();
+  RETURN_IF_ERROR(Search.reducePipeline());
+  RETURN_IF_ERROR(Search.reduceModule());
+  RETURN_IF_ERROR(Search.reducePipeline());
+  if (!Search.CutShort.empty())
+    Summary.add_notes(
+        escapeIfBinary("the reduction is incomplete, as " + Search.CutShort));
+  if (!Search.Found)
+    return Isolated;
+
+  ASSIGN_OR_RETURN(std::optional<ReproCase> Found,
+                   narrow(Runner, Search.Best, *Search.Found));
+  if (!Found) {
+    Summary.add_notes("the stock tools do not show the reduced case, so this "
+                      "one is not reduced");
+    return Isolated;
+  }
+  Found->Spec.set_reduced(Search.CutShort.empty());
+  return tidy(Runner, *Found);
 }
 
 } // namespace passblame

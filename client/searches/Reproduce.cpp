@@ -1,11 +1,8 @@
-// passblame repro
+#include "client/searches/Reproduce.h"
 
-#include "client/Commands.h"
-#include "client/base/Files.h"
-#include "client/base/Output.h"
 #include "client/searches/Reduce.h"
 #include "client/searches/repro/BugReport.h"
-#include "client/searches/repro/Isolate.h"
+#include "client/searches/repro/Narrow.h"
 #include "pipelines/blame/Symptom.h"
 #include "support/repro/Commands.h"
 #include "support/text/Phrases.h"
@@ -18,34 +15,34 @@ namespace passblame {
 namespace fs = std::filesystem;
 
 static absl::StatusOr<std::string>
-findTools(Connection &To, const Setting &Given, const ReproOptions &Options) {
-  std::string Folder = Options.Tools;
+findTools(Connection &Service, const Setting &Context, const ReproTask &Task) {
+  std::string Folder = Task.Tools;
   if (Folder.empty()) {
     ASSIGN_OR_RETURN(v1::Toolchain Own,
-                     To.findToolchain(Given.request().llvm()));
+                     Service.findToolchain(Context.request().llvm()));
     Folder = Own.bin_dir();
   }
 
   std::vector<std::string> Needed{"opt"};
-  if (!Given.isInOpt())
+  if (!Context.isInOpt())
     Needed.emplace_back("llc");
-  if (Options.Reduces)
+  if (Task.Reduces)
     Needed.emplace_back("llvm-reduce");
   for (const std::string &Tool : Needed)
     if (access((fs::path(Folder) / Tool).c_str(), X_OK) != 0)
       return absl::UnavailableError(
           fmt::format("there is no {} in {}; install that of LLVM {}, or name "
                       "its folder with --tools",
-                      Tool, Folder, Given.Report.llvm_version()));
+                      Tool, Folder, Context.Report.llvm_version()));
   return fs::absolute(Folder);
 }
 
-static absl::StatusOr<Confinement> confine(const Setting &Given) {
-  std::vector<std::string> Programs(Given.request().plugins().begin(),
-                                    Given.request().plugins().end());
+static absl::StatusOr<Confinement> confine(const Setting &Context) {
+  std::vector<std::string> Programs(Context.request().plugins().begin(),
+                                    Context.request().plugins().end());
   for (const char *Tool :
        {"opt", "llc", "llvm-reduce", "llvm-extract", "llvm-objdump"})
-    Programs.push_back(fs::path(Given.Tools) / Tool);
+    Programs.push_back(fs::path(Context.Tools) / Tool);
   Programs.push_back(reduceTestProgram());
   try {
     return confinementFor(Programs);
@@ -58,14 +55,15 @@ static absl::StatusOr<Confinement> confine(const Setting &Given) {
   }
 }
 
-/// The finding may be anybody's, so what it needs, the user has to name.
-static absl::Status checkConsent(const Setting &Given) {
-  if (!Given.Safe.MissingPlugins.empty())
+/// Anybody may have stored the finding, so the user has to name each plugin and
+/// each unsafe option that it needs.
+static absl::Status checkConsent(const Setting &Context) {
+  if (!Context.Safe.MissingPlugins.empty())
     return absl::InvalidArgumentError(fmt::format(
         "the finding needs the plugin {}, and repro loads only what "
         "you name; add --load-pass-plugin with the path of your copy",
-        oneLine(Given.Safe.MissingPlugins[0])));
-  if (std::optional<ToolOption> Option = Given.findUnsafe({Given.Whole}))
+        oneLine(Context.Safe.MissingPlugins[0])));
+  if (std::optional<ToolOption> Option = Context.findUnsafe({Context.Whole}))
     return absl::InvalidArgumentError(fmt::format(
         "the finding has a pass that could run or write something, in {}; "
         "if you trust it, add --keep-option {}",
@@ -73,66 +71,69 @@ static absl::Status checkConsent(const Setting &Given) {
   return absl::OkStatus();
 }
 
-/// Nothing that is stored is called a reproducer without a replay here.
-static absl::StatusOr<std::optional<Case>> fetch(Workshop &Shop, Connection &To,
-                                                 bool IsReduced) {
+/// Returns the stored reproducer, but only if it is safe and works here too.
+static absl::StatusOr<std::optional<ReproCase>>
+fetchStored(CaseRunner &Runner, Connection &Service, bool IsReduced) {
   v1::Reproducer Wanted;
-  Wanted.set_finding_id(Shop.Given.Finding.id());
+  Wanted.set_finding_id(Runner.Context.Finding.id());
   Wanted.set_reduced(IsReduced);
-  absl::StatusOr<v1::Reproducer> Stored = To.getReproducer(Wanted);
+  absl::StatusOr<v1::Reproducer> Stored = Service.getReproducer(Wanted);
   if (absl::IsNotFound(Stored.status()))
     return std::nullopt;
   RETURN_IF_ERROR(Stored.status());
-  ASSIGN_OR_RETURN(std::string Input, To.download(Stored->input()));
-  Case Found{*Stored, std::move(Input)};
-  if (Shop.Given.findUnsafe(Found) || !Shop.replays(Found))
+  ASSIGN_OR_RETURN(std::string Input, Service.download(Stored->input()));
+  ReproCase Found{*Stored, std::move(Input)};
+  if (Runner.Context.findUnsafe(Found) || !Runner.stockToolsShow(Found))
     return std::nullopt;
   return Found;
 }
 
-static absl::Status store(Connection &To, Case &Found, const Setting &Given) {
-  Found.Shape.set_finding_id(Given.Finding.id());
-  RETURN_IF_ERROR(To.provide(*Found.Shape.mutable_input(), Found.Input));
-  return To.putReproducer(Found.Shape).status();
+static absl::Status store(Connection &Service, ReproCase &Found,
+                          const Setting &Context) {
+  Found.Spec.set_finding_id(Context.Finding.id());
+  RETURN_IF_ERROR(Service.upload(*Found.Spec.mutable_input(), Found.Input));
+  return Service.putReproducer(Found.Spec).status();
 }
 
-static absl::StatusOr<Case> obtain(Workshop &Shop, Connection &To,
-                                   const ReproOptions &Options,
-                                   v1::ReproSummary &Summary) {
-  if (!Options.NoCache) {
-    ASSIGN_OR_RETURN(std::optional<Case> Stored,
-                     fetch(Shop, To, Options.Reduces));
+static absl::StatusOr<ReproCase> fetchOrMake(CaseRunner &Runner,
+                                             Connection &Service,
+                                             const ReproTask &Task,
+                                             v1::ReproSummary &Summary) {
+  if (!Task.NoCache) {
+    ASSIGN_OR_RETURN(std::optional<ReproCase> Stored,
+                     fetchStored(Runner, Service, Task.Reduces));
     Summary.set_cached(Stored.has_value());
     if (Stored)
       return *Stored;
   }
-  ASSIGN_OR_RETURN(Case Whole, Shop.wholeCase());
-  ASSIGN_OR_RETURN(Case Found, isolate(Shop, Whole));
-  if (Options.Reduces) {
-    ASSIGN_OR_RETURN(
-        Found, reduce(Shop, Whole, Found, Options.BudgetSeconds, Summary));
+  ASSIGN_OR_RETURN(ReproCase Whole, Runner.wholeCase());
+  ASSIGN_OR_RETURN(ReproCase Found, isolate(Runner, Whole));
+  if (Task.Reduces) {
+    ASSIGN_OR_RETURN(Found,
+                     reduce(Runner, Whole, Found, Task.BudgetSeconds, Summary));
   }
-  // Half a reduction would keep the next person from getting a whole one.
-  if (Found.Shape.reduced() == Options.Reduces)
-    if (absl::Status Stored = store(To, Found, Shop.Given); !Stored.ok())
+  // Storing a partial reduction would keep others from getting a full one.
+  if (Found.Spec.reduced() == Task.Reduces)
+    if (absl::Status Stored = store(Service, Found, Runner.Context);
+        !Stored.ok())
       Summary.add_notes("it could not be stored: " +
                         std::string(Stored.message()));
   return Found;
 }
 
-/// The finding as \p Found shows it. That has other passes than the request,
-/// and after a reduction another module.
-static absl::StatusOr<v1::Finding> findingOf(Workshop &Shop, const Case &Found,
-                                             bool MayHaveShrunk) {
-  v1::Finding Shown = Shop.Given.Finding;
+/// Returns the finding as \p Found shows it. That case has other passes than
+/// the request, and after a reduction another module.
+static absl::StatusOr<v1::Finding>
+findingOf(CaseRunner &Runner, const ReproCase &Found, bool MayHaveShrunk) {
+  v1::Finding Shown = Runner.Context.Finding;
   if (Shown.kind() == v1::FINDING_KIND_MISCOMPILE) {
     numberForCommand(Shown, v1::Request());
-    if (Found.Shape.form() == v1::Reproducer::FORM_ALONE)
+    if (Found.Spec.form() == v1::Reproducer::FORM_ALONE)
       Shown.clear_opt_bisect_limit();
     return Shown;
   }
   ASSIGN_OR_RETURN(std::optional<v1::Finding> Again,
-                   Shop.findAgain(Found, /*InDetail=*/true));
+                   Runner.findWithWorker(Found, /*InDetail=*/true));
   if (Again)
     return *Again;
   Shown.clear_opt_bisect_limit();
@@ -141,111 +142,76 @@ static absl::StatusOr<v1::Finding> findingOf(Workshop &Shop, const Case &Found,
     Shown.clear_stack();
     Shown.clear_diff();
     Shown.clear_output_diff();
-    Shown.set_message(Symptom(Shop.Given.Finding).Summary);
+    Shown.set_message(Symptom(Runner.Context.Finding).Summary);
   }
   return Shown;
 }
 
-static absl::Status writeFolder(Workshop &Shop, const Case &Found,
-                                const ReproOptions &Options,
-                                v1::ReproSummary &Summary) {
-  Setting Quoted = Shop.Given;
-  ASSIGN_OR_RETURN(Quoted.Finding, findingOf(Shop, Found, Options.Reduces));
-  std::optional<Workshop::Files> All = Shop.filesOf(Found);
+static absl::Status addFiles(CaseRunner &Runner, const ReproCase &Found,
+                             const ReproTask &Task, ReproResult &Result) {
+  Setting Quoted = Runner.Context;
+  ASSIGN_OR_RETURN(Quoted.Finding, findingOf(Runner, Found, Task.Reduces));
+  std::optional<CaseRunner::Files> All = Runner.filesOf(Found);
   std::optional<std::string> Text =
       Found.extension() == ".bc"
-          ? Shop.filter("opt -S -preserve-ll-uselistorder", Found)
+          ? Runner.pipeThrough("opt -S -preserve-ll-uselistorder", Found)
           : Found.Input;
   if (!All || !Text)
-    return absl::UnknownError("a stock tool failed: " + Shop.lastLog());
+    return absl::UnknownError("a stock tool failed: " + Runner.lastLog());
   (*All)["report.md"] = bugReport(Quoted, Found);
   (*All)[Found.isMachineIR() ? "test.mir" : "test.ll"] =
       litTest(Quoted, Found, *Text);
 
-  RETURN_IF_ERROR(writeOutputFolder(Options.Folder, *All, "repro.sh"));
-  for (const auto &[Name, Content] : *All)
-    Summary.add_files(Name);
-  Summary.set_description(
+  Result.Files = *std::move(All);
+  for (const auto &[Name, Content] : Result.Files)
+    Result.Summary.add_files(Name);
+  Result.Summary.set_description(
       fmt::format("{}. The reproducer {}, on {} of {}.",
-                  headline(Quoted.Finding), describeForm(Shop.Given, Found),
+                  headline(Quoted.Finding), describeForm(Runner.Context, Found),
                   count(std::ranges::count(*Text, '\n'), "line", "lines"),
                   Found.isMachineIR() ? "machine IR" : "IR"));
   return absl::OkStatus();
 }
 
-static std::string renderSummary(const v1::ReproSummary &Summary,
-                                 const Style &Ink) {
-  std::string Text = Ink.bold(Summary.description()) + "\n";
-  for (const std::string &Name : Summary.files())
-    Text +=
-        "  " + Ink.plain((fs::path(Summary.folder()) / Name).string()) + "\n";
-  for (const std::string &Note : Summary.notes())
-    Text += Ink.faint("note: " + Note) + "\n";
-  if (Summary.cached())
-    Text += Ink.faint("note: taken from the store; --no-cache makes it again") +
-            "\n";
-  return Text + "Run: sh " +
-         Ink.plain(shellQuote(fs::path(Summary.folder()) / "repro.sh")) + "\n";
-}
-
-/// A group stands for its smallest example.
-static absl::StatusOr<v1::Sighting> lookUp(Connection &To,
-                                           const std::string &Id) {
-  absl::StatusOr<v1::Sighting> Seen = To.getFinding(Id);
-  if (!absl::IsNotFound(Seen.status()))
-    return Seen;
-  absl::StatusOr<v1::Group> Group = To.getGroup(Id);
-  if (absl::IsNotFound(Group.status()))
-    return absl::NotFoundError(
-        "no finding or group has the ID '" + Id +
-        "'; `passblame findings` lists those stored here");
-  RETURN_IF_ERROR(Group.status());
-  // A group's own copy lacks the diffs.
-  return To.getFinding(Group->example().finding().id());
-}
-
-Exit reproduce(Console &User, const std::string &Id,
-               const ReproOptions &Options) {
-  RETURN_IF_ERROR(checkOutputFolder(Options.Folder));
-  ASSIGN_OR_RETURN(Connection * To, User.service());
-  ASSIGN_OR_RETURN(v1::Sighting Seen, lookUp(*To, Id));
-  Setting Given(Seen, Options.Allowed);
-  if (Options.Reduces && Given.Finding.kind() == v1::FINDING_KIND_MISCOMPILE)
+absl::StatusOr<ReproResult> reproduce(Connection &Service,
+                                      const v1::Sighting &Seen,
+                                      const ReproTask &Task) {
+  Setting Context(Seen, Task.Allowed);
+  if (Task.Reduces && Context.Finding.kind() == v1::FINDING_KIND_MISCOMPILE)
     return absl::InvalidArgumentError(
         "a miscompile cannot be reduced, as any test also fails on a program "
         "that reduction has broken; leave out --reduce");
-  if (Given.Finding.losses())
+  if (Context.Finding.losses())
     return absl::InvalidArgumentError(
         "the stock tools have no such check for a loss, so it has no "
         "reproducer; `passblame show " +
-        Given.Finding.id() + "` prints what the pass did");
-  RETURN_IF_ERROR(checkConsent(Given));
-  ASSIGN_OR_RETURN(Given.Tools, findTools(*To, Given, Options));
+        Context.Finding.id() + "` prints what the pass did");
+  RETURN_IF_ERROR(checkConsent(Context));
+  ASSIGN_OR_RETURN(Context.Tools, findTools(Service, Context, Task));
   std::optional<Confinement> Limits;
-  if (!User.Where.NoSandbox) {
-    ASSIGN_OR_RETURN(Limits, confine(Given));
+  if (Task.ConfinesTools) {
+    ASSIGN_OR_RETURN(Limits, confine(Context));
   }
 
-  v1::ReproSummary Summary;
-  Summary.set_folder(escapeIfBinary(Options.Folder));
+  ReproResult Result;
+  v1::ReproSummary &Summary = Result.Summary;
   std::string LeftOut;
-  if (!Given.Safe.LeftOut.empty()) {
+  if (!Context.Safe.LeftOut.empty()) {
     LeftOut = fmt::format("{} could run, load or write something, and is left "
                           "out; --keep-option NAME keeps an option",
-                          shortened(join(Given.Safe.LeftOut), 400));
+                          shortened(join(Context.Safe.LeftOut), 400));
     Summary.add_notes(LeftOut);
   }
-  Workshop Shop(std::move(Given), *To, std::move(Limits));
-  RETURN_IF_ERROR(Shop.prepare());
-  absl::StatusOr<Case> Found = obtain(Shop, *To, Options, Summary);
+  CaseRunner Runner(std::move(Context), Service, std::move(Limits));
+  RETURN_IF_ERROR(Runner.downloadSideFiles());
+  absl::StatusOr<ReproCase> Found = fetchOrMake(Runner, Service, Task, Summary);
   if (!Found.ok())
     return absl::Status(
         Found.status().code(),
         join({std::string(Found.status().message()), LeftOut}, "\n"));
-  *Summary.mutable_reproducer() = withCommands(Shop.Given, Found->Shape);
-  RETURN_IF_ERROR(writeFolder(Shop, *Found, Options, Summary));
-  User.print(Summary, renderSummary);
-  return wasInterrupted() ? ExitInterrupted : ExitClean;
+  *Summary.mutable_reproducer() = withCommands(Runner.Context, Found->Spec);
+  RETURN_IF_ERROR(addFiles(Runner, *Found, Task, Result));
+  return Result;
 }
 
 } // namespace passblame

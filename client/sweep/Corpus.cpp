@@ -20,7 +20,7 @@ static bool hasExtension(const fs::path &Path,
       Any, [&](const char *Each) { return Path.extension() == Each; });
 }
 
-/// The worker tells the user to unpack one that is compressed.
+/// A compressed module counts, so that the worker tells the user to unpack it.
 static bool isModule(const fs::path &Path) {
   bool IsCompressed = hasExtension(Path, {".gz", ".zst", ".xz", ".bz2"});
   return hasExtension(IsCompressed ? Path.stem() : Path,
@@ -31,8 +31,8 @@ static bool isModule(const fs::path &Path) {
 /// with a slash may also match from the start of the path.
 static bool matches(const std::vector<std::string> &Patterns,
                     const CorpusInput &Input) {
-  for (const std::string &Given : Patterns) {
-    std::string Pattern(absl::StripSuffix(absl::StripPrefix(Given, "./"), "/"));
+  for (const std::string &Glob : Patterns) {
+    std::string Pattern(absl::StripSuffix(absl::StripPrefix(Glob, "./"), "/"));
     auto MatchesAt = [&](size_t At) {
       return fnmatch(Pattern.c_str(), &Input.Path[At], FNM_LEADING_DIR) == 0;
     };
@@ -51,18 +51,19 @@ namespace {
 
 class Walker {
 public:
-  explicit Walker(const CorpusOptions &Options) : Options(Options) {}
+  explicit Walker(const CorpusSelection &Selection) : Selection(Selection) {}
 
-  /// What is named counts whatever its extension. In a folder, only modules do.
+  /// A file that the user names counts whatever its extension is. In a folder,
+  /// only modules count.
   void visit(CorpusInput Input, bool IsNamed) {
-    if (matches(Options.Excludes, Input))
+    if (matches(Selection.Excludes, Input))
       return;
     struct stat Status = {};
     if (stat(Input.Path.c_str(), &Status) != 0) {
       bool IsWanted = IsNamed || isModule(Input.Path);
       if (IsWanted && !isIncluded(Input))
         return;
-      // Any other may be a folder of modules.
+      // After any error but these two, the path may be a folder of modules.
       if (!IsWanted && errno == ENOENT)
         return;
       if (!IsWanted && errno == ELOOP)
@@ -80,10 +81,18 @@ public:
   }
 
   absl::Status visitCompilations(const std::string &Database) {
-    ASSIGN_OR_RETURN(std::vector<CorpusInput> Sources,
-                     readCompileCommands(Database));
-    for (CorpusInput &Source : Sources)
-      visit(std::move(Source), /*IsNamed=*/true);
+    ASSIGN_OR_RETURN(auto Sources, parseCompilationDatabase(Database));
+    if (Sources.empty())
+      return absl::OkStatus();
+    // The paths are sorted, so all share what the first and the last share.
+    const std::string &First = Sources.begin()->first;
+    auto Shared = std::ranges::mismatch(First, Sources.rbegin()->first).in1;
+    size_t RootEnd = First.rfind('/', Shared - First.begin()) + 1;
+    for (auto &[Path, Commands] : Sources)
+      visit({.Path = Path,
+             .NameStart = std::min(RootEnd, Path.rfind('/') + 1),
+             .Commands = std::move(Commands)},
+            /*IsNamed=*/true);
     return absl::OkStatus();
   }
 
@@ -92,7 +101,7 @@ public:
     std::string Name = "compile_commands.json", Path = fs::path(Folder) / Name;
     CorpusInput Database{Path, Path.size() - Name.size()};
     std::error_code Ignored;
-    if (!fs::exists(Path, Ignored) || matches(Options.Excludes, Database))
+    if (!fs::exists(Path, Ignored) || matches(Selection.Excludes, Database))
       return absl::OkStatus();
     if (TakesCompilations)
       return visitCompilations(Path);
@@ -113,7 +122,7 @@ private:
   }
 
   bool isIncluded(const CorpusInput &Input) const {
-    return Options.Includes.empty() || matches(Options.Includes, Input);
+    return Selection.Includes.empty() || matches(Selection.Includes, Input);
   }
 
   void add(CorpusInput Input, v1::Verdict Verdict, std::string Reason) {
@@ -138,36 +147,36 @@ private:
     Ancestors.pop_back();
   }
 
-  const CorpusOptions &Options;
+  const CorpusSelection &Selection;
   std::vector<Identity> Ancestors;
 };
 
 } // namespace
 
-/// The paths in \p Typed if it names a list, or else itself.
+/// Returns the paths in \p Named if it is a list, or else \p Named itself.
 static absl::StatusOr<std::vector<std::string>>
-expand(const std::string &Typed) {
+expand(const std::string &Named) {
   std::error_code Ignored;
-  bool IsThere = fs::exists(fs::symlink_status(Typed, Ignored));
-  if (Typed.starts_with('@') && !IsThere)
-    return readList(Typed.substr(1));
-  if (Typed == "-" || (hasExtension(Typed, {".txt", ".list", ".lst"}) &&
-                       !fs::is_directory(Typed, Ignored)))
-    return readList(Typed);
-  if (!IsThere && !isModule(Typed))
-    return absl::InvalidArgumentError("there is no file or folder " + Typed);
-  return std::vector{Typed};
+  bool IsThere = fs::exists(fs::symlink_status(Named, Ignored));
+  if (Named.starts_with('@') && !IsThere)
+    return readList(Named.substr(1));
+  if (Named == "-" || (hasExtension(Named, {".txt", ".list", ".lst"}) &&
+                       !fs::is_directory(Named, Ignored)))
+    return readList(Named);
+  if (!IsThere && !isModule(Named))
+    return absl::InvalidArgumentError("there is no file or folder " + Named);
+  return std::vector{Named};
 }
 
 absl::StatusOr<std::vector<CorpusInput>>
-findInputs(const CorpusOptions &Options, bool TakesCompilations) {
-  Walker Walk(Options);
-  for (const std::string &Typed : Options.Paths) {
-    if (hasExtension(Typed, {".json"})) {
-      RETURN_IF_ERROR(Walk.visitCompilations(Typed));
+findInputs(const CorpusSelection &Selection, bool TakesCompilations) {
+  Walker Walk(Selection);
+  for (const std::string &Named : Selection.Paths) {
+    if (hasExtension(Named, {".json"})) {
+      RETURN_IF_ERROR(Walk.visitCompilations(Named));
       continue;
     }
-    ASSIGN_OR_RETURN(std::vector<std::string> Paths, expand(Typed));
+    ASSIGN_OR_RETURN(std::vector<std::string> Paths, expand(Named));
     for (std::string &Path : Paths) {
       while (Path.starts_with("./") && Path.size() > 2 && Path[2] != '/' &&
              Path != "./-")
@@ -185,7 +194,7 @@ findInputs(const CorpusOptions &Options, bool TakesCompilations) {
   // Two compilation databases may have commands for one source.
   for (size_t I = All.size(); I-- > 1;)
     if (All[I].Path == All[I - 1].Path)
-      for (CorpusInput::Command &Each : All[I].Commands)
+      for (BuildCommand &Each : All[I].Commands)
         if (!std::ranges::count(All[I - 1].Commands, Each))
           All[I - 1].Commands.push_back(std::move(Each));
   All.erase(std::ranges::unique(All, {}, &CorpusInput::Path).begin(),
@@ -193,7 +202,7 @@ findInputs(const CorpusOptions &Options, bool TakesCompilations) {
   if (All.empty())
     return absl::FailedPreconditionError(
         std::string("found no .ll, .bc, .mir or source files to sweep") +
-        (Options.Includes.empty() && Options.Excludes.empty()
+        (Selection.Includes.empty() && Selection.Excludes.empty()
              ? ""
              : " that the patterns let through"));
   return All;

@@ -3,39 +3,33 @@
 #ifndef PASSBLAME_CLIENT_SWEEP_CORPUS_H
 #define PASSBLAME_CLIENT_SWEEP_CORPUS_H
 
-#include "proto/report.pb.h"
-#include "support/Status.h"
-
-#include <vector>
+#include "client/inputs/Input.h"
 
 namespace passblame {
 
-struct CorpusOptions {
-  std::vector<std::string> Paths, Includes, Excludes;
+struct CorpusSelection {
+  /// Folders, modules, lists of paths and compilation databases.
+  std::vector<std::string> Paths;
+  /// Glob patterns.
+  std::vector<std::string> Includes, Excludes;
 };
 
 struct CorpusInput {
   std::string Path;
-  /// The end of the path that is the same wherever the corpus lies.
+  /// From this offset on, the path is the same wherever the corpus lies.
   size_t NameStart = 0;
   uint64_t Size = 0;
-  /// Why there is nothing to read, if there is not.
+  /// These are set if the file cannot be read.
   v1::Verdict Verdict = v1::VERDICT_UNSPECIFIED;
   std::string Reason;
-  /// For a source of a compilation database.
-  struct Command {
-    std::string Folder;
-    std::vector<std::string> Words;
-    bool operator==(const Command &) const = default;
-  };
-  std::vector<Command> Commands;
+  /// Only a source from a compilation database has these.
+  std::vector<BuildCommand> Commands;
 };
 
-/// Sorted by path, so that every shard has the same list. The
-/// compile_commands.json of a named folder is skipped without \p
-/// TakesCompilations.
+/// The result is sorted by path, so that every shard has the same list. Without
+/// \p TakesCompilations, a named folder's compile_commands.json is skipped.
 absl::StatusOr<std::vector<CorpusInput>>
-findInputs(const CorpusOptions &Options, bool TakesCompilations);
+findInputs(const CorpusSelection &Selection, bool TakesCompilations);
 
 } // namespace passblame
 

@@ -1,59 +1,28 @@
+// Decides what a sweep runs on each of its inputs.
+
 #ifndef PASSBLAME_CLIENT_SWEEP_PLAN_H
 #define PASSBLAME_CLIENT_SWEEP_PLAN_H
 
-#include "client/inputs/ToolCommand.h"
-#include "client/inputs/lit/LegacyPassFlags.h"
-#include "client/sweep/Options.h"
+#include "client/sweep/Corpus.h"
 
 namespace passblame {
 
-/// Decides what a sweep runs on each input.
-class Planner {
-public:
-  static absl::StatusOr<Planner> create(const SweepOptions &Options,
-                                        Connection &To);
+/// Sets Context.Corpus, and looks up the LLVMs for it. \p Command, if there is
+/// one, runs on each module in place of a pipeline.
+absl::Status setCorpusRules(InputContext &Context, bool AreLitTests,
+                            std::optional<Draft> Command);
 
-  /// The sweep of \p Inputs, as the service has to know it.
-  v1::Sweep define(const std::vector<CorpusInput> &Inputs) const;
+/// Fills in the number of inputs and the plan of \p Sweep. The plan is a hash
+/// of all that defines the sweep. A stored sweep is resumed by it, and shards
+/// are merged by it, so it must stay the same from release to release.
+void setPlan(v1::Sweep &Sweep, const std::vector<CorpusInput> &Inputs,
+             const InputContext &Context);
 
-  /// The entries of one input, with their files uploaded. What is wrong with
-  /// the input is an entry too, and no error. Thread-safe.
-  absl::StatusOr<v1::EntryList> plan(const CorpusInput &Input,
-                                     uint32_t Position) const;
-
-  const PastedCommand &firstCommand() const { return Commands.front(); }
-
-  /// Whether the user has left it to each file's name what to run.
-  bool isByName() const;
-  /// Whether the options leave room for the commands of a compilation database.
-  bool takesCompilations() const {
-    return isByName() && Options.Targets.empty();
-  }
-
-private:
-  struct Llvm {
-    v1::Toolchain Toolchain;
-    OldFlags Translator;
-  };
-  class Entries;
-
-  Planner(const SweepOptions &Options, Connection &To)
-      : Options(Options), To(To) {}
-  absl::Status addCommands();
-  absl::Status addLlvms();
-  absl::Status planCompilation(const CorpusInput::Command &Given,
-                               Entries &Made) const;
-  bool needsOwnStart(const std::string &Path) const;
-  std::vector<PastedCommand> commandsFor(const std::string &Path) const;
-  absl::Status planRunLines(const std::string &Path, const Llvm &With,
-                            Entries &Made) const;
-
-  const SweepOptions &Options;
-  Connection &To;
-  /// Each is crossed with the targets and the LLVMs.
-  std::vector<PastedCommand> Commands;
-  std::vector<Llvm> Llvms;
-};
+/// Returns the entries of one input, and uploads their files. A problem with
+/// the input is an entry too, and not an error. Thread-safe.
+absl::StatusOr<v1::EntryList> planEntries(const CorpusInput &File,
+                                          uint32_t Position,
+                                          const InputContext &Context);
 
 } // namespace passblame
 

@@ -12,7 +12,7 @@ SweepProgress::SweepProgress(const std::vector<CorpusInput> &Inputs,
     TotalWeight += weight(Position);
 }
 
-/// Time goes with size, and even the smallest module takes some.
+/// The time of a module grows with its size, and even the smallest takes some.
 double SweepProgress::weight(uint32_t Position) const {
   return 4000 + static_cast<double>(Inputs.at(Position).Size);
 }
@@ -42,8 +42,9 @@ void SweepProgress::update(const v1::SweepProgress &Now) {
       ++Done;
       DoneWeight += weight(Entry.position());
     }
-    WithFindings += Entry.verdict() == v1::VERDICT_FINDING;
-    // A misspelt pass should not wait for the morning.
+    if (Entry.verdict() == v1::VERDICT_FINDING)
+      ++WithFindings;
+    // The user should hear of a misspelt pass now, and not at the sweep's end.
     if (Entry.verdict() == v1::VERDICT_USAGE_ERROR &&
         !std::exchange(HasWarned, true))
       Line.say(fmt::format("warning: {}: {}", Entry.path(), Entry.reason()));

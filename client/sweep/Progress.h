@@ -1,7 +1,7 @@
 #ifndef PASSBLAME_CLIENT_SWEEP_PROGRESS_H
 #define PASSBLAME_CLIENT_SWEEP_PROGRESS_H
 
-#include "client/render/Style.h"
+#include "client/base/Terminal.h"
 #include "client/sweep/Corpus.h"
 #include "proto/service.pb.h"
 
@@ -12,7 +12,7 @@ namespace passblame {
 /// Shows how far a shard has come, on standard error.
 class SweepProgress {
 public:
-  /// \p Positions are those of the shard, in \p Inputs.
+  /// \p Positions are the indexes in \p Inputs that belong to the shard.
   SweepProgress(const std::vector<CorpusInput> &Inputs,
                 std::span<const uint32_t> Positions);
 

@@ -1,7 +1,7 @@
 #include "client/sweep/Slurm.h"
 
 #include "client/base/Files.h"
-#include "client/render/Style.h"
+#include "client/base/Terminal.h"
 #include "client/sweep/Import.h"
 #include "support/process/Process.h"
 #include "support/process/Scratch.h"
@@ -19,7 +19,7 @@ using namespace std::chrono_literals;
 
 /// SQLite's WAL does not work on a network file system, so a task has its
 /// database on its node, and copies it out at the end.
-static std::string taskScript(const SweepOptions &Options,
+static std::string taskScript(const SlurmArray &Options, unsigned Shards,
                               const fs::path &Shared) {
   return fmt::format(
       R"sh(#!/bin/sh
@@ -33,20 +33,20 @@ cp "$own/db" "$out.part" && mv "$out.part" "$out.db"
 )sh",
       fmt::arg("shared", shellQuote(Shared)),
       fmt::arg("program", shellQuote(fs::read_symlink("/proc/self/exe"))),
-      fmt::arg("shards", Options.ShardCount),
+      fmt::arg("shards", Shards),
       fmt::arg("jobs", Options.Jobs ? std::to_string(Options.Jobs)
                                     : R"("${SLURM_CPUS_ON_NODE:-1}")"),
-      fmt::arg("definition", shellJoin(Options.Slurm.Definition)));
+      fmt::arg("definition", shellJoin(Options.SweepArguments)));
 }
 
 namespace {
 
 class SlurmSweep {
 public:
-  SlurmSweep(Connection &To, const SweepOptions &Options,
+  SlurmSweep(Connection &Service, const SlurmArray &Options,
              const v1::Sweep &Planned)
-      : To(To), Options(Options), Planned(Planned),
-        Shared(Options.Slurm.Folder.empty() ? "." : Options.Slurm.Folder) {}
+      : Service(Service), Options(Options), Planned(Planned),
+        Shared(Options.Folder.empty() ? "." : Options.Folder) {}
   SlurmSweep(const SlurmSweep &) = delete;
   SlurmSweep &operator=(const SlurmSweep &) = delete;
 
@@ -56,18 +56,19 @@ public:
   }
 
   absl::StatusOr<std::string> run() {
-    RETURN_IF_ERROR(findOpenShards());
-    RETURN_IF_ERROR(writeContent(Shared.path() / "task.sh",
-                                 taskScript(Options, Shared.path())));
+    RETURN_IF_ERROR(findPendingShards());
+    RETURN_IF_ERROR(writeContent(
+        Shared.path() / "task.sh",
+        taskScript(Options, Planned.shard_count(), Shared.path())));
     // The controller is shared, so a long sweep asks it less often.
-    for (auto Pause = 500ms; !Open.empty();
+    for (auto Pause = 500ms; !Pending.empty();
          Pause = std::min(Pause + 50ms, 30'000ms)) {
       RETURN_IF_ERROR(submitWaiting());
       for (auto Slept = 0ms; Slept < Pause && !wasInterrupted(); Slept += 100ms)
         std::this_thread::sleep_for(100ms);
       if (wasInterrupted())
         return absl::CancelledError("");
-      RETURN_IF_ERROR(follow());
+      RETURN_IF_ERROR(pollQueue());
     }
     if (Id.empty())
       return absl::UnavailableError("no shard of the sweep came back");
@@ -78,31 +79,33 @@ private:
   struct Task {
     /// The job ID of its array. Empty while it waits to be submitted.
     std::string Array;
-    int Tries = 0, Misses = 0;
+    int Tries = 0;
+    /// How often it was found neither in the queue nor finished.
+    int Misses = 0;
   };
 
-  absl::Status findOpenShards() {
-    for (unsigned Index = 0; Index < Options.ShardCount; ++Index)
-      Open[Index];
+  absl::Status findPendingShards() {
+    for (unsigned Index = 0; Index < Planned.shard_count(); ++Index)
+      Pending[Index];
     v1::ListSweepsRequest Wanted;
     Wanted.set_plan(Planned.plan());
     Wanted.mutable_page()->set_size(1);
-    ASSIGN_OR_RETURN(v1::SweepList Earlier, To.listSweeps(Wanted));
+    ASSIGN_OR_RETURN(v1::SweepList Earlier, Service.listSweeps(Wanted));
     for (const v1::Sweep &Last : Earlier.sweeps()) {
       if (Last.state() == v1::SWEEP_STATE_COMPLETE)
         continue;
       Id = Last.id();
-      Line.say("resuming sweep " + Id);
+      Progress.say("resuming sweep " + Id);
       for (const v1::Shard &Shard : Last.shards())
-        Done += Shard.state() == v1::SWEEP_STATE_COMPLETE &&
-                Open.erase(Shard.index());
+        if (Shard.state() == v1::SWEEP_STATE_COMPLETE)
+          Done += Pending.erase(Shard.index());
     }
     return absl::OkStatus();
   }
 
   std::set<std::string> arrays() const {
     std::set<std::string> All;
-    for (const auto &[Index, Each] : Open)
+    for (const auto &[Index, Each] : Pending)
       All.insert(Each.Array);
     All.erase("");
     return All;
@@ -110,7 +113,7 @@ private:
 
   absl::Status submitWaiting() {
     std::vector<unsigned> Waiting;
-    for (const auto &[Index, Each] : Open)
+    for (const auto &[Index, Each] : Pending)
       if (Each.Array.empty())
         Waiting.push_back(Index);
     if (Waiting.empty())
@@ -118,52 +121,52 @@ private:
     Ending Submitted = runToEnd(fmt::format(
         "sbatch --job-name=passblame --output=/dev/null --no-requeue {} "
         "--parsable --array={} {}",
-        shellJoin(Options.Slurm.SbatchArguments), fmt::join(Waiting, ","),
+        shellJoin(Options.SbatchArguments), fmt::join(Waiting, ","),
         shellQuote(Shared.path() / "task.sh")));
     // Warnings come before the ID, and a cluster's name after it.
     std::string Array = Submitted.Log.substr(Submitted.Log.rfind('\n') + 1);
     Array = Array.substr(0, Array.find_first_not_of("0123456789"));
     if (Submitted.Status != 0 || Array.empty())
       return absl::UnavailableError("sbatch failed: " + Submitted.Log);
-    Line.say(fmt::format("submitted {} as Slurm job {}",
-                         count(Waiting.size(), "shard", "shards"), Array));
+    Progress.say(fmt::format("submitted {} as Slurm job {}",
+                             count(Waiting.size(), "shard", "shards"), Array));
     for (unsigned Index : Waiting)
-      Open[Index] = {Array, Open[Index].Tries + 1};
+      Pending[Index] = {Array, Pending[Index].Tries + 1};
     return absl::OkStatus();
   }
 
-  absl::Status follow() {
-    constexpr int MaxSilences = 30, MaxMisses = 2;
+  absl::Status pollQueue() {
+    constexpr int MaxQueueFailures = 30, MaxMisses = 2;
     Ending Queue =
         runToEnd(fmt::format("squeue --noheader --array --format=%F_%K -j {}",
                              fmt::join(arrays(), ",")));
     // Slurm forgets a job some time after its end.
     if (Queue.Status != 0 &&
         Queue.Log.find("Invalid job id") == std::string::npos)
-      return ++Silences < MaxSilences
+      return ++QueueFailures < MaxQueueFailures
                  ? absl::OkStatus()
                  : absl::UnavailableError("squeue failed: " + Queue.Log);
-    Silences = 0;
+    QueueFailures = 0;
     std::set<std::string> Alive = absl::StrSplit(Queue.Log, '\n');
-    for (auto [Index, Each] : std::map(Open)) {
+    for (auto [Index, Each] : std::map(Pending)) {
       if (fs::exists(fileOf(Index, "db")))
         RETURN_IF_ERROR(collect(Index));
       // A network file system can be late with a file.
       else if (!Alive.contains(fmt::format("{}_{}", Each.Array, Index)) &&
-               ++Open[Index].Misses > MaxMisses)
-        lose(Index, "it ended without a result");
+               ++Pending[Index].Misses > MaxMisses)
+        retryOrGiveUp(Index, "it ended without a result");
     }
-    Line.show(fmt::format("{}/{} shards", Done, Options.ShardCount),
-              static_cast<double>(Done) / Options.ShardCount);
+    Progress.show(fmt::format("{}/{} shards", Done, Planned.shard_count()),
+                  static_cast<double>(Done) / Planned.shard_count());
     return absl::OkStatus();
   }
 
   absl::Status collect(unsigned Index) {
     absl::StatusOr<std::vector<v1::Sweep>> Sweeps =
-        importDatabase(To, fileOf(Index, "db"));
+        importDatabase(Service, fileOf(Index, "db"));
     fs::remove(fileOf(Index, "db"));
     if (absl::IsFailedPrecondition(Sweeps.status())) {
-      lose(Index, "its result cannot be used");
+      retryOrGiveUp(Index, "its result cannot be used");
       return absl::OkStatus();
     }
     RETURN_IF_ERROR(Sweeps.status());
@@ -175,52 +178,49 @@ private:
           Index));
     Id = Part.id();
     if (Part.shards(0).state() == v1::SWEEP_STATE_COMPLETE)
-      Done += Open.erase(Index);
+      Done += Pending.erase(Index);
     else
-      lose(Index, "it was cut short");
+      retryOrGiveUp(Index, "it was cut short");
     return absl::OkStatus();
   }
 
-  void lose(unsigned Index, const char *Why) {
+  void retryOrGiveUp(unsigned Index, const char *Why) {
     constexpr int MaxTries = 3;
     constexpr size_t LogEnd = 500;
-    Open[Index].Array.clear();
-    if (Open[Index].Tries < MaxTries)
-      return Line.say(fmt::format("shard {} is lost: {}", Index, Why));
+    Pending[Index].Array.clear();
+    if (Pending[Index].Tries < MaxTries)
+      return Progress.say(fmt::format("shard {} is lost: {}", Index, Why));
     std::string Log =
         readContent(fileOf(Index, "log"))
             .value_or("(none; do the nodes share " +
                       Shared.path().parent_path().string() + "?)");
-    Line.say(fmt::format(
+    Progress.say(fmt::format(
         "giving shard {} up after {} tries: {}. Its log: {}", Index, MaxTries,
         Why, Log.substr(Log.size() - std::min(Log.size(), LogEnd))));
-    Open.erase(Index);
+    Pending.erase(Index);
   }
 
   fs::path fileOf(unsigned Index, const char *Extension) const {
     return Shared.path() / fmt::format("shard-{}.{}", Index, Extension);
   }
 
-  Connection &To;
-  const SweepOptions &Options;
+  Connection &Service;
+  const SlurmArray &Options;
   const v1::Sweep &Planned;
   Scratch Shared;
-  StatusLine Line;
-  std::map<unsigned, Task> Open;
+  StatusLine Progress;
+  std::map<unsigned, Task> Pending;
   size_t Done = 0;
-  int Silences = 0;
+  int QueueFailures = 0;
   std::string Id;
 };
 
 } // namespace
 
-absl::StatusOr<std::string> runOnSlurm(Connection &To,
-                                       const SweepOptions &Options,
+absl::StatusOr<std::string> runOnSlurm(Connection &Service,
+                                       const SlurmArray &Options,
                                        const v1::Sweep &Planned) {
-  if (std::ranges::count(Options.Corpus.Paths, "-"))
-    return absl::InvalidArgumentError(
-        "the nodes cannot read standard input; put the list in a file");
-  return SlurmSweep(To, Options, Planned).run();
+  return SlurmSweep(Service, Options, Planned).run();
 }
 
 } // namespace passblame

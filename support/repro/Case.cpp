@@ -4,7 +4,7 @@
 
 #include <absl/strings/str_replace.h>
 #include <algorithm>
-#include <regex>
+#include <re2/re2.h>
 
 namespace passblame {
 
@@ -18,67 +18,69 @@ fieldOf(const std::string &Option) {
       absl::StrReplaceAll(Option, {{"-", "_"}}));
 }
 
-std::string Case::extension() const {
+std::string ReproCase::extension() const {
   // The name may come from another client, so it is never used as it is.
   for (const char *Known : {".mir", ".bc"})
-    if (Shape.input().name().ends_with(Known))
+    if (Spec.input().name().ends_with(Known))
       return Known;
   return ".ll";
 }
 
-std::string Case::plainName() const {
+std::string ReproCase::plainName() const {
   return isMachineIR() ? "input-plain.mir" : "input-plain.ll";
 }
 
-void Case::setInput(std::string Content, bool IsMachineIR) {
+void ReproCase::setInput(std::string Content, bool IsMachineIR) {
   Input = std::move(Content);
-  Shape.mutable_input()->set_name(IsMachineIR        ? "input.mir"
-                                  : isBitcode(Input) ? "input.bc"
-                                                     : "input.ll");
+  const char *NameOfIR = isBitcode(Input) ? "input.bc" : "input.ll";
+  Spec.mutable_input()->set_name(IsMachineIR ? "input.mir" : NameOfIR);
 }
 
-std::vector<std::string> Case::passOptions() const {
+std::vector<std::string> ReproCase::passOptions() const {
   std::vector<std::string> Options;
-  if (!Shape.pipeline().empty())
-    Options.push_back("-passes=" + Shape.pipeline());
+  if (!Spec.pipeline().empty())
+    Options.push_back("-passes=" + Spec.pipeline());
   for (std::string Option : RangeOptions)
     if (std::string Value =
-            v1::Reproducer::GetReflection()->GetString(Shape, fieldOf(Option));
+            v1::Reproducer::GetReflection()->GetString(Spec, fieldOf(Option));
         !Value.empty())
       Options.push_back("-" + Option.append("=").append(Value));
   return Options;
 }
 
-static bool isKept(const std::string &Name, v1::Tool Given, v1::Tool Stage) {
-  // The module that a case holds has been through those that edit the input.
-  static const std::regex Dropped(
+/// Whether an option of the request, which is for \p Tool, goes into the
+/// reproducer's command for \p Stage.
+static bool isKept(const std::string &Name, v1::Tool Tool, v1::Tool Stage) {
+  // Some of these edit the input, and a case's module is edited already.
+  static const RE2 Dropped(
       "passes|p|x|S|f|verify-each|verify-machineinstrs|disable-verify|"
       "strip-(debug|named-metadata)|thinlto-.*|module-(summary|hash)|"
-      "discard-value-names|time-trace.*|save-stats|info-output-file|thin-link-"
-      "bitcode-file|"
-      ".*-(output|export)");
-  static const std::regex OnlyForOpt(
+      "discard-value-names|time-trace.*|save-stats|info-output-file|"
+      "thin-link-bitcode-file|.*-(output|export)",
+      RE2::Latin1);
+  static const RE2 OnlyForOpt(
       "O.|passes-ep-.*|aa-pipeline|data-layout|.*-builtin|codegen-opt-level|"
       "disable-loop-unrolling|enable-(debugify|loopfusion)|debugify-each|"
-      "unified-lto|.*pgo-.*|.*profil(e|egen|e-remapping)-file|.*-for-"
-      "profiling");
-  if (Name.size() > 100 || std::regex_match(Name, Dropped))
+      "unified-lto|.*pgo-.*|.*profil(e|egen|e-remapping)-file|"
+      ".*-for-profiling",
+      RE2::Latin1);
+  if (Name.size() > 100 || RE2::FullMatch(Name, Dropped))
     return false;
   if (Stage == v1::TOOL_OPT)
     return !(Name.size() == 2 && Name[0] == 'O');
-  return Given == v1::TOOL_LLC || !std::regex_match(Name, OnlyForOpt);
+  return Tool == v1::TOOL_LLC || !RE2::FullMatch(Name, OnlyForOpt);
 }
 
-/// The twins leave debugify out, and a bisection's limit is for the optimiser,
-/// whose output the case starts from.
-static bool isSpent(const std::string &Name, const v1::Finding &Finding) {
+/// The runs with and without debug info ignore the debugify options. And a
+/// bisection's limit is for the optimiser, whose output the case starts from.
+static bool doesNotApply(const std::string &Name, const v1::Finding &Finding) {
   if (Finding.kind() == v1::FINDING_KIND_MISCOMPILE)
     return Name == "opt-bisect-limit";
   return Finding.twin() != v1::TWIN_AS_GIVEN &&
          Name.find("debugify") != std::string::npos;
 }
 
-std::optional<ToolOption> Setting::findUnsafe(const Case &Stored) const {
+std::optional<ToolOption> Setting::findUnsafe(const ReproCase &Stored) const {
   for (const ToolOption &Option : readOptions(Stored.passOptions()))
     if (!isSafe(Option, Allowed))
       return Option;
@@ -89,7 +91,7 @@ Setting::Setting(const v1::Sighting &Seen, Consent Named)
     : Allowed(std::move(Named)), Safe(makeSafe(Seen.job().request(), Allowed)),
       Finding(Seen.finding()), Report(Seen.job().report()) {
   const v1::Request &Request = request();
-  // A case starts once the imports are in.
+  // A case's module has its ThinLTO imports already, so it needs no such files.
   for (const v1::File &File : Request.side_files())
     if (File.name() != Request.origin().output() &&
         Request.thin_index().empty())
@@ -101,17 +103,17 @@ Setting::Setting(const v1::Sighting &Seen, Consent Named)
     Whole.set_pipeline(Safe.withNewNames(Report.pipeline()));
   std::vector<std::string> Arguments(Request.arguments().begin(),
                                      Request.arguments().end());
-  for (const ToolOption &Given : readOptions(Arguments)) {
-    if (std::ranges::count(RangeOptions, Given.Name) && !isInOpt()) {
-      const auto *Field = fieldOf(Given.Name);
-      bool Adds = Given.Name == "run-pass" && !Whole.run_pass().empty();
+  for (const ToolOption &Option : readOptions(Arguments)) {
+    if (std::ranges::count(RangeOptions, Option.Name) && !isInOpt()) {
+      const auto *Field = fieldOf(Option.Name);
+      bool Adds = Option.Name == "run-pass" && !Whole.run_pass().empty();
       v1::Reproducer::GetReflection()->SetString(
-          &Whole, Field, (Adds ? Whole.run_pass() + "," : "") + Given.Value);
-    } else if (!isSpent(Given.Name, Finding) &&
-               isKept(Given.Name, Request.tool(), Finding.stage())) {
-      Flags.insert(Flags.end(), Given.Words.begin(), Given.Words.end());
+          &Whole, Field, (Adds ? Whole.run_pass() + "," : "") + Option.Value);
+    } else if (!doesNotApply(Option.Name, Finding) &&
+               isKept(Option.Name, Request.tool(), Finding.stage())) {
+      Flags.insert(Flags.end(), Option.Words.begin(), Option.Words.end());
     }
-    if (Given.Name == "x" && Given.Value == "mir")
+    if (Option.Name == "x" && Option.Value == "mir")
       Whole.mutable_input()->set_name("input.mir");
   }
   if (Request.has_codegen_level() && !isInOpt())

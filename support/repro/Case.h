@@ -10,18 +10,21 @@
 namespace passblame {
 
 /// A module and the passes to run on it, which may show a finding.
-struct Case {
-  v1::Reproducer Shape;
+struct ReproCase {
+  /// Says which passes run, and names the input.
+  v1::Reproducer Spec;
+  /// The content of the module.
   std::string Input;
 
-  /// ".ll", ".bc" or ".mir".
+  /// Returns ".ll", ".bc" or ".mir".
   std::string extension() const;
   std::string inputName() const { return "input" + extension(); }
+  /// The name of the input's copy without debug info.
   std::string plainName() const;
   bool isMachineIR() const { return extension() == ".mir"; }
   void setInput(std::string Content, bool IsMachineIR = false);
 
-  /// The options that choose its passes.
+  /// Returns the options that choose its passes.
   std::vector<std::string> passOptions() const;
 };
 
@@ -31,9 +34,8 @@ struct Setting {
 
   const v1::Request &request() const { return Safe.Request; }
 
-  /// What makes the passes of a case that comes from the store unsafe to run,
-  /// if anything does.
-  std::optional<ToolOption> findUnsafe(const Case &Stored) const;
+  /// Returns an option that makes the passes of \p Stored unsafe, if any does.
+  std::optional<ToolOption> findUnsafe(const ReproCase &Stored) const;
 
   bool isVariance() const {
     return Finding.kind() == v1::FINDING_KIND_DEBUG_VARIANCE;
@@ -44,8 +46,8 @@ struct Setting {
   SafeRequest Safe;
   v1::Finding Finding;
   v1::Report Report;
-  /// For the tool of the finding's stage, without those that choose passes or
-  /// name outputs.
+  /// The options for the tool of the finding's stage, except for those that
+  /// choose passes or name outputs.
   std::vector<std::string> Flags;
   std::vector<v1::File> SideFiles;
   /// The passes of the request, without an input.

@@ -7,36 +7,36 @@
 
 namespace passblame {
 
-std::string toolWithFlags(const Setting &Given, const Case &Tried) {
-  std::string Line = Given.isInOpt() ? "opt" : "llc";
-  for (const std::string &Plugin : Given.request().plugins())
+std::string toolWithFlags(const Setting &Context, const ReproCase &Case) {
+  std::string Line = Context.isInOpt() ? "opt" : "llc";
+  for (const std::string &Plugin : Context.request().plugins())
     Line +=
-        " " + shellQuote((Given.isInOpt() ? "-load-pass-plugin=" : "-load=") +
+        " " + shellQuote((Context.isInOpt() ? "-load-pass-plugin=" : "-load=") +
                          Plugin);
-  for (const std::string &Flag : Given.Flags) {
+  for (const std::string &Flag : Context.Flags) {
     // A single pass has no extension points.
-    bool IsIdle = Tried.Shape.form() == v1::Reproducer::FORM_ALONE &&
+    bool IsIdle = Case.Spec.form() == v1::Reproducer::FORM_ALONE &&
                   Flag.starts_with("-passes-ep-") &&
                   Flag.find('=') != std::string::npos;
     if (!IsIdle)
       Line += " " + shellQuote(Flag);
   }
-  return Tried.isMachineIR() ? Line + " -x mir" : Line;
+  return Case.isMachineIR() ? Line + " -x mir" : Line;
 }
 
-std::string toolCommand(const Setting &Given, const Case &Tried) {
-  std::string Line = toolWithFlags(Given, Tried);
-  for (const std::string &Option : Tried.passOptions())
+std::string toolCommand(const Setting &Context, const ReproCase &Case) {
+  std::string Line = toolWithFlags(Context, Case);
+  for (const std::string &Option : Case.passOptions())
     Line += " " + shellQuote(Option);
   return Line;
 }
 
-std::string stripCommand(const Setting &Given, const Case &Tried) {
-  if (!Tried.isMachineIR())
+std::string stripCommand(const Setting &Context, const ReproCase &Case) {
+  if (!Case.isMachineIR())
     return "opt -strip-debug -preserve-ll-uselistorder -S";
-  return toolWithFlags(Given, Tried) +
+  return toolWithFlags(Context, Case) +
          " -run-pass=mir-strip-debug -mir-strip-debugify-only=0" +
-         (Given.Finding.caused_by_cfi() ? " | grep -v CFI_INSTRUCTION" : "");
+         (Context.Finding.caused_by_cfi() ? " | grep -v CFI_INSTRUCTION" : "");
 }
 
 // Filters that leave only the code, without debug info, names and numbering.
@@ -54,57 +54,59 @@ static constexpr const char *CodeOfObject =
     R"(awk '/ of section / { keep = /^Dis|[ ,][._]+(gcc_except|ARM.extab|(ro|[rsx])?data|const)/ } keep' | )"
     R"(sed -e '/:$/d' -e '/^$/d' -e 's/<.*>//')";
 
-static bool stopsEarly(const v1::Reproducer &Shape) {
-  return !(Shape.stop_before() + Shape.stop_after() + Shape.run_pass()).empty();
+static bool stopsEarly(const v1::Reproducer &Spec) {
+  return !(Spec.stop_before() + Spec.stop_after() + Spec.run_pass()).empty();
 }
 
-std::string codeAfter(const Setting &Given, const Case &Tried,
+std::string codeAfter(const Setting &Context, const ReproCase &Case,
                       const std::string &More) {
-  std::string Run = toolCommand(Given, Tried) + More;
-  if (Given.isInOpt())
+  std::string Run = toolCommand(Context, Case) + More;
+  if (Context.isInOpt())
     return Run + " | " + CodeOfIR;
-  if (!stopsEarly(Tried.Shape))
+  if (!stopsEarly(Case.Spec))
     return Run + " -filetype=obj | " + CodeOfObject;
   Run += " -filetype=asm | ";
-  return Tried.Shape.ends_in_ir() ? Run + IRInMachineIR + " | " + CodeOfIR
-                                  : Run + CodeOfMachineIR;
+  return Case.Spec.ends_in_ir() ? Run + IRInMachineIR + " | " + CodeOfIR
+                                : Run + CodeOfMachineIR;
 }
 
-std::string codeBefore(const Case &Tried) {
-  return Tried.isMachineIR() ? CodeOfMachineIR : CodeOfIR;
+std::string codeBefore(const ReproCase &Case) {
+  return Case.isMachineIR() ? CodeOfMachineIR : CodeOfIR;
 }
 
-std::string failingCommand(const Setting &Given, const Case &Tried,
+std::string failingCommand(const Setting &Context, const ReproCase &Case,
                            const std::string &Input) {
-  std::string Run = toolCommand(Given, Tried);
-  v1::FindingKind Kind = Given.Finding.kind();
-  if (Given.isInOpt())
+  std::string Run = toolCommand(Context, Case);
+  v1::FindingKind Kind = Context.Finding.kind();
+  if (Context.isInOpt())
     return fmt::format("{}{} -disable-output {}", Run,
                        Kind == v1::FINDING_KIND_VERIFIER ? " -verify-each" : "",
                        Input);
   if (Kind == v1::FINDING_KIND_MACHINE_VERIFIER)
     Run += " -verify-machineinstrs";
   // llc does not verify between its IR passes, but it does verify its input.
-  if (Kind == v1::FINDING_KIND_VERIFIER && Tried.Shape.ends_in_ir())
+  if (Kind == v1::FINDING_KIND_VERIFIER && Case.Spec.ends_in_ir())
     return fmt::format("{} -o - {} | {}opt -passes=verify -disable-output", Run,
                        Input, IRInMachineIR);
   return fmt::format("{} -o /dev/null {}", Run, Input);
 }
 
-std::vector<std::string> comparison(const Setting &Given, const Case &Tried,
+std::vector<std::string> comparison(const Setting &Context,
+                                    const ReproCase &Case,
                                     const std::string &Source,
                                     const std::string &Stem) {
-  std::string After = codeAfter(Given, Tried);
+  std::string After = codeAfter(Context, Case);
   std::string Strip =
-      Given.isVariance() ? stripCommand(Given, Tried) + " | " : "";
+      Context.isVariance() ? stripCommand(Context, Case) + " | " : "";
   return {fmt::format("cat {} | {}{} > {}.a", Source, Strip, After, Stem),
           fmt::format("cat {} | {} > {}.b", Source, After, Stem),
           fmt::format("diff {0}.a {0}.b", Stem)};
 }
 
-std::string commands(const Setting &Given, const Case &Found) {
-  std::string Run = toolCommand(Given, Found) + (Given.isInOpt() ? " -S" : "");
-  switch (Given.Finding.kind()) {
+std::string commands(const Setting &Context, const ReproCase &Found) {
+  std::string Run =
+      toolCommand(Context, Found) + (Context.isInOpt() ? " -S" : "");
+  switch (Context.Finding.kind()) {
   case v1::FINDING_KIND_DEBUG_VARIANCE:
     return fmt::format("{0} -o - {1}\n{0} -o - {2}", Run, Found.plainName(),
                        Found.inputName());
@@ -112,34 +114,35 @@ std::string commands(const Setting &Given, const Case &Found) {
   case v1::FINDING_KIND_MISCOMPILE:
     return Run + " -o - " + Found.inputName();
   default:
-    return failingCommand(Given, Found, Found.inputName());
+    return failingCommand(Context, Found, Found.inputName());
   }
 }
 
-v1::Reproducer withCommands(const Setting &Given, v1::Reproducer Stored) {
-  Case Shown{Stored};
+v1::Reproducer withCommands(const Setting &Context, v1::Reproducer Stored) {
+  ReproCase Shown{Stored};
   Stored.mutable_input()->set_name(Shown.inputName());
-  if (Given.findUnsafe(Shown))
+  if (Context.findUnsafe(Shown))
     Stored.clear_commands();
-  else if (Given.isVariance())
+  else if (Context.isVariance())
     Stored.set_commands(
-        join(comparison(Given, Shown, Shown.inputName(), "code"), "\n"));
+        join(comparison(Context, Shown, Shown.inputName(), "code"), "\n"));
   else
-    Stored.set_commands(commands(Given, Shown));
+    Stored.set_commands(commands(Context, Shown));
   return Stored;
 }
 
-std::vector<std::string> runLines(const Setting &Given, const Case &Tried) {
-  // Stand-ins for lit's own substitutions, which no command can contain.
+std::vector<std::string> runLines(const Setting &Context,
+                                  const ReproCase &Case) {
+  // NULs stand in for %s and %t, because no command can contain them.
   const std::string Source(1, '\0'), Temporary(2, '\0');
-  std::vector<std::string> Lines{failingCommand(Given, Tried, Source)};
-  if (Given.isVariance() ||
-      Given.Finding.kind() == v1::FINDING_KIND_NONDETERMINISM)
-    Lines = comparison(Given, Tried, Source, Temporary);
-  else if (Given.Finding.kind() == v1::FINDING_KIND_MISCOMPILE)
+  std::vector<std::string> Lines{failingCommand(Context, Case, Source)};
+  if (Context.isVariance() ||
+      Context.Finding.kind() == v1::FINDING_KIND_NONDETERMINISM)
+    Lines = comparison(Context, Case, Source, Temporary);
+  else if (Context.Finding.kind() == v1::FINDING_KIND_MISCOMPILE)
     Lines = {fmt::format("{}{} -o - {} | FileCheck {}",
-                         toolCommand(Given, Tried),
-                         Given.isInOpt() ? " -S" : "", Source, Source)};
+                         toolCommand(Context, Case),
+                         Context.isInOpt() ? " -S" : "", Source, Source)};
   for (std::string &Line : Lines)
     Line = absl::StrReplaceAll(Line, {{"%", "%%"},
                                       {Temporary, "%t"},

@@ -11,39 +11,42 @@ namespace passblame {
 inline constexpr const char *IRInMachineIR =
     R"(sed -e '1d' -e '/^\.\.\./,$d' -e 's/^  //')";
 
-/// The tool of the finding's stage with its flags.
-std::string toolWithFlags(const Setting &Given, const Case &Tried);
+/// Returns the tool of the finding's stage with its flags.
+std::string toolWithFlags(const Setting &Context, const ReproCase &Case);
 /// The same with the case's passes.
-std::string toolCommand(const Setting &Given, const Case &Tried);
+std::string toolCommand(const Setting &Context, const ReproCase &Case);
 
-/// A filter that turns the case's input into its plain twin.
-std::string stripCommand(const Setting &Given, const Case &Tried);
+/// Returns a filter that removes the debug info from the case's input.
+std::string stripCommand(const Setting &Context, const ReproCase &Case);
 
-/// What to type to see the failure in \p Input, which is quoted already.
-std::string failingCommand(const Setting &Given, const Case &Tried,
+/// Returns the command that shows the failure. \p Input is quoted already.
+std::string failingCommand(const Setting &Context, const ReproCase &Case,
                            const std::string &Input);
 
-/// Filters that print the code of their input, without debug info, names and
-/// numbering: as it is, or after the case's passes and the options \p More.
-std::string codeBefore(const Case &Tried);
-std::string codeAfter(const Setting &Given, const Case &Tried,
+/// These return filters that print their input's code, without debug info,
+/// names and numbering: as it is, or after the case's passes and \p More flags.
+std::string codeBefore(const ReproCase &Case);
+std::string codeAfter(const Setting &Context, const ReproCase &Case,
                       const std::string &More = "");
 
-/// Commands that run the case twice, for a variance once with each twin, and
-/// compare the code. They write files whose names start with \p Stem.
-std::vector<std::string> comparison(const Setting &Given, const Case &Tried,
+/// Returns commands that run the case twice and compare the code. For a
+/// variance, one run has debug info and the other has none. They write files
+/// whose names start with \p Stem.
+std::vector<std::string> comparison(const Setting &Context,
+                                    const ReproCase &Case,
                                     const std::string &Source,
                                     const std::string &Stem);
 
-/// What to type to see the failure, in the files of a reproducer.
-std::string commands(const Setting &Given, const Case &Found);
+/// Returns the commands that show the failure in the files of a reproducer.
+std::string commands(const Setting &Context, const ReproCase &Found);
 
-/// \p Stored with the commands that show the failure in its input alone. What
-/// its submitter has put there is never shown.
-v1::Reproducer withCommands(const Setting &Given, v1::Reproducer Stored);
+/// Returns \p Stored with commands that show the failure and need only its
+/// input. The commands that its submitter has stored are never shown.
+v1::Reproducer withCommands(const Setting &Context, v1::Reproducer Stored);
 
-/// The RUN lines of a test that fails until the bug is fixed.
-std::vector<std::string> runLines(const Setting &Given, const Case &Tried);
+/// Returns the RUN lines of a test that fails until the bug is fixed.
+std::vector<std::string> runLines(const Setting &Context,
+                                  const ReproCase &Case);
 
 } // namespace passblame
 

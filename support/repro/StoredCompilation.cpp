@@ -45,7 +45,7 @@ std::string safeCompilation(const std::string &Line, const std::string &Source,
       Output("-o.*|-M.*");
   std::vector<std::string> Words =
       splitWords(Line).value_or(std::vector<std::string>());
-  // The folder of the program, and what launches it, are the submitter's word.
+  // The program's folder and its launcher are not trusted, and are dropped.
   std::vector<std::string> Kept{"clang"};
   for (const std::string &Word : Words)
     if (RE2::FullMatch(Word, Compiler, Kept.data()))

@@ -6,9 +6,9 @@
 
 namespace passblame {
 
-/// The stored clang command \p Line for the source file \p Source, with only
-/// the options that are known not to run, load or write anything. The names of
-/// the others are added to \p LeftOut.
+/// Returns the stored clang command \p Line for the source file \p Source, with
+/// only the options that are known not to run, load or write anything. The
+/// names of the others are added to \p LeftOut.
 std::string safeCompilation(const std::string &Line, const std::string &Source,
                             std::vector<std::string> &LeftOut);
 

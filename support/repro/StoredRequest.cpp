@@ -34,7 +34,7 @@ std::vector<ToolOption> readOptions(std::span<const std::string> Arguments) {
   return All;
 }
 
-/// These act whatever their value is.
+/// These options run, load or write something, whatever their value is.
 static bool actsByName(const std::string &Name) {
   static const RE2 Acts(
       // Options of one letter can be joined, as in -So.

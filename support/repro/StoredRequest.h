@@ -1,5 +1,5 @@
-// A stored request may be anybody's. So before it becomes a command, for a
-// stock tool or for a person to paste, it loses all that runs, loads or writes.
+// Anybody may have stored a request. So it loses all that runs, loads or writes
+// something before it becomes a command that we run or that a person pastes.
 
 #ifndef PASSBLAME_SUPPORT_REPRO_STOREDREQUEST_H
 #define PASSBLAME_SUPPORT_REPRO_STOREDREQUEST_H
@@ -13,7 +13,7 @@
 
 namespace passblame {
 
-/// What the person at the keyboard has named.
+/// The plugins and unsafe options that the user has allowed by naming them.
 struct Consent {
   /// Each stands in for the stored plugin that has its file name, or else for
   /// the next that has none.
@@ -30,27 +30,28 @@ struct ToolOption {
 /// The input is not among \p Arguments, so any bare word is a value.
 std::vector<ToolOption> readOptions(std::span<const std::string> Arguments);
 
-/// Whether it cannot make a tool run, load or write anything, or is named in
-/// \p Allowed.
+/// Whether \p Option cannot make a tool run, load or write anything, or else
+/// is named in \p Allowed.
 bool isSafe(const ToolOption &Option, const Consent &Allowed = {});
 
 struct SafeRequest {
   /// The side files that its arguments name are in the current folder.
   v1::Request Request;
-  /// The new name of each of those.
+  /// Maps the stored name of each side file to its new one.
   std::map<std::string, std::string, std::less<>> Renames;
   /// The names of the options that its arguments, and the command of its
   /// origin, have lost.
   std::vector<std::string> LeftOut, LeftOutOfOrigin;
-  /// By their file names.
+  /// The file names of the plugins that the user has named no copy of.
   std::vector<std::string> MissingPlugins;
 
-  /// Of an argument or a pipeline.
+  /// Applies Renames to an argument or a pipeline.
   std::string withNewNames(std::string_view Text) const;
 };
 SafeRequest makeSafe(const v1::Request &Stored, const Consent &Allowed = {});
 
-/// What its command line lacks, as in "-a, -b, the plugin c.so".
+/// Lists what the command line of \p Safe lacks, as in "-a, -b, the plugin
+/// c.so".
 std::string describeLeftOut(const SafeRequest &Safe);
 
 } // namespace passblame

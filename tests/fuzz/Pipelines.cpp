@@ -23,7 +23,7 @@ void fuzz(std::string_view Text) {
   for (size_t I = 0; I < All.size(); ++I)
     if (Text[I] % 3)
       Some.push_back(All[I]);
-  for (const auto &Chosen : {All, Some, plainlyNested(Some)}) {
+  for (const auto &Chosen : {All, Some, withMinimalAdaptors(Some)}) {
     std::string Pipeline = pipelineOf(Chosen);
     std::vector<NestedPass> Again = passesOf(Pipeline);
     require(Again.size() == Chosen.size() && pipelineOf(Again) == Pipeline);

@@ -11,9 +11,9 @@ void fuzz(std::string_view Text) {
   Llvm.set_default_triple("x86_64-pc-linux-gnu");
   Llvm.add_targets("x86");
   LitScript Script = readLitScript(Text, Llvm);
-  std::vector<LitCommand> Found = findLitCommands(Script.RunLines, __FILE__);
+  std::vector<Draft> Found = findLitCommands(Script.RunLines, __FILE__);
   require(Found.size() >= Script.RunLines.size());
   for (size_t I = 0; I < Found.size(); ++I)
     if (std::optional<size_t> Source = Found[I].Source)
-      require(*Source < I && Found[*Source].Obstacle.empty());
+      require(*Source < I && !Found[*Source].Verdict);
 }

@@ -6,12 +6,12 @@
 using namespace passblame;
 using testing::ElementsAre;
 
-static absl::StatusOr<PastedCommand> parse(const std::string &Line) {
+static absl::StatusOr<Draft> parse(const std::string &Line) {
   std::vector<std::string> Words = absl::StrSplit(Line, ' ');
-  return parseCommand(Words);
+  return parseToolCommand(Words);
 }
 
-TEST(PastedCommand, FindsTheInputAmongValues) {
+TEST(ToolCommand, FindsTheInputAmongValues) {
   for (const char *Line : {
            "opt in.ll -O2",
            "opt -S in.ll",
@@ -22,36 +22,37 @@ TEST(PastedCommand, FindsTheInputAmongValues) {
            "opt -O2 in.ll\r",
            "llc -mtriple aarch64 -global-isel in.ll -o -",
        })
-    EXPECT_EQ(parse(Line)->Input, "in.ll") << Line;
+    EXPECT_EQ(parse(Line)->Module, "in.ll") << Line;
 }
 
-TEST(PastedCommand, ReadsStandardInputWithoutOne) {
+TEST(ToolCommand, ReadsStandardInputWithoutOne) {
   for (const char *Line : {"opt -p sroa", "opt -inline-threshold 5 -o out.bc",
                            "llc -verify-machineinstrs -"})
-    EXPECT_EQ(parse(Line)->Input, "-") << Line;
+    EXPECT_EQ(parse(Line)->Module, "-") << Line;
 }
 
-TEST(PastedCommand, TakesOnlyFilesOut) {
+TEST(ToolCommand, TakesOnlyFilesOut) {
   auto Command =
       parse("opt -load a.so --load-pass-plugin=b.so -opt-bisect-limit 3 "
             "-o=out -S in");
-  EXPECT_THAT(Command->Plugins, ElementsAre("a.so", "b.so"));
-  EXPECT_THAT(Command->Arguments, ElementsAre("-opt-bisect-limit", "3", "-S"));
+  EXPECT_THAT(Command->Request.plugins(), ElementsAre("a.so", "b.so"));
+  EXPECT_THAT(Command->Request.arguments(),
+              ElementsAre("-opt-bisect-limit", "3", "-S"));
 }
 
-TEST(PastedCommand, TakesTheVersionFromTheTool) {
-  EXPECT_EQ(parse("opt-19")->Llvm, "19");
-  EXPECT_EQ(parse("build/bin/llc")->Llvm, "");
-  EXPECT_EQ(parse("build/bin/llc")->Tool, v1::TOOL_LLC);
+TEST(ToolCommand, TakesTheVersionFromTheTool) {
+  EXPECT_EQ(parse("opt-19")->Request.llvm(), "19");
+  EXPECT_EQ(parse("build/bin/llc")->Request.llvm(), "");
+  EXPECT_EQ(parse("build/bin/llc")->Request.tool(), v1::TOOL_LLC);
 }
 
-TEST(PastedCommand, RejectsWhatItCannotRun) {
+TEST(ToolCommand, RejectsWhatItCannotRun) {
   for (const char *Line : {"gcc a.c", "opt a.ll b.ll", "opt a.ll -o"})
     EXPECT_TRUE(absl::IsInvalidArgument(parse(Line).status())) << Line;
 }
 
-TEST(PastedCommand, CopesWithAVeryLongWord) {
+TEST(ToolCommand, CopesWithAVeryLongWord) {
   std::string Long(200'000, 'x');
-  EXPECT_EQ(parse("opt -passes " + Long + " -flag " + Long + " in.ll")->Input,
+  EXPECT_EQ(parse("opt -passes " + Long + " -flag " + Long + " in.ll")->Module,
             "in.ll");
 }

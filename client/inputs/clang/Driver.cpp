@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <cmath>
 #include <fmt/format.h>
-#include <regex>
+#include <re2/re2.h>
 #include <unistd.h>
 
 namespace passblame {
@@ -17,17 +17,16 @@ namespace passblame {
 namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 
-/// For a shell. Without it, __TIME__ would differ from one run to the next.
+/// Without this shell assignment, __TIME__ would differ from run to run.
 static constexpr std::string_view FixedClock =
     "SOURCE_DATE_EPOCH=${SOURCE_DATE_EPOCH:-0}";
 
 bool mayBeClang(std::span<const std::string> Command) {
-  static const std::regex Name(R"((.*-)?(clang(\+\+)?|cc|c\+\+)(-[\d.]+)?)");
+  static const RE2 Name(R"((.*-)?(clang(\+\+)?|cc|c\+\+)(-[\d.]+)?)",
+                        RE2::Latin1);
   absl::StatusOr<Launch> Read = readLaunch(Command);
   return Read.ok() &&
-         std::regex_match(
-             fs::path(Read->Words[0]).filename().string().substr(0, NAME_MAX),
-             Name);
+         RE2::FullMatch(fs::path(Read->Words[0]).filename().string(), Name);
 }
 
 void dropOptions(Words &From, std::string_view Alone,
@@ -53,15 +52,14 @@ static void keepFromWriting(Compilation &Run, const fs::path &Scratch) {
       "-serialize-diagnostic-file -diagnostic-log-file -header-include-file "
       "-opt-record-file -opt-record-format -opt-record-passes "
       "-stack-usage-file -module-dependency-dir");
-  static const std::regex Dump("--?(info-output-file|ir-dump-directory|dot-cfg-"
-                               "dir|print-on-crash-path)=");
-  for (size_t I = Run.Words.size(); I-- > 1;)
-    if (Run.Words[I - 1] == "-mllvm" &&
-        std::regex_search(Run.Words[I], Dump,
-                          std::regex_constants::match_continuous)) {
-      Run.Words.erase(Run.Words.begin() + static_cast<long>(I));
-      Run.Words.erase(Run.Words.begin() + static_cast<long>(--I));
-    }
+  static const RE2 Dump("^--?(info-output-file|ir-dump-directory|dot-cfg-dir|"
+                        "print-on-crash-path)=",
+                        RE2::Latin1);
+  for (auto Word = Run.Words.begin(); Run.Words.end() - Word > 1;)
+    if (Word[0] == "-mllvm" && RE2::PartialMatch(Word[1], Dump))
+      Word = Run.Words.erase(Word, Word + 2);
+    else
+      ++Word;
   for (std::string &Word : Run.Words)
     for (std::string Needed :
          {"-coverage-notes-file=", "-fmodules-cache-path="})
@@ -78,33 +76,36 @@ static void keepFromWriting(Compilation &Run, const fs::path &Scratch) {
 absl::StatusOr<Compilation> askDriver(std::span<const std::string> Command,
                                       const fs::path &Start,
                                       const fs::path &Scratch) {
-  absl::StatusOr<Launch> Setting = readLaunch(Command, Start);
-  if (!Setting.ok())
-    return absl::UnimplementedError(Setting.status().message());
-  const fs::path &Folder = Setting->Folder;
+  absl::StatusOr<Launch> Launcher = readLaunch(Command, Start);
+  if (!Launcher.ok())
+    return absl::UnimplementedError(Launcher.status().message());
+  const fs::path &Folder = Launcher->Folder;
   absl::Status NotClang = absl::UnimplementedError(
-      "the compiler, " + Setting->Words[0] + ", is not clang");
+      "the compiler, " + Launcher->Words[0] + ", is not clang");
   if (!mayBeClang(Command))
     return NotClang;
   if (!Folder.empty() && access((Folder / ".").c_str(), X_OK) != 0)
     return absl::FailedPreconditionError("cannot enter its directory, " +
                                          Folder.string());
-  ASSIGN_OR_RETURN(Words Given, expandResponseFiles(Setting->Words, Folder));
-  bool IsDirect = Given.size() > 1 && Given[1] == "-cc1";
-  Words Question = IsDirect ? Words{Given[0]} : Given;
-  // The driver acts on these itself.
+  ASSIGN_OR_RETURN(Words Expanded,
+                   expandResponseFiles(Launcher->Words, Folder));
+  bool IsDirect = Expanded.size() > 1 && Expanded[1] == "-cc1";
+  Words Question = IsDirect ? Words{Expanded[0]} : Expanded;
+  // The driver itself writes files for these, even with -###.
   dropOptions(Question, "-MJ -save-temps --save-temps",
               "-MJ -gen-cdb-fragment-path");
   Question.insert(Question.begin() + 1, IsDirect ? "--version" : "-###");
   Ending Answer = runToEnd(
-      Setting->shell(std::string(FixedClock) + " CCACHE_DISABLE=1 TMPDIR=" +
-                     shellQuote(Scratch) + " " + shellJoin(Question)),
+      Launcher->shell(std::string(FixedClock) + " CCACHE_DISABLE=1 TMPDIR=" +
+                      shellQuote(Scratch) + " " + shellJoin(Question)),
       Folder);
   if (Answer.Status == 126 || Answer.Status == 127)
-    return absl::FailedPreconditionError("cannot run " + Given[0]);
+    return absl::FailedPreconditionError("cannot run " + Expanded[0]);
 
-  Compilation Run{.Setting = *Setting};
-  std::vector<Words> Runs(IsDirect, Given);
+  Compilation Run{.Launcher = *Launcher};
+  std::vector<Words> Runs;
+  if (IsDirect)
+    Runs.push_back(Expanded);
   std::string Errors;
   bool RunsMore = false;
   for (absl::string_view Line : absl::StrSplit(Answer.Log, '\n')) {
@@ -146,12 +147,12 @@ absl::StatusOr<Compilation> askDriver(std::span<const std::string> Command,
 Ending Compilation::run(const std::string &More, double Seconds,
                         unsigned MoreMib) const {
   constexpr uint64_t UsualMib = 8192;
-  return runToEnd(
-      Setting.shell(fmt::format("ulimit -c 0; ulimit -t {}; ulimit -v {}; {} "
-                                "LLVM_DISABLE_SYMBOLIZATION=1 exec {} {}",
-                                std::ceil(Seconds), (UsualMib + MoreMib) * 1024,
-                                FixedClock, shellJoin(Words), More)),
-      Setting.Folder);
+  return runToEnd(Launcher.shell(fmt::format(
+                      "ulimit -c 0; ulimit -t {}; ulimit -v {}; {} "
+                      "LLVM_DISABLE_SYMBOLIZATION=1 exec {} {}",
+                      std::ceil(Seconds), (UsualMib + MoreMib) * 1024,
+                      FixedClock, shellJoin(Words), More)),
+                  Launcher.Folder);
 }
 
 } // namespace passblame

@@ -16,28 +16,28 @@ namespace passblame {
 /// or ccache.
 bool mayBeClang(std::span<const std::string> Words);
 
-/// Drops the words that start with one of \p Alone, and those of \p WithValue
-/// with their values. Both lists have spaces between their options.
+/// Drops the words that start with one of \p Alone. Also drops the options in
+/// \p WithValue, each with its next word. Both lists are separated by spaces.
 void dropOptions(std::vector<std::string> &From, std::string_view Alone,
                  std::string_view WithValue);
 
-/// One run of the compiler proper.
+/// One run of `clang -cc1`.
 struct Compilation {
-  /// From the program and -cc1 on, without the options that write files.
+  /// The program, -cc1 and its arguments, without the options that write files.
   std::vector<std::string> Words;
   /// The option that says what it emits, such as -emit-obj. It is not in Words.
   std::string Action;
-  /// Such as "22.1.8".
+  /// The version of clang, such as "22.1.8".
   std::string Version;
-  Launch Setting;
+  Launch Launcher;
 
-  /// Runs it with \p More, which is quoted for a shell, under limits.
+  /// Runs it under limits, with the shell-quoted arguments \p More at the end.
   Ending run(const std::string &More, double Seconds, unsigned MoreMib) const;
 };
 
-/// Unimplemented if the command, which starts in the folder \p Start, is not
-/// clang's or compiles nothing. \p Scratch takes the place of the files that a
-/// run cannot do without writing.
+/// Returns the -cc1 run of \p Command, which starts in the folder \p Start.
+/// Fails with Unimplemented if the command is not clang's or compiles nothing.
+/// Files that the run has to write are redirected to the folder \p Scratch.
 absl::StatusOr<Compilation> askDriver(std::span<const std::string> Command,
                                       const std::filesystem::path &Start,
                                       const std::filesystem::path &Scratch);

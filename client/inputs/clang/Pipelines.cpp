@@ -15,12 +15,13 @@ namespace passblame {
 
 using Names = std::vector<std::string>;
 
-/// The same compilation of an empty file. No pipeline depends on the source.
+/// Returns the same compilation for an empty file. No pipeline depends on the
+/// source, so this lists the passes faster.
 static Compilation withoutSource(Compilation Run, const std::string &Source) {
   dropOptions(
       Run.Words, "-fmodule-file=",
       "-include -include-pch -imacros -main-file-name -split-dwarf-file");
-  // An empty file is no precompiled module.
+  // An empty file is not a valid precompiled module.
   if (auto Language = std::ranges::find(Run.Words, "-x");
       Run.Words.end() - Language > 1 &&
       isOneOf(Language[1], "pcm ast precompiled-header"))
@@ -32,15 +33,15 @@ static Compilation withoutSource(Compilation Run, const std::string &Source) {
 static std::optional<std::string> ask(const Compilation &Empty,
                                       const std::string &Question) {
   constexpr double Seconds = 60;
-  Scratch Own;
+  Scratch Work;
   Ending Answer =
-      Empty.run(Empty.Action + " -w -o " + shellQuote(Own.path() / "output") +
+      Empty.run(Empty.Action + " -w -o " + shellQuote(Work.path() / "output") +
                     " -mllvm " + Question,
                 Seconds, 0);
   return Answer.Status == 0 ? std::optional(Answer.Log) : std::nullopt;
 }
 
-/// Without its parameters, for which opt may have options instead.
+/// Drops the pass's parameters, because opt may have options for them instead.
 static void addOptimizerPass(std::string_view Text, Names &Passes) {
   std::string Name(Text.substr(0, Text.find('<')));
   if (!Name.empty() &&
@@ -59,8 +60,9 @@ static Names readOptimizerPasses(const std::string &Printed) {
   return Passes;
 }
 
-/// From -debug-pass=Structure, which indents all passes that run. Below a pass
-/// that is no manager stand the analyses that it asks for as it runs.
+/// Reads the output of -debug-pass=Structure, which indents all passes that
+/// run. The lines below a pass that is not a manager are its on-demand
+/// analyses.
 static Names readCodegenPasses(const std::string &Printed) {
   Names Labels;
   size_t PassIndent = SIZE_MAX;
@@ -81,46 +83,46 @@ static Names readCodegenPasses(const std::string &Printed) {
   return Labels;
 }
 
-static std::string compareOptimizers(const Names &Theirs, const Names &Ours) {
-  if (Theirs == Ours)
+static std::string compareOptimizers(const Names &Clang, const Names &Replay) {
+  if (Clang == Replay)
     return "";
-  for (const std::string &Pass : Theirs)
-    if (std::ranges::count(Theirs, Pass) > std::ranges::count(Ours, Pass))
+  for (const std::string &Pass : Clang)
+    if (std::ranges::count(Clang, Pass) > std::ranges::count(Replay, Pass))
       return "only clang runs " + Pass;
-  for (const std::string &Pass : Ours)
-    if (std::ranges::count(Theirs, Pass) < std::ranges::count(Ours, Pass))
+  for (const std::string &Pass : Replay)
+    if (std::ranges::count(Clang, Pass) < std::ranges::count(Replay, Pass))
       return "clang does not run " + Pass;
-  return "clang runs " + *std::ranges::mismatch(Theirs, Ours).in1 +
+  return "clang runs " + *std::ranges::mismatch(Clang, Replay).in1 +
          " in another place";
 }
 
-/// clang's list does not tell analyses from passes, so it takes all of both.
-static std::string compareCodegens(const Names &Theirs,
+/// clang's list does not tell analyses from passes, so \p Listed has both too.
+static std::string compareCodegens(const Names &Clang,
                                    const v1::Report &Listed) {
-  Names Ours;
+  Names Replay;
   for (const v1::ListedPass &Pass : Listed.passes()) {
     if (Pass.stage() != v1::TOOL_LLC)
       continue;
-    Ours.push_back(Pass.pass_label());
+    Replay.push_back(Pass.pass_label());
     if (!Pass.is_analysis() && Pass.pass_label() != "Module Verifier" &&
-        !std::ranges::count(Theirs, Pass.pass_label()))
+        !std::ranges::count(Clang, Pass.pass_label()))
       return "clang does not run " + Pass.pass_label();
   }
-  for (const std::string &Label : Theirs)
-    if (!std::ranges::count(Ours, Label))
+  for (const std::string &Label : Clang)
+    if (!std::ranges::count(Replay, Label))
       return "only clang runs " + Label;
   return "";
 }
 
 static absl::StatusOr<std::string>
-compare(const Compilation &Empty, v1::Request Request, Connection &To) {
+compare(const Compilation &Empty, v1::Request Request, Connection &Service) {
   auto Triple = std::ranges::find(Empty.Words, "-triple");
   std::string Module = "declare void @f()\n";
   if (Empty.Words.end() - Triple > 1)
     Module = "target triple = \"" + Triple[1] + "\"\n" + Module;
   Request.mutable_inquiry()->set_list_passes(true);
   Request.mutable_inquiry()->set_with_analyses(true);
-  ASSIGN_OR_RETURN(Connection::Trial Listed, To.tryOut(Request, &Module));
+  ASSIGN_OR_RETURN(Connection::Trial Listed, Service.tryOut(Request, &Module));
   if (!Listed.Report.error().empty())
     return "its own passes cannot be listed: " + Listed.Report.error();
 
@@ -132,40 +134,42 @@ compare(const Compilation &Empty, v1::Request Request, Connection &To) {
           : ask(Empty, "-debug-pass=Structure 2>&1 >/dev/null");
   if (!Optimizer || !Codegen)
     return "clang fails to list its passes";
-  Names Ours;
+  Names Replay;
   for (const v1::ListedPass &Pass : Listed.Report.passes())
     if (Pass.stage() == v1::TOOL_OPT)
-      addOptimizerPass(Pass.pass(), Ours);
+      addOptimizerPass(Pass.pass(), Replay);
   std::string Difference =
-      compareOptimizers(readOptimizerPasses(*Optimizer), Ours);
+      compareOptimizers(readOptimizerPasses(*Optimizer), Replay);
   if (Difference.empty() && !Codegen->empty())
     Difference = compareCodegens(readCodegenPasses(*Codegen), Listed.Report);
   return escapeIfBinary(Difference);
 }
 
 absl::StatusOr<std::string> comparePipelines(const Compilation &Run,
-                                             const PastedCommand &Replay,
-                                             const RequestOptions &Options,
-                                             Connection &To) {
+                                             const Draft &Replay,
+                                             const InputContext &Context) {
   static Memo Differences;
-  Compilation Empty = withoutSource(Run, Replay.Input);
+  Compilation Empty = withoutSource(Run, Replay.Module);
   return Differences.get(shellJoin(Empty.Words), [&]() -> Memo::Answer {
-    for (const std::string &Name :
-         Options.Llvms.empty() ? Names{Replay.Llvm} : Options.Llvms) {
-      ASSIGN_OR_RETURN(v1::Toolchain Llvm, To.findToolchain(Name));
+    for (const Draft &Each : Context.forEachLlvm({Replay})) {
+      ASSIGN_OR_RETURN(v1::Toolchain Llvm,
+                       Context.Service.findToolchain(Each.Request.llvm()));
       if (Llvm.version() != Run.Version)
         continue;
-      // With this, LLVM reads no text.
-      PastedCommand Listing{Replay};
-      std::erase(Listing.Arguments, "-discard-value-names");
-      v1::Request Request = draftRequest(Options, Listing);
-      Request.set_llvm(Name);
+      v1::Request Request = Each.complete(Context.Template);
       Request.mutable_module()->clear_name();
-      RETURN_IF_ERROR(provideSideFiles(Replay, Request, To));
-      return compare(Empty, Request, To);
+      // With this option, LLVM refuses to read a module that is text.
+      auto &Arguments = *Request.mutable_arguments();
+      Arguments.erase(std::remove(Arguments.begin(), Arguments.end(),
+                                  "-discard-value-names"),
+                      Arguments.end());
+      RETURN_IF_ERROR(Each.uploadSideFiles(Request, Context.Service));
+      return compare(Empty, Request, Context.Service);
     }
-    // Another LLVM has other passes in any case.
-    return Replay.Origin.untranslated().empty() ? "" : "it lacks some options";
+    // Another version of LLVM has other passes in any case.
+    return Replay.Request.origin().untranslated().empty()
+               ? ""
+               : "it lacks some options";
   });
 }
 

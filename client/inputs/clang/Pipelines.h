@@ -6,13 +6,12 @@
 
 namespace passblame {
 
-/// How the passes of \p Replay differ from those that clang says it runs. Empty
-/// if they do not. Equal output would not show a pass that has nothing to do in
-/// the end, but can still go wrong.
+/// Says how the passes of \p Replay differ from those that clang lists for
+/// \p Run, or returns an empty string. Comparing outputs is not enough: that
+/// misses a pass which changes nothing in the end, but can still go wrong.
 absl::StatusOr<std::string> comparePipelines(const Compilation &Run,
-                                             const PastedCommand &Replay,
-                                             const RequestOptions &Options,
-                                             Connection &To);
+                                             const Draft &Replay,
+                                             const InputContext &Context);
 
 } // namespace passblame
 

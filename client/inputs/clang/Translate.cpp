@@ -1,33 +1,39 @@
 // Most of clang's options leave their mark on the module, as attributes and
-// flags. These are the ones that it hands to LLVM directly.
+// flags. This file translates the ones that clang hands to LLVM directly.
 
 #include "client/inputs/clang/Translate.h"
 
+#include "client/base/LlvmVersions.h"
 #include "support/text/ShellLine.h"
 #include "support/text/Strings.h"
 
 #include <absl/strings/str_split.h>
 #include <algorithm>
-#include <regex>
+#include <re2/re2.h>
 
 namespace passblame {
 namespace {
 
-class Options {
+class Cc1Options {
 public:
-  explicit Options(const Compilation &Run) : Words(Run.Words) {}
+  explicit Cc1Options(const Compilation &Run)
+      : Words(Run.Words), Version(Run.Version) {}
+
+  bool isSince(LlvmChange Change) const { return hasChange(Version, Change); }
 
   bool has(std::string_view Flag) const {
     return std::ranges::count(Words, Flag);
   }
-  /// The rest of the word if \p Name ends in `=`, and else the next word.
+  /// Returns all values of an option. If \p Name ends in `=`, a value is the
+  /// rest of the word, and else it is the next word.
   std::vector<std::string> all(std::string_view Name) const {
+    bool IsJoined = Name.ends_with('=');
     std::vector<std::string> Values;
     for (size_t I = 1; I < Words.size(); ++I)
-      if (Name.ends_with('=') ? Words[I].starts_with(Name)
-                              : Words[I - 1] == Name)
-        Values.push_back(
-            Words[I].substr(Name.ends_with('=') ? Name.size() : 0));
+      if (IsJoined && Words[I].starts_with(Name))
+        Values.push_back(Words[I].substr(Name.size()));
+      else if (!IsJoined && Words[I - 1] == Name)
+        Values.push_back(Words[I]);
     return Values;
   }
   std::string last(std::string_view Name) const {
@@ -40,13 +46,13 @@ public:
       return Word.starts_with(Start);
     });
   }
-  /// Whether \p Item is among the values of \p Name, which have commas between.
+  /// Whether \p Item is among the comma-separated values of \p Name.
   bool lists(std::string_view Name, const std::string &Item) const {
     std::vector<std::string> Items = absl::StrSplit(join(all(Name), ","), ',');
     return std::ranges::count(Items, Item);
   }
 
-  /// One of 0, 1, 2, 3, s and z.
+  /// Returns the optimisation level: one of 0, 1, 2, 3, s and z.
   char level() const {
     char Level = '0';
     for (size_t I = 1; I < Words.size(); ++I)
@@ -59,7 +65,7 @@ public:
     return Level;
   }
 
-  /// The driver puts it last, but a crash script or a person need not.
+  /// The driver puts the source last, but a crash script or a person need not.
   std::string input() const {
     auto Language = std::ranges::find(Words, "-x");
     if (Words.end() - Language > 2 && !Language[2].starts_with('-'))
@@ -70,124 +76,133 @@ public:
 
 private:
   const std::vector<std::string> &Words;
+  const std::string &Version;
 };
 
 } // namespace
 
-static std::string pipelineOf(const Options &Given, bool IsBackend) {
-  char Level = Given.level();
+static std::string pipelineOf(const Cc1Options &Cc1, bool IsBackend) {
+  char Level = Cc1.level();
   if (IsBackend)
     return std::string("thinlto<O") + (std::isdigit(Level) ? Level : '2') + ">";
-  if (Given.has("-disable-llvm-passes") || Given.has("-disable-llvm-optzns"))
+  if (Cc1.has("-disable-llvm-passes") || Cc1.has("-disable-llvm-optzns"))
     return "";
-  std::string Lto = Given.has("-flto") ? "full" : Given.last("-flto=");
-  return std::string(Lto == "thin"   ? "thinlto-pre-link"
-                     : Lto == "full" ? "lto-pre-link"
-                                     : "default") +
-         "<O" + Level + ">";
+  std::string Lto = Cc1.has("-flto") ? "full" : Cc1.last("-flto=");
+  std::string Name = "default";
+  if (Lto == "thin")
+    Name = "thinlto-pre-link";
+  else if (Lto == "full")
+    Name = "lto-pre-link";
+  return Name + "<O" + Level + ">";
 }
 
-static void addTuning(const Options &Given, PastedCommand &Command) {
-  std::vector<std::string> &Out = Command.Arguments;
-  bool IsAbove1 = Given.level() > '1';
-  if (Given.has("-fno-unroll-loops") ||
-      (!IsAbove1 && !Given.has("-funroll-loops")))
+static void addTuning(const Cc1Options &Cc1, std::vector<std::string> &Out,
+                      v1::Tuning &Tuning) {
+  bool IsAbove1 = Cc1.level() > '1';
+  if (Cc1.has("-fno-unroll-loops") || (!IsAbove1 && !Cc1.has("-funroll-loops")))
     Out.insert(Out.end(),
                {"-disable-loop-unrolling", "-interleave-loops=false"});
-  if (Given.level() == '0')
+  if (Cc1.level() == '0')
     return;
-  bool IsUsual = IsAbove1 && Given.level() != 'z';
-  if (Given.has("-vectorize-loops") != IsUsual)
-    Command.Tuning.set_loop_vectorize(!IsUsual);
-  if (Given.has("-vectorize-slp") != IsUsual)
-    Command.Tuning.set_slp_vectorizer(!IsUsual);
-  if (Given.has("-no-integrated-as"))
-    Command.Tuning.set_cg_profile(false);
-  // These have the same effect in the opt of a reproducer.
+  bool IsUsual = IsAbove1 && Cc1.level() != 'z';
+  if (Cc1.has("-vectorize-loops") != IsUsual)
+    Tuning.set_loop_vectorize(!IsUsual);
+  if (Cc1.has("-vectorize-slp") != IsUsual)
+    Tuning.set_slp_vectorizer(!IsUsual);
+  if (Cc1.has("-no-integrated-as"))
+    Tuning.set_cg_profile(false);
+  // The stock opt of a reproducer has no Tuning, but obeys these options.
   for (std::string Vectorizer : {"-vectorize-loops", "-vectorize-slp"})
-    if (IsUsual && !Given.has(Vectorizer))
+    if (IsUsual && !Cc1.has(Vectorizer))
       Out.push_back(Vectorizer + "=false");
 }
 
-static bool optimizesArc(const Options &Given) {
-  return Given.has("-fobjc-arc") && Given.level() != '0';
+static bool optimizesArc(const Cc1Options &Cc1) {
+  return Cc1.has("-fobjc-arc") && Cc1.level() != '0';
 }
 
-/// The passes that clang puts at the start of the pipeline.
-static void addFirstPasses(const Options &Given,
-                           std::vector<std::string> &Out) {
-  std::string Tracking = Given.last("-fexperimental-assignment-tracking=");
+/// Adds the passes that clang puts at the pipeline's extension points.
+static void addExtensionPasses(const Cc1Options &Cc1,
+                               std::vector<std::string> &Out) {
+  std::string Tracking = Cc1.last("-fexperimental-assignment-tracking=");
   bool TracksAssignments =
       Tracking == "forced" ||
-      (Tracking != "disabled" && Given.level() != '0' &&
-       !Given.hasOneThatStarts("-flto=") && !Given.has("-flto") &&
-       Given.last("-debugger-tuning=") != "lldb");
+      (Tracking != "disabled" && Cc1.level() != '0' &&
+       !Cc1.hasOneThatStarts("-flto=") && !Cc1.has("-flto") &&
+       Cc1.last("-debugger-tuning=") != "lldb");
   std::string Passes =
       join({TracksAssignments ? "function(declare-to-assign)" : "",
-            optimizesArc(Given) ? "function(objc-arc-expand)" : "",
-            Given.last("-fprofile-instrument=") == "clang" ? "instrprof" : ""},
+            optimizesArc(Cc1) ? "function(objc-arc-expand)" : "",
+            Cc1.last("-fprofile-instrument=") == "clang" ? "instrprof" : ""},
            ",");
   if (!Passes.empty())
     Out.push_back("-passes-ep-pipeline-start=" + Passes);
+  if (!optimizesArc(Cc1))
+    return;
+  if (!Cc1.isSince(LlvmChange::ObjcArcApelimIsRemoved))
+    Out.emplace_back(
+        "-passes-ep-pipeline-early-simplification=objc-arc-apelim");
+  Out.emplace_back("-passes-ep-scalar-optimizer-late=objc-arc");
 }
 
-static void addProfiles(const Options &Given, std::vector<std::string> &Out) {
+static void addProfiles(const Cc1Options &Cc1, std::vector<std::string> &Out) {
   for (auto [Name, Kind] : {std::pair{"-fprofile-sample-use=", "sample-use"},
                             {"-fprofile-instrument-use-path=", "instr-use"}})
-    if (std::string File = Given.last(Name);
-        !File.empty() && Given.last("-fprofile-instrument-use=") != "clang")
+    if (std::string File = Cc1.last(Name);
+        !File.empty() && Cc1.last("-fprofile-instrument-use=") != "clang")
       Out.insert(Out.end(), {std::string("-pgo-kind=pgo-") + Kind + "-pipeline",
                              "-profile-file=" + File});
-  if (Given.last("-fprofile-instrument=") == "llvm") {
-    std::string File = Given.last("-fprofile-instrument-path=");
+  if (Cc1.last("-fprofile-instrument=") == "llvm") {
+    std::string File = Cc1.last("-fprofile-instrument-path=");
     Out.insert(Out.end(), {"-pgo-kind=pgo-instr-gen-pipeline",
                            "-profile-file=" +
                                (File.empty() ? "default_%m.profraw" : File)});
   }
-  if (Given.has("-fprofile-update=atomic"))
+  if (Cc1.has("-fprofile-update=atomic"))
     Out.emplace_back("-instrprof-atomic-counter-update-all");
-  if (Given.has("-fpseudo-probe-for-profiling"))
+  if (Cc1.has("-fpseudo-probe-for-profiling"))
     Out.emplace_back("-pseudo-probe-for-profiling");
 }
 
-static void addSanitizers(const Options &Given, const std::string &Version,
+static void addSanitizers(const Cc1Options &Cc1,
                           std::vector<std::string> &Out) {
-  bool HasThread = Given.lists("-fsanitize=", "thread");
-  bool HasAddress = Given.lists("-fsanitize=", "address");
-  if ((HasThread || HasAddress) && Version >= "22")
+  bool HasThread = Cc1.lists("-fsanitize=", "thread");
+  bool HasAddress = Cc1.lists("-fsanitize=", "address");
+  if ((HasThread || HasAddress) &&
+      Cc1.isSince(LlvmChange::SanitizersLowerAllowCheck))
     Out.emplace_back("-passes-ep-optimizer-early=function(lower-allow-check)");
   if (HasThread)
     Out.emplace_back("-passes-ep-optimizer-last=tsan-module,function(tsan)");
   if (!HasAddress)
     return;
   Out.emplace_back("-passes-ep-optimizer-last=asan");
-  Out.emplace_back(Given.has("-fsanitize-address-use-after-scope")
+  Out.emplace_back(Cc1.has("-fsanitize-address-use-after-scope")
                        ? "-asan-use-after-scope=true"
                        : "-asan-use-after-scope=false");
-  if (Given.lists("-fsanitize-recover=", "address"))
+  if (Cc1.lists("-fsanitize-recover=", "address"))
     Out.emplace_back("-asan-recover");
-  if (Given.has("-fno-sanitize-address-use-odr-indicator"))
+  if (Cc1.has("-fno-sanitize-address-use-odr-indicator"))
     Out.insert(Out.end(), {"-asan-use-odr-indicator=false",
                            "-asan-use-private-alias=false"});
-  if (!Given.has("-fsanitize-address-globals-dead-stripping"))
+  if (!Cc1.has("-fsanitize-address-globals-dead-stripping"))
     Out.emplace_back("-asan-globals-live-support=false");
-  for (auto [Theirs, Ours] :
+  for (auto [ClangOption, LlvmOption] :
        {std::pair{"-fsanitize-address-use-after-return=",
                   "-asan-use-after-return="},
         {"-fsanitize-address-destructor=", "-asan-destructor-kind="}})
-    if (std::string Value = Given.last(Theirs); !Value.empty())
-      Out.push_back(Ours + Value);
+    if (std::string Value = Cc1.last(ClangOption); !Value.empty())
+      Out.push_back(LlvmOption + Value);
 }
 
-/// The options that can change the code or the passes, and that neither opt nor
-/// llc has, as a person would type them.
-static std::vector<std::string> untranslated(const Options &Given) {
+/// Returns the options that can change the code or the passes, but that neither
+/// opt nor llc has. They are spelled as for clang's driver.
+static std::vector<std::string> untranslated(const Cc1Options &Cc1) {
   std::vector<std::string> Found;
   for (std::string Name :
        {"memory", "kernel-memory", "hwaddress", "kernel-hwaddress",
         "kernel-address", "dataflow", "local-bounds", "kcfi", "numerical",
         "realtime", "type", "alloc-token"})
-    if (Given.lists("-fsanitize=", Name))
+    if (Cc1.lists("-fsanitize=", Name))
       Found.push_back("-fsanitize=" + Name);
   for (auto [Start, Typed] :
        {std::pair{"-fsanitize-coverage-",
@@ -208,31 +223,41 @@ static std::vector<std::string> untranslated(const Options &Given) {
         {"-fdevirtualize-speculatively", "-fdevirtualize-speculatively"},
         {"-fms-hotpatch", "-fms-hotpatch"},
         {"-mlink-builtin-bitcode-postopt", "-mlink-builtin-bitcode-postopt"}})
-    if (Given.hasOneThatStarts(Start) && !std::ranges::count(Found, Typed))
+    if (Cc1.hasOneThatStarts(Start) && !std::ranges::count(Found, Typed))
       Found.emplace_back(Typed);
-  if (Given.has("-fpseudo-probe-for-profiling") &&
-      !Given.last("-fprofile-sample-use=").empty())
+  if (Cc1.has("-fpseudo-probe-for-profiling") &&
+      !Cc1.last("-fprofile-sample-use=").empty())
     Found.emplace_back("-fpseudo-probe-for-profiling with a sample profile");
   return Found;
 }
 
-/// On other targets, passes do not keep this information valid.
-static bool describesCallSites(const Options &Given,
-                               const std::string &Version) {
-  static const std::regex Always(
-      R"((i.86|x86_64h?|aarch64|arm64e?c?|arm(eb)?(v.*)?|mips.*)-.*)");
-  std::string Triple = Given.last("-triple");
-  return Given.level() != '0' &&
-         isOneOf(Given.last("-debug-info-kind="),
-                 "constructor limited standalone unused-types") &&
-         (std::regex_match(Triple, Always) ||
-          (Triple.starts_with("riscv") && Version >= "20"));
+/// Only some targets' passes keep call site info valid.
+static bool describesCallSites(const Cc1Options &Cc1) {
+  static const RE2 Always(
+      R"((i.86|x86_64h?|aarch64|arm64e?c?|arm(eb)?(v.*)?|mips.*)-.*)",
+      RE2::Latin1);
+  std::string Triple = Cc1.last("-triple");
+  bool IsSupported = RE2::FullMatch(Triple, Always) ||
+                     (Triple.starts_with("riscv") &&
+                      Cc1.isSince(LlvmChange::RiscvDescribesCallSites));
+  return IsSupported && Cc1.level() != '0' &&
+         isOneOf(Cc1.last("-debug-info-kind="),
+                 "constructor limited standalone unused-types");
 }
 
-static void addTarget(const Options &Given, bool Codegen,
-                      const std::string &Version,
-                      std::vector<std::string> &Out) {
-  for (auto [Theirs, Ours] :
+static std::string vectorLibrary(const Cc1Options &Cc1) {
+  std::string Library = Cc1.last("-fveclib=");
+  if (Library == "SLEEF")
+    return "sleefgnuabi";
+  if (Library == "libmvec")
+    return Cc1.isSince(LlvmChange::LibmvecIsForAnyTarget) ? "LIBMVEC"
+                                                          : "LIBMVEC-X86";
+  return Library;
+}
+
+static void addTargetOptions(const Cc1Options &Cc1,
+                             std::vector<std::string> &Out) {
+  for (auto [ClangOption, LlvmOption] :
        {std::pair{"-ffunction-sections", "-function-sections"},
         {"-fdata-sections", "-data-sections"},
         {"-fno-unique-section-names", "-unique-section-names=false"},
@@ -263,13 +288,12 @@ static void addTarget(const Options &Given, bool Codegen,
         {"-mxcoff-roptr", "-mxcoff-roptr"},
         {"--crel", "-crel"},
         {"-fdebug-info-for-profiling", "-debug-info-for-profiling"}})
-    if (Given.has(Theirs))
-      Out.emplace_back(Ours);
+    if (Cc1.has(ClangOption))
+      Out.emplace_back(LlvmOption);
   // clang keeps the names for asan, which writes them into the program.
-  if (Given.has("-discard-value-names") &&
-      !Given.lists("-fsanitize=", "address"))
+  if (Cc1.has("-discard-value-names") && !Cc1.lists("-fsanitize=", "address"))
     Out.emplace_back("-discard-value-names");
-  for (auto [Theirs, Ours] :
+  for (auto [ClangOption, LlvmOption] :
        {std::pair{"-target-abi", "-target-abi="},
         {"-mcmodel=", "-code-model="},
         {"-mlarge-data-threshold=", "-large-data-threshold="},
@@ -281,71 +305,85 @@ static void addTarget(const Options &Given, bool Codegen,
         {"-femit-dwarf-unwind=", "-emit-dwarf-unwind="},
         {"-debugger-tuning=", "-debugger-tune="},
         {"-fbasic-block-sections=", "-basic-block-sections="}})
-    if (std::string Value = Given.last(Theirs); !Value.empty())
-      Out.push_back(Ours + Value);
+    if (std::string Value = Cc1.last(ClangOption); !Value.empty())
+      Out.push_back(LlvmOption + Value);
 
-  if (std::string Kind = Given.last("-exception-model="); !Kind.empty())
+  if (std::string Kind = Cc1.last("-exception-model="); !Kind.empty())
     Out.push_back("-exception-model=" + (Kind == "seh" ? "wineh" : Kind));
-  std::string Model = Given.last("-mrelocation-model");
+  std::string Model = Cc1.last("-mrelocation-model");
   Out.push_back("-relocation-model=" + (Model.empty() ? "pic" : Model));
-  if (std::string Abi = Given.last("-mfloat-abi"); !Abi.empty())
+  if (std::string Abi = Cc1.last("-mfloat-abi"); !Abi.empty())
     Out.emplace_back(Abi == "hard" ? "-float-abi=hard" : "-float-abi=soft");
-  if (Given.last("-ffp-contract=") == "fast")
+  if (Cc1.last("-ffp-contract=") == "fast")
     Out.emplace_back("-fp-contract=fast");
-  if (std::string Library = Given.last("-fveclib="); !Library.empty())
-    Out.push_back("-vector-library=" + (Library == "SLEEF"     ? "sleefgnuabi"
-                                        : Library != "libmvec" ? Library
-                                        : Version < "21"       ? "LIBMVEC-X86"
-                                                               : "LIBMVEC"));
-  if (!Codegen)
-    return;
-  if (describesCallSites(Given, Version))
+  if (std::string Library = vectorLibrary(Cc1); !Library.empty())
+    Out.push_back("-vector-library=" + Library);
+}
+
+static void addCodegenOptions(const Cc1Options &Cc1,
+                              std::vector<std::string> &Out) {
+  if (describesCallSites(Cc1))
     Out.emplace_back("-emit-call-site-info");
-  if (std::string Cpu = Given.last("-target-cpu"); !Cpu.empty())
+  if (std::string Cpu = Cc1.last("-target-cpu"); !Cpu.empty())
     Out.push_back("-mcpu=" + Cpu);
   // Each function has its features, which -mattr would override. But some
   // targets also need them for the module as a whole.
-  if (std::string Features = join(Given.all("-target-feature"), ",");
-      !Features.empty() && Given.last("-triple").find("86") > 3)
+  std::string Features = join(Cc1.all("-target-feature"), ",");
+  bool IsX86 = Cc1.last("-triple").find("86") <= 3;
+  if (!Features.empty() && !IsX86)
     Out.push_back("-mattr=" + Features);
 }
 
-PastedCommand translate(const Compilation &Run) {
-  Options Given(Run);
-  PastedCommand Command{.Input = Given.input(),
-                        .Plugins = Given.all("-fpass-plugin="),
-                        .ThinIndex = Given.last("-fthinlto-index=")};
-  bool IsBackend = !Command.ThinIndex.empty();
-  unsigned Level = std::isdigit(Given.level()) ? Given.level() - '0' : 2;
-  std::vector<std::string> &Out = Command.Arguments;
-  Out = {"-passes=" + pipelineOf(Given, IsBackend),
-         "-codegen-opt-level=" + std::to_string(Level)};
-  if (!Run.Action.starts_with("-emit-llvm"))
-    Command.CodegenLevel = Level;
-  addTuning(Given, Command);
-  if (!IsBackend) {
-    addFirstPasses(Given, Out);
-    if (optimizesArc(Given) && Run.Version < "22")
-      Out.emplace_back(
-          "-passes-ep-pipeline-early-simplification=objc-arc-apelim");
-    if (optimizesArc(Given))
-      Out.emplace_back("-passes-ep-scalar-optimizer-late=objc-arc");
-    addProfiles(Given, Out);
-    addSanitizers(Given, Run.Version, Out);
-  }
-  for (const std::string &Option : untranslated(Given))
-    Command.Origin.add_untranslated(Option);
-  addTarget(Given, Command.CodegenLevel.has_value(), Run.Version, Out);
-  if (Run.Action == "-emit-obj" || Run.Action == "-emit-llvm")
-    Out.emplace_back(Run.Action == "-emit-obj" ? "-filetype=obj" : "-S");
-  if (Run.Action == "-emit-llvm-bc" && Given.has("-fsplit-lto-unit"))
+static void addOutputFormat(const Cc1Options &Cc1, const std::string &Action,
+                            std::vector<std::string> &Out) {
+  if (Action == "-emit-obj")
+    Out.emplace_back("-filetype=obj");
+  if (Action == "-emit-llvm")
+    Out.emplace_back("-S");
+  if (Action != "-emit-llvm-bc")
+    return;
+  if (Cc1.has("-fsplit-lto-unit"))
     Out.emplace_back("-thinlto-split-lto-unit");
-  if (Run.Action == "-emit-llvm-bc" && !Given.last("-flto=").empty())
-    Out.emplace_back(Given.last("-flto=") == "thin" ? "-thinlto-bc"
-                                                    : "-module-summary");
-  for (const std::string &Word : Given.all("-mllvm"))
-    Out.push_back(Word);
-  return Command;
+  if (std::string Lto = Cc1.last("-flto="); !Lto.empty())
+    Out.emplace_back(Lto == "thin" ? "-thinlto-bc" : "-module-summary");
+}
+
+Draft translate(const Compilation &Run) {
+  Cc1Options Cc1(Run);
+  std::string ThinIndex = Cc1.last("-fthinlto-index=");
+  bool IsBackend = !ThinIndex.empty();
+  bool HasCodegen = !Run.Action.starts_with("-emit-llvm");
+  unsigned Level = std::isdigit(Cc1.level()) ? Cc1.level() - '0' : 2;
+
+  std::vector<std::string> Arguments{"-passes=" + pipelineOf(Cc1, IsBackend),
+                                     "-codegen-opt-level=" +
+                                         std::to_string(Level)};
+  v1::Tuning Tuning;
+  addTuning(Cc1, Arguments, Tuning);
+  if (!IsBackend) {
+    addExtensionPasses(Cc1, Arguments);
+    addProfiles(Cc1, Arguments);
+    addSanitizers(Cc1, Arguments);
+  }
+  addTargetOptions(Cc1, Arguments);
+  if (HasCodegen)
+    addCodegenOptions(Cc1, Arguments);
+  addOutputFormat(Cc1, Run.Action, Arguments);
+  std::ranges::copy(Cc1.all("-mllvm"), std::back_inserter(Arguments));
+
+  Draft Replay = Draft::forTool(v1::TOOL_OPT, Cc1.input(), Arguments);
+  v1::Request &Request = Replay.Request;
+  Request.set_thin_index(ThinIndex);
+  Request.set_codegen(HasCodegen);
+  if (HasCodegen)
+    Request.set_codegen_level(Level);
+  if (Tuning.ByteSizeLong() > 0)
+    *Request.mutable_tuning() = Tuning;
+  for (const std::string &Plugin : Cc1.all("-fpass-plugin="))
+    Request.add_plugins(Plugin);
+  for (const std::string &Option : untranslated(Cc1))
+    Request.mutable_origin()->add_untranslated(Option);
+  return Replay;
 }
 
 } // namespace passblame

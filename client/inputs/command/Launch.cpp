@@ -41,7 +41,7 @@ takeValue(Words &Rest, const std::string &Short, const std::string &Long) {
 }
 
 static absl::Status takeEnvOptions(Words &Rest, Launch &Found) {
-  // Only options can stand before assignments, so a second env stays one.
+  // env takes no option after an assignment, so a second env has to be run too.
   if (!Found.Environment.empty())
     Found.Environment.emplace_back("/usr/bin/env");
   while (!Rest.empty() && Rest[0].starts_with('-')) {
@@ -63,22 +63,22 @@ static absl::Status takeEnvOptions(Words &Rest, Launch &Found) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Launch> readLaunch(Words Given,
+absl::StatusOr<Launch> readLaunch(Words Command,
                                   const std::filesystem::path &Folder) {
   Launch Found{.Folder = Folder};
-  while (Given.size() > 1) {
-    std::string Name = std::filesystem::path(Given[0]).filename();
-    if (isAssignment(Given[0]))
-      Found.Environment.push_back(Given[0]);
+  while (Command.size() > 1) {
+    std::string Name = std::filesystem::path(Command[0]).filename();
+    if (isAssignment(Command[0]))
+      Found.Environment.push_back(Command[0]);
     else if (!isOneOf(Name, "env ccache sccache distcc icecc"))
       break;
-    Given = Given.subspan(1);
+    Command = Command.subspan(1);
     if (Name == "env")
-      RETURN_IF_ERROR(takeEnvOptions(Given, Found));
+      RETURN_IF_ERROR(takeEnvOptions(Command, Found));
   }
-  if (Given.empty())
+  if (Command.empty())
     return absl::InvalidArgumentError("no command follows --");
-  Found.Words.assign(Given.begin(), Given.end());
+  Found.Words.assign(Command.begin(), Command.end());
   return Found;
 }
 

@@ -1,4 +1,5 @@
-// What stands before the program in a command line.
+// Reads what stands before the program in a command line: variables, `env` and
+// launchers such as ccache.
 
 #ifndef PASSBLAME_CLIENT_INPUTS_COMMAND_LAUNCH_H
 #define PASSBLAME_CLIENT_INPUTS_COMMAND_LAUNCH_H
@@ -13,20 +14,25 @@
 namespace passblame {
 
 struct Launch {
-  /// From the program on, without `env` and launchers such as ccache.
+  /// The program and its arguments.
   std::vector<std::string> Words;
   /// The arguments of `env` that give the program its environment.
   std::vector<std::string> Environment;
-  /// Where it runs. Empty for here.
+  /// Where the program runs. Empty for the current folder.
   std::filesystem::path Folder;
 
-  /// A shell command that runs \p Script in that environment.
+  /// Returns a shell command that runs \p Script in that environment.
   std::string shell(const std::string &Script) const;
 };
 
-/// \p Given runs in \p Folder, unless it says otherwise.
-absl::StatusOr<Launch> readLaunch(std::span<const std::string> Given,
+/// \p Command runs in \p Folder, unless it says otherwise.
+absl::StatusOr<Launch> readLaunch(std::span<const std::string> Command,
                                   const std::filesystem::path &Folder = {});
+
+/// A command may have been copied from a file with CRLF line ends.
+inline std::string withoutCarriageReturn(const std::string &Word) {
+  return Word.substr(0, Word.find_last_not_of('\r') + 1);
+}
 
 } // namespace passblame
 

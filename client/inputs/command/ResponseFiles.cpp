@@ -1,6 +1,7 @@
 #include "client/inputs/command/ResponseFiles.h"
 
 #include "client/base/Files.h"
+#include "client/inputs/command/Launch.h"
 
 #include <iomanip>
 #include <sstream>
@@ -22,24 +23,26 @@ static Words splitAsLlvm(std::string_view Text) {
       IsInWord = false;
       continue;
     }
-    if (!std::exchange(IsInWord, true))
+    if (!IsInWord)
       All.emplace_back();
+    IsInWord = true;
     if (C == '\\' && At + 1 < Text.size())
       All.back() += Text[++At];
-    else if (Quote ? C == Quote : C == '\'' || C == '"')
-      Quote = Quote ? '\0' : C;
+    else if (Quote && C == Quote)
+      Quote = 0;
+    else if (!Quote && (C == '\'' || C == '"'))
+      Quote = C;
     else
       All.back() += C;
   }
   return All;
 }
 
-static absl::Status expand(std::span<const std::string> Given,
+static absl::Status expand(std::span<const std::string> Command,
                            const fs::path &Folder, int Depth, Words &All) {
   constexpr int MaxDepth = 16;
-  for (const std::string &Typed : Given) {
-    // A command copied from a file with CRLF line ends.
-    std::string Word = Typed.substr(0, Typed.find_last_not_of('\r') + 1);
+  for (const std::string &Typed : Command) {
+    std::string Word = withoutCarriageReturn(Typed);
     std::error_code Ignored;
     if (!Word.starts_with('@') ||
         !fs::exists(Folder / Word.substr(1), Ignored)) {
@@ -55,10 +58,10 @@ static absl::Status expand(std::span<const std::string> Given,
   return absl::OkStatus();
 }
 
-absl::StatusOr<Words> expandResponseFiles(std::span<const std::string> Given,
+absl::StatusOr<Words> expandResponseFiles(std::span<const std::string> Command,
                                           const fs::path &Folder) {
   Words All;
-  RETURN_IF_ERROR(expand(Given, Folder, 0, All));
+  RETURN_IF_ERROR(expand(Command, Folder, 0, All));
   return All;
 }
 

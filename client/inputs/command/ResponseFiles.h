@@ -13,10 +13,10 @@ namespace passblame {
 /// Puts the words of each @FILE that exists in \p Folder in its place, as clang
 /// and lld do on Linux.
 absl::StatusOr<std::vector<std::string>>
-expandResponseFiles(std::span<const std::string> Given,
+expandResponseFiles(std::span<const std::string> Command,
                     const std::filesystem::path &Folder = {});
 
-/// The content of a response file that holds \p Words.
+/// Returns the content of a response file that holds \p Words.
 std::string responseFileOf(std::span<const std::string> Words);
 
 } // namespace passblame

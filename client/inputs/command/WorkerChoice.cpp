@@ -16,11 +16,11 @@ namespace fs = std::filesystem;
 namespace {
 
 /// What a program says about itself, and what it loads.
-struct Installed {
-  /// Behind any links and wrapper scripts.
+struct InstalledTool {
+  /// The real program, behind any links and wrapper scripts.
   fs::path Path;
   std::string Version;
-  /// Empty if LLVM is linked into it.
+  /// The libLLVM files that it loads. Empty if LLVM is linked statically.
   std::vector<std::string> Libraries;
 };
 
@@ -30,23 +30,23 @@ static std::string majorOf(const std::string &Version) {
   return Version.substr(0, Version.find('.'));
 }
 
-static absl::StatusOr<Installed> inspect(const std::string &Path,
-                                         const Launch &Setting) {
+static absl::StatusOr<InstalledTool> inspect(const std::string &Path,
+                                             const Launch &Launcher) {
   // The dynamic loader knows best which LLVM it gives the program.
-  Ending Asked = runToEnd(
-      Setting.shell(fmt::format("ulimit -t 20; LD_DEBUG=libs exec {} --version",
-                                shellQuote(Path))),
-      Setting.Folder);
-  Installed Found{Setting.Folder / Path};
-  for (absl::string_view Text : absl::StrSplit(Asked.Log, '\n')) {
+  Ending Answer = runToEnd(
+      Launcher.shell(fmt::format(
+          "ulimit -t 20; LD_DEBUG=libs exec {} --version", shellQuote(Path))),
+      Launcher.Folder);
+  InstalledTool Found{Launcher.Folder / Path};
+  for (absl::string_view Text : absl::StrSplit(Answer.Log, '\n')) {
     static const RE2 Library(R"(calling init: (.*/libLLVM[^/]*)$)"),
         Start(R"(initialize program: (.*/(?:opt|llc|clang)[^/]*)$)"),
         Version(R"((?:LLVM|clang) version (\d[\w.]*))");
     std::string Line(Text), Match;
     if (RE2::PartialMatch(Line, Library, &Match))
-      Found.Libraries.push_back(Setting.Folder / Match);
+      Found.Libraries.push_back(Launcher.Folder / Match);
     else if (RE2::PartialMatch(Line, Start, &Match))
-      Found.Path = Setting.Folder / Match;
+      Found.Path = Launcher.Folder / Match;
     else if (Found.Version.empty())
       RE2::PartialMatch(Line, Version, &Found.Version);
   }
@@ -54,7 +54,7 @@ static absl::StatusOr<Installed> inspect(const std::string &Path,
     return absl::FailedPreconditionError(fmt::format(
         "`{} --version` names no LLVM, and exits with {}; to check the command "
         "with a worker's LLVM instead, name that with --llvm",
-        Path, Asked.Status));
+        Path, Answer.Status));
   std::error_code Ignored;
   Found.Path = fs::weakly_canonical(Found.Path, Ignored);
   return Found;
@@ -65,7 +65,7 @@ static bool isSameFile(const fs::path &A, const fs::path &B) {
   return fs::equivalent(A, B, Missing);
 }
 
-/// A worker that has LLVM linked in keeps it when that LLVM is rebuilt.
+/// A statically linked worker keeps its old LLVM when that LLVM is rebuilt.
 static bool isStale(const v1::Toolchain &Worker) {
   if (Worker.files_size() > 1)
     return false;
@@ -79,7 +79,8 @@ static bool isStale(const v1::Toolchain &Worker) {
       });
 }
 
-static bool isSameBuild(const Installed &Tool, const v1::Toolchain &Worker) {
+static bool isSameBuild(const InstalledTool &Tool,
+                        const v1::Toolchain &Worker) {
   if (!Tool.Libraries.empty() && Worker.files_size() > 1)
     return std::ranges::any_of(Worker.files(), [&](const std::string &File) {
       return isSameFile(File, Tool.Libraries[0]);
@@ -87,8 +88,8 @@ static bool isSameBuild(const Installed &Tool, const v1::Toolchain &Worker) {
   return isSameFile(Tool.Path.parent_path(), Worker.bin_dir());
 }
 
-static std::string waysOut(const Installed &Tool,
-                           const v1::ToolchainList &All) {
+static std::string describeRemedies(const InstalledTool &Tool,
+                                    const v1::ToolchainList &All) {
   std::string Major = majorOf(Tool.Version), Build;
   fs::path Prefix = Tool.Path.parent_path().parent_path();
   std::error_code Ignored;
@@ -108,16 +109,15 @@ static std::string waysOut(const Installed &Tool,
     if (Each.error().empty())
       Others.push_back(
           fmt::format("--llvm {} ({})", Each.name(), Each.version()));
-  return Others.empty() ? Build
-                        : Build +
-                              "; to check the command with another LLVM, "
-                              "give " +
-                              join(Others, " or ");
+  if (Others.empty())
+    return Build;
+  return Build + "; to check the command with another LLVM, give " +
+         join(Others, " or ");
 }
 
 static absl::StatusOr<std::string> matchAmong(const v1::ToolchainList &All,
-                                              const Installed &Tool,
-                                              const Connection &To) {
+                                              const InstalledTool &Tool,
+                                              const Connection &Service) {
   std::string Chosen, Stale;
   bool HasOtherBuild = false;
   for (const v1::Toolchain &Each : All.toolchains()) {
@@ -125,7 +125,7 @@ static absl::StatusOr<std::string> matchAmong(const v1::ToolchainList &All,
       continue;
     // A loopback address can also be a tunnel, or a container's port.
     std::error_code Ignored;
-    bool IsHere = To.isLocal() && !Each.files().empty() &&
+    bool IsHere = Service.isLocal() && !Each.files().empty() &&
                   fs::exists(Each.files(0), Ignored);
     if (IsHere && !isSameBuild(Tool, Each))
       HasOtherBuild = true;
@@ -144,31 +144,31 @@ static absl::StatusOr<std::string> matchAmong(const v1::ToolchainList &All,
   return absl::FailedPreconditionError(fmt::format(
       "{} is of LLVM {}, and no worker has that {}; {}", Tool.Path.string(),
       Tool.Version, HasOtherBuild ? "build of it" : "version",
-      waysOut(Tool, All)));
+      describeRemedies(Tool, All)));
 }
 
-static absl::StatusOr<std::string> match(const Installed &Tool,
-                                         Connection &To) {
+static absl::StatusOr<std::string> match(const InstalledTool &Tool,
+                                         Connection &Service) {
   // Listing the workers starts them all, and one of the others may hang.
-  if (auto Likely = To.findToolchain(majorOf(Tool.Version)); Likely.ok()) {
+  if (auto Likely = Service.findToolchain(majorOf(Tool.Version)); Likely.ok()) {
     v1::ToolchainList One;
     *One.add_toolchains() = *Likely;
-    if (auto Name = matchAmong(One, Tool, To); Name.ok())
+    if (auto Name = matchAmong(One, Tool, Service); Name.ok())
       return Name;
   }
-  ASSIGN_OR_RETURN(v1::ToolchainList All, To.listToolchains());
-  return matchAmong(All, Tool, To);
+  ASSIGN_OR_RETURN(v1::ToolchainList All, Service.listToolchains());
+  return matchAmong(All, Tool, Service);
 }
 
-/// A worker may be called anything.
-static absl::StatusOr<std::string> ofVersion(const std::string &Major,
-                                             Connection &To) {
+/// A worker's name need not be its version.
+static absl::StatusOr<std::string> workerOfVersion(const std::string &Major,
+                                                   Connection &Service) {
   if (Major.empty())
     return Major;
-  if (auto Likely = To.findToolchain(Major);
+  if (auto Likely = Service.findToolchain(Major);
       Likely.ok() && majorOf(Likely->version()) == Major)
     return Major;
-  ASSIGN_OR_RETURN(v1::ToolchainList All, To.listToolchains());
+  ASSIGN_OR_RETURN(v1::ToolchainList All, Service.listToolchains());
   std::vector<std::string> Names;
   for (const v1::Toolchain &Each : All.toolchains())
     if (majorOf(Each.version()) == Major)
@@ -183,22 +183,22 @@ static absl::StatusOr<std::string> ofVersion(const std::string &Major,
 }
 
 absl::StatusOr<std::string> workerFor(const std::string &Program,
-                                      const Launch &Setting,
+                                      const Launch &Launcher,
                                       const std::string &Major,
-                                      Connection &To) {
+                                      Connection &Service) {
   static Memo Choices;
-  std::string Find = Setting.shell("command -v -- " + shellQuote(Program));
-  std::string Where = Program.starts_with('/') ? "" : Setting.Folder.string();
+  std::string Find = Launcher.shell("command -v -- " + shellQuote(Program));
+  std::string Where = Program.starts_with('/') ? "" : Launcher.Folder.string();
   return Choices.get(Where + "\n" + Find, [&]() -> Memo::Answer {
-    Ending Found = runToEnd(Find, Setting.Folder);
+    Ending Found = runToEnd(Find, Launcher.Folder);
     if (Found.Status != 0 && Program.find('/') == std::string::npos)
-      return ofVersion(Major, To);
+      return workerOfVersion(Major, Service);
     if (Found.Status != 0)
       return absl::FailedPreconditionError(
           "there is no program " + Program +
           "; to check the command with a worker's LLVM, name that with --llvm");
-    ASSIGN_OR_RETURN(Installed Tool, inspect(Found.Log, Setting));
-    return match(Tool, To);
+    ASSIGN_OR_RETURN(InstalledTool Tool, inspect(Found.Log, Launcher));
+    return match(Tool, Service);
   });
 }
 

@@ -10,7 +10,7 @@ static std::string withoutHyphens(std::string Name) {
   return Name;
 }
 
-OldFlags::OldFlags(const v1::Report &Known) {
+LegacyPassFlags::LegacyPassFlags(const v1::Report &Known) {
   for (const v1::ListedPass &Pass : Known.passes())
     Passes.try_emplace(withoutHyphens(Pass.pass()), Pass);
   for (auto [Old, New] : {std::pair{"scalarrepl", "sroa"},
@@ -21,7 +21,7 @@ OldFlags::OldFlags(const v1::Report &Known) {
       Passes.try_emplace(Old, Passes[New]);
 }
 
-/// The pass as the old pass manager ran it, in the adaptors that it needs.
+/// Returns pipeline text that runs \p Pass as the legacy pass manager did.
 static std::string element(const v1::ListedPass &Pass) {
   std::string Name = Pass.pass();
   if (Name == "instcombine")
@@ -29,17 +29,18 @@ static std::string element(const v1::ListedPass &Pass) {
   // These crash unless the analysis is there already.
   if (Name == "codegenprepare" || Name == "select-optimize")
     return "require<profile-summary>,function(" + Name + ")";
-  if (Pass.unit() == "loop")
-    return (Name == "licm" || Name == "lnicm" ? "function(loop-mssa("
-                                              : "function(loop(") +
-           Name + "))";
+  if (Pass.unit() == "loop") {
+    std::string Adaptor =
+        Name == "licm" || Name == "lnicm" ? "loop-mssa" : "loop";
+    return "function(" + Adaptor + "(" + Name + "))";
+  }
   return Pass.unit() == "module" ? Name : Pass.unit() + "(" + Name + ")";
 }
 
-void OldFlags::translate(std::vector<std::string> &Arguments) const {
+void LegacyPassFlags::translate(v1::Request &Request) const {
   std::vector<std::string> Kept, Pipeline;
   bool IsOld = false;
-  for (const std::string &Word : Arguments) {
+  for (const std::string &Word : Request.arguments()) {
     std::string Name = withoutHyphens(Word.substr(0, Word.find('=')));
     bool IsFlag = Word.starts_with('-');
     if (IsFlag && (Name == "passes" || Name == "p"))
@@ -60,7 +61,7 @@ void OldFlags::translate(std::vector<std::string> &Arguments) const {
     return;
   if (!Pipeline.empty())
     Kept.push_back("-passes=" + absl::StrJoin(Pipeline, ","));
-  Arguments = std::move(Kept);
+  Request.mutable_arguments()->Assign(Kept.begin(), Kept.end());
 }
 
 } // namespace passblame

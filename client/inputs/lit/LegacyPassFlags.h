@@ -4,21 +4,20 @@
 #include "proto/report.pb.h"
 
 #include <map>
-#include <vector>
 
 namespace passblame {
 
-/// Turns opt's old flags for single passes, such as -instcombine, into -passes.
-class OldFlags {
+/// Turns the legacy pass manager's flags, such as -instcombine, into -passes.
+class LegacyPassFlags {
 public:
   /// \p Known answers Inquiry.list_known_passes.
-  explicit OldFlags(const v1::Report &Known);
+  explicit LegacyPassFlags(const v1::Report &Known);
 
   /// Leaves a command that has -passes, or no such flag, as it is.
-  void translate(std::vector<std::string> &Arguments) const;
+  void translate(v1::Request &Request) const;
 
 private:
-  /// By name without hyphens, which many passes have gained.
+  /// The keys have no hyphens, because many names have gained some since.
   std::map<std::string, v1::ListedPass> Passes;
 };
 

@@ -1,5 +1,6 @@
 #include "client/inputs/lit/LitCommands.h"
 
+#include "client/inputs/ToolCommand.h"
 #include "support/text/ShellLine.h"
 #include "support/text/Strings.h"
 
@@ -12,11 +13,11 @@ namespace passblame {
 namespace {
 
 /// Where the content of a pipe or a temporary file comes from.
-struct Provenance {
+struct DataSource {
   std::string File;
   std::optional<size_t> Source;
-  /// Why it cannot be had, if it cannot.
-  std::string Obstacle;
+  /// If the content is not available, this says why.
+  std::string SkipReason;
 };
 
 class Reader {
@@ -28,10 +29,10 @@ public:
     absl::StatusOr<std::vector<ShellCommand>> Parsed = parseShellLine(Line);
     if (!Parsed.ok())
       return skip(Line, std::string(Parsed.status().message()));
-    Provenance Pipe;
+    DataSource Pipe;
     for (ShellCommand &Each : *Parsed) {
       if (!Each.IsPiped)
-        Pipe = {.Obstacle = "the command has no input"};
+        Pipe = {.SkipReason = "the command has no input"};
       Pipe = readCommand(Each, Pipe);
     }
     if (Found.size() > Before)
@@ -44,14 +45,19 @@ public:
                      : "the line runs neither opt nor llc");
   }
 
-  std::vector<LitCommand> Found;
+  std::vector<Draft> Found;
 
 private:
-  /// Any other program may change the temporary files that it is given.
+  /// These programs do not change their files. Any other program may.
   static constexpr const char *Readers =
       "FileCheck cat cmp count diff grep llvm-as llvm-bcanalyzer llvm-dis "
       "llvm-dwarfdump llvm-nm llvm-objdump llvm-readelf llvm-readobj";
   static constexpr const char *SplitFile = "the test needs split-file";
+
+  static bool onlyReads(const std::vector<std::string> &Words) {
+    bool IsNegated = Words[0] == "not" && Words.size() > 1;
+    return isOneOf(IsNegated ? Words[1] : Words[0], Readers);
+  }
 
   static std::string unknown(std::string_view Substitution) {
     auto IsInName = [](char C) {
@@ -63,12 +69,12 @@ private:
                                         Substitution.end(), IsInName));
   }
 
-  void skip(const std::string &Text, const std::string &Obstacle) {
-    Found.push_back({Text, Obstacle});
+  void skip(const std::string &Text, const std::string &SkipReason) {
+    Found.push_back(Draft::unchecked(v1::VERDICT_SKIPPED, SkipReason, Text));
   }
 
-  /// Temporary files are never made, so %t stays, as their name. Returns why
-  /// it cannot be done, if it cannot.
+  /// Applies lit's substitutions to \p Word, and returns an error message or an
+  /// empty string. Temporary files are never made, so %t stays as their name.
   std::string substitute(std::string &Word) const {
     std::string Folder = std::filesystem::path(TestPath).parent_path();
     std::string Done;
@@ -79,7 +85,8 @@ private:
       }
       size_t Start = At++;
       // %/s is %s with forward slashes.
-      At += Word[At] == '/';
+      if (Word[At] == '/')
+        ++At;
       char Letter = Word[At];
       bool IsAlone = Letter && !absl::ascii_isalpha(Word[At + 1]);
       if (Letter == '%' || Letter == 't' || Letter == 'T')
@@ -98,40 +105,47 @@ private:
     return "";
   }
 
-  Provenance provenanceOf(const std::string &Name, const ShellCommand &Of,
-                          const Provenance &Pipe) const {
+  DataSource sourceOf(const std::string &Name, const ShellCommand &Of,
+                      const DataSource &Pipe) const {
     if (Name == "-")
-      return Of.Input.empty() || Of.Input == "-"
-                 ? Pipe
-                 : provenanceOf(Of.Input, Of, Pipe);
+      return Of.Input.empty() || Of.Input == "-" ? Pipe
+                                                 : sourceOf(Of.Input, Of, Pipe);
     if (auto Known = Written.find(Name); Known != Written.end())
       return Known->second;
     if (std::error_code Ignored;
         std::filesystem::is_regular_file(Name, Ignored))
       return {.File = Name};
-    return {.Obstacle = IsSplit ? SplitFile : "its input is not there"};
+    return {.SkipReason = IsSplit ? SplitFile : "its input is not there"};
+  }
+
+  /// Returns the file that \p Command writes, or "-" for a pipe.
+  static std::string outputOf(const ShellCommand &Command) {
+    const std::vector<std::string> &Words = Command.Words;
+    std::string Output = "-";
+    for (size_t I = 1; I < Words.size(); ++I)
+      if (Words[I - 1] == "-o")
+        Output = Words[I];
+      else if (Words[I].starts_with("-o="))
+        Output = Words[I].substr(3);
+    return Output == "-" && !Command.Output.empty() ? Command.Output : Output;
   }
 
   /// Returns what the command writes to standard output.
-  Provenance readCommand(ShellCommand &Given, const Provenance &Pipe) {
-    std::vector<std::string> &Words = Given.Words;
-    std::string Text = shellJoin(Words), Obstacle, Output = "-";
+  DataSource readCommand(ShellCommand &Command, const DataSource &Pipe) {
+    std::vector<std::string> &Words = Command.Words;
+    std::string Text = shellJoin(Words), SkipReason;
     // On Linux, LLVM's configuration makes it plain llc.
     std::ranges::replace(Words, std::string("%llc_dwarf"), std::string("llc"));
     auto Substitute = [&](std::string &Word) {
-      if (std::string Why = substitute(Word); Obstacle.empty())
-        Obstacle = Why;
+      if (std::string Why = substitute(Word); SkipReason.empty())
+        SkipReason = Why;
     };
     std::ranges::for_each(Words, Substitute);
-    Substitute(Given.Input);
-    substitute(Given.Output);
-    for (size_t I = 1; I < Words.size(); ++I)
-      if (Words[I].starts_with("-o=") || Words[I - 1] == "-o")
-        Output = Words[I].substr(Words[I - 1] == "-o" ? 0 : 3);
-    if (Output == "-" && !Given.Output.empty())
-      Output = Given.Output;
+    Substitute(Command.Input);
+    substitute(Command.Output);
+    std::string Output = outputOf(Command);
 
-    Provenance Result{.Obstacle = "its input is made by " + Words[0]};
+    DataSource Result{.SkipReason = "its input is made by " + Words[0]};
     auto Tool = std::ranges::find_if(Words, [](const std::string &Word) {
       return Word == "opt" || Word == "llc";
     });
@@ -140,91 +154,100 @@ private:
       skip(Text, "the command is expected to fail");
     else if (Words[0] == "env" && Tool != Words.end())
       skip(Text, "the command needs env");
-    else if (Tool == Words.begin() && (!Obstacle.empty() || Given.NeedsShell))
-      skip(Text, Obstacle.empty() ? "the command needs a shell" : Obstacle);
+    else if (Tool == Words.begin() &&
+             (!SkipReason.empty() || Command.NeedsShell))
+      skip(Text, SkipReason.empty() ? "the command needs a shell" : SkipReason);
     else if (Tool == Words.begin())
-      Result = readTool(Text, Given, Pipe);
-    else if (Obstacle.empty() && (Words[0] == "llvm-as" ||
-                                  Words[0] == "llvm-dis" || Words[0] == "cat"))
-      passOn(Given, Pipe, Result);
-    else if (!isOneOf(Words[Words[0] == "not" && Words.size() > 1], Readers))
+      Result = readTool(Text, Command, Pipe);
+    else if (SkipReason.empty() &&
+             (Words[0] == "llvm-as" || Words[0] == "llvm-dis" ||
+              Words[0] == "cat"))
+      passOn(Command, Pipe, Result);
+    else if (!onlyReads(Words))
       for (const std::string &Word : Words)
         if (Written.contains(Word))
           Written[Word] = Result;
     if (Tool != Words.end() && !Result.Source)
-      Result.Obstacle = "the command that makes its input is skipped";
+      Result.SkipReason = "the command that makes its input is skipped";
 
     if (std::ranges::any_of(Words, [](const std::string &Word) {
           return isOneOf(Word, "-disable-output --disable-output "
                                "-filetype=null --filetype=null");
         }))
-      Result = {.Obstacle = "the command that makes its input writes nothing"};
+      Result = {.SkipReason =
+                    "the command that makes its input writes nothing"};
 
     if (Output == "-")
       return Result;
     Written[Output] = Result;
-    return {.Obstacle = "the command has no input"};
+    return {.SkipReason = "the command has no input"};
   }
 
-  /// These change the form of a module, and opt and llc read either.
-  void passOn(const ShellCommand &Given, const Provenance &Pipe,
-              Provenance &Result) const {
+  /// llvm-as, llvm-dis and cat change only the form of a module. Since opt and
+  /// llc read either form, the output of these stands for their input.
+  void passOn(const ShellCommand &Command, const DataSource &Pipe,
+              DataSource &Result) const {
     std::vector<std::string> Inputs;
-    for (size_t I = 1; I < Given.Words.size(); ++I)
-      if (Given.Words[I] == "-o")
+    for (size_t I = 1; I < Command.Words.size(); ++I)
+      if (Command.Words[I] == "-o")
         ++I;
-      else if (!Given.Words[I].starts_with("-o="))
-        Inputs.push_back(Given.Words[I]);
+      else if (!Command.Words[I].starts_with("-o="))
+        Inputs.push_back(Command.Words[I]);
     if (Inputs.size() <= 1)
-      Result = provenanceOf(Inputs.empty() ? "-" : Inputs[0], Given, Pipe);
+      Result = sourceOf(Inputs.empty() ? "-" : Inputs[0], Command, Pipe);
   }
 
-  Provenance readTool(const std::string &Text, const ShellCommand &Given,
-                      const Provenance &Pipe) {
-    LitCommand &New = Found.emplace_back(LitCommand{Text});
-    absl::StatusOr<PastedCommand> Parsed = parseCommand(Given.Words);
-    if (!Parsed.ok()) {
-      New.Obstacle = std::string(Parsed.status().message());
+  DataSource readTool(const std::string &Text, const ShellCommand &Command,
+                      const DataSource &Pipe) {
+    absl::StatusOr<Draft> Tool = parseToolCommand(Command.Words);
+    if (!Tool.ok()) {
+      skip(Text, std::string(Tool.status().message()));
       return {};
     }
-    PastedCommand &Command = New.Command = *Parsed;
-    // A temporary file does not exist, so it may not have passed for the input.
-    if (auto Named = std::ranges::find_if(
-            Command.Arguments,
-            [&](const std::string &Word) { return Written.contains(Word); });
-        Named != Command.Arguments.end() && Command.Input == "-" &&
-        Given.Input.empty() && !Given.IsPiped) {
-      Command.Input = *Named;
-      Command.Arguments.erase(Named);
+    // A temporary file does not exist, so the parser may have missed that it is
+    // the input.
+    auto &Arguments = *Tool->Request.mutable_arguments();
+    auto Temporary = std::find_if(
+        Arguments.begin(), Arguments.end(),
+        [&](const std::string &Word) { return Written.contains(Word); });
+    bool HasInput =
+        Tool->Module != "-" || !Command.Input.empty() || Command.IsPiped;
+    if (Temporary != Arguments.end() && !HasInput) {
+      Tool->Module = *Temporary;
+      Arguments.erase(Temporary);
     }
-    Provenance From = provenanceOf(Command.Input, Given, Pipe);
-    New.Obstacle = From.Obstacle;
-    if (!Command.Plugins.empty())
-      New.Obstacle = "the command loads a plugin";
-    for (const std::string &Word : Command.Arguments)
-      if (auto Side = Written.find(Word.substr(Word.find('=') + 1));
-          Side != Written.end() && Side->first.starts_with('%'))
-        New.Obstacle = "an option names a file that the test makes";
-    if (!New.Obstacle.empty())
-      return {};
 
-    New.Source = From.Source;
-    // The name decides whether llc reads machine IR.
-    Command.Input = !From.Source                      ? From.File
-                    : Command.Input.ends_with(".mir") ? TestPath + ".out.mir"
-                                                      : TestPath + ".out";
+    DataSource From = sourceOf(Tool->Module, Command, Pipe);
+    std::string SkipReason = From.SkipReason;
+    if (!Tool->Request.plugins().empty())
+      SkipReason = "the command loads a plugin";
+    for (const std::string &Word : Arguments)
+      if (std::string Value = Word.substr(Word.find('=') + 1);
+          Value.starts_with('%') && Written.contains(Value))
+        SkipReason = "an option names a file that the test makes";
+    if (!SkipReason.empty()) {
+      skip(Text, SkipReason);
+      return {};
+    }
+
+    // The module's name decides whether llc reads machine IR.
+    std::string Suffix = Tool->Module.ends_with(".mir") ? ".out.mir" : ".out";
+    Tool->Module = From.Source ? TestPath + Suffix : From.File;
+    Tool->Source = From.Source;
+    Tool->CommandLine = Text;
+    Found.push_back(*std::move(Tool));
     return {.Source = Found.size() - 1};
   }
 
   const std::string &TestPath;
-  std::map<std::string, Provenance> Written;
+  std::map<std::string, DataSource> Written;
   bool IsSplit = false;
 };
 
 } // namespace
 
-std::vector<LitCommand> findLitCommands(std::span<const std::string> RunLines,
-                                        const std::string &TestPath) {
+std::vector<Draft> findLitCommands(std::span<const std::string> RunLines,
+                                   const std::string &TestPath) {
   Reader Lines(TestPath);
   for (const std::string &Line : RunLines)
     Lines.readLine(Line);

@@ -3,27 +3,16 @@
 #ifndef PASSBLAME_CLIENT_INPUTS_LIT_LITCOMMANDS_H
 #define PASSBLAME_CLIENT_INPUTS_LIT_LITCOMMANDS_H
 
-#include "client/inputs/ToolCommand.h"
+#include "client/inputs/Draft.h"
 
-#include <optional>
+#include <span>
 
 namespace passblame {
 
-/// A command to check, or a line or command that cannot be honoured.
-struct LitCommand {
-  /// As the test has it.
-  std::string Text;
-  /// Why it is skipped, if it is.
-  std::string Obstacle;
-  /// Its input is a file, or else only a name for the output of Source.
-  PastedCommand Command;
-  /// The index of an earlier command.
-  std::optional<size_t> Source;
-};
-
-/// At least one for each line.
-std::vector<LitCommand> findLitCommands(std::span<const std::string> RunLines,
-                                        const std::string &TestPath);
+/// Returns at least one draft for each line, with the test's text as its
+/// CommandLine. A line or command that cannot be run is an unchecked draft.
+std::vector<Draft> findLitCommands(std::span<const std::string> RunLines,
+                                   const std::string &TestPath);
 
 } // namespace passblame
 

@@ -12,20 +12,21 @@ namespace passblame {
 static constexpr size_t MaxCondition = 500, MaxLine = 100'000;
 
 static bool hasTarget(const v1::Toolchain &Llvm, absl::string_view Family) {
+  for (auto [InLit, InLlvm] : {std::pair{"powerpc", "ppc"},
+                               {"amdgpu", "amdgcn"},
+                               {"webassembly", "wasm"}})
+    if (Family == InLit)
+      Family = InLlvm;
   return std::ranges::any_of(Llvm.targets(), [&](const std::string &Target) {
-    return absl::StartsWith(Target, Family == "powerpc"       ? "ppc"
-                                    : Family == "amdgpu"      ? "amdgcn"
-                                    : Family == "webassembly" ? "wasm"
-                                                              : Family);
+    return absl::StartsWith(Target, Family);
   });
 }
 
-/// Of the features that LLVM's own lit configuration has, those that bear on
-/// opt and llc. As in lit, any other is absent.
+/// Knows the features of LLVM's own lit configuration that matter to opt and
+/// llc. As in lit, an unknown feature is absent.
 static bool hasFeature(const v1::Toolchain &Llvm, absl::string_view Name) {
   if (absl::ConsumeSuffix(&Name, "-registered-target"))
     return hasTarget(Llvm, Name);
-  // std::regex can take exponential time.
   if (absl::ConsumePrefix(&Name, "target="))
     return RE2::FullMatch(
         Llvm.default_triple(),
@@ -44,25 +45,25 @@ static bool hasFeature(const v1::Toolchain &Llvm, absl::string_view Name) {
 
 namespace {
 
-/// Features, joined by `!`, `&&`, `||` and parentheses.
+/// Evaluates features that are joined by `!`, `&&`, `||` and parentheses.
 struct Condition {
-  bool any() {
-    bool Holds = all();
+  bool parseOr() {
+    bool Holds = parseAnd();
     while (take("||"))
-      Holds |= all();
+      Holds |= parseAnd();
     return Holds;
   }
-  bool all() {
-    bool Holds = one();
+  bool parseAnd() {
+    bool Holds = parseTerm();
     while (take("&&"))
-      Holds &= one();
+      Holds &= parseTerm();
     return Holds;
   }
-  bool one() {
+  bool parseTerm() {
     if (take("!"))
-      return !one();
+      return !parseTerm();
     if (take("(")) {
-      bool Holds = any();
+      bool Holds = parseOr();
       take(")");
       return Holds;
     }
@@ -116,14 +117,17 @@ static std::vector<Directive> directives(std::string_view Test) {
   return All;
 }
 
-/// REQUIRES needs all the conditions of its list, and the others any.
-static bool isObstacle(const Directive &Given, const v1::Toolchain &Llvm) {
-  bool Requires = Given.Keyword == "REQUIRES:";
-  if (Given.Text.empty() || Given.Text.size() > MaxCondition)
-    return !Given.Text.empty();
-  Condition List{Given.Text, Llvm};
+/// A test runs only if all the conditions of REQUIRES hold, and none of those
+/// of UNSUPPORTED and XFAIL.
+static bool preventsRun(const Directive &Line, const v1::Toolchain &Llvm) {
+  bool Requires = Line.Keyword == "REQUIRES:";
+  if (Line.Text.empty())
+    return false;
+  if (Line.Text.size() > MaxCondition)
+    return true;
+  Condition List{Line.Text, Llvm};
   do {
-    if (List.any() != Requires)
+    if (List.parseOr() != Requires)
       return true;
   } while (List.take(",") && !List.Rest.empty());
   return false;
@@ -131,7 +135,7 @@ static bool isObstacle(const Directive &Given, const v1::Toolchain &Llvm) {
 
 LitScript readLitScript(std::string_view Test, const v1::Toolchain &Llvm) {
   LitScript Script;
-  // A definition may use those before it, so the latest is put in first.
+  // A definition may use those before it, so the latest is substituted first.
   std::vector<std::pair<std::string, std::string>> Definitions;
   for (auto &Each : directives(Test)) {
     if (Each.Keyword == "RUN:") {
@@ -150,9 +154,9 @@ LitScript readLitScript(std::string_view Test, const v1::Toolchain &Llvm) {
         *Old = New;
       else if (New.first.starts_with("%{"))
         Definitions.insert(Definitions.begin(), New);
-    } else if (Each.Keyword != "END." && isObstacle(Each, Llvm)) {
-      Script.Obstacle = "the test has " + Each.Keyword + " " +
-                        Each.Text.substr(0, MaxCondition);
+    } else if (Each.Keyword != "END." && preventsRun(Each, Llvm)) {
+      Script.SkipReason = "the test has " + Each.Keyword + " " +
+                          Each.Text.substr(0, MaxCondition);
     }
   }
   return Script;

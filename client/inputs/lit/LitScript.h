@@ -10,10 +10,10 @@
 namespace passblame {
 
 struct LitScript {
-  /// With their continuations joined, and their DEFINEs put in.
+  /// Continued lines are joined, and DEFINEs are substituted.
   std::vector<std::string> RunLines;
   /// Why lit would not run the test, or not expect it to pass. Empty otherwise.
-  std::string Obstacle;
+  std::string SkipReason;
 };
 
 LitScript readLitScript(std::string_view Test, const v1::Toolchain &Llvm);

@@ -11,18 +11,19 @@ namespace passblame {
 /// The DAG combiner runs even at -O0.
 static constexpr const char *NoCombiner = "-combiner-disabled";
 
-/// A test that cannot run, or that gives up, points at no pass.
-static absl::StatusOr<bool> passesInstead(Trials &Runs,
+/// Whether \p Changed passes the test that \p Failing fails. A test that cannot
+/// run, or that gives up, proves nothing and so counts as not passing.
+static absl::StatusOr<bool> passesInstead(TestRunner &Runner,
                                           const v1::Request &Changed,
                                           const v1::Request &Failing,
                                           unsigned Limit) {
-  absl::StatusOr<Outcome> Result = Runs.test(Changed, Limit);
+  absl::StatusOr<Outcome> Result = Runner.test(Changed, Limit);
   if (absl::IsUnknown(Result.status()))
     return false;
   RETURN_IF_ERROR(Result.status());
   if (*Result != Outcome::Good)
     return false;
-  RETURN_IF_ERROR(Runs.confirm(Changed, Limit, Failing, Limit));
+  RETURN_IF_ERROR(Runner.confirm(Changed, Limit, Failing, Limit));
   return true;
 }
 
@@ -31,19 +32,19 @@ static bool isSelection(const v1::Finding &Change) {
 }
 
 absl::StatusOr<std::optional<v1::Report>>
-blameSelection(Trials &Runs, const v1::Request &Request, unsigned Limit,
-               const std::string &Function) {
+blameInstructionSelection(TestRunner &Runner, const v1::Request &Request,
+                          unsigned Limit, const std::string &Function) {
   if (Request.tool() == v1::TOOL_OPT && !Request.codegen())
     return std::nullopt;
   v1::Request Uncombined = Request;
   Uncombined.add_arguments(NoCombiner);
   ASSIGN_OR_RETURN(bool Passes,
-                   passesInstead(Runs, Uncombined, Request, Limit));
+                   passesInstead(Runner, Uncombined, Request, Limit));
   if (!Passes)
     return std::nullopt;
 
   ASSIGN_OR_RETURN(v1::Report Report,
-                   Runs.listChanges(limitedTo(Request, Limit)));
+                   Runner.listChanges(limitedTo(Request, Limit)));
   std::vector<v1::Finding> Selections;
   std::ranges::copy_if(Report.changes(), std::back_inserter(Selections),
                        isSelection);
@@ -62,34 +63,37 @@ blameSelection(Trials &Runs, const v1::Request &Request, unsigned Limit,
   Finding.set_message(escapeIfBinary(fmt::format(
       "`{}` fails with all of the code generator's optional passes skipped, "
       "and passes with {}, which turns off this pass's optimisations",
-      Runs.command(), NoCombiner)));
+      Runner.command(), NoCombiner)));
   Report.clear_changes();
   return Report;
 }
 
-absl::StatusOr<bool> passesUnoptimized(Trials &Runs, const v1::Request &Request,
+absl::StatusOr<bool> passesUnoptimized(TestRunner &Runner,
+                                       const v1::Request &Request,
                                        unsigned Limit) {
   v1::Request Plain = Request;
   Plain.set_codegen_level(0);
-  ASSIGN_OR_RETURN(bool Passes, passesInstead(Runs, Plain, Request, Limit));
+  ASSIGN_OR_RETURN(bool Passes, passesInstead(Runner, Plain, Request, Limit));
   if (Passes)
     return true;
   Plain.add_arguments(NoCombiner);
-  return passesInstead(Runs, Plain, Request, Limit);
+  return passesInstead(Runner, Plain, Request, Limit);
 }
 
-absl::StatusOr<bool>
-restsOnAssumptions(Trials &Runs, const v1::Request &Request, unsigned Limit) {
+absl::StatusOr<bool> passesWithoutAssumptions(TestRunner &Runner,
+                                              const v1::Request &Request,
+                                              unsigned Limit) {
   if (Request.tool() == v1::TOOL_LLC)
     return false;
-  v1::Request Careful = Request;
-  Careful.mutable_inquiry()->set_without_assumptions(true);
-  return passesInstead(Runs, Careful, Request, Limit);
+  v1::Request WithoutAssumptions = Request;
+  WithoutAssumptions.mutable_inquiry()->set_without_assumptions(true);
+  return passesInstead(Runner, WithoutAssumptions, Request, Limit);
 }
 
 absl::StatusOr<std::vector<std::string>>
-remainingPasses(Trials &Runs, const v1::Request &Request) {
-  ASSIGN_OR_RETURN(v1::Report Listed, Runs.listChanges(limitedTo(Request, 0)));
+remainingPasses(TestRunner &Runner, const v1::Request &Request) {
+  ASSIGN_OR_RETURN(v1::Report Listed,
+                   Runner.listChanges(limitedTo(Request, 0)));
   std::vector<std::string> Names;
   for (const v1::Finding &Change : Listed.changes())
     if (!passName(Change).empty() &&

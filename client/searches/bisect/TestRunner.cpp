@@ -1,7 +1,6 @@
 #include "client/searches/bisect/TestRunner.h"
 
 #include "client/base/Files.h"
-#include "client/cli/Console.h"
 #include "support/Sha256.h"
 #include "support/process/Process.h"
 #include "support/process/Scratch.h"
@@ -32,18 +31,18 @@ absl::Status flakyAt(unsigned Limit) {
       Limit));
 }
 
-absl::StatusOr<Outcome> Trials::test(const v1::Request &Request, unsigned Limit,
-                                     bool MayRecall) {
+absl::StatusOr<Outcome> TestRunner::test(const v1::Request &Request,
+                                         unsigned Limit, bool IsSearchStep) {
   v1::Request Limited = limitedTo(Request, Limit);
   Limited.mutable_inquiry();
   Limited.set_keep_output(true);
-  ASSIGN_OR_RETURN(Connection::Trial Compiled, To.tryOut(Limited));
+  ASSIGN_OR_RETURN(Connection::Trial Compiled, Service.tryOut(Limited));
   // Skipping passes can leave others with input that they cannot handle.
-  Printed = Compiled.Report.error();
+  LastResult = Compiled.Report.error();
   if (!Compiled.Report.has_output())
     return Outcome::Skip;
   std::string Hash = Sha256().add(Compiled.Output).hex();
-  if (MayRecall && Outcomes.contains(Hash))
+  if (IsSearchStep && Outcomes.contains(Hash))
     return Outcomes[Hash];
 
   Scratch Folder;
@@ -54,24 +53,27 @@ absl::StatusOr<Outcome> Trials::test(const v1::Request &Request, unsigned Limit,
   std::optional<int> Status;
   while (!(Status = Running.status(100)))
     Progress.show(fmt::format("testing at -opt-bisect-limit={}", Limit));
-  Steps += MayRecall;
-  Printed = fmt::format("It exited with {}{}{}", *Status,
-                        Running.log().empty() ? "." : " and printed:\n",
-                        Running.log());
+  if (IsSearchStep)
+    ++Steps;
+  LastResult = fmt::format("It exited with {}{}{}", *Status,
+                           Running.log().empty() ? "." : " and printed:\n",
+                           Running.log());
   if (*Status >= 128)
     return absl::UnknownError(fmt::format(
         "the test gave up at -opt-bisect-limit={}: a status above 127 ends a "
         "bisection. If the program's crash is the bug, add `|| exit 1`. {}",
-        Limit, Printed));
-  return Outcomes[Hash] = *Status == 0     ? Outcome::Good
-                          : *Status == 125 ? Outcome::Skip
-                                           : Outcome::Bad;
+        Limit, LastResult));
+  Outcome Result = *Status == 0 ? Outcome::Good : Outcome::Bad;
+  if (*Status == 125)
+    Result = Outcome::Skip;
+  Outcomes[Hash] = Result;
+  return Result;
 }
 
-absl::Status Trials::confirm(const v1::Request &Good, unsigned GoodLimit,
-                             const v1::Request &Bad, unsigned BadLimit) {
-  // A test that tosses a coin gets through this once in 256 times. The order
-  // has no period, so neither does one that fails every other time.
+absl::Status TestRunner::confirm(const v1::Request &Good, unsigned GoodLimit,
+                                 const v1::Request &Bad, unsigned BadLimit) {
+  // A random test gets through these runs once in 256 times. Their order has no
+  // period, so a test that fails every other time never does.
   for (char Side : std::string_view("GBBGBGGB")) {
     bool IsGood = Side == 'G';
     unsigned Limit = IsGood ? GoodLimit : BadLimit;
@@ -82,18 +84,16 @@ absl::Status Trials::confirm(const v1::Request &Good, unsigned GoodLimit,
   return absl::OkStatus();
 }
 
-absl::StatusOr<v1::Report> Trials::ask(v1::Request Request,
-                                       const v1::Inquiry &Asked) {
-  *Request.mutable_inquiry() = Asked;
-  ASSIGN_OR_RETURN(Connection::Trial Answer, To.tryOut(Request));
-  RETURN_IF_ERROR(statusOf(Answer.Report));
-  return Answer.Report;
+absl::StatusOr<v1::Report> TestRunner::ask(v1::Request Request,
+                                           const v1::Inquiry &Inquiry) {
+  *Request.mutable_inquiry() = Inquiry;
+  return Service.inquire(Request);
 }
 
-absl::StatusOr<v1::Report> Trials::listChanges(const v1::Request &Request) {
-  v1::Inquiry Asked;
-  Asked.set_list_changes(true);
-  return ask(Request, Asked);
+absl::StatusOr<v1::Report> TestRunner::listChanges(const v1::Request &Request) {
+  v1::Inquiry Inquiry;
+  Inquiry.set_list_changes(true);
+  return ask(Request, Inquiry);
 }
 
 } // namespace passblame

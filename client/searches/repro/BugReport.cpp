@@ -7,9 +7,9 @@
 
 namespace passblame {
 
-std::string describeForm(const Setting &Given, const Case &Found) {
-  const std::string &Pass = passName(Given.Finding);
-  switch (Found.Shape.form()) {
+std::string describeForm(const Setting &Context, const ReproCase &Found) {
+  const std::string &Pass = passName(Context.Finding);
+  switch (Found.Spec.form()) {
   case v1::Reproducer::FORM_ALONE:
     return "runs " + Pass + " alone";
   case v1::Reproducer::FORM_EARLIER:
@@ -32,14 +32,14 @@ static std::string block(std::string_view Title, std::string_view Language,
                                     codeBlock(Language, visible(Text)));
 }
 
-std::string bugReport(const Setting &Given, const Case &Found) {
-  const v1::Finding &Finding = Given.Finding;
+std::string bugReport(const Setting &Context, const ReproCase &Found) {
+  const v1::Finding &Finding = Context.Finding;
   std::string Text =
       fmt::format("# {} {}\n\n", code(passName(Finding)), offence(Finding));
   Text +=
-      fmt::format("- LLVM version: {}\n", code(Given.Report.llvm_version()));
-  if (!Given.Report.target().empty())
-    Text += fmt::format("- Target: {}\n", code(Given.Report.target()));
+      fmt::format("- LLVM version: {}\n", code(Context.Report.llvm_version()));
+  if (!Context.Report.target().empty())
+    Text += fmt::format("- Target: {}\n", code(Context.Report.target()));
   Text += fmt::format("- Pass: {}\n", code(Finding.pass_label()));
   if (!Finding.function().empty())
     Text += fmt::format("- Function: {}\n", code(functionName(Finding)));
@@ -48,12 +48,12 @@ std::string bugReport(const Setting &Given, const Case &Found) {
                         "`-opt-bisect-limit={}` on\n",
                         Finding.opt_bisect_limit());
   Text += fmt::format("- First seen with: {}\n",
-                      code(commandLine(Given.request())));
-  if (std::string Lacks = describeLeftOut(Given.Safe); !Lacks.empty())
+                      code(commandLine(Context.request())));
+  if (std::string Lacks = describeLeftOut(Context.Safe); !Lacks.empty())
     Text += fmt::format("- Left out of that command: {}\n", code(Lacks));
 
-  Text += block("This " + describeForm(Given, Found) + ":", "sh",
-                commands(Given, Found));
+  Text += block("This " + describeForm(Context, Found) + ":", "sh",
+                commands(Context, Found));
   // An issue has room for some 65,000 characters.
   constexpr size_t MaxInline = 30'000;
   if (Found.Input.size() <= MaxInline && Found.extension() != ".bc" &&
@@ -62,27 +62,27 @@ std::string bugReport(const Setting &Given, const Case &Found) {
                   Found.isMachineIR() ? "yaml" : "llvm", Found.Input);
   else
     Text += "\n" + code(Found.inputName()) + " is attached.\n";
-  if (Given.isVariance())
+  if (Context.isVariance())
     Text += block(code(Found.plainName()) + " is made from it by:", "sh",
-                  stripCommand(Given, Found) + " < " + Found.inputName());
+                  stripCommand(Context, Found) + " < " + Found.inputName());
 
   Text += block("The result:", "", Finding.message());
   Text += block("The stack:", "",
                 fmt::format("{}", fmt::join(Finding.stack(), "\n")));
-  Text += block(Given.isVariance()
+  Text += block(Context.isVariance()
                     ? "After the pass, without (-) and with (+) debug info:"
                     : "Before (-) and after (+) the pass:",
                 "diff", Finding.diff());
   return Text + block("In the final assembly:", "diff", Finding.output_diff());
 }
 
-std::string litTest(const Setting &Given, const Case &Found,
+std::string litTest(const Setting &Context, const ReproCase &Found,
                     const std::string &Text) {
   const char *Comment = Found.isMachineIR() ? "#" : ";";
   std::string Head;
-  for (const std::string &Line : runLines(Given, Found))
+  for (const std::string &Line : runLines(Context, Found))
     Head += fmt::format("{} RUN: {}\n", Comment, Line);
-  if (Given.Finding.kind() == v1::FINDING_KIND_MISCOMPILE)
+  if (Context.Finding.kind() == v1::FINDING_KIND_MISCOMPILE)
     Head +=
         fmt::format("{} Add FileCheck lines for the right result.\n", Comment);
   // lit would obey whatever in the module looks like a directive.

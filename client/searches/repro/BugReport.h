@@ -7,14 +7,14 @@
 
 namespace passblame {
 
-/// Such as "runs instcombine alone".
-std::string describeForm(const Setting &Given, const Case &Found);
+/// Returns a phrase such as "runs instcombine alone".
+std::string describeForm(const Setting &Context, const ReproCase &Found);
 
-/// report.md, to be pasted into an LLVM issue.
-std::string bugReport(const Setting &Given, const Case &Found);
+/// Returns report.md, to be pasted into an LLVM issue.
+std::string bugReport(const Setting &Context, const ReproCase &Found);
 
-/// RUN lines above \p Text, which is the case's input as text.
-std::string litTest(const Setting &Given, const Case &Found,
+/// Puts RUN lines above \p Text, which is the case's input as text.
+std::string litTest(const Setting &Context, const ReproCase &Found,
                     const std::string &Text);
 
 } // namespace passblame

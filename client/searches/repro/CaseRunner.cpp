@@ -1,7 +1,6 @@
 #include "client/searches/repro/CaseRunner.h"
 
 #include "client/base/Files.h"
-#include "client/cli/Console.h"
 #include "client/searches/repro/Script.h"
 #include "pipelines/blame/Symptom.h"
 #include "support/Findings.h"
@@ -12,33 +11,35 @@
 
 namespace passblame {
 
-absl::Status Workshop::prepare() {
-  for (const v1::File &File : Given.SideFiles) {
-    ASSIGN_OR_RETURN(SideFiles[File.name()], To.download(File));
+absl::Status CaseRunner::downloadSideFiles() {
+  for (const v1::File &File : Context.SideFiles) {
+    ASSIGN_OR_RETURN(SideFiles[File.name()], Service.download(File));
   }
   return absl::OkStatus();
 }
 
-/// The twin whose executions the finding counts.
-static v1::Twin twinOf(const Setting &Given) {
-  if (Given.Finding.twin() != v1::TWIN_BOTH)
-    return Given.Finding.twin();
-  return Given.isVariance() ||
-                 Given.Report.debug_info() == v1::DEBUG_INFO_ORIGINAL
+/// Returns the form of the module, with or without debug info, whose pass
+/// executions the finding counts.
+static v1::Twin twinOf(const Setting &Context) {
+  if (Context.Finding.twin() != v1::TWIN_BOTH)
+    return Context.Finding.twin();
+  return Context.isVariance() ||
+                 Context.Report.debug_info() == v1::DEBUG_INFO_ORIGINAL
              ? v1::TWIN_DEBUG
              : v1::TWIN_PLAIN;
 }
 
-absl::StatusOr<Case> Workshop::wholeCase() {
-  Case Whole{Given.Whole};
-  v1::Request Request = Given.request();
-  Request.mutable_inquiry()->set_twin(twinOf(Given));
+absl::StatusOr<ReproCase> CaseRunner::wholeCase() {
+  ReproCase Whole{Context.Whole};
+  v1::Request Request = Context.request();
+  Request.mutable_inquiry()->set_twin(twinOf(Context));
   Request.set_keep_output(true);
   if (Whole.isMachineIR()) {
-    Request.mutable_arguments()->Assign(Given.Flags.begin(), Given.Flags.end());
+    Request.mutable_arguments()->Assign(Context.Flags.begin(),
+                                        Context.Flags.end());
     for (const char *Word : {"-x=mir", "-run-pass=none"})
       Request.add_arguments(Word);
-  } else if (Request.codegen() && !Given.isInOpt()) {
+  } else if (Request.codegen() && !Context.isInOpt()) {
     Request.set_codegen(false);
     for (const char *Word : {"-S", "-preserve-ll-uselistorder"})
       Request.add_arguments(Word);
@@ -46,105 +47,114 @@ absl::StatusOr<Case> Workshop::wholeCase() {
     Request.mutable_inquiry()->set_module_before(1);
   }
   ASSIGN_OR_RETURN(Connection::Trial Twin,
-                   To.tryOut(Request, nullptr, /*CutsLimits=*/true));
+                   Service.tryOut(Request, nullptr, /*CutsLimits=*/true));
   RETURN_IF_ERROR(statusOf(Twin.Report));
   Whole.setInput(std::move(Twin.Output), Whole.isMachineIR());
   return Whole;
 }
 
-absl::StatusOr<std::optional<Case>> Workshop::untouchedCase() {
-  bool IsOwn = Given.Report.debug_info() == v1::DEBUG_INFO_ORIGINAL;
-  if (twinOf(Given) == (IsOwn ? v1::TWIN_PLAIN : v1::TWIN_DEBUG) ||
-      Given.request().tool() != Given.Finding.stage() ||
-      !Given.request().thin_index().empty())
+absl::StatusOr<std::optional<ReproCase>> CaseRunner::originalCase() {
+  bool IsOwn = Context.Report.debug_info() == v1::DEBUG_INFO_ORIGINAL;
+  v1::Twin Edited = IsOwn ? v1::TWIN_PLAIN : v1::TWIN_DEBUG;
+  if (twinOf(Context) == Edited ||
+      Context.request().tool() != Context.Finding.stage() ||
+      !Context.request().thin_index().empty())
     return std::nullopt;
-  Case Untouched{Given.Whole};
-  ASSIGN_OR_RETURN(std::string Content, To.download(Given.request().module()));
+  ReproCase Untouched{Context.Whole};
+  ASSIGN_OR_RETURN(std::string Content,
+                   Service.download(Context.request().module()));
   Untouched.setInput(std::move(Content), Untouched.isMachineIR());
   return Untouched;
 }
 
-v1::Request Workshop::requestFor(const Case &Tried) const {
+v1::Request CaseRunner::requestFor(const ReproCase &Case) const {
   v1::Request Request;
-  Request.mutable_module()->set_name(Tried.inputName());
-  Request.set_tool(Given.Finding.stage());
-  Request.set_llvm(Given.request().llvm());
-  Request.set_timeout_seconds(Given.request().timeout_seconds());
-  Request.set_memory_limit_mib(Given.request().memory_limit_mib());
-  Request.set_exhaustive(Given.request().exhaustive());
-  if (Given.request().has_tuning())
-    *Request.mutable_tuning() = Given.request().tuning();
-  *Request.mutable_plugins() = Given.request().plugins();
-  Request.mutable_side_files()->Assign(Given.SideFiles.begin(),
-                                       Given.SideFiles.end());
-  for (const auto &Words : {Given.Flags, Tried.passOptions()})
+  Request.mutable_module()->set_name(Case.inputName());
+  Request.set_tool(Context.Finding.stage());
+  Request.set_llvm(Context.request().llvm());
+  Request.set_timeout_seconds(Context.request().timeout_seconds());
+  Request.set_memory_limit_mib(Context.request().memory_limit_mib());
+  Request.set_exhaustive(Context.request().exhaustive());
+  if (Context.request().has_tuning())
+    *Request.mutable_tuning() = Context.request().tuning();
+  *Request.mutable_plugins() = Context.request().plugins();
+  Request.mutable_side_files()->Assign(Context.SideFiles.begin(),
+                                       Context.SideFiles.end());
+  for (const auto &Words : {Context.Flags, Case.passOptions()})
     Request.mutable_arguments()->Add(Words.begin(), Words.end());
 
-  bool ComparesRuns = Given.isVariance() ||
-                      Given.Finding.kind() == v1::FINDING_KIND_NONDETERMINISM;
+  bool ComparesRuns = Context.isVariance() ||
+                      Context.Finding.kind() == v1::FINDING_KIND_NONDETERMINISM;
   Request.add_checks(ComparesRuns ? v1::CHECK_DEBUG_VARIANCE
                                   : v1::CHECK_VERIFY);
-  if (Given.isVariance())
+  if (Context.isVariance())
     Request.set_debug_info(v1::DEBUG_INFO_ORIGINAL);
   return Request;
 }
 
-absl::StatusOr<Connection::Trial> Workshop::ask(const Case &Tried,
-                                                const v1::Inquiry &Asked) {
-  v1::Request Request = requestFor(Tried);
-  *Request.mutable_inquiry() = Asked;
-  // A compiler has the passes of plugins in other places than opt.
-  if (Given.request().has_origin() && Given.isInOpt())
+absl::StatusOr<Connection::Trial> CaseRunner::ask(const ReproCase &Case,
+                                                  const v1::Inquiry &Inquiry) {
+  v1::Request Request = requestFor(Case);
+  *Request.mutable_inquiry() = Inquiry;
+  // An origin tells the worker to place the passes of plugins as clang does.
+  if (Context.request().has_origin() && Context.isInOpt())
     Request.mutable_origin();
-  return To.tryOut(Request, &Tried.Input, /*CutsLimits=*/true);
+  return Service.tryOut(Request, &Case.Input, /*CutsLimits=*/true);
+}
+
+absl::StatusOr<v1::Report> CaseRunner::listPasses(const ReproCase &Case) {
+  v1::Inquiry Inquiry;
+  Inquiry.set_list_passes(true);
+  ASSIGN_OR_RETURN(Connection::Trial Listed, ask(Case, Inquiry));
+  return Listed.Report;
 }
 
 absl::StatusOr<std::optional<v1::Finding>>
-Workshop::findAgain(const Case &Tried, bool InDetail) {
-  v1::Request Request = requestFor(Tried);
-  Request.set_hasty(InDetail ? hitsLimit(Given.Finding)
-                             : Given.Finding.kind() !=
+CaseRunner::findWithWorker(const ReproCase &Case, bool InDetail) {
+  v1::Request Request = requestFor(Case);
+  Request.set_hasty(InDetail ? hitsLimit(Context.Finding)
+                             : Context.Finding.kind() !=
                                    v1::FINDING_KIND_NONDETERMINISM);
   // Each hang costs the whole limit, and a small module needs little time.
-  constexpr double BytesPerSecond = 20'000, MinSeconds = 0.25;
-  Request.set_timeout_seconds(std::min(
-      Request.timeout_seconds(),
-      std::max(static_cast<double>(Tried.Input.size()) / BytesPerSecond,
-               Given.Finding.kind() == v1::FINDING_KIND_HANG ? MinSeconds
-                                                             : 10)));
+  constexpr double BytesPerSecond = 20'000;
+  double MinSeconds =
+      Context.Finding.kind() == v1::FINDING_KIND_HANG ? 0.25 : 10;
+  double Seconds = std::max(
+      static_cast<double>(Case.Input.size()) / BytesPerSecond, MinSeconds);
+  Request.set_timeout_seconds(std::min(Request.timeout_seconds(), Seconds));
   ASSIGN_OR_RETURN(Connection::Trial Checked,
-                   To.tryOut(Request, &Tried.Input, /*CutsLimits=*/true));
+                   Service.tryOut(Request, &Case.Input, /*CutsLimits=*/true));
   std::optional<v1::Finding> Best;
   for (const v1::Finding &Finding : Checked.Report.findings())
-    if (isSameBug(Symptom(Finding), Symptom(Given.Finding),
+    if (isSameBug(Symptom(Finding), Symptom(Context.Finding),
                   Across::Reduction) &&
-        (!Best || Finding.function() == Given.Finding.function()))
+        (!Best || Finding.function() == Context.Finding.function()))
       Best = Finding;
   return Best;
 }
 
-Process Workshop::start(const std::string &Command, const Scratch &In,
-                        int Channel) const {
+Process CaseRunner::start(const std::string &Command, const Scratch &In,
+                          int Channel) const {
   // Nobody reads the symbols of a stack dump.
   return Process(
       fmt::format("export LLVM_BIN={} LLVM_DISABLE_SYMBOLIZATION=1 "
                   "TMPDIR=\"$PWD\"; PATH=$LLVM_BIN:$PATH; ulimit -c 0; {}",
-                  shellQuote(Given.Tools), Command),
+                  shellQuote(Context.Tools), Command),
       {In.path(), Limits ? &*Limits : nullptr, Channel});
 }
 
-bool Workshop::succeeds(const std::string &Command, const Scratch &In,
-                        const Files &With) {
+bool CaseRunner::succeeds(const std::string &Command, const Scratch &In,
+                          const Files &With) {
   for (const auto &[Name, Content] : With)
     if (absl::Status Written = writeContent(In.path() / Name, Content);
         !Written.ok()) {
       LastLog = std::string(Written.message());
       return false;
     }
-  // Any of them may hang.
+  // Any stock tool may hang.
   Process Running =
       start(fmt::format("ulimit -t {}; {}",
-                        std::ceil(2 * Given.request().timeout_seconds()) + 5,
+                        std::ceil(2 * Context.request().timeout_seconds()) + 5,
                         Command),
             In);
   std::optional<int> Status;
@@ -155,33 +165,33 @@ bool Workshop::succeeds(const std::string &Command, const Scratch &In,
   return *Status == 0;
 }
 
-std::optional<std::string> Workshop::filter(const std::string &Command,
-                                            const Case &Tried) {
+std::optional<std::string> CaseRunner::pipeThrough(const std::string &Command,
+                                                   const ReproCase &Case) {
   Scratch In;
   Files With = SideFiles;
-  With["in"] = Tried.Input;
+  With["in"] = Case.Input;
   if (!succeeds("(" + Command + ") <in >out", In, With))
     return std::nullopt;
   std::string Output = readContent(In.path() / "out").value_or("");
   return Output.empty() ? std::nullopt : std::optional(Output);
 }
 
-std::optional<Workshop::Files> Workshop::filesOf(const Case &Tried) {
+std::optional<CaseRunner::Files> CaseRunner::filesOf(const ReproCase &Case) {
   Files All = SideFiles;
-  All[Tried.inputName()] = Tried.Input;
-  All["repro.sh"] = script(Given, Tried);
-  if (Given.isVariance()) {
+  All[Case.inputName()] = Case.Input;
+  All["repro.sh"] = script(Context, Case);
+  if (Context.isVariance()) {
     std::optional<std::string> Plain =
-        filter(stripCommand(Given, Tried), Tried);
+        pipeThrough(stripCommand(Context, Case), Case);
     if (!Plain)
       return std::nullopt;
-    All[Tried.plainName()] = *Plain;
+    All[Case.plainName()] = *Plain;
   }
   return All;
 }
 
-bool Workshop::replays(const Case &Tried) {
-  std::optional<Files> All = filesOf(Tried);
+bool CaseRunner::stockToolsShow(const ReproCase &Case) {
+  std::optional<Files> All = filesOf(Case);
   return All && succeeds("sh repro.sh", Scratch(), *All);
 }
 

@@ -1,8 +1,8 @@
 #ifndef PASSBLAME_CLIENT_SEARCHES_REPRO_CASERUNNER_H
 #define PASSBLAME_CLIENT_SEARCHES_REPRO_CASERUNNER_H
 
+#include "client/base/Terminal.h"
 #include "client/connection/Connection.h"
-#include "client/render/Style.h"
 #include "support/process/Process.h"
 #include "support/process/Scratch.h"
 #include "support/repro/Case.h"
@@ -12,50 +12,54 @@
 namespace passblame {
 
 /// Tries the cases of one finding, with the stock tools and with a worker.
-class Workshop {
+class CaseRunner {
 public:
   /// The stock tools run within \p Limits, if there are any.
-  Workshop(Setting Given, Connection &To, std::optional<Confinement> Limits)
-      : Given(std::move(Given)), To(To), Limits(std::move(Limits)) {}
+  CaseRunner(Setting Context, Connection &Service,
+             std::optional<Confinement> Limits)
+      : Context(std::move(Context)), Service(Service),
+        Limits(std::move(Limits)) {}
 
-  /// Fetches the side files.
-  absl::Status prepare();
-  /// The request's twin and passes, for the finding's stage.
-  absl::StatusOr<Case> wholeCase();
-  /// The module as the request had it, if that is also the finding's twin.
-  absl::StatusOr<std::optional<Case>> untouchedCase();
+  /// This has to come before the other calls.
+  absl::Status downloadSideFiles();
+  /// Returns all of the request's passes in the finding's stage, and the module
+  /// that enters that stage: with or without debug info, as the finding has it.
+  absl::StatusOr<ReproCase> wholeCase();
+  /// The same with the submitted bytes, unless the finding needs them edited.
+  absl::StatusOr<std::optional<ReproCase>> originalCase();
 
-  absl::StatusOr<Connection::Trial> ask(const Case &Tried,
-                                        const v1::Inquiry &Asked);
-  /// The finding, if a worker finds it in \p Tried too. Only \p InDetail is it
-  /// sure to have its -opt-bisect-limit.
-  absl::StatusOr<std::optional<v1::Finding>> findAgain(const Case &Tried,
-                                                       bool InDetail = false);
+  absl::StatusOr<v1::Report> listPasses(const ReproCase &Case);
+  absl::StatusOr<Connection::Trial> ask(const ReproCase &Case,
+                                        const v1::Inquiry &Inquiry);
+  /// Returns the finding if a worker finds it in \p Case too. It may lack its
+  /// -opt-bisect-limit unless \p InDetail is set.
+  absl::StatusOr<std::optional<v1::Finding>>
+  findWithWorker(const ReproCase &Case, bool InDetail = false);
 
   /// Starts a command of stock tools. \p Channel is as in ProcessOptions.
   Process start(const std::string &Command, const Scratch &In,
                 int Channel = -1) const;
   /// Passes the case's input through a command of stock tools.
-  std::optional<std::string> filter(const std::string &Command,
-                                    const Case &Tried);
-  /// The files that repro.sh needs, and the script itself, by name.
+  std::optional<std::string> pipeThrough(const std::string &Command,
+                                         const ReproCase &Case);
   using Files = std::map<std::string, std::string>;
-  std::optional<Files> filesOf(const Case &Tried);
+  /// Returns repro.sh and the files that it needs, by name.
+  std::optional<Files> filesOf(const ReproCase &Case);
   /// Whether repro.sh succeeds.
-  bool replays(const Case &Tried);
+  bool stockToolsShow(const ReproCase &Case);
   /// What the last script that failed printed.
   const std::string &lastLog() const { return LastLog; }
 
-  Setting Given;
+  Setting Context;
   StatusLine Progress;
 
 private:
-  /// A request for the worker, without its module.
-  v1::Request requestFor(const Case &Tried) const;
+  /// Returns a request for the worker, without its module.
+  v1::Request requestFor(const ReproCase &Case) const;
   bool succeeds(const std::string &Command, const Scratch &In,
                 const Files &With);
 
-  Connection &To;
+  Connection &Service;
   std::optional<Confinement> Limits;
   Files SideFiles;
   std::string LastLog;

@@ -1,7 +1,7 @@
-// From a case that shows a finding to the one with the fewest passes ahead of
-// the guilty one that still does. A pass may need stale analyses or hidden
-// state to fail, so these start earlier and earlier. Each returns only a case
-// that the stock tools have replayed, and none if only \p Whole could be that.
+// Cuts a case down to the fewest passes before the guilty one that still show
+// the finding. A pass may need stale analyses or hidden state to fail, so these
+// functions try earlier and earlier starts. They return only cases that the
+// stock tools have replayed.
 
 #ifndef PASSBLAME_CLIENT_SEARCHES_REPRO_NARROW_H
 #define PASSBLAME_CLIENT_SEARCHES_REPRO_NARROW_H
@@ -10,19 +10,23 @@
 
 namespace passblame {
 
-using Narrowed = absl::StatusOr<std::optional<Case>>;
+using Narrowed = absl::StatusOr<std::optional<ReproCase>>;
 
-/// \p At is the finding as it occurs in \p Whole.
-Narrowed narrowOpt(Workshop &Shop, const Case &Whole, const v1::Finding &At);
-Narrowed narrowLlc(Workshop &Shop, const Case &Whole, const v1::Finding &At);
+/// Narrows the runner's own finding, or fails if the stock tools never show it.
+/// \p Whole may lose the functions that do not matter.
+absl::StatusOr<ReproCase> isolate(CaseRunner &Runner, ReproCase &Whole);
 
-/// \p Last, then further and further back from it, ending with 0.
-inline std::vector<size_t> startsBefore(size_t Last) {
-  std::vector<size_t> Starts{Last};
-  for (size_t Back = 1; Starts.back() > 0; Back *= 2)
-    Starts.push_back(Last - std::min(Back, Last));
-  return Starts;
-}
+/// \p Finding is the finding as it occurs in \p Whole.
+Narrowed narrow(CaseRunner &Runner, const ReproCase &Whole,
+                const v1::Finding &Finding);
+/// The same for one tool, but these do not fall back to \p Whole itself.
+Narrowed narrowOpt(CaseRunner &Runner, const ReproCase &Whole,
+                   const v1::Finding &Finding);
+Narrowed narrowLlc(CaseRunner &Runner, const ReproCase &Whole,
+                   const v1::Finding &Finding);
+
+/// Returns \p Last, then indexes further and further before it, ending with 0.
+std::vector<size_t> startsBefore(size_t Last);
 
 } // namespace passblame
 

@@ -1,3 +1,4 @@
+#include "client/base/LlvmVersions.h"
 #include "client/searches/repro/Narrow.h"
 #include "support/repro/Commands.h"
 
@@ -22,26 +23,27 @@ public:
                     : !Passes[Gap - 1].on_machine_code();
   }
 
-  std::optional<size_t> find(const v1::Finding &At) const {
-    unsigned Turn = 0;
+  std::optional<size_t> find(const v1::Finding &Finding) const {
+    unsigned Occurrence = 0;
     for (size_t I = 0; I < size(); ++I)
-      if (Passes[I].pass_label() == At.pass_label() &&
-          (At.has_instance()
-               ? isNamed(I) && Passes[I].instance() == At.instance()
-               : ++Turn == std::max(At.occurrence(), 1U)))
+      if (Passes[I].pass_label() == Finding.pass_label() &&
+          (Finding.has_instance()
+               ? isNamed(I) && Passes[I].instance() == Finding.instance()
+               : ++Occurrence == std::max(Finding.occurrence(), 1U)))
         return I;
     return std::nullopt;
   }
 
-  /// These return false for a gap between two passes that have no names.
-  bool startAt(size_t Gap, v1::Reproducer &Shape) const {
-    return mark(Gap, /*PrefersNext=*/true, *Shape.mutable_start_before(),
-                *Shape.mutable_start_after());
+  /// These set llc's -start-* or -stop-* option. They return false for a gap
+  /// between two passes that have no names.
+  bool startAt(size_t Gap, v1::Reproducer &Spec) const {
+    return mark(Gap, /*PrefersNext=*/true, *Spec.mutable_start_before(),
+                *Spec.mutable_start_after());
   }
-  bool stopAt(size_t Gap, v1::Reproducer &Shape, bool PrefersNext) const {
-    Shape.set_ends_in_ir(isInIR(Gap));
-    return mark(Gap, PrefersNext, *Shape.mutable_stop_before(),
-                *Shape.mutable_stop_after());
+  bool stopAt(size_t Gap, v1::Reproducer &Spec, bool PrefersNext) const {
+    Spec.set_ends_in_ir(isInIR(Gap));
+    return mark(Gap, PrefersNext, *Spec.mutable_stop_before(),
+                *Spec.mutable_stop_after());
   }
 
 private:
@@ -51,10 +53,11 @@ private:
     if (!UsesNext && !isNamed(Gap - 1))
       return false;
     const v1::ListedPass &Pass = Passes[UsesNext ? Gap : Gap - 1];
-    Before = After = "";
-    (UsesNext ? Before : After) =
-        Pass.pass() +
-        (Pass.instance() ? "," + std::to_string(Pass.instance()) : "");
+    std::string Name = Pass.pass();
+    if (Pass.instance() > 0)
+      Name += "," + std::to_string(Pass.instance());
+    Before = UsesNext ? Name : "";
+    After = UsesNext ? "" : Name;
     return true;
   }
 
@@ -63,75 +66,80 @@ private:
 
 } // namespace
 
-/// \p Whole, with the module that the passes of \p Ahead make of its own.
-static std::optional<Case> advance(Workshop &Shop, const Case &Whole,
-                                   const v1::Reproducer &Ahead) {
-  std::string Command = toolCommand(Shop.Given, {Ahead}) + " -filetype=asm";
-  if (Ahead.ends_in_ir()) {
-    // An older llc has no such option.
-    if (std::strtol(Shop.Given.Report.llvm_version().c_str(), nullptr, 10) >=
-        22)
+/// Returns \p Whole, with its module as it is after the passes of \p Prefix.
+static std::optional<ReproCase> advance(CaseRunner &Runner,
+                                        const ReproCase &Whole,
+                                        const v1::Reproducer &Prefix) {
+  std::string Command =
+      toolCommand(Runner.Context, {Prefix}) + " -filetype=asm";
+  if (Prefix.ends_in_ir()) {
+    if (hasChange(Runner.Context.Report.llvm_version(),
+                  LlvmChange::LlcPreservesUseListOrder))
       Command += " -preserve-ll-uselistorder";
     Command += std::string(" | ") + IRInMachineIR;
   }
-  std::optional<std::string> Output = Shop.filter(Command, Whole);
+  std::optional<std::string> Output = Runner.pipeThrough(Command, Whole);
   if (!Output)
     return std::nullopt;
-  Case Next{Whole.Shape};
-  Next.setInput(std::move(*Output), !Ahead.ends_in_ir());
+  ReproCase Next{Whole.Spec};
+  Next.setInput(std::move(*Output), !Prefix.ends_in_ir());
   return Next;
 }
 
-/// For a request that had -run-pass.
-static std::optional<Case> narrowList(Workshop &Shop, const Case &Whole,
-                                      const v1::Finding &At) {
-  std::vector<std::string> Names = absl::StrSplit(Whole.Shape.run_pass(), ',');
-  int Earlier = static_cast<int>(At.occurrence());
+/// Narrows a case whose passes are a list in -run-pass.
+static std::optional<ReproCase> narrowList(CaseRunner &Runner,
+                                           const ReproCase &Whole,
+                                           const v1::Finding &Finding) {
+  std::vector<std::string> Names = absl::StrSplit(Whole.Spec.run_pass(), ',');
+  int Remaining = static_cast<int>(Finding.occurrence());
   auto Guilty = std::ranges::find_if(Names, [&](const std::string &Name) {
-    return Name == At.pass() && --Earlier <= 0;
+    return Name == Finding.pass() && --Remaining <= 0;
   });
   if (Guilty == Names.end())
     return std::nullopt;
   for (size_t Start : startsBefore(Guilty - Names.begin())) {
     auto First = Names.begin() + static_cast<ptrdiff_t>(Start);
-    v1::Reproducer Ahead = Whole.Shape;
-    Ahead.set_run_pass(absl::StrJoin(Names.begin(), First, ","));
-    std::optional<Case> Next = Start ? advance(Shop, Whole, Ahead) : Whole;
+    v1::Reproducer Prefix = Whole.Spec;
+    Prefix.set_run_pass(absl::StrJoin(Names.begin(), First, ","));
+    std::optional<ReproCase> Next =
+        Start ? advance(Runner, Whole, Prefix) : Whole;
     if (!Next)
       continue;
-    Next->Shape.set_run_pass(absl::StrJoin(First, Guilty + 1, ","));
-    Next->Shape.set_form(First == Guilty ? v1::Reproducer::FORM_ALONE
-                         : Start         ? v1::Reproducer::FORM_EARLIER
-                                         : v1::Reproducer::FORM_WHOLE);
-    if (Shop.replays(*Next))
+    Next->Spec.set_run_pass(absl::StrJoin(First, Guilty + 1, ","));
+    Next->Spec.set_form(Start > 0 ? v1::Reproducer::FORM_EARLIER
+                                  : v1::Reproducer::FORM_WHOLE);
+    if (First == Guilty)
+      Next->Spec.set_form(v1::Reproducer::FORM_ALONE);
+    if (Runner.stockToolsShow(*Next))
       return Next;
   }
   return std::nullopt;
 }
 
-/// The ways to run \p Ready from gap \p Start through the guilty pass, the
-/// shortest first.
-static std::vector<Case> ranges(const Schedule &Passes, const Case &Ready,
-                                size_t Start, size_t Guilty,
-                                const v1::Finding &At) {
-  std::vector<Case> Ways;
+/// Returns the ways to run \p Ready from gap \p Start through the guilty pass,
+/// the shortest first.
+static std::vector<ReproCase> ranges(const Schedule &Passes,
+                                     const ReproCase &Ready, size_t Start,
+                                     size_t Guilty,
+                                     const v1::Finding &Finding) {
+  std::vector<ReproCase> Ways;
   if (Start == Guilty && Passes.isNamed(Guilty) && Ready.isMachineIR()) {
-    Case &Alone = Ways.emplace_back(Case{{}, Ready.Input});
-    *Alone.Shape.mutable_input() = Ready.Shape.input();
-    Alone.Shape.set_run_pass(At.pass());
-    Alone.Shape.set_form(v1::Reproducer::FORM_ALONE);
+    ReproCase &Alone = Ways.emplace_back(ReproCase{{}, Ready.Input});
+    *Alone.Spec.mutable_input() = Ready.Spec.input();
+    Alone.Spec.set_run_pass(Finding.pass());
+    Alone.Spec.set_form(v1::Reproducer::FORM_ALONE);
   }
 
-  Case Open = Ready;
+  ReproCase Open = Ready;
   if (Start > 0) {
-    Passes.startAt(Start, Open.Shape);
-    Open.Shape.set_form(v1::Reproducer::FORM_EARLIER);
+    Passes.startAt(Start, Open.Spec);
+    Open.Spec.set_form(v1::Reproducer::FORM_EARLIER);
   }
-  Case Closed = Open;
+  ReproCase Closed = Open;
   for (size_t End = Guilty + 1; End <= Passes.size(); ++End)
-    if (Passes.stopAt(End, Closed.Shape, /*PrefersNext=*/false)) {
+    if (Passes.stopAt(End, Closed.Spec, /*PrefersNext=*/false)) {
       if (Start == Guilty && End == Guilty + 1)
-        Closed.Shape.set_form(v1::Reproducer::FORM_ALONE);
+        Closed.Spec.set_form(v1::Reproducer::FORM_ALONE);
       Ways.push_back(Closed);
       break;
     }
@@ -141,17 +149,16 @@ static std::vector<Case> ranges(const Schedule &Passes, const Case &Ready,
   return Ways;
 }
 
-Narrowed narrowLlc(Workshop &Shop, const Case &Whole, const v1::Finding &At) {
+Narrowed narrowLlc(CaseRunner &Runner, const ReproCase &Whole,
+                   const v1::Finding &Finding) {
   // Other passes, and a new start, would change the code too.
-  if (At.kind() == v1::FINDING_KIND_MISCOMPILE)
+  if (Finding.kind() == v1::FINDING_KIND_MISCOMPILE)
     return std::nullopt;
-  if (!Whole.Shape.run_pass().empty())
-    return narrowList(Shop, Whole, At);
-  v1::Inquiry Asked;
-  Asked.set_list_passes(true);
-  ASSIGN_OR_RETURN(Connection::Trial Listed, Shop.ask(Whole, Asked));
-  Schedule Passes(Listed.Report);
-  std::optional<size_t> Guilty = Passes.find(At);
+  if (!Whole.Spec.run_pass().empty())
+    return narrowList(Runner, Whole, Finding);
+  ASSIGN_OR_RETURN(v1::Report Listed, Runner.listPasses(Whole));
+  Schedule Passes(Listed);
+  std::optional<size_t> Guilty = Passes.find(Finding);
   if (!Guilty)
     return std::nullopt;
 
@@ -165,12 +172,14 @@ Narrowed narrowLlc(Workshop &Shop, const Case &Whole, const v1::Finding &At) {
   std::ranges::sort(Starts, std::greater());
 
   for (size_t Start : Starts) {
-    v1::Reproducer Ahead = Whole.Shape;
-    if (Start > 0 && !Passes.stopAt(Start, Ahead, /*PrefersNext=*/true))
+    v1::Reproducer Prefix = Whole.Spec;
+    if (Start > 0 && !Passes.stopAt(Start, Prefix, /*PrefersNext=*/true))
       continue;
-    if (std::optional<Case> Ready = Start ? advance(Shop, Whole, Ahead) : Whole)
-      for (const Case &Next : ranges(Passes, *Ready, Start, *Guilty, At))
-        if (Shop.replays(Next))
+    if (std::optional<ReproCase> Ready =
+            Start ? advance(Runner, Whole, Prefix) : Whole)
+      for (const ReproCase &Next :
+           ranges(Passes, *Ready, Start, *Guilty, Finding))
+        if (Runner.stockToolsShow(Next))
           return Next;
   }
   return std::nullopt;

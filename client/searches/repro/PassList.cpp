@@ -33,7 +33,7 @@ std::string pipelineOf(std::span<const NestedPass> Passes) {
   return Text.append(Open.size(), ')');
 }
 
-std::vector<NestedPass> plainlyNested(std::vector<NestedPass> Passes) {
+std::vector<NestedPass> withMinimalAdaptors(std::vector<NestedPass> Passes) {
   for (NestedPass &Pass : Passes) {
     std::vector<NestedPass::Adaptor> Needed;
     for (const NestedPass::Adaptor &Each : Pass.Path) {

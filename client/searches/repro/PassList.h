@@ -8,31 +8,31 @@
 
 namespace passblame {
 
-/// A pass of an opt pipeline, which knows its way back into one.
+/// A pass of an opt pipeline, with the adaptors that it is nested in.
 struct NestedPass {
   struct Adaptor {
     std::string Text;
-    /// Two adaptors in a row differ from one that has both their passes.
+    /// This tells `function(a),function(b)` from `function(a,b)`.
     int Identity;
     bool operator==(const Adaptor &) const = default;
   };
 
-  /// With its parameters.
+  /// The pass's name and parameters.
   std::string Text;
-  /// The outermost first.
+  /// The outermost adaptor comes first.
   std::vector<Adaptor> Path;
 
   std::string name() const { return Text.substr(0, Text.find('<')); }
 };
 
-/// From the answer to Inquiry.list_passes.
+/// \p Listed is the answer to Inquiry.list_passes.
 std::vector<NestedPass> nestedPasses(const v1::Report &Listed);
 
-/// Any choice of passes, in their adaptors.
+/// Returns the pipeline text for any selection of passes, with their adaptors.
 std::string pipelineOf(std::span<const NestedPass> Passes);
 
-/// With only the adaptors that each pass cannot do without.
-std::vector<NestedPass> plainlyNested(std::vector<NestedPass> Passes);
+/// Keeps only the adaptors that each pass cannot do without.
+std::vector<NestedPass> withMinimalAdaptors(std::vector<NestedPass> Passes);
 
 } // namespace passblame
 

@@ -2,7 +2,9 @@
 //
 // Starting opt, or anything that links gRPC, would be most of a reduction's
 // time. So this only sends the file to the passblame that started llvm-reduce,
-// over an inherited socket, and that asks a worker which is running already.
+// over an inherited socket. That passblame asks a running worker.
+
+#include "support/process/Socket.h"
 
 #include <cstdint>
 #include <fcntl.h>
@@ -10,7 +12,7 @@
 #include <unistd.h>
 
 int main(int Count, char **Arguments) {
-  constexpr int Client = 3;
+  constexpr int Client = passblame::Socket::Inherited;
   int File = Count == 2 ? open(Arguments[1], O_RDONLY) : -1;
   if (File < 0)
     return 2;

@@ -12,8 +12,8 @@ namespace passblame {
 
 using namespace fmt::literals;
 
-/// The log may quote the module, so the script keeps only printable ASCII of
-/// it.
+/// Returns a shell test for \p Text in the log. The log may quote the module,
+/// so the script keeps only its printable ASCII.
 static std::string contains(std::string Text) {
   std::ranges::replace_if(
       Text, [](char C) { return !absl::ascii_isprint(C) && C != '\t'; }, '?');
@@ -27,8 +27,8 @@ static std::string diedOf(const std::string &Signal) {
       shellQuote(Signal));
 }
 
-static std::string showFailure(const Setting &Given, const Case &Tried) {
-  Symptom::Sign Shown = Symptom(Given.Finding).Shown;
+static std::string showFailure(const Setting &Context, const ReproCase &Case) {
+  Symptom::Sign Shown = Symptom(Context.Finding).Shown;
   std::string Limits, Test;
   if (!Shown.Text.empty()) {
     Test = contains(Shown.Text);
@@ -37,24 +37,25 @@ static std::string showFailure(const Setting &Given, const Case &Tried) {
   } else if (!Shown.ExitStatus.empty()) {
     Test = fmt::format(
         "[ $status = {} ] && [ \"$({} -o - {} | wc -c)\" -eq 0 ]",
-        Shown.ExitStatus, toolCommand(Given, Tried), Tried.inputName());
+        Shown.ExitStatus, toolCommand(Context, Case), Case.inputName());
   } else {
     // One pass needs far less time than a whole run may.
-    double Seconds = Given.request().timeout_seconds();
-    if (Tried.Shape.form() == v1::Reproducer::FORM_ALONE)
+    double Seconds = Context.request().timeout_seconds();
+    if (Case.Spec.form() == v1::Reproducer::FORM_ALONE)
       Seconds = std::min(Seconds, 10.0);
     // The tool's own code takes address space too.
     constexpr uint64_t CodeMib = 512;
-    Limits = fmt::format("ulimit -S -t {}\nulimit -v {}\n", std::ceil(Seconds),
-                         (Given.request().memory_limit_mib() + CodeMib) * 1024);
+    Limits =
+        fmt::format("ulimit -S -t {}\nulimit -v {}\n", std::ceil(Seconds),
+                    (Context.request().memory_limit_mib() + CodeMib) * 1024);
     Test = fmt::format("{{ {}; }} ||\n  {}", diedOf("XCPU"),
                        contains("out of memory"));
   }
   // llc's stack dump names the pass that was running.
-  if (Given.Finding.kind() == v1::FINDING_KIND_CRASH && !Given.isInOpt() &&
-      Tried.Shape.form() != v1::Reproducer::FORM_ALONE &&
-      !Given.Finding.function().empty() && Shown.ExitStatus.empty())
-    Test += " &&\n  " + contains("'" + Given.Finding.pass_label() + "'");
+  if (Context.Finding.kind() == v1::FINDING_KIND_CRASH && !Context.isInOpt() &&
+      Case.Spec.form() != v1::Reproducer::FORM_ALONE &&
+      !Context.Finding.function().empty() && Shown.ExitStatus.empty())
+    Test += " &&\n  " + contains("'" + Context.Finding.pass_label() + "'");
 
   return fmt::format(
       R"sh(
@@ -68,11 +69,11 @@ log=$(printf '%s\n' "$log" | LC_ALL=C tr -c '\t\n -~' '[?*]')
 printf '%s\n' "$log"
 {test}
 )sh",
-      "valid"_a = Tried.isMachineIR() ? toolWithFlags(Given, Tried) +
-                                            " -run-pass=none -o /dev/null"
-                                      : "opt -passes=verify -disable-output",
-      "input"_a = Tried.inputName(), "limits"_a = Limits,
-      "run"_a = failingCommand(Given, Tried, Tried.inputName()),
+      "valid"_a = Case.isMachineIR() ? toolWithFlags(Context, Case) +
+                                           " -run-pass=none -o /dev/null"
+                                     : "opt -passes=verify -disable-output",
+      "input"_a = Case.inputName(), "limits"_a = Limits,
+      "run"_a = failingCommand(Context, Case, Case.inputName()),
       "test"_a = Test);
 }
 
@@ -82,7 +83,7 @@ static constexpr const char *CompareResults = R"sh(
 ! diff -u "$work/a" "$work/b"
 )sh";
 
-static std::string showVariance(const Setting &Given, const Case &Tried) {
+static std::string showVariance(const Setting &Context, const ReproCase &Case) {
   return fmt::format(
       R"sh(
 before() {{ {before}; }}
@@ -95,12 +96,13 @@ cmp "$work/a" "$work/b" || exit 1
 
 after <{plain} >"$work/a"
 after <{debug} >"$work/b"{compare})sh",
-      "before"_a = codeBefore(Tried), "after"_a = codeAfter(Given, Tried),
-      "plain"_a = Tried.plainName(), "debug"_a = Tried.inputName(),
+      "before"_a = codeBefore(Case), "after"_a = codeAfter(Context, Case),
+      "plain"_a = Case.plainName(), "debug"_a = Case.inputName(),
       "compare"_a = CompareResults);
 }
 
-static std::string showNondeterminism(const Setting &Given, const Case &Tried) {
+static std::string showNondeterminism(const Setting &Context,
+                                      const ReproCase &Case) {
   return fmt::format(R"sh(
 after() {{ {after}; }}
 
@@ -109,24 +111,25 @@ tries=0
 while after <{input} >"$work/b" && cmp -s "$work/a" "$work/b" && [ $tries -lt 40 ]; do
   tries=$((tries + 1))
 done{compare})sh",
-                     "after"_a = codeAfter(Given, Tried),
-                     "input"_a = Tried.inputName(),
+                     "after"_a = codeAfter(Context, Case),
+                     "input"_a = Case.inputName(),
                      "compare"_a = CompareResults);
 }
 
-static std::string showMiscompile(const Setting &Given, const Case &Tried) {
+static std::string showMiscompile(const Setting &Context,
+                                  const ReproCase &Case) {
   auto Limited = [&](unsigned Limit, const char *More = "") {
     return codeAfter(
-        Given, Tried,
+        Context, Case,
         fmt::format(" -opt-bisect-limit={}{} 2>/dev/null", Limit, More));
   };
-  const v1::Finding &Finding = Given.Finding;
-  std::string Before = codeBefore(Tried), After = codeAfter(Given, Tried);
+  const v1::Finding &Finding = Context.Finding;
+  std::string Before = codeBefore(Case), After = codeAfter(Context, Case);
   if (!Finding.has_opt_bisect_limit()) {
     // Instruction selection cannot be skipped, but its optimisations can.
     Before = Limited(0, " -combiner-disabled");
     After = Limited(0);
-  } else if (Tried.Shape.form() != v1::Reproducer::FORM_ALONE) {
+  } else if (Case.Spec.form() != v1::Reproducer::FORM_ALONE) {
     unsigned Limit = Finding.opt_bisect_limit() - Finding.bisect_offset();
     Before = Limited(Limit - 1);
     After = Limited(Limit);
@@ -139,11 +142,11 @@ after() {{ {after}; }}
 
 before <{input} >"$work/a"
 after <{input} >"$work/b"{compare})sh",
-      "before"_a = Before, "after"_a = After, "input"_a = Tried.inputName(),
+      "before"_a = Before, "after"_a = After, "input"_a = Case.inputName(),
       "compare"_a = CompareResults);
 }
 
-std::string script(const Setting &Given, const Case &Tried) {
+std::string script(const Setting &Context, const ReproCase &Case) {
   std::string Text = fmt::format(
       R"sh(#!/bin/sh
 # LLVM {version}: {headline}
@@ -152,23 +155,23 @@ tools={tools}
 PATH=${{LLVM_BIN:-$tools}}:$PATH
 CDPATH='' cd -- "$(dirname -- "$0")" || exit 2
 )sh",
-      "version"_a = oneLine(Given.Report.llvm_version()),
+      "version"_a = oneLine(Context.Report.llvm_version()),
       "headline"_a =
-          oneLine(passName(Given.Finding) + " " + offence(Given.Finding)),
-      "tools"_a = shellQuote(Given.Tools));
+          oneLine(passName(Context.Finding) + " " + offence(Context.Finding)),
+      "tools"_a = shellQuote(Context.Tools));
   const char *Work = R"sh(work=${TMPDIR:-/tmp}/repro.$$
 mkdir -m 700 "$work" || exit 2
 trap 'rm -r "$work"' EXIT
 )sh";
-  switch (Given.Finding.kind()) {
+  switch (Context.Finding.kind()) {
   case v1::FINDING_KIND_DEBUG_VARIANCE:
-    return Text + Work + showVariance(Given, Tried);
+    return Text + Work + showVariance(Context, Case);
   case v1::FINDING_KIND_NONDETERMINISM:
-    return Text + Work + showNondeterminism(Given, Tried);
+    return Text + Work + showNondeterminism(Context, Case);
   case v1::FINDING_KIND_MISCOMPILE:
-    return Text + Work + showMiscompile(Given, Tried);
+    return Text + Work + showMiscompile(Context, Case);
   default:
-    return Text + showFailure(Given, Tried);
+    return Text + showFailure(Context, Case);
   }
 }
 

@@ -5,8 +5,8 @@
 
 namespace passblame {
 
-/// repro.sh, which exits with 0 exactly when the case shows the finding.
-std::string script(const Setting &Given, const Case &Tried);
+/// Returns repro.sh, which exits with 0 exactly if \p Case shows the finding.
+std::string script(const Setting &Context, const ReproCase &Case);
 
 } // namespace passblame
 

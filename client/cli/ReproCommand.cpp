@@ -1,0 +1,77 @@
+// passblame repro
+
+#include "client/base/Files.h"
+#include "client/base/Output.h"
+#include "client/cli/CommandLine.h"
+#include "client/render/Lists.h"
+#include "support/process/Interruption.h"
+
+namespace passblame {
+
+/// The ID of a group stands for the group's smallest example.
+static absl::StatusOr<v1::Sighting> lookUp(Connection &Service,
+                                           const std::string &Id) {
+  absl::StatusOr<v1::Sighting> Seen = Service.getFinding(Id);
+  if (!absl::IsNotFound(Seen.status()))
+    return Seen;
+  absl::StatusOr<v1::Group> Group = Service.getGroup(Id);
+  if (absl::IsNotFound(Group.status()))
+    return absl::NotFoundError(
+        "no finding or group has the ID '" + Id +
+        "'; `passblame findings` lists those stored here");
+  RETURN_IF_ERROR(Group.status());
+  // A group's own copy of its example lacks the diffs.
+  return Service.getFinding(Group->example().finding().id());
+}
+
+static Exit writeReproducer(Console &UI, const std::string &Id, ReproTask Task,
+                            const std::string &Folder) {
+  RETURN_IF_ERROR(checkOutputFolder(Folder));
+  ASSIGN_OR_RETURN(Connection * Service, UI.connect());
+  ASSIGN_OR_RETURN(v1::Sighting Seen, lookUp(*Service, Id));
+  Task.ConfinesTools = !UI.Where.NoSandbox;
+  ASSIGN_OR_RETURN(ReproResult Result, reproduce(*Service, Seen, Task));
+  RETURN_IF_ERROR(writeOutputFolder(Folder, Result.Files, "repro.sh"));
+  Result.Summary.set_folder(escapeIfBinary(Folder));
+  UI.print(Result.Summary, render);
+  return wasInterrupted() ? ExitInterrupted : ExitClean;
+}
+
+void CommandLine::addReproCommand() {
+  CLI::App &Command = add("repro",
+                          "Write a reproducer, a lit test and a bug report for "
+                          "a finding or a group",
+                          "repro 7f3a91c2 -o bug --reduce", [this] {
+                            return writeReproducer(UI, Id, Repro, Output);
+                          });
+  takeId(Command);
+  Command.add_option("-o,--output", Output, "A new or empty folder")
+      ->type_name("DIR")
+      ->required();
+  CLI::Option *Reduce = Command.add_flag("--reduce", Repro.Reduces,
+                                         "Shrink the pipeline and the module");
+  Command
+      .add_option("--budget", Repro.BudgetSeconds,
+                  "Time after which reduction keeps what it has")
+      ->type_name("SECONDS")
+      ->check(positiveSeconds())
+      ->capture_default_str()
+      ->needs(Reduce);
+  Command
+      .add_option("--tools", Repro.Tools,
+                  "The folder of that LLVM's opt, llc and other tools "
+                  "(default: as `passblame toolchains` says)")
+      ->type_name("DIR");
+  addList(Command, "--load-pass-plugin", Repro.Allowed.Plugins,
+          "Your copy of a plugin that the finding needs")
+      ->type_name("FILE")
+      ->check(CLI::Validator(CLI::ExistingFile).description(""));
+  addList(Command, "--keep-option", Repro.Allowed.Options,
+          "Keep the finding's option of this name, even if it could run, load "
+          "or write something")
+      ->type_name("NAME");
+  Command.add_flag("--no-cache", Repro.NoCache,
+                   "Make one even if one is stored");
+}
+
+} // namespace passblame

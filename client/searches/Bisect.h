@@ -1,0 +1,18 @@
+// Finds the pass execution after which the user's own test fails.
+
+#ifndef PASSBLAME_CLIENT_SEARCHES_BISECT_H
+#define PASSBLAME_CLIENT_SEARCHES_BISECT_H
+
+#include "client/connection/Connection.h"
+
+namespace passblame {
+
+/// \p Test is a shell command in which {} stands for the output of \p Request.
+/// Returns the report, with the request that shows its finding.
+absl::StatusOr<v1::RecordRequest> bisect(Connection &Service,
+                                         const v1::Request &Request,
+                                         const std::string &Test);
+
+} // namespace passblame
+
+#endif
