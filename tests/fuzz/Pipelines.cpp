@@ -1,6 +1,6 @@
 // A pipeline, taken apart by the worker and put together again by a reduction.
 
-#include "client/repro/PassList.h"
+#include "client/searches/repro/PassList.h"
 #include "pipelines/linked/drivers/PipelineText.h"
 #include "tests/fuzz/Fuzz.h"
 
@@ -23,7 +23,7 @@ void fuzz(std::string_view Text) {
   for (size_t I = 0; I < All.size(); ++I)
     if (Text[I] % 3)
       Some.push_back(All[I]);
-  for (const auto &Chosen : {All, Some, plainlyNested(Some)}) {
+  for (const auto &Chosen : {All, Some, withMinimalAdaptors(Some)}) {
     std::string Pipeline = pipelineOf(Chosen);
     std::vector<NestedPass> Again = passesOf(Pipeline);
     require(Again.size() == Chosen.size() && pipelineOf(Again) == Pipeline);

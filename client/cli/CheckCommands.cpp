@@ -1,0 +1,196 @@
+// The commands that run passes on one input: check, bisect and pipeline.
+
+#include "client/base/Files.h"
+#include "client/base/Output.h"
+#include "client/cli/CommandLine.h"
+#include "client/render/Comparison.h"
+#include "client/render/Lists.h"
+#include "client/searches/Bisect.h"
+#include "support/process/Interruption.h"
+
+namespace passblame {
+
+/// Returns the whole request for \p From, and uploads its files.
+static absl::StatusOr<v1::Request>
+upload(const Draft &From, const v1::Request &Template, Uploader &Files) {
+  v1::Request Request = From.complete(Template);
+  for (const std::string &Plugin : Request.plugins())
+    RETURN_IF_ERROR(checkInput(Plugin));
+  RETURN_IF_ERROR(Files.upload(From, Request));
+  return Request;
+}
+
+static absl::StatusOr<std::vector<v1::Job>>
+submit(Console &UI, const RequestOptions &Options, const InputContext &Context,
+       bool NoWait) {
+  ASSIGN_OR_RETURN(std::vector<Draft> All, Options.readInput(Context));
+  if ((NoWait || Context.Template.keep_output()) && All.size() > 1)
+    return absl::InvalidArgumentError(
+        std::string(NoWait ? "--no-wait" : "--output") +
+        " takes one LLVM, and one module");
+  v1::SubmitRequest Submission;
+  Submission.set_no_cache(Options.NoCache);
+  Submission.mutable_labels()->insert(Options.Labels.begin(),
+                                      Options.Labels.end());
+  Uploader Files(Context.Service);
+  std::vector<v1::Job> Jobs;
+  for (const Draft &Each : All) {
+    ASSIGN_OR_RETURN(*Submission.mutable_request(),
+                     upload(Each, Context.Template, Files));
+    UI.rememberPlugins(Submission.request());
+    ASSIGN_OR_RETURN(Jobs.emplace_back(), Context.Service.submit(Submission));
+  }
+  return Jobs;
+}
+
+/// A failure goes into \p Report, whose findings are still worth printing.
+static void saveOutput(Connection &Service, const std::string &Path,
+                       v1::Report &Report) {
+  absl::StatusOr<std::string> Content = Service.download(Report.output());
+  absl::Status Saved =
+      Content.ok() ? writeOutput(Path, *Content) : Content.status();
+  if (Saved.ok())
+    return;
+  Report.set_error(escapeIfBinary(std::string(Saved.message())));
+  if (Report.verdict() == v1::VERDICT_CLEAN)
+    Report.set_verdict(v1::VERDICT_INCONCLUSIVE);
+}
+
+Exit CommandLine::check() {
+  if (Output == "-")
+    UI.Out = stderr;
+  if (NoWait && UI.server().empty())
+    return absl::InvalidArgumentError(
+        "--no-wait needs a daemon to run the job; name one with --server");
+  if (!Output.empty())
+    RETURN_IF_ERROR(reserveOutput(Output));
+  ASSIGN_OR_RETURN(Connection * Service, UI.connect(IfNoDatabase::Create));
+  // Connecting may have created a database at the output's path.
+  if (!Output.empty())
+    RETURN_IF_ERROR(checkNoDatabase(Output));
+  InputContext Context = Request.makeContext(*Service);
+  Context.Template.set_keep_output(!Output.empty());
+  ASSIGN_OR_RETURN(std::vector<v1::Job> Jobs,
+                   submit(UI, Request, Context, NoWait));
+  if (NoWait) {
+    UI.print<v1::Job>(Jobs[0], [](const v1::Job &Job, const TextStyle &) {
+      return Job.id() + "\n";
+    });
+    return ExitClean;
+  }
+
+  std::vector<v1::Report> Results;
+  for (const v1::Job &Job : Jobs) {
+    ASSIGN_OR_RETURN(v1::Job Done, UI.await(Job, /*OwnsIt=*/true));
+    Results.push_back(Done.report());
+  }
+  if (wasInterrupted())
+    return ExitInterrupted;
+  if (Request.Llvms.size() > 1)
+    return UI.printResult(compare(Results));
+
+  v1::Report Report = Results.size() > 1 ? mergeBackends(Results) : Results[0];
+  if (!UI.server().empty() && !Jobs[0].request().plugins().empty())
+    Report.add_notes("the daemon loaded its own copy of each plugin, which may "
+                     "differ from yours");
+  if (Report.has_output())
+    saveOutput(*Service, Output, Report);
+  return UI.printResult(Report);
+}
+
+/// Reads the input of a \p Command that takes one module and one LLVM.
+static absl::StatusOr<Draft> readOneDraft(const RequestOptions &Options,
+                                          InputContext Context,
+                                          const std::string &Command) {
+  if (Context.Llvms.size() > 1)
+    return absl::InvalidArgumentError(Command + " takes one LLVM");
+  Context.ComparesReplay = false;
+  ASSIGN_OR_RETURN(std::vector<Draft> All, Options.readInput(Context));
+  if (All.size() > 1)
+    return absl::InvalidArgumentError(
+        Command + " takes one ThinLTO backend; paste clang's command for it, "
+                  "with -fthinlto-index");
+  return std::move(All[0]);
+}
+
+static Exit runBisect(Console &UI, const RequestOptions &Options,
+                      const std::string &Test) {
+  if (Test.find("{}") == std::string::npos)
+    return absl::InvalidArgumentError(
+        "--test needs {} in the place of the file to test");
+  ASSIGN_OR_RETURN(Connection * Service, UI.connect(IfNoDatabase::Create));
+  InputContext Context = Options.makeContext(*Service);
+  // The test gets what the command would write, even if that is assembly.
+  Context.Template.set_keep_output(true);
+  ASSIGN_OR_RETURN(Draft Only, readOneDraft(Options, Context, "bisect"));
+  Context.Template.clear_keep_output();
+  Uploader Files(*Service);
+  ASSIGN_OR_RETURN(v1::Request Request, upload(Only, Context.Template, Files));
+
+  UI.rememberPlugins(Request);
+  ASSIGN_OR_RETURN(v1::RecordRequest Found, bisect(*Service, Request, Test));
+  ASSIGN_OR_RETURN(v1::Job Stored, Service->record(Found));
+  return UI.printResult(Stored.report());
+}
+
+static Exit listPasses(Console &UI, RequestOptions Options) {
+  bool NamesFile = !Options.Files.empty();
+  if (!Options.Command && !NamesFile)
+    Options.Files = {"-"};
+  ASSIGN_OR_RETURN(Connection * Service, UI.connect(IfNoDatabase::Create));
+  InputContext Context = Options.makeContext(*Service);
+  ASSIGN_OR_RETURN(Draft Only, readOneDraft(Options, Context, "pipeline"));
+
+  // The passes depend only on the target, so a module is optional.
+  std::string Module = "declare void @f()";
+  if (Only.Module != "-" || NamesFile) {
+    ASSIGN_OR_RETURN(Module, Only.read(Only.Module));
+  }
+  v1::Request Request = Only.complete(Context.Template);
+  RETURN_IF_ERROR(Only.uploadSideFiles(Request, *Service));
+  Request.mutable_inquiry()->set_list_passes(true);
+  ASSIGN_OR_RETURN(Connection::Trial Listed, Service->tryOut(Request, &Module));
+  if (!Listed.Report.error().empty())
+    return UI.printResult(Listed.Report);
+  UI.print(Listed.Report, renderPasses);
+  return ExitClean;
+}
+
+void CommandLine::addCheckCommands() {
+  CLI::App &Check = add(
+      "check", "Name the pass that breaks a module or depends on debug info",
+      "check in.ll -p 'default<O2>' --codegen\n"
+      "  passblame check -- llc -mtriple=aarch64 -O2 in.ll\n"
+      "  passblame check -- clang -O2 -g -c foo.c",
+      [this] { return check(); }, Formats::All);
+  addInputOptions(Check);
+  addCheckOptions(Check);
+  CLI::Option *OutputOption =
+      Check
+          .add_option("-o,--output", Output,
+                      "Write what the stock tool would have written")
+          ->type_name("FILE");
+  Check.add_flag("-S", Request.WritesText, "Make opt's output text");
+  Check.add_flag("--no-wait", NoWait, "Print the job's ID and return")
+      ->excludes(OutputOption);
+
+  CLI::App &Bisect =
+      add("bisect", "Find the pass after which your own test fails",
+          "bisect --test './run.sh {}' -- opt -O2 in.ll",
+          [this] { return runBisect(UI, Request, Test); });
+  Bisect
+      .add_option(
+          "--test", Test,
+          "A shell command, with {} for the tool's output. It exits as for "
+          "`git bisect run`: 0 good, 125 skip, other values below 128 bad")
+      ->type_name("COMMAND")
+      ->required();
+  addInputOptions(Bisect);
+  addLimitOptions(Bisect);
+
+  addInputOptions(add("pipeline", "Print the passes that a request would run",
+                      "pipeline -- llc -mtriple=riscv64 -O2",
+                      [this] { return listPasses(UI, Request); }));
+}
+
+} // namespace passblame

@@ -1,0 +1,52 @@
+#ifndef PASSBLAME_CLIENT_SEARCHES_BISECT_TESTRUNNER_H
+#define PASSBLAME_CLIENT_SEARCHES_BISECT_TESTRUNNER_H
+
+#include "client/base/Terminal.h"
+#include "client/connection/Connection.h"
+
+#include <map>
+
+namespace passblame {
+
+enum class Outcome { Good, Bad, Skip };
+
+/// Adds `-opt-bisect-limit`, which counts through both opt and llc.
+v1::Request limitedTo(v1::Request Request, unsigned Limit);
+
+/// Compiles requests, and runs the user's test on their output.
+class TestRunner {
+public:
+  TestRunner(Connection &Service, std::string Test)
+      : Service(Service), Test(std::move(Test)) {}
+
+  /// A search step does not test an output that was tested before.
+  absl::StatusOr<Outcome> test(const v1::Request &Request, unsigned Limit,
+                               bool IsSearchStep = false);
+  /// Tests both sides again and again, and fails if the test is flaky.
+  absl::Status confirm(const v1::Request &Good, unsigned GoodLimit,
+                       const v1::Request &Bad, unsigned BadLimit);
+  absl::StatusOr<v1::Report> ask(v1::Request Request,
+                                 const v1::Inquiry &Inquiry);
+  absl::StatusOr<v1::Report> listChanges(const v1::Request &Request);
+
+  const std::string &command() const { return Test; }
+  /// What the last test printed, or why it could not run.
+  const std::string &lastResult() const { return LastResult; }
+  /// How many search steps have had to run the test.
+  unsigned searchSteps() const { return Steps; }
+
+private:
+  Connection &Service;
+  const std::string Test;
+  StatusLine Progress;
+  /// The key is the hash of the output.
+  std::map<std::string, Outcome> Outcomes;
+  std::string LastResult;
+  unsigned Steps = 0;
+};
+
+absl::Status flakyAt(unsigned Limit);
+
+} // namespace passblame
+
+#endif

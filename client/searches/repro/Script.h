@@ -1,0 +1,13 @@
+#ifndef PASSBLAME_CLIENT_SEARCHES_REPRO_SCRIPT_H
+#define PASSBLAME_CLIENT_SEARCHES_REPRO_SCRIPT_H
+
+#include "support/repro/Case.h"
+
+namespace passblame {
+
+/// Returns repro.sh, which exits with 0 exactly if \p Case shows the finding.
+std::string script(const Setting &Context, const ReproCase &Case);
+
+} // namespace passblame
+
+#endif
