@@ -15,7 +15,7 @@ add_library(passblame-support STATIC
   process/Interruption.cpp
   process/Process.cpp
   process/Scratch.cpp
-  repro/Case.cpp
+  repro/ReproCase.cpp
   repro/Commands.cpp
   repro/StoredCompilation.cpp
   repro/StoredRequest.cpp

@@ -3,7 +3,7 @@
 #ifndef PASSBLAME_SUPPORT_REPRO_COMMANDS_H
 #define PASSBLAME_SUPPORT_REPRO_COMMANDS_H
 
-#include "support/repro/Case.h"
+#include "support/repro/ReproCase.h"
 
 namespace passblame {
 

@@ -3,7 +3,7 @@
 #ifndef PASSBLAME_CLIENT_SEARCHES_REPRO_BUGREPORT_H
 #define PASSBLAME_CLIENT_SEARCHES_REPRO_BUGREPORT_H
 
-#include "support/repro/Case.h"
+#include "support/repro/ReproCase.h"
 
 namespace passblame {
 

@@ -5,7 +5,7 @@
 #include "client/connection/Connection.h"
 #include "support/process/Process.h"
 #include "support/process/Scratch.h"
-#include "support/repro/Case.h"
+#include "support/repro/ReproCase.h"
 
 #include <map>
 

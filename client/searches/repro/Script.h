@@ -1,7 +1,7 @@
 #ifndef PASSBLAME_CLIENT_SEARCHES_REPRO_SCRIPT_H
 #define PASSBLAME_CLIENT_SEARCHES_REPRO_SCRIPT_H
 
-#include "support/repro/Case.h"
+#include "support/repro/ReproCase.h"
 
 namespace passblame {
 

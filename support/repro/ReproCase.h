@@ -1,5 +1,5 @@
-#ifndef PASSBLAME_SUPPORT_REPRO_CASE_H
-#define PASSBLAME_SUPPORT_REPRO_CASE_H
+#ifndef PASSBLAME_SUPPORT_REPRO_REPROCASE_H
+#define PASSBLAME_SUPPORT_REPRO_REPROCASE_H
 
 #include "proto/job.pb.h"
 #include "support/repro/StoredRequest.h"

@@ -1,4 +1,4 @@
-#include "support/repro/Case.h"
+#include "support/repro/ReproCase.h"
 
 #include "support/text/Strings.h"
 
