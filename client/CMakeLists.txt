@@ -1,3 +1,6 @@
+# A kind of input needs no line here.
+file(GLOB inputs CONFIGURE_DEPENDS inputs/*.cpp)
+
 add_library(passblame-client STATIC
   base/Files.cpp
   base/Output.cpp
@@ -5,14 +8,7 @@ add_library(passblame-client STATIC
   cli/Console.cpp
   connection/Channel.cpp
   connection/Connection.cpp
-  inputs/ClangCommand.cpp
-  inputs/CompilationDatabase.cpp
-  inputs/Draft.cpp
-  inputs/Input.cpp
-  inputs/LitTest.cpp
-  inputs/LtoLink.cpp
-  inputs/ModuleFile.cpp
-  inputs/ToolCommand.cpp
+  ${inputs}
   inputs/clang/Driver.cpp
   inputs/clang/Pipelines.cpp
   inputs/clang/Translate.cpp
@@ -72,7 +68,6 @@ target_precompile_headers(passblame PRIVATE <CLI/CLI.hpp>)
 
 # It starts once for each candidate of a reduction, so it links next to nothing.
 add_executable(passblame-reduce-test searches/repro/ReduceTest.cpp)
-target_include_directories(passblame-reduce-test PRIVATE "${PROJECT_SOURCE_DIR}")
 add_dependencies(passblame passblame-reduce-test)
 
 install(TARGETS passblame passblame-reduce-test)

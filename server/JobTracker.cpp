@@ -51,7 +51,7 @@ void JobTracker::finish(const std::string &Id) {
                Job->report().findings_size(), Job->report().cached(),
                google::protobuf::util::TimeUtil::DurationToMilliseconds(
                    Job->finished_at() - Job->created_at()),
-               visible(absl::Utf8SafeCEscape(Job->report().path())),
+               escapeControls(absl::Utf8SafeCEscape(Job->report().path())),
                absl::CEscape(Job->submitter()));
 }
 

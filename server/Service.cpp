@@ -212,7 +212,7 @@ public:
           ASSIGN_OR_RETURN(v1::Sighting Seen, getFinding(Db, In->finding_id()));
           ASSIGN_OR_RETURN(v1::Reproducer Stored,
                            putReproducer(Db, Seen.finding(), *In));
-          return withCommands(Setting(Seen), Stored);
+          return withCommands(ReproContext(Seen), Stored);
         });
   }
 
@@ -223,7 +223,7 @@ public:
           ASSIGN_OR_RETURN(v1::Sighting Seen, getFinding(Db, In->finding_id()));
           ASSIGN_OR_RETURN(v1::Reproducer Stored,
                            getReproducer(Db, Seen.finding(), In->reduced()));
-          return withCommands(Setting(Seen), Stored);
+          return withCommands(ReproContext(Seen), Stored);
         });
   }
 

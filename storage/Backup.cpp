@@ -63,7 +63,7 @@ absl::Status copyDatabase(const std::string &From, const std::string &To) {
     // keeps others from opening it.
     std::optional<Lock> Setup = Lock::take(Real, SetupLock, Lock::WaitShared);
     bool IsInUse = fs::exists(Real + "-shm");
-    std::string Uri = "file:" + encoded(Real, "/");
+    std::string Uri = "file:" + urlEncode(Real, "/");
     if (IsInUse)
       Setup.reset();
     else

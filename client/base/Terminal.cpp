@@ -43,14 +43,15 @@ void StatusLine::show(const std::string &Line, std::optional<double> Fraction) {
     std::string Bar(static_cast<size_t>(*Fraction * BarWidth), '#');
     Text = fmt::format("[{:-<{}}] {}", Bar, BarWidth, Text);
   }
-  Text = visible(shortened(Text, 78));
+  Text = escapeControls(shortened(Text, 78));
   if (usesColor(stderr))
     Text = "\x1b[2m" + Text + "\x1b[0m";
   std::fputs((Rewrites ? EraseLine + Text : Text + "\n").c_str(), stderr);
 }
 
 void StatusLine::say(const std::string &Line) {
-  fmt::print(stderr, "{}{}\n", IsOnScreen ? EraseLine : "", visible(Line));
+  fmt::print(stderr, "{}{}\n", IsOnScreen ? EraseLine : "",
+             escapeControls(Line));
   IsOnScreen = false;
 }
 

@@ -7,6 +7,7 @@
 #include "client/render/Lists.h"
 #include "client/searches/Bisect.h"
 #include "support/process/Interruption.h"
+#include "support/text/Reasons.h"
 
 namespace passblame {
 
@@ -51,9 +52,12 @@ static void saveOutput(Connection &Service, const std::string &Path,
       Content.ok() ? writeOutput(Path, *Content) : Content.status();
   if (Saved.ok())
     return;
-  Report.set_error(escapeIfBinary(std::string(Saved.message())));
-  if (Report.verdict() == v1::VERDICT_CLEAN)
-    Report.set_verdict(v1::VERDICT_INCONCLUSIVE);
+  v1::Verdict Before = Report.verdict();
+  std::string Detail = escapeIfBinary(std::string(Saved.message()));
+  setReason(Report,
+            makeReason(v1::REASON_OUTPUT_NOT_SAVED, {{"detail", Detail}}));
+  if (Before != v1::VERDICT_CLEAN)
+    Report.set_verdict(Before);
 }
 
 Exit CommandLine::check() {

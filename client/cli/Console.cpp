@@ -6,6 +6,7 @@
 #include "client/render/Report.h"
 #include "client/render/Sweep.h"
 #include "support/process/Interruption.h"
+#include "support/text/Reasons.h"
 
 #include <algorithm>
 #include <cstring>
@@ -181,25 +182,27 @@ Exit Console::printResult(const v1::SweepReport &Report,
   return exitCode(Report.gate());
 }
 
-ExitCode Console::fail(const absl::Status &Failure) const {
-  if (wasInterrupted())
-    return ExitInterrupted;
-  v1::Report Report;
-  Report.set_error(escapeIfBinary(std::string(Failure.message())));
+static v1::ReasonCode reasonCodeOf(const absl::Status &Failure) {
   switch (Failure.code()) {
   case absl::StatusCode::kInvalidArgument:
   case absl::StatusCode::kNotFound:
   case absl::StatusCode::kPermissionDenied:
   case absl::StatusCode::kUnauthenticated:
-    Report.set_verdict(v1::VERDICT_USAGE_ERROR);
-    break;
+    return v1::REASON_BAD_REQUEST;
   case absl::StatusCode::kFailedPrecondition:
   case absl::StatusCode::kResourceExhausted:
-    Report.set_verdict(v1::VERDICT_INVALID_INPUT);
-    break;
+    return v1::REASON_UNUSABLE_INPUT;
   default:
-    Report.set_verdict(v1::VERDICT_INCONCLUSIVE);
+    return v1::REASON_NOT_RUN;
   }
+}
+
+ExitCode Console::fail(const absl::Status &Failure) const {
+  if (wasInterrupted())
+    return ExitInterrupted;
+  std::string Detail = escapeIfBinary(std::string(Failure.message()));
+  v1::Report Report;
+  setReason(Report, makeReason(reasonCodeOf(Failure), {{"detail", Detail}}));
   return printResult(Report);
 }
 

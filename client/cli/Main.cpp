@@ -125,6 +125,6 @@ int main(int Count, char **Arguments) try {
   return passblame::CommandLine().run({Arguments + 1, Arguments + Count});
 } catch (const std::exception &Failure) {
   std::fprintf(stderr, "error: %s\n",
-               passblame::visible(Failure.what()).c_str());
+               passblame::escapeControls(Failure.what()).c_str());
   return passblame::ExitNoJudgement;
 }

@@ -28,9 +28,10 @@ InputContext RequestOptions::makeContext(Connection &Service) const {
 }
 
 Drafts RequestOptions::readInput(const InputContext &Context) const {
-  Input In{.Files = Files, .Command = Command};
+  UserInput In{.Files = Files, .Command = Command};
   if (!Lto.empty())
-    In.Lto = Lto == "thin" ? Input::LtoKind::Thin : Input::LtoKind::Full;
+    In.Lto =
+        Lto == "thin" ? UserInput::LtoKind::Thin : UserInput::LtoKind::Full;
   const InputKind &Kind = kindOf(In, Context);
   if (!Targets.empty() && Kind.HasOwnTarget)
     return absl::InvalidArgumentError("a compilation or a link has its own "

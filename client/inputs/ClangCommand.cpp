@@ -32,7 +32,7 @@ static std::string beforeStackDump(const std::string &Log) {
   return firstLines(Log.substr(0, Log.find("PLEASE submit")));
 }
 
-static absl::Status explainFrontEnd(const Ending &Parsed) {
+static absl::Status explainFrontEnd(const ProcessResult &Parsed) {
   if (Parsed.Log.find("Broken module found") != std::string::npos)
     return absl::FailedPreconditionError(
         "clang's front end writes invalid IR, so no pass can be judged:\n" +
@@ -78,7 +78,7 @@ static absl::StatusOr<std::string> runFrontEnd(Compilation Run,
                      {"-dependency-file", Rule, "-MT", "x", "-sys-header-deps",
                       "-module-file-deps"});
   constexpr double ExtraSeconds = 600;
-  Ending Parsed =
+  ProcessResult Parsed =
       Run.run("-emit-llvm-bc -emit-llvm-uselists "
               "-disable-llvm-passes -o " +
                   shellQuote(Output),
@@ -96,8 +96,9 @@ static absl::Status addClangsResult(const Compilation &Run,
                                     const v1::Request &Template,
                                     Draft &Command) {
   // A pass that hangs in the replay hangs in clang too, so this is limited.
-  Ending Whole = Run.run(Run.Action + " -w -o " + shellQuote(Output),
-                         timeoutOf(Template), Template.memory_limit_mib());
+  ProcessResult Whole =
+      Run.run(Run.Action + " -w -o " + shellQuote(Output), timeoutOf(Template),
+              Template.memory_limit_mib());
   v1::Origin &Origin = *Command.Request.mutable_origin();
   if (Whole.Status != 0) {
     Origin.set_failure(join(
@@ -155,11 +156,12 @@ absl::StatusOr<Draft> captureCompilation(std::span<const std::string> Command,
   return Replay;
 }
 
-static bool isClangCommand(const Input &In, const InputContext &) {
+static bool isClangCommand(const UserInput &In, const InputContext &) {
   return In.Command && mayBeClang(*In.Command);
 }
 
-static Drafts readClangCommand(const Input &In, const InputContext &Context) {
+static Drafts readClangCommand(const UserInput &In,
+                               const InputContext &Context) {
   absl::StatusOr<Draft> Captured = captureCompilation(*In.Command, {}, Context);
   if (absl::IsUnimplemented(Captured.status()))
     return absl::InvalidArgumentError(Captured.status().message());

@@ -73,11 +73,12 @@ static Drafts readCommand(const BuildCommand &Command,
   }
 }
 
-static bool hasBuildCommands(const Input &In, const InputContext &) {
+static bool hasBuildCommands(const UserInput &In, const InputContext &) {
   return !In.BuildCommands.empty();
 }
 
-static Drafts readBuildCommands(const Input &In, const InputContext &Context) {
+static Drafts readBuildCommands(const UserInput &In,
+                                const InputContext &Context) {
   if (!allowsCompilationDatabase(Context))
     return absl::InvalidArgumentError(
         "a compilation database has its own commands, so it cannot go with -p, "

@@ -1,21 +1,18 @@
 #include "client/inputs/Input.h"
 
+#include <algorithm>
+
 namespace passblame {
 
-/// The first kind that matches an input reads it. All else is a ModuleFile.
-static constexpr const InputKind *Kinds[] = {
-    &LtoLink,             // --lto thin a.o b.o
-    &CompilationDatabase, // compile_commands.json
-    &ClangCommand,        // -- clang -O2 -c a.c
-    &ToolCommand,         // -- opt -O2 a.ll
-    &LitTest,             // --lit test.ll
-};
-
-const InputKind &kindOf(const Input &In, const InputContext &Context) {
-  for (const InputKind *Kind : Kinds)
-    if (Kind->Matches(In, Context))
-      return *Kind;
-  return ModuleFile;
+const InputKind &kindOf(const UserInput &In, const InputContext &Context) {
+  static constexpr const InputKind *Kinds[] = {
+#define INPUT(Name) &(Name),
+#include "client/inputs/Inputs.def"
+#undef INPUT
+  };
+  // The last kind matches any input.
+  return **std::ranges::find_if(
+      Kinds, [&](const InputKind *Kind) { return Kind->Matches(In, Context); });
 }
 
 bool InputContext::choosesByFileName() const {

@@ -1,5 +1,5 @@
 // Turns what a person has into drafts of requests. Each kind of input has a
-// source file in this folder, and a line in the table in Input.cpp.
+// source file in this folder, and a line in Inputs.def.
 
 #ifndef PASSBLAME_CLIENT_INPUTS_INPUT_H
 #define PASSBLAME_CLIENT_INPUTS_INPUT_H
@@ -17,7 +17,7 @@ struct BuildCommand {
 };
 
 /// One thing to check: all that `check` is given, or one file of a sweep.
-struct Input {
+struct UserInput {
   enum class LtoKind { None, Thin, Full };
 
   /// One file, or the objects of a link. A pasted command has none.
@@ -70,18 +70,19 @@ struct InputContext {
 using Drafts = absl::StatusOr<std::vector<Draft>>;
 
 struct InputKind {
-  bool (*Matches)(const Input &, const InputContext &);
+  bool (*Matches)(const UserInput &, const InputContext &);
   /// Returns at least one draft. It may run the user's compiler or linker. A
   /// sweep calls it from several threads.
-  Drafts (*Read)(const Input &, const InputContext &);
+  Drafts (*Read)(const UserInput &, const InputContext &);
   /// Whether the input itself fixes the target, as a compiler's command does.
   bool HasOwnTarget = false;
 };
 
-extern const InputKind ClangCommand, CompilationDatabase, LitTest, LtoLink,
-    ModuleFile, ToolCommand;
+#define INPUT(Name) extern const InputKind Name;
+#include "client/inputs/Inputs.def"
+#undef INPUT
 
-const InputKind &kindOf(const Input &In, const InputContext &Context);
+const InputKind &kindOf(const UserInput &In, const InputContext &Context);
 
 } // namespace passblame
 

@@ -35,11 +35,11 @@ static void addDrafts(const std::string &Path, const CorpusRules::Llvm &Llvm,
   }
 }
 
-static bool isLitTest(const Input &, const InputContext &Context) {
+static bool isLitTest(const UserInput &, const InputContext &Context) {
   return Context.Corpus && Context.Corpus->AreLitTests;
 }
 
-static Drafts readLitTest(const Input &In, const InputContext &Context) {
+static Drafts readLitTest(const UserInput &In, const InputContext &Context) {
   std::vector<Draft> All;
   for (const CorpusRules::Llvm &Llvm : Context.Corpus->Llvms)
     addDrafts(In.Files[0], Llvm, All);

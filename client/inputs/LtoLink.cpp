@@ -89,7 +89,7 @@ resolveSymbols(const std::vector<std::string> &Objects,
   RETURN_IF_ERROR(writeContent(List, responseFileOf(Objects)));
   // A program exports nothing, which lets its link drop and inline far more.
   bool IsProgram = defines(Llvm, "--extern-only @" + shellQuote(List), "main");
-  Ending Linked = runToEnd(
+  ProcessResult Linked = runToEnd(
       shellJoin({Tools / "ld.lld", "@" + List, IsProgram ? "-pie" : "-shared",
                  "--undefined=main", "--unresolved-symbols=ignore-all",
                  "--fat-lto-objects", IsThin ? "--lto-O2" : "--lto-O0",
@@ -122,11 +122,11 @@ findObjects(const std::vector<std::string> &Files) {
   return Objects;
 }
 
-static bool isLink(const Input &In, const InputContext &) {
-  return In.Lto != Input::LtoKind::None;
+static bool isLink(const UserInput &In, const InputContext &) {
+  return In.Lto != UserInput::LtoKind::None;
 }
 
-static Drafts readLink(const Input &In, const InputContext &Context) {
+static Drafts readLink(const UserInput &In, const InputContext &Context) {
   if (In.Files.empty() || In.Command || Context.Llvms.size() > 1)
     return absl::InvalidArgumentError(
         "--lto takes the objects of a link, and one LLVM");
@@ -134,7 +134,7 @@ static Drafts readLink(const Input &In, const InputContext &Context) {
                    Context.Service.findToolchain(
                        Context.Llvms.empty() ? "" : Context.Llvms[0]));
   ASSIGN_OR_RETURN(std::vector<std::string> Objects, findObjects(In.Files));
-  bool IsThin = In.Lto == Input::LtoKind::Thin;
+  bool IsThin = In.Lto == UserInput::LtoKind::Thin;
   Scratch Work;
   ASSIGN_OR_RETURN(std::vector<std::string> Thin,
                    resolveSymbols(Objects, Llvm, IsThin, Work.path()));

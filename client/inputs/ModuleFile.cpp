@@ -72,7 +72,7 @@ static const char *whySkipped(const std::string &Path,
   return nullptr;
 }
 
-static Drafts readModuleFile(const Input &In, const InputContext &Context) {
+static Drafts readModuleFile(const UserInput &In, const InputContext &Context) {
   const std::string &Path = In.Files[0];
   std::vector<Draft> Commands = draftsForModule(Path, Context);
   if (!Context.Corpus)
@@ -87,6 +87,8 @@ static Drafts readModuleFile(const Input &In, const InputContext &Context) {
   return All;
 }
 
-const InputKind ModuleFile{.Read = readModuleFile};
+static bool isAnyInput(const UserInput &, const InputContext &) { return true; }
+
+const InputKind ModuleFile{isAnyInput, readModuleFile};
 
 } // namespace passblame

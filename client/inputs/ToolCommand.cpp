@@ -119,11 +119,12 @@ absl::StatusOr<Draft> draftToolCommand(std::span<const std::string> Words,
   return Command;
 }
 
-static bool isToolCommand(const Input &In, const InputContext &) {
+static bool isToolCommand(const UserInput &In, const InputContext &) {
   return In.Command.has_value();
 }
 
-static Drafts readToolCommand(const Input &In, const InputContext &Context) {
+static Drafts readToolCommand(const UserInput &In,
+                              const InputContext &Context) {
   ASSIGN_OR_RETURN(Draft Command, draftToolCommand(*In.Command, Context));
   return Context.forEachLlvm(Context.forEachTarget({Command}));
 }

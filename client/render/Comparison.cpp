@@ -85,6 +85,7 @@ v1::Report mergeBackends(const std::vector<v1::Report> &Backends) {
   Whole.clear_findings();
   Whole.clear_notes();
   Whole.clear_error();
+  Whole.clear_reason();
   Whole.clear_executions();
   for (const v1::Report &Each : Backends) {
     Whole.set_executions(Whole.executions() + Each.executions());
@@ -96,8 +97,11 @@ v1::Report mergeBackends(const std::vector<v1::Report> &Backends) {
       Whole.add_notes(Finding.id() + " is in the backend of " + Each.path());
     for (const std::string &Note : Each.notes())
       Whole.add_notes(Each.path() + ": " + Note);
-    if (Each.verdict() == Whole.verdict() && Whole.error().empty())
+    if (Each.verdict() == Whole.verdict() && Whole.error().empty()) {
       Whole.set_error(Each.error());
+      if (Each.has_reason())
+        *Whole.mutable_reason() = Each.reason();
+    }
     if (!Each.error().empty())
       Whole.add_notes(
           Each.path() + " was not checked" +

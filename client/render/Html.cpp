@@ -14,14 +14,14 @@ absl::StatusOr<std::string> html(const v1::SweepReport &Report,
   RETURN_IF_ERROR(ForEach([&](const v1::Report &Result) {
     if (!Report.has_sweep() && Result.verdict() == v1::VERDICT_CLEAN)
       Whole.add_notes(Result.path() + " is clean: " +
-                      join({coverage(Result), setting(Result)}, "; "));
+                      join({coverage(Result), describeSetup(Result)}, "; "));
     for (const v1::Finding &Finding : Result.findings())
       if (auto Example = Examples.extract(Finding.id())) {
         *Example.mapped()->mutable_finding() = Finding;
         *Example.mapped()->mutable_job()->mutable_report() = Result;
       }
   }));
-  return web::selfContained(Whole);
+  return web::standalonePage(Whole);
 }
 
 } // namespace passblame

@@ -36,7 +36,7 @@ public:
                   render(Result, Style) + Report.advice());
     if (!Result.findings().empty())
       return mark(Case, "skipped",
-                  standing(groupOf(Result.findings(0), Report)) + ": " +
+                  describeChange(groupOf(Result.findings(0), Report)) + ": " +
                       headline(Result.findings(0)));
     if (isNoLongerChecked(Result, Report))
       return mark(Case, "error",

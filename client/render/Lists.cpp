@@ -10,7 +10,8 @@ namespace passblame {
 
 static std::string origin(const v1::Job &Job, const TextStyle &Style) {
   return Style.faint(fmt::format("job {}, {}, LLVM {}: {}", Job.id(),
-                                 when(Job.created_at()), Job.request().llvm(),
+                                 formatLocalTime(Job.created_at()),
+                                 Job.request().llvm(),
                                  commandLine(Job.request()))) +
          "\n";
 }
@@ -47,7 +48,7 @@ std::string page(const TextStyle::Table &Rows, const char *Noun,
 std::string render(const v1::JobList &List, const TextStyle &Style) {
   TextStyle::Table Rows{{"ID", "SUBMITTED", "STATE", "LLVM", "COMMAND"}};
   for (const v1::Job &Job : List.jobs())
-    Rows.push_back({Job.id(), when(Job.created_at()), outcome(Job),
+    Rows.push_back({Job.id(), formatLocalTime(Job.created_at()), outcome(Job),
                     Job.request().llvm(),
                     shortened(commandLine(Job.request()), 160)});
   return page(Rows, "jobs", List.next_page_token(), Style);
@@ -57,7 +58,8 @@ std::string render(const v1::FindingList &List, const TextStyle &Style) {
   TextStyle::Table Rows{
       {"ID", "FIRST SEEN", "KIND", "PASS", "LLVM", "FUNCTION", "MODULE"}};
   for (const v1::Sighting &Seen : List.findings())
-    Rows.push_back({Seen.finding().id(), when(Seen.job().created_at()),
+    Rows.push_back({Seen.finding().id(),
+                    formatLocalTime(Seen.job().created_at()),
                     spell(Seen.finding().kind()), passName(Seen.finding()),
                     Seen.job().request().llvm(),
                     shortened(functionName(Seen.finding()), 40),

@@ -50,9 +50,10 @@ std::string markdown(const v1::SweepReport &Report, const TextStyle &Style) {
     }
     const v1::Finding &Example = Group.example().finding();
     const std::string &Path = Group.example().job().request().module().name();
-    Groups.push_back({join({Group.id(), standing(Group), Group.url()}, " "),
-                      join({headline(Group), Group.symptom()}, ": "),
-                      extent(Group), Path});
+    Groups.push_back(
+        {join({Group.id(), describeChange(Group), Group.url()}, " "),
+         join({headline(Group), Group.symptom()}, ": "), describeCounts(Group),
+         Path});
     if (Group.fails() && Groups.size() <= InFull + 1)
       Details +=
           "\n### " + text(headline(Example), Style) + "\n\n" +

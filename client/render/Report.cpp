@@ -46,10 +46,11 @@ static Words lines(const std::string &Text) {
 std::string render(const v1::Finding &Finding, const v1::Report &Report,
                    const TextStyle &Style, bool IsBrief) {
   std::string Text = Style.bold(headline(Finding)) + "\n";
-  Text += "  " + Style.faint(place(Finding)) + "\n";
-  Text += "  " +
-          Style.faint(join({setting(Report), twinName(Finding, Report)})) +
-          "\n\n";
+  Text += "  " + Style.faint(describePosition(Finding)) + "\n";
+  Text +=
+      "  " +
+      Style.faint(join({describeSetup(Report), twinName(Finding, Report)})) +
+      "\n\n";
   for (const std::string &Line : lines(Finding.message()))
     Text += "  " + Style.yellow(Line) + "\n";
 
@@ -104,8 +105,8 @@ static std::string renderFindings(const v1::Report &Report,
 static std::string renderClean(const v1::Report &Report,
                                const TextStyle &Style) {
   return Style.green(oneLine(Report.path()) + " is clean") + "\n  " +
-         Style.faint(coverage(Report)) + "\n  " + Style.faint(setting(Report)) +
-         "\n";
+         Style.faint(coverage(Report)) + "\n  " +
+         Style.faint(describeSetup(Report)) + "\n";
 }
 
 std::string render(const v1::Report &Report, const TextStyle &Style) {

@@ -20,7 +20,7 @@ static Json message(const std::string &Text) {
 
 static Json location(const std::string &Path) {
   std::string Uri =
-      (Path.starts_with('/') ? "file://" : "") + encoded(Path, "/");
+      (Path.starts_with('/') ? "file://" : "") + urlEncode(Path, "/");
   // GitHub shows no result that lacks a line.
   return {
       {"physicalLocation",

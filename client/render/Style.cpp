@@ -7,7 +7,7 @@ namespace passblame {
 
 std::string TextStyle::paint(std::string_view Code,
                              std::string_view Text) const {
-  std::string Safe = visible(Text);
+  std::string Safe = escapeControls(Text);
   if (!UsesColor)
     return Safe;
   return fmt::format("\x1b[{}m{}\x1b[0m", Code, Safe);

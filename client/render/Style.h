@@ -28,7 +28,9 @@ public:
     return faint("note: " + Text) + "\n";
   }
 
-  std::string plain(std::string_view Text) const { return visible(Text); }
+  std::string plain(std::string_view Text) const {
+    return escapeControls(Text);
+  }
   std::string bold(std::string_view Text) const { return paint("1", Text); }
   std::string faint(std::string_view Text) const { return paint("2", Text); }
   std::string red(std::string_view Text) const { return paint("31", Text); }

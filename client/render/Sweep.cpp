@@ -27,13 +27,13 @@ std::string pageOf(const v1::SweepReport &Report) {
   std::string Baseline =
       Report.has_baseline() ? Report.baseline().id() : "none";
   if (Report.is_gate_of_name())
-    Baseline = encoded(Report.sweep().name());
+    Baseline = urlEncode(Report.sweep().name());
   return fmt::format("/sweeps/{}?{}baseline={}", Report.sweep().id(), Known,
                      Baseline);
 }
 
 static std::string title(const v1::Group &Group) {
-  return join({Group.id(), standing(Group), headline(Group)}, "  ");
+  return join({Group.id(), describeChange(Group), headline(Group)}, "  ");
 }
 
 std::string render(const v1::Group &Group, const TextStyle &Style) {
@@ -43,11 +43,12 @@ std::string render(const v1::Group &Group, const TextStyle &Style) {
   if (!Group.symptom().empty())
     Text += "  " + Style.yellow(Group.symptom()) + "\n";
   for (const std::string &Line :
-       {join({extent(Group),
+       {join({describeCounts(Group),
               fmt::format("LLVM {}", fmt::join(Group.llvms(), " and ")),
               fmt::format("{}", fmt::join(Group.targets(), ", "))}),
-        fmt::format("first seen {}, last seen {}", when(Group.first_seen()),
-                    when(Group.last_seen())),
+        fmt::format("first seen {}, last seen {}",
+                    formatLocalTime(Group.first_seen()),
+                    formatLocalTime(Group.last_seen())),
         Group.url().empty() ? "" : "reported at " + Group.url(),
         fmt::format("smallest: {}{}{}", commandLine(Request),
                     Example.function().empty() ? "" : ", in ",
@@ -66,7 +67,8 @@ static std::string renderGroups(const v1::SweepReport &Report,
       Text += "\n" + render(Group, Style);
     else if (Index < InBrief || Group.fails())
       Brief += Style.plain(title(Group)) +
-               Style.faint(join({", " + extent(Group), Group.url()})) + "\n";
+               Style.faint(join({", " + describeCounts(Group), Group.url()})) +
+               "\n";
     else if (Index == Report.groups_size() - 1)
       Brief += Style.faint("... (--format json has them all)") + "\n";
     ++Index;
@@ -140,7 +142,8 @@ std::string render(const v1::SweepReport &Report, const TextStyle &Style) {
 std::string render(const v1::SweepList &List, const TextStyle &Style) {
   TextStyle::Table Rows{{"ID", "STARTED", "NAME", "STATE", "TOTALS", "LABELS"}};
   for (const v1::Sweep &Sweep : List.sweeps())
-    Rows.push_back({Sweep.id(), when(Sweep.created_at()), Sweep.name(),
+    Rows.push_back({Sweep.id(), formatLocalTime(Sweep.created_at()),
+                    Sweep.name(),
                     Sweep.accepted() ? "accepted" : spell(Sweep.state()),
                     describe(Sweep.totals()), labelsOf(Sweep)});
   return page(Rows, "sweeps", List.next_page_token(), Style);
@@ -152,8 +155,8 @@ std::string render(const v1::GroupList &List, const TextStyle &Style) {
   for (const v1::Group &Group : List.groups())
     Rows.push_back({Group.id(), std::to_string(Group.count()),
                     std::to_string(Group.modules()),
-                    when(Group.first_seen()).substr(0, 10),
-                    when(Group.last_seen()).substr(0, 10),
+                    formatLocalTime(Group.first_seen()).substr(0, 10),
+                    formatLocalTime(Group.last_seen()).substr(0, 10),
                     spell(Group.example().finding().kind()),
                     passName(Group.example().finding()),
                     shortened(Group.symptom(), 60), Group.url()});
@@ -169,8 +172,8 @@ std::string render(const v1::PassRanking &Ranking, const TextStyle &Style) {
       Kinds.push_back(spell(static_cast<v1::FindingKind>(Kind)));
     Rows.push_back({Row.pass(), std::to_string(Row.count()),
                     std::to_string(Row.modules()), std::to_string(Row.groups()),
-                    std::to_string(Row.losses()), when(Row.last_seen()),
-                    join(Kinds)});
+                    std::to_string(Row.losses()),
+                    formatLocalTime(Row.last_seen()), join(Kinds)});
   }
   return page(Rows, "failing passes", Ranking.next_page_token(), Style);
 }

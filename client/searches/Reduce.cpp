@@ -8,7 +8,6 @@
 
 #include <absl/strings/match.h>
 #include <absl/strings/str_split.h>
-#include <cstring>
 #include <fmt/format.h>
 #include <poll.h>
 
@@ -125,13 +124,9 @@ std::filesystem::path reduceTestProgram() {
 
 /// passblame-reduce-test sends a candidate, and is told whether it still fails.
 absl::Status Reducer::answerTest(const Socket &Helper) {
-  std::string Header, Content;
-  uint32_t Size = 0;
+  std::string Content;
   // If the helper is gone, so is llvm-reduce, whose status says why.
-  if (!Helper.receiveBytes(Header, sizeof Size))
-    return absl::OkStatus();
-  std::memcpy(&Size, Header.data(), sizeof Size);
-  if (!Helper.receiveBytes(Content, Size))
+  if (!Helper.receiveFrame(Content))
     return absl::OkStatus();
   ReproCase Candidate{Best.Spec};
   Candidate.setInput(std::move(Content), Best.isMachineIR());
@@ -152,7 +147,7 @@ absl::Status Reducer::reduceModule() {
   else if (!Runner.Context.Finding.stack().empty())
     Option = "--skip-delta-passes=ir-passes";
   auto [Helper, HelpersEnd] = Socket::pair();
-  Helper.setPatience(10);
+  Helper.setTimeout(10);
   Process Running = Runner.start(
       fmt::format("exec llvm-reduce --test {} {} {} -o reduced",
                   shellQuote(reduceTestProgram()), Option, Best.inputName()),

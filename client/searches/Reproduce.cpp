@@ -14,8 +14,9 @@ namespace passblame {
 
 namespace fs = std::filesystem;
 
-static absl::StatusOr<std::string>
-findTools(Connection &Service, const Setting &Context, const ReproTask &Task) {
+static absl::StatusOr<std::string> findTools(Connection &Service,
+                                             const ReproContext &Context,
+                                             const ReproTask &Task) {
   std::string Folder = Task.Tools;
   if (Folder.empty()) {
     ASSIGN_OR_RETURN(v1::Toolchain Own,
@@ -37,7 +38,7 @@ findTools(Connection &Service, const Setting &Context, const ReproTask &Task) {
   return fs::absolute(Folder);
 }
 
-static absl::StatusOr<Confinement> confine(const Setting &Context) {
+static absl::StatusOr<Confinement> confine(const ReproContext &Context) {
   std::vector<std::string> Programs(Context.request().plugins().begin(),
                                     Context.request().plugins().end());
   for (const char *Tool :
@@ -57,7 +58,7 @@ static absl::StatusOr<Confinement> confine(const Setting &Context) {
 
 /// Anybody may have stored the finding, so the user has to name each plugin and
 /// each unsafe option that it needs.
-static absl::Status checkConsent(const Setting &Context) {
+static absl::Status checkConsent(const ReproContext &Context) {
   if (!Context.Safe.MissingPlugins.empty())
     return absl::InvalidArgumentError(fmt::format(
         "the finding needs the plugin {}, and repro loads only what "
@@ -89,7 +90,7 @@ fetchStored(CaseRunner &Runner, Connection &Service, bool IsReduced) {
 }
 
 static absl::Status store(Connection &Service, ReproCase &Found,
-                          const Setting &Context) {
+                          const ReproContext &Context) {
   Found.Spec.set_finding_id(Context.Finding.id());
   RETURN_IF_ERROR(Service.upload(*Found.Spec.mutable_input(), Found.Input));
   return Service.putReproducer(Found.Spec).status();
@@ -149,7 +150,7 @@ findingOf(CaseRunner &Runner, const ReproCase &Found, bool MayHaveShrunk) {
 
 static absl::Status addFiles(CaseRunner &Runner, const ReproCase &Found,
                              const ReproTask &Task, ReproResult &Result) {
-  Setting Quoted = Runner.Context;
+  ReproContext Quoted = Runner.Context;
   ASSIGN_OR_RETURN(Quoted.Finding, findingOf(Runner, Found, Task.Reduces));
   std::optional<CaseRunner::Files> All = Runner.filesOf(Found);
   std::optional<std::string> Text =
@@ -176,7 +177,7 @@ static absl::Status addFiles(CaseRunner &Runner, const ReproCase &Found,
 absl::StatusOr<ReproResult> reproduce(Connection &Service,
                                       const v1::Sighting &Seen,
                                       const ReproTask &Task) {
-  Setting Context(Seen, Task.Allowed);
+  ReproContext Context(Seen, Task.Allowed);
   if (Task.Reduces && Context.Finding.kind() == v1::FINDING_KIND_MISCOMPILE)
     return absl::InvalidArgumentError(
         "a miscompile cannot be reduced, as any test also fails on a program "

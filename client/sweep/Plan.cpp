@@ -96,7 +96,7 @@ static absl::Status addEntry(const Draft &From, const v1::Request &Template,
 static Drafts draftsOf(const CorpusInput &File, const InputContext &Context) {
   if (File.Verdict)
     return std::vector{Draft::unchecked(File.Verdict, File.Reason)};
-  Input In{.Files = {File.Path}, .BuildCommands = File.Commands};
+  UserInput In{.Files = {File.Path}, .BuildCommands = File.Commands};
   return kindOf(In, Context).Read(In, Context);
 }
 

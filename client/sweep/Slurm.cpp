@@ -118,7 +118,7 @@ private:
         Waiting.push_back(Index);
     if (Waiting.empty())
       return absl::OkStatus();
-    Ending Submitted = runToEnd(fmt::format(
+    ProcessResult Submitted = runToEnd(fmt::format(
         "sbatch --job-name=passblame --output=/dev/null --no-requeue {} "
         "--parsable --array={} {}",
         shellJoin(Options.SbatchArguments), fmt::join(Waiting, ","),
@@ -137,7 +137,7 @@ private:
 
   absl::Status pollQueue() {
     constexpr int MaxQueueFailures = 30, MaxMisses = 2;
-    Ending Queue =
+    ProcessResult Queue =
         runToEnd(fmt::format("squeue --noheader --array --format=%F_%K -j {}",
                              fmt::join(arrays(), ",")));
     // Slurm forgets a job some time after its end.

@@ -14,7 +14,7 @@ static Value fileView(const v1::File &File) {
   std::string Name = std::filesystem::path(File.name()).filename();
   return object(
       {{"name", Name},
-       {"path", "/files/" + encoded(File.sha256()) + "/" + encoded(Name)},
+       {"path", "/files/" + urlEncode(File.sha256()) + "/" + urlEncode(Name)},
        {"size", File.size() < 10'000
                     ? count(File.size(), "byte", "bytes")
                     : fmt::format("{} KiB", File.size() >> 10)}});
@@ -174,13 +174,13 @@ Value findingView(const v1::Sighting &Seen, const SafeRequest &Safe) {
   return object(
       {{"id", Finding.id()},
        {"pass", linkView(passName(Finding))},
-       {"offence", offence(Finding)},
+       {"offence", describeFault(Finding)},
        {"function", shortened(Function, MaxHeading)},
        {"in-full", Function.size() > MaxHeading ? Function : ""},
        {"mangled", Function == Finding.function() ? "" : Finding.function()},
-       {"place", place(Finding)},
+       {"place", describePosition(Finding)},
        {"module", Job.request().module().name()},
-       {"setting", join({setting(Report), twinName(Finding, Report)})},
+       {"setting", join({describeSetup(Report), twinName(Finding, Report)})},
        {"version", Report.llvm_version()},
        {"message", Finding.message()},
        {"stack", list(Finding.stack())},
@@ -228,7 +228,7 @@ Value jobView(const v1::Job &Job) {
        {"module", Job.request().module().name()},
        {"outcome", outcome(Job)},
        {"time", formatTime(Job.created_at())},
-       {"setting", Report.llvm_version().empty() ? "" : setting(Report)},
+       {"setting", Report.llvm_version().empty() ? "" : describeSetup(Report)},
        {"coverage", IsClean ? coverage(Report) : ""},
        {"error", Report.error()},
        {"notes", list(Report.notes())},

@@ -90,7 +90,7 @@ private:
     std::vector<std::string> Filters;
     for (const char *Name : FilterNames)
       if (!get(Name).empty())
-        Filters.push_back(Name + ("=" + encoded(get(Name))));
+        Filters.push_back(Name + ("=" + urlEncode(get(Name))));
     return join(Filters, "&");
   }
 
@@ -115,7 +115,7 @@ private:
              {"is-later", !Page.token().empty()},
              {"next", Next.empty()
                           ? ""
-                          : join({filters(), "page=" + encoded(Next)}, "&")}})
+                          : join({filters(), "page=" + urlEncode(Next)}, "&")}})
       Model.set(Name, Field);
     Model.set(std::string("is-") + Noun, true);
     return show("list", std::move(Model));
@@ -243,7 +243,7 @@ private:
 
   Html finding(const std::string &Id) {
     ASSIGN_OR_RETURN(v1::Sighting Seen, getFinding(Db, Id));
-    Setting Shared(Seen);
+    ReproContext Shared(Seen);
     Value Model = findingView(Seen, Shared.Safe);
     auto Reproducer = getReproducer(Db, Seen.finding(), /*IsReduced=*/true);
     if (!Reproducer.ok())

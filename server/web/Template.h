@@ -18,7 +18,7 @@ struct Value : kainjow::mustache::data {
   /// An empty list.
   Value() : Base(type::list) {}
   Value(const std::string &Text)
-      : Base(Text.empty() ? Base(false) : Base(visible(Text))) {}
+      : Base(Text.empty() ? Base(false) : Base(escapeControls(Text))) {}
   Value(const char *Text) : Value(std::string(Text)) {}
   Value(bool Holds) : Base(Holds) {}
   Value(std::integral auto Number) : Value(std::to_string(Number)) {}

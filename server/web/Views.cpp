@@ -13,11 +13,11 @@ namespace passblame::web {
 static constexpr int MaxGroups = 200;
 
 std::string formatTime(const google::protobuf::Timestamp &Time) {
-  return Time.seconds() ? when(Time, "%F %R") : "";
+  return Time.seconds() ? formatLocalTime(Time, "%F %R") : "";
 }
 
 Value linkView(const std::string &Name) {
-  return object({{"name", Name}, {"key", encoded(Name)}});
+  return object({{"name", Name}, {"key", urlEncode(Name)}});
 }
 
 Value passRow(const v1::PassRanking::Row &Pass) {
@@ -39,10 +39,10 @@ Value groupRow(const v1::Group &Group, const std::string &Filters) {
   const std::string &Url = Group.url();
   return object(
       {{"id", Group.id()},
-       {"standing", standing(Group)},
+       {"standing", describeChange(Group)},
        {"filters", Filters},
        {"pass", linkView(passName(Example))},
-       {"offence", offence(Example)},
+       {"offence", describeFault(Example)},
        {"symptom", Group.symptom()},
        {"example", Example.id()},
        {"count", Group.count()},
@@ -59,7 +59,7 @@ Value groupRow(const v1::Group &Group, const std::string &Filters) {
 Value findingRow(const v1::Finding &Finding, const v1::Job &Job) {
   return object({{"id", Finding.id()},
                  {"name", passName(Finding)},
-                 {"offence", offence(Finding)},
+                 {"offence", describeFault(Finding)},
                  {"function", shortened(functionName(Finding), 100)},
                  {"module", Job.request().module().name()},
                  {"target", Job.report().target()},
@@ -99,7 +99,7 @@ Value groupRows(const v1::SweepReport &Report, size_t Max, bool OnlyFailing) {
 Value sweepView(const v1::SweepReport &Report) {
   const v1::Totals &Sums = Report.totals();
   Value Totals;
-  for (auto [Number, Name] : tally(Sums))
+  for (auto [Number, Name] : countsByVerdict(Sums))
     if (Number)
       Totals.push_back(object({{"count", Number}, {"name", Name}}));
   return object(
@@ -144,7 +144,7 @@ Value trendView(const v1::SweepList &Sweeps) {
     Bars.push_back(object(
         {{"id", Sweep.id()},
          {"time", formatTime(Sweep.created_at())},
-         {"day", when(Sweep.created_at(), "%m-%d")},
+         {"day", formatLocalTime(Sweep.created_at(), "%m-%d")},
          {"state", spell(Sweep.state())},
          {"count", Sweep.totals().finding()},
          {"percent", (uint64_t{100} * Sweep.totals().finding() + Highest - 1) /
@@ -153,7 +153,7 @@ Value trendView(const v1::SweepList &Sweeps) {
   return Bars;
 }
 
-std::string selfContained(const v1::SweepReport &Report) {
+std::string standalonePage(const v1::SweepReport &Report) {
   Value Examples;
   for (const v1::Group &Group : Report.groups() | std::views::take(MaxGroups)) {
     const v1::Sighting &Seen = Group.example();

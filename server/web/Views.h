@@ -28,7 +28,7 @@ Value trendView(const v1::SweepList &Sweeps);
 
 /// Returns a page of the sweep and of each group's example, which needs no
 /// server.
-std::string selfContained(const v1::SweepReport &Report);
+std::string standalonePage(const v1::SweepReport &Report);
 
 /// Returns \p Name both as text and as a part of a URL.
 Value linkView(const std::string &Name);

@@ -86,7 +86,7 @@ std::string Process::log(off_t MaxBytes) const {
   return Text.substr(0, Text.find_last_not_of('\n') + 1);
 }
 
-Ending runToEnd(const std::string &Command, const fs::path &Folder) {
+ProcessResult runToEnd(const std::string &Command, const fs::path &Folder) {
   Process Running(Command, {Folder});
   int Status = Running.wait();
   return {Status, Running.log(INT32_MAX)};

@@ -43,13 +43,13 @@ private:
   std::shared_future<int> Status;
 };
 
-struct Ending {
+struct ProcessResult {
   int Status;
   /// All that the command printed on stdout and stderr.
   std::string Log;
 };
-Ending runToEnd(const std::string &Command,
-                const std::filesystem::path &Folder = {});
+ProcessResult runToEnd(const std::string &Command,
+                       const std::filesystem::path &Folder = {});
 
 } // namespace passblame
 

@@ -34,12 +34,15 @@ bool Socket::send(const google::protobuf::MessageLite &Message) const {
 bool Socket::receive(google::protobuf::MessageLite &Message,
                      uint32_t MaxSize) const {
   std::string Bytes;
+  return receiveFrame(Bytes, MaxSize) && Message.ParseFromString(Bytes);
+}
+
+bool Socket::receiveFrame(std::string &Bytes, uint32_t MaxSize) const {
   uint32_t Size = 0;
   if (!receiveBytes(Bytes, sizeof Size))
     return false;
   std::memcpy(&Size, Bytes.data(), sizeof Size);
-  return Size <= MaxSize && receiveBytes(Bytes, Size) &&
-         Message.ParseFromString(Bytes);
+  return Size <= MaxSize && receiveBytes(Bytes, Size);
 }
 
 bool Socket::sendBytes(std::string_view Bytes) const {

@@ -36,6 +36,8 @@ public:
   /// \p MaxSize keeps a sandboxed job from making its reader allocate too much.
   bool receive(google::protobuf::MessageLite &Message,
                uint32_t MaxSize = uint32_t{1} << 30) const;
+  /// Reads a 32-bit size, and then that many bytes.
+  bool receiveFrame(std::string &Bytes, uint32_t MaxSize = UINT32_MAX) const;
   bool sendBytes(std::string_view Bytes) const;
   bool receiveBytes(std::string &Bytes, size_t Size) const;
 };

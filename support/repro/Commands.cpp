@@ -7,7 +7,7 @@
 
 namespace passblame {
 
-std::string toolWithFlags(const Setting &Context, const ReproCase &Case) {
+std::string toolWithFlags(const ReproContext &Context, const ReproCase &Case) {
   std::string Line = Context.isInOpt() ? "opt" : "llc";
   for (const std::string &Plugin : Context.request().plugins())
     Line +=
@@ -24,14 +24,14 @@ std::string toolWithFlags(const Setting &Context, const ReproCase &Case) {
   return Case.isMachineIR() ? Line + " -x mir" : Line;
 }
 
-std::string toolCommand(const Setting &Context, const ReproCase &Case) {
+std::string toolCommand(const ReproContext &Context, const ReproCase &Case) {
   std::string Line = toolWithFlags(Context, Case);
   for (const std::string &Option : Case.passOptions())
     Line += " " + shellQuote(Option);
   return Line;
 }
 
-std::string stripCommand(const Setting &Context, const ReproCase &Case) {
+std::string stripCommand(const ReproContext &Context, const ReproCase &Case) {
   if (!Case.isMachineIR())
     return "opt -strip-debug -preserve-ll-uselistorder -S";
   return toolWithFlags(Context, Case) +
@@ -58,7 +58,7 @@ static bool stopsEarly(const v1::Reproducer &Spec) {
   return !(Spec.stop_before() + Spec.stop_after() + Spec.run_pass()).empty();
 }
 
-std::string codeAfter(const Setting &Context, const ReproCase &Case,
+std::string codeAfter(const ReproContext &Context, const ReproCase &Case,
                       const std::string &More) {
   std::string Run = toolCommand(Context, Case) + More;
   if (Context.isInOpt())
@@ -74,7 +74,7 @@ std::string codeBefore(const ReproCase &Case) {
   return Case.isMachineIR() ? CodeOfMachineIR : CodeOfIR;
 }
 
-std::string failingCommand(const Setting &Context, const ReproCase &Case,
+std::string failingCommand(const ReproContext &Context, const ReproCase &Case,
                            const std::string &Input) {
   std::string Run = toolCommand(Context, Case);
   v1::FindingKind Kind = Context.Finding.kind();
@@ -91,7 +91,7 @@ std::string failingCommand(const Setting &Context, const ReproCase &Case,
   return fmt::format("{} -o /dev/null {}", Run, Input);
 }
 
-std::vector<std::string> comparison(const Setting &Context,
+std::vector<std::string> comparison(const ReproContext &Context,
                                     const ReproCase &Case,
                                     const std::string &Source,
                                     const std::string &Stem) {
@@ -103,7 +103,7 @@ std::vector<std::string> comparison(const Setting &Context,
           fmt::format("diff {0}.a {0}.b", Stem)};
 }
 
-std::string commands(const Setting &Context, const ReproCase &Found) {
+std::string commands(const ReproContext &Context, const ReproCase &Found) {
   std::string Run =
       toolCommand(Context, Found) + (Context.isInOpt() ? " -S" : "");
   switch (Context.Finding.kind()) {
@@ -118,7 +118,8 @@ std::string commands(const Setting &Context, const ReproCase &Found) {
   }
 }
 
-v1::Reproducer withCommands(const Setting &Context, v1::Reproducer Stored) {
+v1::Reproducer withCommands(const ReproContext &Context,
+                            v1::Reproducer Stored) {
   ReproCase Shown{Stored};
   Stored.mutable_input()->set_name(Shown.inputName());
   if (Context.findUnsafe(Shown))
@@ -131,7 +132,7 @@ v1::Reproducer withCommands(const Setting &Context, v1::Reproducer Stored) {
   return Stored;
 }
 
-std::vector<std::string> runLines(const Setting &Context,
+std::vector<std::string> runLines(const ReproContext &Context,
                                   const ReproCase &Case) {
   // NULs stand in for %s and %t, because no command can contain them.
   const std::string Source(1, '\0'), Temporary(2, '\0');

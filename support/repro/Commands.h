@@ -12,40 +12,40 @@ inline constexpr const char *IRInMachineIR =
     R"(sed -e '1d' -e '/^\.\.\./,$d' -e 's/^  //')";
 
 /// Returns the tool of the finding's stage with its flags.
-std::string toolWithFlags(const Setting &Context, const ReproCase &Case);
+std::string toolWithFlags(const ReproContext &Context, const ReproCase &Case);
 /// The same with the case's passes.
-std::string toolCommand(const Setting &Context, const ReproCase &Case);
+std::string toolCommand(const ReproContext &Context, const ReproCase &Case);
 
 /// Returns a filter that removes the debug info from the case's input.
-std::string stripCommand(const Setting &Context, const ReproCase &Case);
+std::string stripCommand(const ReproContext &Context, const ReproCase &Case);
 
 /// Returns the command that shows the failure. \p Input is quoted already.
-std::string failingCommand(const Setting &Context, const ReproCase &Case,
+std::string failingCommand(const ReproContext &Context, const ReproCase &Case,
                            const std::string &Input);
 
 /// These return filters that print their input's code, without debug info,
 /// names and numbering: as it is, or after the case's passes and \p More flags.
 std::string codeBefore(const ReproCase &Case);
-std::string codeAfter(const Setting &Context, const ReproCase &Case,
+std::string codeAfter(const ReproContext &Context, const ReproCase &Case,
                       const std::string &More = "");
 
 /// Returns commands that run the case twice and compare the code. For a
 /// variance, one run has debug info and the other has none. They write files
 /// whose names start with \p Stem.
-std::vector<std::string> comparison(const Setting &Context,
+std::vector<std::string> comparison(const ReproContext &Context,
                                     const ReproCase &Case,
                                     const std::string &Source,
                                     const std::string &Stem);
 
 /// Returns the commands that show the failure in the files of a reproducer.
-std::string commands(const Setting &Context, const ReproCase &Found);
+std::string commands(const ReproContext &Context, const ReproCase &Found);
 
 /// Returns \p Stored with commands that show the failure and need only its
 /// input. The commands that its submitter has stored are never shown.
-v1::Reproducer withCommands(const Setting &Context, v1::Reproducer Stored);
+v1::Reproducer withCommands(const ReproContext &Context, v1::Reproducer Stored);
 
 /// Returns the RUN lines of a test that fails until the bug is fixed.
-std::vector<std::string> runLines(const Setting &Context,
+std::vector<std::string> runLines(const ReproContext &Context,
                                   const ReproCase &Case);
 
 } // namespace passblame

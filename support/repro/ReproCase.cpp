@@ -80,14 +80,15 @@ static bool doesNotApply(const std::string &Name, const v1::Finding &Finding) {
          Name.find("debugify") != std::string::npos;
 }
 
-std::optional<ToolOption> Setting::findUnsafe(const ReproCase &Stored) const {
+std::optional<ToolOption>
+ReproContext::findUnsafe(const ReproCase &Stored) const {
   for (const ToolOption &Option : readOptions(Stored.passOptions()))
     if (!isSafe(Option, Allowed))
       return Option;
   return std::nullopt;
 }
 
-Setting::Setting(const v1::Sighting &Seen, Consent Named)
+ReproContext::ReproContext(const v1::Sighting &Seen, Consent Named)
     : Allowed(std::move(Named)), Safe(makeSafe(Seen.job().request(), Allowed)),
       Finding(Seen.finding()), Report(Seen.job().report()) {
   const v1::Request &Request = request();

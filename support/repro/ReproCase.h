@@ -29,8 +29,8 @@ struct ReproCase {
 };
 
 /// What all the cases of a finding share.
-struct Setting {
-  explicit Setting(const v1::Sighting &Seen, Consent Named = {});
+struct ReproContext {
+  explicit ReproContext(const v1::Sighting &Seen, Consent Named = {});
 
   const v1::Request &request() const { return Safe.Request; }
 

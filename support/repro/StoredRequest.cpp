@@ -64,7 +64,7 @@ static bool isUnsafeWord(const std::string &Word) {
   static const RE2 ActingPass(R"((^|[^\w-])((dot|view)-|insert-gcov-profiling|)"
                               R"(polly-(dot|dump|export|show|view)))");
   // A word with @ names a file of further options.
-  return Word.starts_with('@') || visible(Word) != Word ||
+  return Word.starts_with('@') || escapeControls(Word) != Word ||
          RE2::PartialMatch(withoutDashes(Word), ActingPass);
 }
 

@@ -9,8 +9,8 @@
 
 namespace passblame {
 
-std::string when(const google::protobuf::Timestamp &Time,
-                 const std::string &Format) {
+std::string formatLocalTime(const google::protobuf::Timestamp &Time,
+                            const std::string &Format) {
   return fmt::format(fmt::runtime("{:" + Format + "}"),
                      fmt::localtime(Time.seconds()));
 }

@@ -8,8 +8,8 @@
 namespace passblame {
 
 /// Formats \p Time in the local time zone. \p Format is as for strftime.
-std::string when(const google::protobuf::Timestamp &Time,
-                 const std::string &Format = "%F %T");
+std::string formatLocalTime(const google::protobuf::Timestamp &Time,
+                            const std::string &Format = "%F %T");
 
 /// Reads a day, a time or an age. A day stands for its end if \p IsEnd.
 absl::StatusOr<google::protobuf::Timestamp> readDate(const std::string &Text,

@@ -20,7 +20,7 @@ const std::string &functionName(const v1::Finding &Finding) {
   return demangled(Finding, Finding.function());
 }
 
-const char *offence(const v1::Finding &Finding) {
+const char *describeFault(const v1::Finding &Finding) {
   if (Finding.guilt() == v1::GUILT_EXPOSES)
     return "exposes a fault of the code generator";
   if (Finding.guilt() == v1::GUILT_CAUSES_OR_EXPOSES)
@@ -52,9 +52,9 @@ const char *offence(const v1::Finding &Finding) {
 }
 
 std::string headline(const v1::Finding &Finding) {
-  return oneLine(fmt::format("{} {}{}{}", passName(Finding), offence(Finding),
-                             Finding.function().empty() ? "" : " in ",
-                             functionName(Finding)));
+  return oneLine(fmt::format(
+      "{} {}{}{}", passName(Finding), describeFault(Finding),
+      Finding.function().empty() ? "" : " in ", functionName(Finding)));
 }
 
 static std::string debugInfoName(const v1::Report &Report) {
@@ -87,7 +87,7 @@ std::string bisectOption(const v1::Finding &Finding) {
                      Finding.opt_bisect_limit());
 }
 
-std::string place(const v1::Finding &Finding) {
+std::string describePosition(const v1::Finding &Finding) {
   Words Parts{Finding.pass().empty() ? "" : Finding.pass_label()};
   if (Finding.execution())
     Parts.push_back(fmt::format("pass {} of the run", Finding.execution()));
@@ -98,7 +98,7 @@ std::string place(const v1::Finding &Finding) {
   return join(Parts);
 }
 
-std::string setting(const v1::Report &Report) {
+std::string describeSetup(const v1::Report &Report) {
   constexpr size_t MaxPipeline = 60;
   return join({"LLVM " + Report.llvm_version(),
                shortened(Report.pipeline(), MaxPipeline), Report.target()});
@@ -164,7 +164,7 @@ static bool isShownAsKnown(const v1::Group &Group) {
   return Group.known() && !isGone(Group);
 }
 
-std::string standing(const v1::Group &Group) {
+std::string describeChange(const v1::Group &Group) {
   if (isShownAsKnown(Group))
     return "known";
   return Group.change() ? spell(Group.change()) : "";
@@ -172,10 +172,10 @@ std::string standing(const v1::Group &Group) {
 
 std::string headline(const v1::Group &Group) {
   const v1::Finding &Example = Group.example().finding();
-  return passName(Example) + " " + offence(Example);
+  return passName(Example) + " " + describeFault(Example);
 }
 
-std::string extent(const v1::Group &Group) {
+std::string describeCounts(const v1::Group &Group) {
   return count(Group.count(), "finding", "findings") + " in " +
          count(Group.modules(), "module", "modules");
 }
@@ -237,7 +237,8 @@ std::string describe(const v1::Regression &Worse) {
                                : "has the group " + Worse.group();
 }
 
-std::vector<std::pair<uint32_t, const char *>> tally(const v1::Totals &Sums) {
+std::vector<std::pair<uint32_t, const char *>>
+countsByVerdict(const v1::Totals &Sums) {
   return {{Sums.clean(), "clean"},
           {Sums.finding(), "with findings"},
           {Sums.invalid_input(), "invalid"},
@@ -248,7 +249,7 @@ std::vector<std::pair<uint32_t, const char *>> tally(const v1::Totals &Sums) {
 
 std::string describe(const v1::Totals &Sums) {
   Words Parts;
-  for (auto [Number, What] : tally(Sums))
+  for (auto [Number, What] : countsByVerdict(Sums))
     if (Number)
       Parts.push_back(fmt::format("{} {}", Number, What));
   std::string Text = count(Sums.inputs(), "input", "inputs") + ", " +
@@ -269,8 +270,8 @@ std::string labelsOf(const v1::Sweep &Sweep) {
 }
 
 std::string describe(const v1::Sweep &Sweep) {
-  return join(
-      {Sweep.id(), Sweep.name(), labelsOf(Sweep), when(Sweep.created_at())});
+  return join({Sweep.id(), Sweep.name(), labelsOf(Sweep),
+               formatLocalTime(Sweep.created_at())});
 }
 
 } // namespace passblame

@@ -15,7 +15,7 @@ namespace passblame {
 const std::string &functionName(const v1::Finding &Finding);
 
 /// Such as "breaks the verifier".
-const char *offence(const v1::Finding &Finding);
+const char *describeFault(const v1::Finding &Finding);
 
 /// Such as "instcombine breaks the verifier in scale(float)".
 std::string headline(const v1::Finding &Finding);
@@ -26,11 +26,11 @@ const std::string &demangled(const v1::Finding &Finding,
 /// Such as "clang -mllvm -opt-bisect-limit=57". Empty if it has no number.
 std::string bisectOption(const v1::Finding &Finding);
 /// Such as "pass 60 of the run, opt -opt-bisect-limit=56".
-std::string place(const v1::Finding &Finding);
+std::string describePosition(const v1::Finding &Finding);
 /// Such as "in both twins".
 std::string twinName(const v1::Finding &Finding, const v1::Report &Report);
 /// Such as "LLVM 22.1.8, default<O2>, x86_64-pc-linux-gnu".
-std::string setting(const v1::Report &Report);
+std::string describeSetup(const v1::Report &Report);
 /// Such as "verify over 3 pass executions".
 std::string coverage(const v1::Report &Report);
 
@@ -54,13 +54,14 @@ std::string headline(const v1::Group &Group);
 /// Whether only the baseline has the group.
 bool isGone(const v1::Group &Group);
 /// Such as "new" or "known". Empty when there is nothing to compare with.
-std::string standing(const v1::Group &Group);
+std::string describeChange(const v1::Group &Group);
 /// Such as "3 findings in 2 modules".
-std::string extent(const v1::Group &Group);
+std::string describeCounts(const v1::Group &Group);
 /// Says what has become of the entry, such as "has the group 3f9c21ab77e0".
 std::string describe(const v1::Regression &Worse);
 /// Returns the number of entries with each verdict, and the words for it.
-std::vector<std::pair<uint32_t, const char *>> tally(const v1::Totals &Sums);
+std::vector<std::pair<uint32_t, const char *>>
+countsByVerdict(const v1::Totals &Sums);
 /// Such as "4 inputs, 8 entries: 7 clean, 1 skipped".
 std::string describe(const v1::Totals &Sums);
 /// Lists the sweep's ID, name, labels and time.

@@ -27,7 +27,7 @@ static size_t controlLength(std::string_view Text) {
   return 0;
 }
 
-std::string visible(std::string_view Text) {
+std::string escapeControls(std::string_view Text) {
   std::string Safe;
   while (!Text.empty()) {
     size_t Length = controlLength(Text);
@@ -41,7 +41,7 @@ std::string visible(std::string_view Text) {
 }
 
 std::string oneLine(std::string_view Text) {
-  return absl::StrReplaceAll(visible(Text), {{"\n", "\\0A"}});
+  return absl::StrReplaceAll(escapeControls(Text), {{"\n", "\\0A"}});
 }
 
 bool isBitcode(std::string_view Content) {
@@ -71,7 +71,7 @@ std::string shellJoin(const std::vector<std::string> &Words) {
   return Line;
 }
 
-std::string encoded(std::string_view Text, std::string_view Kept) {
+std::string urlEncode(std::string_view Text, std::string_view Kept) {
   std::string Safe;
   for (char C : Text) {
     bool IsUnreserved =
@@ -99,7 +99,7 @@ std::string shortened(std::string Text, size_t Max) {
   return Text.replace(End, std::string::npos, "...");
 }
 
-std::string fence(const std::string &Text, size_t AtLeast) {
+std::string markdownFence(const std::string &Text, size_t AtLeast) {
   std::string Ticks(AtLeast, '`');
   while (Text.find(Ticks) != std::string::npos)
     Ticks += '`';
@@ -107,7 +107,7 @@ std::string fence(const std::string &Text, size_t AtLeast) {
 }
 
 std::string codeBlock(std::string_view Language, const std::string &Text) {
-  return fmt::format("{0}{1}\n{2}\n{0}\n", fence(Text, 3), Language,
+  return fmt::format("{0}{1}\n{2}\n{0}\n", markdownFence(Text, 3), Language,
                      Text.substr(0, Text.find_last_not_of('\n') + 1));
 }
 

@@ -8,7 +8,7 @@
 namespace passblame {
 
 /// Escapes control characters, except for line breaks and tabs.
-std::string visible(std::string_view Text);
+std::string escapeControls(std::string_view Text);
 /// Escapes line breaks too, so that a name cannot forge a line of a report.
 std::string oneLine(std::string_view Text);
 
@@ -20,7 +20,7 @@ std::string shellQuote(const std::string &Word);
 std::string shellJoin(const std::vector<std::string> &Words);
 
 /// Percent-encodes \p Text for a URL, except for the characters in \p Kept.
-std::string encoded(std::string_view Text, std::string_view Kept = "");
+std::string urlEncode(std::string_view Text, std::string_view Kept = "");
 
 /// Leaves out the empty parts.
 std::string join(std::vector<std::string> Parts, std::string_view Glue = ", ");
@@ -29,7 +29,7 @@ std::string join(std::vector<std::string> Parts, std::string_view Glue = ", ");
 std::string shortened(std::string Text, size_t Max);
 
 /// Returns a run of backticks that \p Text cannot close, for Markdown.
-std::string fence(const std::string &Text, size_t AtLeast);
+std::string markdownFence(const std::string &Text, size_t AtLeast);
 std::string codeBlock(std::string_view Language, const std::string &Text);
 
 /// Returns the two sides of NAME=VALUE.

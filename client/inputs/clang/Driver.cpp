@@ -95,7 +95,7 @@ absl::StatusOr<Compilation> askDriver(std::span<const std::string> Command,
   dropOptions(Question, "-MJ -save-temps --save-temps",
               "-MJ -gen-cdb-fragment-path");
   Question.insert(Question.begin() + 1, IsDirect ? "--version" : "-###");
-  Ending Answer = runToEnd(
+  ProcessResult Answer = runToEnd(
       Launcher->shell(std::string(FixedClock) + " CCACHE_DISABLE=1 TMPDIR=" +
                       shellQuote(Scratch) + " " + shellJoin(Question)),
       Folder);
@@ -144,8 +144,8 @@ absl::StatusOr<Compilation> askDriver(std::span<const std::string> Command,
   return Run;
 }
 
-Ending Compilation::run(const std::string &More, double Seconds,
-                        unsigned MoreMib) const {
+ProcessResult Compilation::run(const std::string &More, double Seconds,
+                               unsigned MoreMib) const {
   constexpr uint64_t UsualMib = 8192;
   return runToEnd(Launcher.shell(fmt::format(
                       "ulimit -c 0; ulimit -t {}; ulimit -v {}; {} "

@@ -32,7 +32,8 @@ struct Compilation {
   Launch Launcher;
 
   /// Runs it under limits, with the shell-quoted arguments \p More at the end.
-  Ending run(const std::string &More, double Seconds, unsigned MoreMib) const;
+  ProcessResult run(const std::string &More, double Seconds,
+                    unsigned MoreMib) const;
 };
 
 /// Returns the -cc1 run of \p Command, which starts in the folder \p Start.

@@ -34,7 +34,7 @@ static std::optional<std::string> ask(const Compilation &Empty,
                                       const std::string &Question) {
   constexpr double Seconds = 60;
   Scratch Work;
-  Ending Answer =
+  ProcessResult Answer =
       Empty.run(Empty.Action + " -w -o " + shellQuote(Work.path() / "output") +
                     " -mllvm " + Question,
                 Seconds, 0);

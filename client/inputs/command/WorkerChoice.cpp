@@ -33,7 +33,7 @@ static std::string majorOf(const std::string &Version) {
 static absl::StatusOr<InstalledTool> inspect(const std::string &Path,
                                              const Launch &Launcher) {
   // The dynamic loader knows best which LLVM it gives the program.
-  Ending Answer = runToEnd(
+  ProcessResult Answer = runToEnd(
       Launcher.shell(fmt::format(
           "ulimit -t 20; LD_DEBUG=libs exec {} --version", shellQuote(Path))),
       Launcher.Folder);
@@ -190,7 +190,7 @@ absl::StatusOr<std::string> workerFor(const std::string &Program,
   std::string Find = Launcher.shell("command -v -- " + shellQuote(Program));
   std::string Where = Program.starts_with('/') ? "" : Launcher.Folder.string();
   return Choices.get(Where + "\n" + Find, [&]() -> Memo::Answer {
-    Ending Found = runToEnd(Find, Launcher.Folder);
+    ProcessResult Found = runToEnd(Find, Launcher.Folder);
     if (Found.Status != 0 && Program.find('/') == std::string::npos)
       return workerOfVersion(Major, Service);
     if (Found.Status != 0)

@@ -7,7 +7,7 @@
 
 namespace passblame {
 
-std::string describeForm(const Setting &Context, const ReproCase &Found) {
+std::string describeForm(const ReproContext &Context, const ReproCase &Found) {
   const std::string &Pass = passName(Context.Finding);
   switch (Found.Spec.form()) {
   case v1::Reproducer::FORM_ALONE:
@@ -22,20 +22,21 @@ std::string describeForm(const Setting &Context, const ReproCase &Found) {
 
 static std::string code(const std::string &Text) {
   const char *Pad = Text.find('`') == std::string::npos ? "" : " ";
-  return fmt::format("{0}{1}{2}{1}{0}", fence(Text, 1), Pad, oneLine(Text));
+  return fmt::format("{0}{1}{2}{1}{0}", markdownFence(Text, 1), Pad,
+                     oneLine(Text));
 }
 
 static std::string block(std::string_view Title, std::string_view Language,
                          const std::string &Text) {
   return Text.empty() ? ""
                       : fmt::format("\n{}\n\n{}", Title,
-                                    codeBlock(Language, visible(Text)));
+                                    codeBlock(Language, escapeControls(Text)));
 }
 
-std::string bugReport(const Setting &Context, const ReproCase &Found) {
+std::string bugReport(const ReproContext &Context, const ReproCase &Found) {
   const v1::Finding &Finding = Context.Finding;
-  std::string Text =
-      fmt::format("# {} {}\n\n", code(passName(Finding)), offence(Finding));
+  std::string Text = fmt::format("# {} {}\n\n", code(passName(Finding)),
+                                 describeFault(Finding));
   Text +=
       fmt::format("- LLVM version: {}\n", code(Context.Report.llvm_version()));
   if (!Context.Report.target().empty())
@@ -57,7 +58,7 @@ std::string bugReport(const Setting &Context, const ReproCase &Found) {
   // An issue has room for some 65,000 characters.
   constexpr size_t MaxInline = 30'000;
   if (Found.Input.size() <= MaxInline && Found.extension() != ".bc" &&
-      visible(Found.Input) == Found.Input)
+      escapeControls(Found.Input) == Found.Input)
     Text += block(code(Found.inputName()) + ":",
                   Found.isMachineIR() ? "yaml" : "llvm", Found.Input);
   else
@@ -76,7 +77,7 @@ std::string bugReport(const Setting &Context, const ReproCase &Found) {
   return Text + block("In the final assembly:", "diff", Finding.output_diff());
 }
 
-std::string litTest(const Setting &Context, const ReproCase &Found,
+std::string litTest(const ReproContext &Context, const ReproCase &Found,
                     const std::string &Text) {
   const char *Comment = Found.isMachineIR() ? "#" : ";";
   std::string Head;

@@ -8,13 +8,13 @@
 namespace passblame {
 
 /// Returns a phrase such as "runs instcombine alone".
-std::string describeForm(const Setting &Context, const ReproCase &Found);
+std::string describeForm(const ReproContext &Context, const ReproCase &Found);
 
 /// Returns report.md, to be pasted into an LLVM issue.
-std::string bugReport(const Setting &Context, const ReproCase &Found);
+std::string bugReport(const ReproContext &Context, const ReproCase &Found);
 
 /// Puts RUN lines above \p Text, which is the case's input as text.
-std::string litTest(const Setting &Context, const ReproCase &Found,
+std::string litTest(const ReproContext &Context, const ReproCase &Found,
                     const std::string &Text);
 
 } // namespace passblame

@@ -20,7 +20,7 @@ absl::Status CaseRunner::downloadSideFiles() {
 
 /// Returns the form of the module, with or without debug info, whose pass
 /// executions the finding counts.
-static v1::Twin twinOf(const Setting &Context) {
+static v1::Twin twinOf(const ReproContext &Context) {
   if (Context.Finding.twin() != v1::TWIN_BOTH)
     return Context.Finding.twin();
   return Context.isVariance() ||

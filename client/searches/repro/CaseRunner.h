@@ -15,7 +15,7 @@ namespace passblame {
 class CaseRunner {
 public:
   /// The stock tools run within \p Limits, if there are any.
-  CaseRunner(Setting Context, Connection &Service,
+  CaseRunner(ReproContext Context, Connection &Service,
              std::optional<Confinement> Limits)
       : Context(std::move(Context)), Service(Service),
         Limits(std::move(Limits)) {}
@@ -50,7 +50,7 @@ public:
   /// What the last script that failed printed.
   const std::string &lastLog() const { return LastLog; }
 
-  Setting Context;
+  ReproContext Context;
   StatusLine Progress;
 
 private:

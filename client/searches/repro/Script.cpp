@@ -27,7 +27,8 @@ static std::string diedOf(const std::string &Signal) {
       shellQuote(Signal));
 }
 
-static std::string showFailure(const Setting &Context, const ReproCase &Case) {
+static std::string showFailure(const ReproContext &Context,
+                               const ReproCase &Case) {
   Symptom::Sign Shown = Symptom(Context.Finding).Shown;
   std::string Limits, Test;
   if (!Shown.Text.empty()) {
@@ -83,7 +84,8 @@ static constexpr const char *CompareResults = R"sh(
 ! diff -u "$work/a" "$work/b"
 )sh";
 
-static std::string showVariance(const Setting &Context, const ReproCase &Case) {
+static std::string showVariance(const ReproContext &Context,
+                                const ReproCase &Case) {
   return fmt::format(
       R"sh(
 before() {{ {before}; }}
@@ -101,7 +103,7 @@ after <{debug} >"$work/b"{compare})sh",
       "compare"_a = CompareResults);
 }
 
-static std::string showNondeterminism(const Setting &Context,
+static std::string showNondeterminism(const ReproContext &Context,
                                       const ReproCase &Case) {
   return fmt::format(R"sh(
 after() {{ {after}; }}
@@ -116,7 +118,7 @@ done{compare})sh",
                      "compare"_a = CompareResults);
 }
 
-static std::string showMiscompile(const Setting &Context,
+static std::string showMiscompile(const ReproContext &Context,
                                   const ReproCase &Case) {
   auto Limited = [&](unsigned Limit, const char *More = "") {
     return codeAfter(
@@ -146,7 +148,7 @@ after <{input} >"$work/b"{compare})sh",
       "compare"_a = CompareResults);
 }
 
-std::string script(const Setting &Context, const ReproCase &Case) {
+std::string script(const ReproContext &Context, const ReproCase &Case) {
   std::string Text = fmt::format(
       R"sh(#!/bin/sh
 # LLVM {version}: {headline}
@@ -156,8 +158,8 @@ PATH=${{LLVM_BIN:-$tools}}:$PATH
 CDPATH='' cd -- "$(dirname -- "$0")" || exit 2
 )sh",
       "version"_a = oneLine(Context.Report.llvm_version()),
-      "headline"_a =
-          oneLine(passName(Context.Finding) + " " + offence(Context.Finding)),
+      "headline"_a = oneLine(passName(Context.Finding) + " " +
+                             describeFault(Context.Finding)),
       "tools"_a = shellQuote(Context.Tools));
   const char *Work = R"sh(work=${TMPDIR:-/tmp}/repro.$$
 mkdir -m 700 "$work" || exit 2

@@ -6,7 +6,7 @@
 namespace passblame {
 
 /// Returns repro.sh, which exits with 0 exactly if \p Case shows the finding.
-std::string script(const Setting &Context, const ReproCase &Case);
+std::string script(const ReproContext &Context, const ReproCase &Case);
 
 } // namespace passblame
 
