@@ -3,6 +3,7 @@
 #ifndef PASSBLAME_SERVER_ADMISSION_H
 #define PASSBLAME_SERVER_ADMISSION_H
 
+#include "server/Keys.h"
 #include "server/Requests.h"
 #include "server/ServerState.h"
 

@@ -12,9 +12,9 @@ file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/server/web/templates.inc"
 
 add_library(passblame-server STATIC
   Access.cpp Admission.cpp CallGuard.cpp DatabasePath.cpp Dispatch.cpp Entries.cpp
-  JobRun.cpp JobTracker.cpp Metrics.cpp Peer.cpp Requests.cpp Scheduler.cpp
-  Server.cpp Service.cpp Settings.cpp Slots.cpp SweepRun.cpp SweepVerdict.cpp
-  Try.cpp Workers.cpp WorkerTask.cpp
+  JobRun.cpp JobTracker.cpp Keys.cpp Metrics.cpp Peer.cpp Requests.cpp
+  Scheduler.cpp Server.cpp Service.cpp Settings.cpp Slots.cpp SweepRun.cpp
+  SweepVerdict.cpp Try.cpp Workers.cpp WorkerTask.cpp
   web/DiffView.cpp web/FindingView.cpp web/Http.cpp web/Pages.cpp web/Template.cpp
   web/Views.cpp)
 target_link_libraries(passblame-server

@@ -1,7 +1,7 @@
 #include "server/JobRun.h"
 
 #include "server/Dispatch.h"
-#include "server/Requests.h"
+#include "server/Keys.h"
 #include "storage/Files.h"
 #include "storage/Jobs.h"
 #include "storage/Queries.h"

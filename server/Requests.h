@@ -1,4 +1,4 @@
-// What a request means: its defaults, its limits and its identity.
+// Checks a request against the limits, and fills in its defaults.
 
 #ifndef PASSBLAME_SERVER_REQUESTS_H
 #define PASSBLAME_SERVER_REQUESTS_H
@@ -23,30 +23,6 @@ void clampTimeAndMemory(v1::Request &Request, const Limits &Max);
 
 absl::Status
 checkLabels(const google::protobuf::Map<std::string, std::string> &Labels);
-
-/// Hashes the content that each plugin of \p Request has now.
-absl::StatusOr<std::vector<std::string>>
-pluginHashes(const v1::Request &Request);
-
-/// The keys of the result cache. They are equal for requests that must get
-/// equal answers. A result that mentions the module's name is stored
-/// ForThisName.
-struct ResultKeys {
-  std::string ForAnyName;
-  std::string ForThisName;
-  /// The plugins that went into both.
-  std::vector<std::string> PluginHashes;
-};
-absl::StatusOr<ResultKeys> resultKeys(v1::Request Request,
-                                      const v1::Toolchain &Toolchain);
-
-/// Returns the same ID for each try of a submission that has an idempotency
-/// key.
-std::string jobId(const v1::SubmitRequest &Submission,
-                  const std::string &Submitter);
-
-/// Gives each finding an ID that is the same wherever the request runs.
-void setFindingIds(v1::Report &Report, const std::string &Key);
 
 } // namespace passblame
 

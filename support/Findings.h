@@ -17,6 +17,25 @@ inline bool hitsLimit(const v1::Finding &Finding) {
          Finding.kind() == v1::FINDING_KIND_OUT_OF_MEMORY;
 }
 
+/// Whether one of the checks in Checks.def has made \p Finding. Such a finding
+/// hides no other, is one for all functions, and has no stock reproducer.
+inline bool isFromListener(const v1::Finding &Finding) {
+  switch (Finding.kind()) {
+  case v1::FINDING_KIND_UNSPECIFIED:
+  case v1::FINDING_KIND_VERIFIER:
+  case v1::FINDING_KIND_MACHINE_VERIFIER:
+  case v1::FINDING_KIND_CRASH:
+  case v1::FINDING_KIND_HANG:
+  case v1::FINDING_KIND_OUT_OF_MEMORY:
+  case v1::FINDING_KIND_DEBUG_VARIANCE:
+  case v1::FINDING_KIND_NONDETERMINISM:
+  case v1::FINDING_KIND_MISCOMPILE:
+    return false;
+  default:
+    return true;
+  }
+}
+
 /// A run counts -opt-bisect-limit through both stages, as clang does. Unless
 /// \p Request replays clang pass for pass, this converts the limit to the one
 /// that opt or llc needs on its own.
