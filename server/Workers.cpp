@@ -38,15 +38,14 @@ Workers::Workers(std::vector<fs::path> Folders, std::chrono::seconds MaxIdle)
 void Workers::endIdleWorkers(const std::stop_token &Stop,
                              Clock::duration MaxIdle) {
   while (sleepUnlessStopped(Stop, MaxIdle / 4)) {
-    // ProcessResult a worker takes time, so this is destroyed after the lock is
-    // free.
-    std::vector<IdleWorker> ProcessResult;
+    // Stopping a worker takes time, so these stop after the lock is free.
+    std::vector<IdleWorker> Expired;
     std::scoped_lock Lock(Mutex);
     for (auto &[Name, Each] : Known) {
       std::unique_lock EntryLock(Each.Mutex, std::try_to_lock);
       while (EntryLock && !Each.Idle.empty() &&
              Clock::now() - Each.Idle.front().Since >= MaxIdle) {
-        ProcessResult.push_back(std::move(Each.Idle.front()));
+        Expired.push_back(std::move(Each.Idle.front()));
         Each.Idle.erase(Each.Idle.begin());
       }
     }

@@ -22,7 +22,8 @@ add_library(passblame-support STATIC
   text/Dates.cpp
   text/Phrases.cpp
   text/ShellLine.cpp
-  text/Strings.cpp)
+  text/Strings.cpp
+  text/SweepPhrases.cpp)
 target_link_libraries(passblame-support
   PUBLIC passblame-base absl::statusor absl::strings absl::time OpenSSL::Crypto
          PkgConfig::re2 sanitizers

@@ -7,6 +7,7 @@
 #include "client/render/Sweep.h"
 #include "support/process/Interruption.h"
 #include "support/text/Reasons.h"
+#include "support/text/SweepPhrases.h"
 
 #include <algorithm>
 #include <cstring>

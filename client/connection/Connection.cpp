@@ -295,14 +295,14 @@ Connection::getReproducer(const v1::Reproducer &Wanted) {
 
 absl::StatusOr<Connection::Trial> Connection::tryOut(const v1::Request &Request,
                                                      const std::string *Module,
-                                                     bool CutsLimits) {
+                                                     bool ClampsLimits) {
   Trial Result;
   RETURN_IF_ERROR(
       Link->withRetries([&](Stub &Service, ClientContext &Call, bool &) {
         auto Stream = Service.Try(&Call);
         v1::TryRequest Part;
         *Part.mutable_request() = Request;
-        Part.set_cuts_limits(CutsLimits);
+        Part.set_cuts_limits(ClampsLimits);
         if (Module)
           Part.mutable_request()->mutable_module()->clear_sha256();
         bool IsOpen = Stream->Write(Part);

@@ -100,10 +100,11 @@ public:
     std::string Output;
   };
   /// Runs \p Request on \p Module, or without one on the stored module that it
-  /// names. Nothing is stored. For \p CutsLimits, see v1::TryRequest.
+  /// names. Nothing is stored. \p ClampsLimits lowers the time and the memory
+  /// to what the daemon allows.
   absl::StatusOr<Trial> tryOut(const v1::Request &Request,
                                const std::string *Module = nullptr,
-                               bool CutsLimits = false);
+                               bool ClampsLimits = false);
   /// The same for only the report, whose error becomes a status.
   absl::StatusOr<v1::Report> inquire(const v1::Request &Request,
                                      const std::string *Module = nullptr);

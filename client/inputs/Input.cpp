@@ -26,8 +26,10 @@ InputContext::forEachLlvm(std::vector<Draft> Originals) const {
     return Originals;
   std::vector<Draft> All;
   for (const std::string &Llvm : Llvms)
-    for (const Draft &Original : Originals)
-      All.emplace_back(Original).Request.set_llvm(Llvm);
+    for (Draft Copy : Originals) {
+      Copy.Request.set_llvm(Llvm);
+      All.push_back(std::move(Copy));
+    }
   return All;
 }
 
@@ -37,8 +39,10 @@ InputContext::forEachTarget(std::vector<Draft> Originals) const {
     return Originals;
   std::vector<Draft> All;
   for (const Draft &Original : Originals)
-    for (const std::string &Target : Targets)
-      All.emplace_back(Original).retarget(Target);
+    for (const std::string &Target : Targets) {
+      All.push_back(Original);
+      All.back().retarget(Target);
+    }
   return All;
 }
 

@@ -70,9 +70,11 @@ struct InputContext {
 using Drafts = absl::StatusOr<std::vector<Draft>>;
 
 struct InputKind {
+  /// It is called before the usage is checked, so there may be no file.
   bool (*Matches)(const UserInput &, const InputContext &);
   /// Returns at least one draft. It may run the user's compiler or linker. A
-  /// sweep calls it from several threads.
+  /// sweep calls it from several threads, and ends at an error. So for a fault
+  /// of this input alone, return Draft::unchecked.
   Drafts (*Read)(const UserInput &, const InputContext &);
   /// Whether the input itself fixes the target, as a compiler's command does.
   bool HasOwnTarget = false;

@@ -1,6 +1,7 @@
 #include "client/render/Comparison.h"
 
 #include "pipelines/blame/Symptom.h"
+#include "support/Findings.h"
 #include "support/text/Strings.h"
 
 #include <algorithm>
@@ -12,6 +13,16 @@ static bool isSameBug(const v1::Finding &A, const v1::Finding &B) {
   return isSameBug(Symptom(A), Symptom(B), Across::Versions);
 }
 
+/// A run does not get past most failures, and one finding hides the others of
+/// its function.
+static bool mayHide(const v1::Finding &Found, const v1::Finding &Wanted) {
+  if (isFromListener(Found) || isFromListener(Wanted))
+    return false;
+  bool EndsRun = Found.kind() != v1::FINDING_KIND_DEBUG_VARIANCE &&
+                 Found.kind() != v1::FINDING_KIND_MACHINE_VERIFIER;
+  return EndsRun || Found.function() == Wanted.function();
+}
+
 static v1::Presence presence(const v1::Finding &Wanted,
                              const v1::Report &Result) {
   auto Has = [&](auto Test) {
@@ -19,14 +30,8 @@ static v1::Presence presence(const v1::Finding &Wanted,
   };
   if (Has([&](const v1::Finding &Other) { return isSameBug(Other, Wanted); }))
     return v1::PRESENCE_FOUND;
-  // A run does not get past a failure, and one finding hides the others of its
-  // function. Losses have runs of their own.
-  bool IsHidden = !Wanted.losses() && Has([&](const v1::Finding &Other) {
-    return !Other.losses() &&
-           (Other.function() == Wanted.function() ||
-            (Other.kind() != v1::FINDING_KIND_DEBUG_VARIANCE &&
-             Other.kind() != v1::FINDING_KIND_MACHINE_VERIFIER));
-  });
+  bool IsHidden =
+      Has([&](const v1::Finding &Other) { return mayHide(Other, Wanted); });
   return IsHidden || Result.incomplete() || !Result.error().empty()
              ? v1::PRESENCE_UNKNOWN
              : v1::PRESENCE_ABSENT;

@@ -2,6 +2,7 @@
 #include "client/render/Report.h"
 #include "client/render/Sweep.h"
 #include "support/text/EnumNames.h"
+#include "support/text/SweepPhrases.h"
 
 #include <absl/strings/str_replace.h>
 #include <algorithm>

@@ -3,6 +3,7 @@
 #include "client/render/Report.h"
 #include "client/render/Sweep.h"
 #include "support/text/EnumNames.h"
+#include "support/text/SweepPhrases.h"
 
 #include <fmt/format.h>
 

@@ -75,7 +75,7 @@ std::string nextStep(const v1::Finding &Finding, const TextStyle &Style,
                      const std::string &Indent) {
   std::string Link = Style.link("/findings/" + Finding.id());
   std::string Start = Link.empty() ? Indent : Indent + Link + Indent;
-  if (Finding.losses())
+  if (isFromListener(Finding))
     return Start + fmt::format("In full: passblame show {}{}\n", Finding.id(),
                                Style.plain(Style.ServiceOptions));
   return Start +

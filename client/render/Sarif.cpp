@@ -1,7 +1,7 @@
 #include "client/render/CiFormats.h"
 #include "support/Sha256.h"
 #include "support/text/EnumNames.h"
-#include "support/text/Phrases.h"
+#include "support/text/SweepPhrases.h"
 
 #include <absl/strings/str_replace.h>
 #include <fmt/format.h>

@@ -3,6 +3,7 @@
 #include "client/render/Lists.h"
 #include "client/render/Report.h"
 #include "support/text/EnumNames.h"
+#include "support/text/SweepPhrases.h"
 
 #include <absl/strings/ascii.h>
 #include <algorithm>

@@ -182,7 +182,7 @@ absl::StatusOr<ReproResult> reproduce(Connection &Service,
     return absl::InvalidArgumentError(
         "a miscompile cannot be reduced, as any test also fails on a program "
         "that reduction has broken; leave out --reduce");
-  if (Context.Finding.losses())
+  if (isFromListener(Context.Finding))
     return absl::InvalidArgumentError(
         "the stock tools have no such check for a loss, so it has no "
         "reproducer; `passblame show " +

@@ -43,9 +43,9 @@ static Rejection blameFirstRuns(Investigation &Inv,
                                 const std::vector<Run> &First) {
   Rejection Rejected = checkFirstRuns(Inv, First);
   if (!Rejected) {
-    const v1::RunResult &Closest = First.front().Result;
-    Inv.Report.set_executions(Closest.executions());
-    if (Closest.executions() == 0 && Closest.finished())
+    const v1::RunResult &Result = First.front().Result;
+    Inv.Report.set_executions(Result.executions());
+    if (Result.executions() == 0 && Result.finished())
       Inv.Report.add_notes("no pass ran, so only the input was checked");
     blameFailures(Inv, First);
   }

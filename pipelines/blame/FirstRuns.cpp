@@ -56,9 +56,9 @@ Rejection checkFirstRuns(Investigation &Inv, const std::vector<Run> &First) {
 }
 
 bool needsRunAsGiven(const Investigation &Inv, const std::vector<Run> &First) {
-  const Run &Closest = First.front();
-  bool IsFinishedTwin = Closest.twin() != v1::TWIN_AS_GIVEN &&
-                        !Closest.Result.output_hashes().empty();
+  const Run &MostLikeInput = First.front();
+  bool IsFinishedTwin = MostLikeInput.twin() != v1::TWIN_AS_GIVEN &&
+                        !MostLikeInput.Result.output_hashes().empty();
   return IsFinishedTwin && (needsOutput(Inv.Request) || Inv.Input.RunsDebugify);
 }
 

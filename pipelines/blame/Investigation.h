@@ -42,7 +42,7 @@ struct Investigation {
   /// detail. A client that looks for a known failure does without them.
   bool isThorough() const { return !Request.hasty(); }
 
-  /// Whether a pass has done worse than to depend on debug info.
+  /// Whether there is a finding other than a debug variance.
   bool hasFailure() const {
     return std::ranges::any_of(Findings, [](const v1::Finding &Finding) {
       return Finding.kind() != v1::FINDING_KIND_DEBUG_VARIANCE;

@@ -54,7 +54,8 @@ class Runner {
 public:
   virtual ~Runner() = default;
 
-  /// A check that the engine lacks is reported as not made, and gets no run.
+  /// A check that the engine lacks is reported as not made. Such an engine
+  /// ignores the fields of a RunSpec that only that check needs.
   virtual bool supports(v1::Check Check) const = 0;
 
   virtual v1::RunResult run(const v1::RunSpec &Spec) = 0;

@@ -3,11 +3,22 @@
 #include "support/Findings.h"
 
 #include <algorithm>
+#include <cstring>
 #include <fmt/format.h>
 #include <re2/re2.h>
 #include <strings.h>
 
 namespace passblame {
+
+std::string describeSignal(int Signal) {
+  const char *Short = sigabbrev_np(Signal);
+  return Short ? fmt::format("{} (SIG{})", sigdescr_np(Signal), Short)
+               : fmt::format("signal {}", Signal);
+}
+
+std::string describeExitStatus(int Status) {
+  return fmt::format("exited with status {}", Status);
+}
 
 /// The first line of \p Text, cut short, with printable ASCII only.
 static std::string printableLine(const std::string &Text) {
@@ -71,21 +82,17 @@ static std::string summarizeCrash(const v1::Finding &Finding) {
 }
 
 static std::string summarize(const v1::Finding &Finding) {
+  // A listener starts its message with a line that fits any module.
+  if (isFromListener(Finding))
+    return printableLine(Finding.message());
   switch (Finding.kind()) {
   case v1::FINDING_KIND_CRASH:
     return summarizeCrash(Finding);
   case v1::FINDING_KIND_VERIFIER:
   case v1::FINDING_KIND_MACHINE_VERIFIER:
     return withoutNamesAndNumbers(printableLine(Finding.message()));
-  case v1::FINDING_KIND_HANG:
-  case v1::FINDING_KIND_OUT_OF_MEMORY:
-  case v1::FINDING_KIND_DEBUG_VARIANCE:
-  case v1::FINDING_KIND_NONDETERMINISM:
-  case v1::FINDING_KIND_MISCOMPILE:
-    return Finding.caused_by_cfi() ? "caused by CFI" : "";
   default:
-    // A listener starts its message with a line that fits any module.
-    return printableLine(Finding.message());
+    return Finding.caused_by_cfi() ? "caused by CFI" : "";
   }
 }
 
@@ -100,7 +107,7 @@ static std::string literalStart(const std::string &Message) {
   return RE2::PartialMatch(Line, BeforeName, &Start) ? Start : Line;
 }
 
-static Symptom::Sign signOf(const v1::Finding &Finding) {
+static Symptom::StockEvidence evidenceOf(const v1::Finding &Finding) {
   if (Finding.kind() != v1::FINDING_KIND_VERIFIER &&
       Finding.kind() != v1::FINDING_KIND_MACHINE_VERIFIER &&
       Finding.kind() != v1::FINDING_KIND_CRASH)
@@ -111,20 +118,20 @@ static Symptom::Sign signOf(const v1::Finding &Finding) {
   static const RE2 Exit(R"(exited with status (\d+)$)", RE2::Latin1);
 
   const std::string &Message = Finding.message();
-  Symptom::Sign Shown;
-  if (RE2::PartialMatch(Message, Assertion, &Shown.Text) ||
-      RE2::PartialMatch(Message, Signal, &Shown.Signal) ||
-      RE2::PartialMatch(Message, Exit, &Shown.ExitStatus))
-    return Shown;
+  Symptom::StockEvidence Evidence;
+  if (RE2::PartialMatch(Message, Assertion, &Evidence.Text) ||
+      RE2::PartialMatch(Message, Signal, &Evidence.Signal) ||
+      RE2::PartialMatch(Message, Exit, &Evidence.ExitStatus))
+    return Evidence;
   return {.Text = literalStart(Message)};
 }
 
 Symptom::Symptom(const v1::Finding &Finding)
     : Kind(hitsLimit(Finding) ? v1::FINDING_KIND_HANG : Finding.kind()),
       Pass(Finding.pass()), PassLabel(Finding.pass_label()),
-      Function(Finding.function()), IsLoss(Finding.losses() > 0),
+      Function(Finding.function()), IsFromListener(isFromListener(Finding)),
       CausedByCfi(Finding.caused_by_cfi()), Summary(summarize(Finding)),
-      Shown(signOf(Finding)),
+      Evidence(evidenceOf(Finding)),
       CrashSite(Finding.stack().empty() ? "" : Finding.stack(0)),
       HasFullStack(Finding.stack_size() >= MaxStackFrames) {}
 
@@ -135,7 +142,7 @@ static bool sharesPassName(const Symptom &A, const Symptom &B) {
 
 /// One signal is much like another, so its place has to match too.
 static bool mayShareCrashSite(const Symptom &A, const Symptom &B) {
-  if (A.Shown.Signal.empty() || A.CrashSite.empty() || B.CrashSite.empty())
+  if (A.Evidence.Signal.empty() || A.CrashSite.empty() || B.CrashSite.empty())
     return true;
   // A stack overflow has no one place.
   return A.CrashSite == B.CrashSite || (A.HasFullStack && B.HasFullStack);
@@ -148,11 +155,10 @@ bool isSameBug(const Symptom &A, const Symptom &B, Across Difference) {
   case Across::Runs:
     return A.PassLabel == B.PassLabel && A.Function == B.Function;
   case Across::Versions:
-    // A pass has one finding for each kind of loss, in whichever function.
     return sharesPassName(A, B) && A.Summary == B.Summary &&
-           (A.IsLoss || A.Function == B.Function);
+           (A.IsFromListener || A.Function == B.Function);
   case Across::Reduction:
-    return A.PassLabel == B.PassLabel && A.Shown == B.Shown &&
+    return A.PassLabel == B.PassLabel && A.Evidence == B.Evidence &&
            A.CausedByCfi == B.CausedByCfi && mayShareCrashSite(A, B);
   }
   return false;

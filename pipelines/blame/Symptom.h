@@ -18,7 +18,7 @@ struct Symptom {
   v1::FindingKind Kind;
   /// As in the finding.
   std::string Pass, PassLabel, Function;
-  bool IsLoss;
+  bool IsFromListener;
   bool CausedByCfi;
 
   /// The message, or the signal and the top frames, without what depends on the
@@ -26,7 +26,7 @@ struct Symptom {
   std::string Summary;
 
   /// How a stock tool shows the failure. At most one of these is set.
-  struct Sign {
+  struct StockEvidence {
     /// A literal part of LLVM's message, with no names, numbers or addresses.
     std::string Text;
     /// Such as "SEGV", for a crash without a message.
@@ -34,8 +34,8 @@ struct Symptom {
     /// For a pass that calls exit.
     std::string ExitStatus;
 
-    bool operator==(const Sign &) const = default;
-  } Shown;
+    bool operator==(const StockEvidence &) const = default;
+  } Evidence;
 
   /// The innermost frame of a crash. Empty if there is no stack.
   std::string CrashSite;
@@ -45,6 +45,12 @@ struct Symptom {
 
 /// The most frames that a finding lists.
 inline constexpr int MaxStackFrames = 32;
+
+/// The last line of the message of a crash, such as "Aborted (SIGABRT)" or
+/// "exited with status 3". Stored findings have these facts in no other form,
+/// so Symptom reads them back, and the words are a part of the stored format.
+std::string describeSignal(int Signal);
+std::string describeExitStatus(int Status);
 
 /// What differs between the places where two findings were seen. That decides
 /// which of their facts have to agree.

@@ -8,7 +8,7 @@
 #include "storage/SweepQueries.h"
 #include "support/repro/Commands.h"
 #include "support/text/EnumNames.h"
-#include "support/text/Phrases.h"
+#include "support/text/SweepPhrases.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>

@@ -1,7 +1,7 @@
 #include "server/web/Views.h"
 
 #include "support/text/EnumNames.h"
-#include "support/text/Phrases.h"
+#include "support/text/SweepPhrases.h"
 
 #include <algorithm>
 #include <fmt/format.h>

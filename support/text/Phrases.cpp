@@ -3,7 +3,6 @@
 #include "support/text/EnumNames.h"
 
 #include <absl/strings/numbers.h>
-#include <algorithm>
 #include <fmt/format.h>
 
 namespace passblame {
@@ -153,125 +152,6 @@ std::string describeProgress(const v1::Job &Job) {
 std::string outcome(const v1::Job &Job) {
   return Job.state() == v1::JOB_STATE_DONE ? spell(Job.report().verdict())
                                            : spell(Job.state());
-}
-
-bool isGone(const v1::Group &Group) {
-  return Group.change() == v1::CHANGE_FIXED ||
-         Group.change() == v1::CHANGE_UNCONFIRMED;
-}
-
-static bool isShownAsKnown(const v1::Group &Group) {
-  return Group.known() && !isGone(Group);
-}
-
-std::string describeChange(const v1::Group &Group) {
-  if (isShownAsKnown(Group))
-    return "known";
-  return Group.change() ? spell(Group.change()) : "";
-}
-
-std::string headline(const v1::Group &Group) {
-  const v1::Finding &Example = Group.example().finding();
-  return passName(Example) + " " + describeFault(Example);
-}
-
-std::string describeCounts(const v1::Group &Group) {
-  return count(Group.count(), "finding", "findings") + " in " +
-         count(Group.modules(), "module", "modules");
-}
-
-/// Says how a sweep differs from its baseline and from the known groups. The
-/// result is empty if it was compared with neither.
-static Words describeChanges(const v1::SweepReport &Report) {
-  std::map<v1::Change, size_t> Counts;
-  size_t Known = 0;
-  for (const v1::Group &Group : Report.groups())
-    ++(isShownAsKnown(Group) ? Known : Counts[Group.change()]);
-  size_t New = Counts[v1::CHANGE_NEW], Spread = Counts[v1::CHANGE_SPREAD];
-  if (!Report.has_baseline() && !New && Report.gate() == Report.verdict())
-    return {};
-
-  Words Parts;
-  if (New)
-    Parts.push_back(count(New, "new group", "new groups"));
-  if (Spread)
-    Parts.push_back(count(Spread, "group has spread", "groups have spread"));
-  if (Report.no_longer_checked())
-    Parts.push_back(
-        count(Report.no_longer_checked(), "entry is", "entries are") +
-        " no longer checked");
-  if (Parts.empty())
-    Parts.emplace_back("nothing new");
-  for (auto [Number, What] :
-       {std::pair{Counts[v1::CHANGE_UNCHANGED], "unchanged"},
-        {Known, "known"},
-        {Counts[v1::CHANGE_FIXED], "fixed"},
-        {Counts[v1::CHANGE_UNCONFIRMED], "unconfirmed"}})
-    if (Number)
-      Parts.push_back(fmt::format("{} {}", Number, What));
-  return Parts;
-}
-
-static std::string describeFindings(const v1::SweepReport &Report) {
-  if (Report.verdict() == v1::VERDICT_CLEAN)
-    return "clean";
-  if (Report.groups().empty())
-    return "no findings";
-  return count(Report.groups_size(), "group", "groups") + " of findings";
-}
-
-std::string headline(const v1::SweepReport &Report) {
-  Words Parts = describeChanges(Report);
-  if (Parts.empty())
-    Parts.push_back(describeFindings(Report));
-  const v1::Totals &Sums = Report.totals();
-  size_t Unchecked =
-      Sums.invalid_input() + Sums.inconclusive() + Sums.usage_error();
-  if (Unchecked > Report.no_longer_checked())
-    Parts.push_back(count(Unchecked, "entry", "entries") + " not checked");
-  return (Report.error().empty() ? "" : "so far: ") + join(Parts);
-}
-
-std::string describe(const v1::Regression &Worse) {
-  return Worse.group().empty() ? spell(Worse.verdict()) + ": " + Worse.reason()
-                               : "has the group " + Worse.group();
-}
-
-std::vector<std::pair<uint32_t, const char *>>
-countsByVerdict(const v1::Totals &Sums) {
-  return {{Sums.clean(), "clean"},
-          {Sums.finding(), "with findings"},
-          {Sums.invalid_input(), "invalid"},
-          {Sums.inconclusive(), "inconclusive"},
-          {Sums.usage_error(), "with wrong usage"},
-          {Sums.skipped(), "skipped"}};
-}
-
-std::string describe(const v1::Totals &Sums) {
-  Words Parts;
-  for (auto [Number, What] : countsByVerdict(Sums))
-    if (Number)
-      Parts.push_back(fmt::format("{} {}", Number, What));
-  std::string Text = count(Sums.inputs(), "input", "inputs") + ", " +
-                     count(Sums.entries(), "entry", "entries");
-  if (!Parts.empty())
-    Text += ": " + join(Parts);
-  if (Sums.cached())
-    Text += fmt::format("; {} from the store", Sums.cached());
-  return Text;
-}
-
-std::string labelsOf(const v1::Sweep &Sweep) {
-  Words All;
-  for (const auto &[Name, Value] : Sweep.labels())
-    All.push_back(fmt::format("{}={}", Name, Value));
-  std::ranges::sort(All);
-  return join(All, " ");
-}
-
-std::string describe(const v1::Sweep &Sweep) {
-  return join({Sweep.id(), Sweep.name(), labelsOf(Sweep),
-               formatLocalTime(Sweep.created_at())});
 }
 
 } // namespace passblame

@@ -72,14 +72,12 @@ std::string factOf(const v1::Reason &Why, const std::string &Name) {
 }
 
 v1::Verdict verdictOf(const v1::Reason &Why) {
-  switch (Why.code() / 100) {
-  case 0:
-    return v1::VERDICT_USAGE_ERROR;
-  case 1:
-    return v1::VERDICT_INVALID_INPUT;
-  default:
+  // The codes are sorted by verdict, and these are the first of theirs.
+  if (Why.code() >= v1::REASON_NOT_RUN)
     return v1::VERDICT_INCONCLUSIVE;
-  }
+  if (Why.code() >= v1::REASON_UNUSABLE_INPUT)
+    return v1::VERDICT_INVALID_INPUT;
+  return v1::VERDICT_USAGE_ERROR;
 }
 
 std::string describe(const v1::Reason &Why) {
@@ -90,8 +88,7 @@ std::string describe(const v1::Reason &Why) {
   return fill(Words.Summary, Fact) + fill(Words.Rest, Fact);
 }
 
-/// LLVM's words go on with names and advice. Its errors about an input have
-/// those after a colon.
+/// Returns the first clause of LLVM's message. The rest has names and advice.
 static std::string startOfDetail(const v1::Reason &Why) {
   std::string Detail = factOf(Why, "detail");
   bool IsAboutInput = verdictOf(Why) == v1::VERDICT_INVALID_INPUT;

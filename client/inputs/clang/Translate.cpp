@@ -329,7 +329,7 @@ static void addCodegenOptions(const Cc1Options &Cc1,
   // Each function has its features, which -mattr would override. But some
   // targets also need them for the module as a whole.
   std::string Features = join(Cc1.all("-target-feature"), ",");
-  bool IsX86 = Cc1.last("-triple").find("86") <= 3;
+  bool IsX86 = RE2::PartialMatch(Cc1.last("-triple"), "^(i.86|x86)");
   if (!Features.empty() && !IsX86)
     Out.push_back("-mattr=" + Features);
 }

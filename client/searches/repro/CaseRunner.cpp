@@ -47,7 +47,7 @@ absl::StatusOr<ReproCase> CaseRunner::wholeCase() {
     Request.mutable_inquiry()->set_module_before(1);
   }
   ASSIGN_OR_RETURN(Connection::Trial Twin,
-                   Service.tryOut(Request, nullptr, /*CutsLimits=*/true));
+                   Service.tryOut(Request, nullptr, /*ClampsLimits=*/true));
   RETURN_IF_ERROR(statusOf(Twin.Report));
   Whole.setInput(std::move(Twin.Output), Whole.isMachineIR());
   return Whole;
@@ -99,7 +99,7 @@ absl::StatusOr<Connection::Trial> CaseRunner::ask(const ReproCase &Case,
   // An origin tells the worker to place the passes of plugins as clang does.
   if (Context.request().has_origin() && Context.isInOpt())
     Request.mutable_origin();
-  return Service.tryOut(Request, &Case.Input, /*CutsLimits=*/true);
+  return Service.tryOut(Request, &Case.Input, /*ClampsLimits=*/true);
 }
 
 absl::StatusOr<v1::Report> CaseRunner::listPasses(const ReproCase &Case) {
@@ -123,7 +123,7 @@ CaseRunner::findWithWorker(const ReproCase &Case, bool InDetail) {
       static_cast<double>(Case.Input.size()) / BytesPerSecond, MinSeconds);
   Request.set_timeout_seconds(std::min(Request.timeout_seconds(), Seconds));
   ASSIGN_OR_RETURN(Connection::Trial Checked,
-                   Service.tryOut(Request, &Case.Input, /*CutsLimits=*/true));
+                   Service.tryOut(Request, &Case.Input, /*ClampsLimits=*/true));
   std::optional<v1::Finding> Best;
   for (const v1::Finding &Finding : Checked.Report.findings())
     if (isSameBug(Symptom(Finding), Symptom(Context.Finding),

@@ -29,16 +29,16 @@ static std::string diedOf(const std::string &Signal) {
 
 static std::string showFailure(const ReproContext &Context,
                                const ReproCase &Case) {
-  Symptom::Sign Shown = Symptom(Context.Finding).Shown;
+  Symptom::StockEvidence Evidence = Symptom(Context.Finding).Evidence;
   std::string Limits, Test;
-  if (!Shown.Text.empty()) {
-    Test = contains(Shown.Text);
-  } else if (!Shown.Signal.empty()) {
-    Test = diedOf(Shown.Signal);
-  } else if (!Shown.ExitStatus.empty()) {
+  if (!Evidence.Text.empty()) {
+    Test = contains(Evidence.Text);
+  } else if (!Evidence.Signal.empty()) {
+    Test = diedOf(Evidence.Signal);
+  } else if (!Evidence.ExitStatus.empty()) {
     Test = fmt::format(
         "[ $status = {} ] && [ \"$({} -o - {} | wc -c)\" -eq 0 ]",
-        Shown.ExitStatus, toolCommand(Context, Case), Case.inputName());
+        Evidence.ExitStatus, toolCommand(Context, Case), Case.inputName());
   } else {
     // One pass needs far less time than a whole run may.
     double Seconds = Context.request().timeout_seconds();
@@ -55,7 +55,7 @@ static std::string showFailure(const ReproContext &Context,
   // llc's stack dump names the pass that was running.
   if (Context.Finding.kind() == v1::FINDING_KIND_CRASH && !Context.isInOpt() &&
       Case.Spec.form() != v1::Reproducer::FORM_ALONE &&
-      !Context.Finding.function().empty() && Shown.ExitStatus.empty())
+      !Context.Finding.function().empty() && Evidence.ExitStatus.empty())
     Test += " &&\n  " + contains("'" + Context.Finding.pass_label() + "'");
 
   return fmt::format(

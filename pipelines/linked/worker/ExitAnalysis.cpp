@@ -31,7 +31,6 @@ static std::string describeFrame(void *Address) {
 }
 
 static void addStack(const CrashRecord &Record, v1::Finding &Found) {
-
   ArrayRef<void *> Stack = ArrayRef(Record.Stack).take_front(Record.Depth);
   std::vector<std::string> Frames;
   for (void *Address : Stack)
@@ -49,12 +48,6 @@ static void addStack(const CrashRecord &Record, v1::Finding &Found) {
       Found.add_stack(*It);
 }
 
-static std::string describeSignal(int Signal) {
-  const char *Short = sigabbrev_np(Signal);
-  return Short ? formatv("{0} (SIG{1})", sigdescr_np(Signal), Short).str()
-               : formatv("signal {0}", Signal).str();
-}
-
 /// Describes the exit, with LLVM's own message if there is one.
 static std::string describeExit(const ChildExit &Child) {
   const CrashRecord &Record = Child.Record;
@@ -66,9 +59,8 @@ static std::string describeExit(const ChildExit &Child) {
     Signal = Record.Signal;
   else if (WIFSIGNALED(Child.Status))
     Signal = WTERMSIG(Child.Status);
-  std::string Text =
-      Signal ? describeSignal(Signal)
-             : formatv("exited with status {0}", WEXITSTATUS(Child.Status));
+  std::string Text = Signal ? describeSignal(Signal)
+                            : describeExitStatus(WEXITSTATUS(Child.Status));
   // Assertions and calls of exit explain themselves on standard error.
   std::string LastOutput = lastLines(Child.Log, 3);
   if ((Signal == SIGABRT || !Signal) && !LastOutput.empty())

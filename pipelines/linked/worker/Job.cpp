@@ -68,7 +68,8 @@ static Error answer(const LoadedTask &Work, const Socket &Worker,
   if (!Parsed)
     return Parsed.takeError();
   // It lives until the process ends, as freeing it is slow.
-  static Input &Kept = *new Input(std::move(*Parsed));
+  static auto *Leaked = new Input(std::move(*Parsed));
+  Input &Kept = *Leaked;
   Kept.DiscardedTbaa = hasDiscardedTbaa({Work.Module, ""}, *Kept.Module);
   if (!Request.thin_index().empty())
     if (Error Failed = importFunctions(Request, Work.Module, Kept))

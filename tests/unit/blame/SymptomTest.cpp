@@ -1,11 +1,12 @@
 #include "pipelines/blame/Symptom.h"
 
+#include <csignal>
 #include <gtest/gtest.h>
 
 using namespace passblame;
 
 static v1::Finding finding(v1::FindingKind Kind, const char *Pass,
-                           const char *Message,
+                           const std::string &Message,
                            std::initializer_list<const char *> Stack = {}) {
   v1::Finding Made;
   Made.set_kind(Kind);
@@ -62,14 +63,14 @@ TEST(Symptom, IsWhatListsOfKnownGroupsHold) {
 }
 
 TEST(Symptom, ShowsInTheLiteralStartOfTheMessage) {
-  auto Shown = [](const char *Message) {
-    return Symptom(finding(v1::FINDING_KIND_CRASH, "p", Message)).Shown;
+  auto Evidence = [](const std::string &Message) {
+    return Symptom(finding(v1::FINDING_KIND_CRASH, "p", Message)).Evidence;
   };
-  EXPECT_EQ(Shown("no room at all for 'x' or %y\nmore").Text,
+  EXPECT_EQ(Evidence("no room at all for 'x' or %y\nmore").Text,
             "no room at all for");
-  EXPECT_EQ(Shown("bad 'x' in a call of @f").Text, "bad 'x' in a call of");
-  EXPECT_EQ(Shown("Segmentation fault (SIGSEGV)").Signal, "SEGV");
-  EXPECT_EQ(Shown("bye\nexited with status 3").ExitStatus, "3");
+  EXPECT_EQ(Evidence("bad 'x' in a call of @f").Text, "bad 'x' in a call of");
+  EXPECT_EQ(Evidence(describeSignal(SIGSEGV)).Signal, "SEGV");
+  EXPECT_EQ(Evidence("bye\n" + describeExitStatus(3)).ExitStatus, "3");
 }
 
 TEST(Symptom, AllowsWhatDiffersBetweenTheTwoPlaces) {
