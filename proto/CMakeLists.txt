@@ -20,6 +20,17 @@ foreach(name IN LISTS protos)
   list(APPEND message_sources "${base}.pb.cc")
 endforeach()
 
+# A worker that was built from other messages would be misunderstood.
+set(hashes "")
+foreach(file IN LISTS proto_files)
+  file(SHA256 "${CMAKE_CURRENT_SOURCE_DIR}/${file}" hash)
+  string(APPEND hashes ${hash})
+endforeach()
+string(SHA256 protocol "${hashes}")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${proto_files})
+file(CONFIGURE OUTPUT "${generated}/proto/Protocol.h"
+  CONTENT "#define PASSBLAME_PROTOCOL \"@protocol@\"\n" @ONLY)
+
 add_library(passblame-proto STATIC ${message_sources})
 target_link_libraries(passblame-proto PUBLIC protobuf::libprotobuf)
 target_compile_definitions(passblame-proto PUBLIC

@@ -1,5 +1,6 @@
 #include "support/process/WorkerProcess.h"
 
+#include "proto/Protocol.h"
 #include "proto/worker.pb.h"
 #include "support/process/Spawn.h"
 
@@ -72,8 +73,12 @@ WorkerProcess::WorkerProcess(const std::string &Program) {
   Link.setTimeout(StartSeconds);
   v1::Reply First;
   errno = 0;
-  if (Link.receive(First) && First.has_hello())
+  bool HasAnswered = Link.receive(First) && First.has_hello();
+  if (HasAnswered && First.protocol() == PASSBLAME_PROTOCOL)
     Hello = First.hello();
+  else if (HasAnswered)
+    Hello.set_error(Program + " is a worker of another release of passblame; "
+                              "rebuild it, or restart an older passblamed");
   else if (errno == EAGAIN)
     Hello.set_error(Program + " did not answer within " +
                     std::to_string(StartSeconds) +

@@ -75,6 +75,14 @@ class OwnWorkers(Test):
             report = self.check("--", "opt-22", "-O2", VICTIMS, env=env, status=0)
             self.assertEqual(report["llvm"], "dev")
 
+    def test_a_worker_of_another_release_is_refused(self):
+        # A frame of 6 bytes: a hello with a version, and no protocol.
+        worker = self.bin / "passblame-worker-old"
+        worker.write_text("#!/bin/sh\nprintf '\\6\\0\\0\\0\\n\\4\\22\\00222' >&3\n")
+        worker.chmod(0o755)
+        report = self.check("--llvm", "old", VICTIMS, env=self.env, status=125)
+        self.assertIn("of another release of passblame; rebuild it", report["error"])
+
     @unittest.skipUnless(HAS_19, "needs a worker for LLVM 19")
     def test_a_daemon_keeps_its_default(self):
         self.add_worker(19, "19")

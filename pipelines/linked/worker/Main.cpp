@@ -6,6 +6,7 @@
 #include "pipelines/linked/worker/Run.h"
 #include "pipelines/linked/worker/Supervisor.h"
 #include "pipelines/linked/worker/ToolchainInfo.h"
+#include "proto/Protocol.h"
 
 #include "llvm/Support/raw_ostream.h"
 
@@ -34,6 +35,7 @@ int main() {
   Socket Daemon(Socket::Inherited);
   v1::Reply Message;
   *Message.mutable_hello() = describeToolchain();
+  Message.set_protocol(PASSBLAME_PROTOCOL);
   if (!Daemon.send(Message)) {
     llvm::errs() << "This is passblame's worker for LLVM "
                  << Message.hello().version()
