@@ -39,8 +39,8 @@ std::vector<CLI::ConfigItem> ConfigFile::from_config(std::istream &In) const {
   std::vector<CLI::ConfigItem> Items;
   for (const auto &[Name, Node] : Table) {
     unsigned Line = Name.source().begin.line;
-    if (Node.source().end.line != Line)
-      fail(Line, "a value has to end on the line of its name");
+    if (Node.is_array() && Node.as_array()->empty())
+      fail(Line, "the list is empty, so leave the option out");
     CLI::ConfigItem &Item = Items.emplace_back();
     Item.name = Name.str();
     for (const toml::node &Value :

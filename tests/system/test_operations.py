@@ -58,7 +58,7 @@ class Operations(Test):
         config = self.folder / "passblamed.toml"
         shipped = (TESTS.parent / "deploy/passblamed.toml").read_text()
         for start, line_end in (("", "\n"), ("\ufeff", "\r\n")):
-            text = f'{start}max-nesting = 1  # flat\nallow-plugin = ["{FAULTS}"]\n{shipped}'
+            text = f'{start}max-nesting = 1  # flat\nallow-plugin = [\n"{FAULTS}",\n]\n{shipped}'
             config.write_bytes(text.replace("\n", line_end).encode())
             daemon = self.start_daemon("--config", config)
             self.inject("fault-module<crash;leaf>", status=1)
