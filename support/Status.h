@@ -1,4 +1,4 @@
-// Early returns for absl::Status and absl::StatusOr, and the "busy" status.
+// Early returns for absl::Status and absl::StatusOr, and their payloads.
 
 #ifndef PASSBLAME_SUPPORT_STATUS_H
 #define PASSBLAME_SUPPORT_STATUS_H
@@ -7,6 +7,9 @@
 #include <absl/strings/cord.h>
 
 namespace passblame {
+
+/// The name of the payload that holds the v1::Reason of a report's error.
+inline constexpr const char *ReasonKey = "passblame-reason";
 
 /// Marks a busy status: as the name of its payload, and in gRPC's trailers.
 inline constexpr const char *BusyKey = "passblame-busy";

@@ -204,6 +204,8 @@ ExitCode Console::fail(const absl::Status &Failure) const {
   std::string Detail = escapeIfBinary(std::string(Failure.message()));
   v1::Report Report;
   setReason(Report, makeReason(reasonCodeOf(Failure), {{"detail", Detail}}));
+  if (auto Given = Failure.GetPayload(ReasonKey))
+    Report.mutable_reason()->ParseFromString(std::string(*Given));
   return printResult(Report);
 }
 

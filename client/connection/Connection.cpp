@@ -19,11 +19,15 @@ using Stub = Channel::Stub;
 absl::Status statusOf(const v1::Report &Report) {
   if (Report.error().empty())
     return absl::OkStatus();
+  absl::StatusCode Code = absl::StatusCode::kUnknown;
   if (Report.verdict() == v1::VERDICT_USAGE_ERROR)
-    return absl::InvalidArgumentError(Report.error());
-  if (Report.verdict() == v1::VERDICT_INVALID_INPUT)
-    return absl::FailedPreconditionError(Report.error());
-  return absl::UnknownError(Report.error());
+    Code = absl::StatusCode::kInvalidArgument;
+  else if (Report.verdict() == v1::VERDICT_INVALID_INPUT)
+    Code = absl::StatusCode::kFailedPrecondition;
+  absl::Status Failure(Code, Report.error());
+  if (std::string Why = Report.reason().SerializeAsString(); !Why.empty())
+    Failure.SetPayload(ReasonKey, absl::Cord(Why));
+  return Failure;
 }
 
 double timeoutOf(const v1::Request &Request) {

@@ -33,6 +33,7 @@ static std::vector<Draft> chooseCommands(const std::string &Path,
   }
 
   std::vector<Draft> All;
+  All.reserve(Context.Pipelines.size());
   for (const std::string &Pipeline : Context.Pipelines)
     All.push_back(Draft::forTool(v1::TOOL_OPT, Path, {"-passes=" + Pipeline}));
   if (!All.empty())

@@ -46,6 +46,11 @@ class Corpora(SweepTest):
             ("the symbolic link makes a loop", 2), ("it is not a regular file", 1)})
         self.assertEqual([group[1:] for group in groups(report)], [(2, 2, "corpus/bug.ll")])
 
+    def test_advice_keeps_the_path_in_its_command(self):
+        run("llc", "-stop-after=finalize-isel", VICTIMS, "-o", self.folder / "a.mir", check=True)
+        report = self.json("sweep", "a.mir", "--", "llc")
+        self.assertIn("`-- llc -start-after=finalize-isel a.mir`", report["omissions"][0]["reason"])
+
     def test_what_was_not_checked_is_not_clean(self):
         self.write("corpus/good.ll", clean_module(1))
         self.assertEqual(self.sweep("corpus", status=0)["verdict"], "VERDICT_CLEAN")

@@ -114,7 +114,8 @@ Error checkStartFits(const PipelineStart &Start, const Input &In,
         MF && !MF->empty() && !Start.IsPastSelection &&
         !MF->getProperties().hasProperty(
             MachineFunctionProperties::Property::Selected))
-      return reject(v1::REASON_START_IS_TOO_EARLY, {{"file", Name}});
+      return reject(v1::REASON_START_IS_TOO_EARLY,
+                    {{"file", Name}, {"path", Name}});
   return Error::success();
 }
 
