@@ -60,24 +60,27 @@ static Rejection blameFirstRuns(Investigation &Inv,
   return Rejected;
 }
 
+/// Compares the output of \p AsGiven with the compiler's, and keeps it if the
+/// request asks for that.
+static void useOutput(Investigation &Inv, v1::RunResult &AsGiven) {
+  compareWithCompiler(Inv, AsGiven);
+  if (!Inv.Request.keep_output())
+    return;
+  Inv.takeOutput(AsGiven);
+  if (!Inv.Report.has_output())
+    Inv.Report.add_notes(
+        "there is no output, as the stock tool would have failed");
+}
+
 /// Checks what only a run of the untouched module shows, and takes its output.
 static Rejection blameRunAsGiven(Investigation &Inv,
                                  const std::vector<Run> &First) {
-  Run AsGiven = First.front();
-  if (needsRunAsGiven(Inv, First)) {
-    AsGiven = runAsGiven(Inv);
-    // After a failure, an early end may be its consequence.
-    if (isRejected(AsGiven.Result) && !Inv.hasFailure())
-      return AsGiven.Result.reason();
-    blameFurtherFailures(Inv, AsGiven, First);
-  }
-  compareWithCompiler(Inv, AsGiven.Result);
-  if (Inv.Request.keep_output()) {
-    Inv.takeOutput(AsGiven.Result);
-    if (!Inv.Report.has_output())
-      Inv.Report.add_notes(
-          "there is no output, as the stock tool would have failed");
-  }
+  Run AsGiven = runAsGiven(Inv);
+  // After a failure, an early end may be its consequence.
+  if (isRejected(AsGiven.Result) && !Inv.hasFailure())
+    return AsGiven.Result.reason();
+  blameFurtherFailures(Inv, AsGiven, First);
+  useOutput(Inv, AsGiven.Result);
   return std::nullopt;
 }
 
@@ -93,7 +96,9 @@ static Rejection runChecks(Investigation &Inv) {
   std::vector<Run> First = makeFirstRuns(Inv);
   if (Rejection Why = blameFirstRuns(Inv, First))
     return Why;
-  if (Rejection Why = blameRunAsGiven(Inv, First))
+  if (!needsRunAsGiven(Inv, First))
+    useOutput(Inv, First.front().Result);
+  else if (Rejection Why = blameRunAsGiven(Inv, First))
     return Why;
   if (Rejection Why = runFurtherChecks(Inv))
     return Why;

@@ -39,7 +39,10 @@ std::vector<Run> runTwins(Investigation &Inv, bool WritesAssembly) {
 std::vector<Run> makeFirstRuns(Investigation &Inv) {
   if (Inv.makesCheck(v1::CHECK_DEBUG_VARIANCE))
     return runTwins(Inv, /*WritesAssembly=*/!Inv.Input.WritesObject);
-  return {runAsGiven(Inv)};
+  // An initializer list would copy the output, which can be large.
+  std::vector<Run> Only;
+  Only.push_back(runAsGiven(Inv));
+  return Only;
 }
 
 Rejection checkFirstRuns(Investigation &Inv, const std::vector<Run> &First) {
