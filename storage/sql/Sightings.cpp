@@ -7,12 +7,15 @@
 
 namespace passblame {
 
-static void addGroup(Session &Sql, const Symptom &Seen, int64_t Time) {
+/// Returns the group's ID.
+static std::string addGroup(Session &Sql, const Symptom &Seen, int64_t Time) {
+  std::string Id = groupId(Seen);
   execute(Sql,
           "INSERT INTO groups (id, symptom, first_seen, last_seen) "
           "VALUES (?1, ?2, ?3, ?3) ON CONFLICT DO UPDATE SET "
           "first_seen = min(first_seen, ?3), last_seen = max(last_seen, ?3)",
-          groupId(Seen), Seen.Summary, Time);
+          Id, Seen.Summary, Time);
+  return Id;
 }
 
 static void addFinding(Session &Sql, const v1::Finding &Finding, int64_t Job,
@@ -36,8 +39,8 @@ void indexFindings(Session &Sql, const std::string &JobId) {
   if (Job.executeStep())
     Job.parse("report", Report);
   for (const v1::Finding &Finding : Report.findings()) {
-    Symptom Seen(Finding);
-    addGroup(Sql, Seen, Job.number("created_at"));
+    std::string Group =
+        addGroup(Sql, Symptom(Finding), Job.number("created_at"));
     addFinding(Sql, Finding, Job.number("number"), Report.target());
     Query AddSighting(Sql, R"sql(
           INSERT OR IGNORE INTO sightings
@@ -48,7 +51,7 @@ void indexFindings(Session &Sql, const std::string &JobId) {
             printf('%012d%s %s %d', size, path, findings.id, jobs.number)
           FROM findings, jobs JOIN files ON module = sha256
           WHERE findings.id = ? AND jobs.id = ?)sql",
-                      groupId(Seen), Finding.losses(), Finding.id(), JobId);
+                      Group, Finding.losses(), Finding.id(), JobId);
     if (AddSighting.exec() > 0)
       tallySighting(Sql, Sql.getLastInsertRowid());
   }
