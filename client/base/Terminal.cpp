@@ -1,5 +1,6 @@
 #include "client/base/Terminal.h"
 
+#include "support/text/Excerpt.h"
 #include "support/text/Strings.h"
 
 #include <fmt/format.h>
@@ -37,7 +38,7 @@ void StatusLine::show(const std::string &Line, std::optional<double> Fraction) {
   LastShown = Now;
   IsOnScreen = Rewrites;
 
-  std::string Text = Line.substr(0, Line.find('\n'));
+  std::string Text = firstLine(Line);
   if (Rewrites && Fraction) {
     constexpr int BarWidth = 20;
     std::string Bar(static_cast<size_t>(*Fraction * BarWidth), '#');

@@ -1,6 +1,7 @@
 #include "pipelines/blame/FirstRuns.h"
 
 #include "pipelines/blame/failures/WrongTarget.h"
+#include "pipelines/blame/variance/RunPair.h"
 #include "support/text/EnumNames.h"
 
 namespace passblame {
@@ -24,16 +25,16 @@ Run runAsGiven(Investigation &Inv) {
 }
 
 std::vector<Run> runTwins(Investigation &Inv, bool WritesAssembly) {
-  std::array Specs{verifiedRun(Inv.Request, v1::TWIN_PLAIN),
-                   verifiedRun(Inv.Request, v1::TWIN_DEBUG)};
+  SpecPair Specs{verifiedRun(Inv.Request, v1::TWIN_PLAIN),
+                 verifiedRun(Inv.Request, v1::TWIN_DEBUG)};
   for (v1::RunSpec &Spec : Specs) {
     Spec.mutable_variant()->set_writes_assembly(WritesAssembly);
     Spec.mutable_record()->set_output_hashes(true);
   }
   if (Inv.Report.debug_info() == v1::DEBUG_INFO_ORIGINAL)
     std::swap(Specs[0], Specs[1]);
-  std::array Results = Inv.Runs.runBoth(Specs);
-  return {{Specs[0], std::move(Results[0])}, {Specs[1], std::move(Results[1])}};
+  RunPair Twins = runPair(Inv, Specs);
+  return {Twins.begin(), Twins.end()};
 }
 
 std::vector<Run> makeFirstRuns(Investigation &Inv) {
@@ -61,7 +62,7 @@ Rejection checkFirstRuns(Investigation &Inv, const std::vector<Run> &First) {
 bool needsRunAsGiven(const Investigation &Inv, const std::vector<Run> &First) {
   const Run &MostLikeInput = First.front();
   bool IsFinishedTwin = MostLikeInput.twin() != v1::TWIN_AS_GIVEN &&
-                        !MostLikeInput.Result.output_hashes().empty();
+                        hasOutput(MostLikeInput.Result);
   return IsFinishedTwin && (needsOutput(Inv.Request) || Inv.Input.RunsDebugify);
 }
 
@@ -70,8 +71,7 @@ bool endsInPrinter(const Run &Twin) {
   const v1::Finding &Last = Result.failures().empty()
                                 ? Result.reached()
                                 : Result.failures().rbegin()->finding();
-  return Result.output_hashes().empty() &&
-         Last.pass_label().ends_with("Assembly Printer");
+  return !hasOutput(Result) && Last.pass_label().ends_with("Assembly Printer");
 }
 
 } // namespace passblame

@@ -1,6 +1,7 @@
 #include "pipelines/blame/Symptom.h"
 
 #include "support/Findings.h"
+#include "support/text/Excerpt.h"
 
 #include <algorithm>
 #include <cstring>
@@ -23,7 +24,7 @@ std::string describeExitStatus(int Status) {
 /// The first line of \p Text, cut short, with printable ASCII only.
 static std::string printableLine(const std::string &Text) {
   constexpr size_t MaxSize = 300;
-  std::string Line = Text.substr(0, std::min(Text.find('\n'), MaxSize));
+  std::string Line = firstLine(Text).substr(0, MaxSize);
   std::erase_if(Line, [](char C) { return C < ' ' || C > '~'; });
   return Line;
 }
@@ -102,7 +103,7 @@ static std::string literalStart(const std::string &Message) {
   static const RE2 BeforeName(
       R"(^(.{12}.*?)(?: ['"%@$#][^ ]| t[0-9]|0x| \(in function|\.\.\.))",
       RE2::Latin1);
-  std::string Line = Message.substr(0, Message.find('\n'));
+  std::string Line = firstLine(Message);
   std::string Start;
   return RE2::PartialMatch(Line, BeforeName, &Start) ? Start : Line;
 }

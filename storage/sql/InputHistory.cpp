@@ -2,6 +2,7 @@
 
 #include "storage/sql/Selection.h"
 #include "support/text/EnumNames.h"
+#include "support/text/Excerpt.h"
 
 #include <algorithm>
 
@@ -154,7 +155,7 @@ std::vector<EntryChange> compareEntries(Session &Sql,
     Entry.set_path(Now.Path);
     Entry.set_command(Now.Command);
     Entry.set_verdict(Now.Verdict);
-    Entry.set_reason(Now.Reason.substr(0, Now.Reason.find('\n')));
+    Entry.set_reason(firstLine(Now.Reason));
     if (!Now.isChecked())
       All.push_back({wasChecked(Sql, Before, Sweep, Now) ? EntryChange::Worse
                                                          : EntryChange::Same,

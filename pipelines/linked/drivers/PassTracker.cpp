@@ -1,5 +1,6 @@
 #include "pipelines/linked/drivers/PassTracker.h"
 
+#include "pipelines/blame/Runner.h"
 #include "pipelines/linked/Compat.h"
 #include "pipelines/linked/drivers/CrashHandlers.h"
 #include "pipelines/linked/drivers/Twins.h"
@@ -115,7 +116,7 @@ void PassTracker::enter(const Execution &Next, ArrayRef<Function *> Functions) {
   leave();
   PhaseScope Internal(Phase::Internal);
   unsigned Ordinal = Current.Ordinal + 1;
-  advance(2 * Ordinal - 1);
+  advance(boundaryBefore(Ordinal));
   Current = Next;
   Current.Ordinal = Ordinal;
   Current.BisectOffset = GateOffset;
@@ -145,7 +146,7 @@ void PassTracker::leave(ArrayRef<Function *> Added) {
   if (!std::exchange(IsOpen, false))
     return;
   PhaseScope Internal(Phase::Internal);
-  advance(2 * Current.Ordinal);
+  advance(boundaryAfter(Current.Ordinal));
   for (Function *F : Added)
     if (!is_contained(Unit, F))
       Unit.emplace_back(F);
@@ -185,7 +186,7 @@ void PassTracker::endStage(const Assembly *Output) {
   leave();
   PhaseScope Internal(Phase::Internal);
   // The end of a stage is an odd boundary, as if another execution started.
-  advance(2 * Current.Ordinal + 1);
+  advance(boundaryBefore(Current.Ordinal + 1));
   for (auto &Each : Listeners)
     Each->endStage(Output);
 }
@@ -228,9 +229,9 @@ bool PassTracker::isLowered(const Function &F) const {
 }
 
 v1::Finding PassTracker::lastPassSite() const {
-  if (Boundary % 2 == 0)
+  if (!isBeforePass(Boundary))
     return site(Current);
-  return site({.Ordinal = Boundary / 2});
+  return site({.Ordinal = lastEndedAt(Boundary)});
 }
 
 void PassTracker::report(const v1::Failure &Failed) const {

@@ -2,6 +2,7 @@
 // because the other functions do not depend on it.
 
 #include "pipelines/blame/Diff.h"
+#include "pipelines/blame/Runner.h"
 #include "pipelines/linked/Compat.h"
 #include "pipelines/linked/Text.h"
 #include "pipelines/linked/compare/Listing.h"
@@ -141,7 +142,7 @@ private:
     Finding.set_function(nameOf(MF.getFunction()));
     Finding.set_message(Message);
     Failed.mutable_window()->set_first(Known.ValidAt);
-    Failed.mutable_window()->set_last(2 * Culprit.Ordinal);
+    Failed.mutable_window()->set_last(boundaryAfter(Culprit.Ordinal));
     for (const EarlierFailure &Each : EarlierFailures)
       if (Each.Failed->finding().function() == Finding.function())
         Finding.set_diff(
