@@ -19,6 +19,7 @@ add_subdirectory(proto)
 add_subdirectory(support)
 add_subdirectory(pipelines/blame)
 add_subdirectory(pipelines/linked)
+add_subdirectory(pipelines/stock)
 add_subdirectory(storage)
 add_subdirectory(server)
 add_subdirectory(client)
@@ -33,7 +34,7 @@ add_dependencies(passblame-proto layers)
 # All but the tests.
 list(TRANSFORM PASSBLAME_TOOLCHAINS PREPEND passblame-worker- OUTPUT_VARIABLE workers)
 add_custom_target(programs)
-add_dependencies(programs passblame passblamed ${workers})
+add_dependencies(programs passblame passblamed passblame-stock ${workers})
 
 include(Package)
 

@@ -8,13 +8,17 @@ add_library(passblame-client STATIC
   cli/Console.cpp
   connection/Channel.cpp
   connection/Connection.cpp
+  connection/OwnCompilers.cpp
   ${inputs}
   inputs/clang/Driver.cpp
+  inputs/clang/FrontEnd.cpp
   inputs/clang/Pipelines.cpp
+  inputs/clang/StockDraft.cpp
   inputs/clang/Translate.cpp
   inputs/command/Launch.cpp
+  inputs/command/NamedCompiler.cpp
   inputs/command/ResponseFiles.cpp
-  inputs/command/WorkerChoice.cpp
+  inputs/command/ToolchainChoice.cpp
   inputs/lit/LegacyPassFlags.cpp
   inputs/lit/LitCommands.cpp
   inputs/lit/LitScript.cpp
@@ -68,6 +72,6 @@ target_precompile_headers(passblame PRIVATE <CLI/CLI.hpp>)
 
 # It starts once for each candidate of a reduction, so it links next to nothing.
 add_executable(passblame-reduce-test searches/repro/ReduceTest.cpp)
-add_dependencies(passblame passblame-reduce-test)
+add_dependencies(passblame passblame-reduce-test passblame-stock)
 
 install(TARGETS passblame passblame-reduce-test)

@@ -23,6 +23,7 @@ layer(${linked}/drivers   support ${blame} LLVM ${linked} ${linked}/compare)
 layer(${linked}/listeners support ${blame} LLVM ${linked} ${linked}/compare ${linked}/drivers)
 layer(${linked}/worker    support ${blame} LLVM ${linked} ${linked}/compare ${linked}/drivers
                           ${linked}/listeners)
+layer(pipelines/stock     support ${blame})
 
 layer(storage             support ${blame} SQLite storage/sql)
 layer(storage/sql         support ${blame} SQLite storage)

@@ -2,6 +2,7 @@
 
 #include "server/Dispatch.h"
 #include "storage/Files.h"
+#include "support/Findings.h"
 
 #include <fmt/format.h>
 
@@ -44,6 +45,11 @@ admitRequest(ServerState &State, v1::Request &Request, bool HasStoredModule) {
   ASSIGN_OR_RETURN(v1::Toolchain Toolchain,
                    findToolchain(State, Request.llvm()));
   Request.set_llvm(Toolchain.name());
+  if (!Request.compiler().empty() && Toolchain.engine() != v1::ENGINE_STOCK)
+    return absl::InvalidArgumentError(
+        fmt::format("the toolchain {} is a worker, which takes only the "
+                    "arguments of opt and llc",
+                    Toolchain.name()));
   return resultKeys(Request, Toolchain);
 }
 
@@ -65,15 +71,64 @@ absl::StatusOr<AdmittedJob> admitJob(ServerState &State,
   return AdmittedJob{std::move(Job), std::move(Keys)};
 }
 
-absl::StatusOr<v1::Job> admitMiscompile(ServerState &State,
-                                        const v1::RecordRequest &Found,
-                                        const std::string &Submitter) {
+/// Nothing of \p Job will ever run here, so its plugins and limits are only
+/// data.
+static absl::Status admitFromClient(ServerState &State, v1::Job &Job) {
+  v1::Request &Request = *Job.mutable_request();
+  v1::Report &Report = *Job.mutable_report();
+  if (!v1::Verdict_IsValid(Report.verdict()) || !Report.verdict() ||
+      (Report.verdict() == v1::VERDICT_FINDING) == Report.findings().empty())
+    return absl::InvalidArgumentError(
+        "the report's verdict does not fit its findings");
+  RETURN_IF_ERROR(claimFiles(State.Db, Request, /*HasStoredModule=*/true));
+  if (Report.has_output())
+    RETURN_IF_ERROR(claimFile(State.Db, Report.output().sha256()).status());
+  auto Plugins = std::move(*Request.mutable_plugins());
+  Request.clear_plugins();
+  RETURN_IF_ERROR(normalize(Request, State.Config));
+  *Request.mutable_plugins() = std::move(Plugins);
+  Report.set_from_client(true);
+  return absl::OkStatus();
+}
+
+static absl::StatusOr<v1::Job> admitOwnCompiler(ServerState &State,
+                                                const v1::RecordRequest &Found,
+                                                const std::string &Submitter) {
+  RETURN_IF_ERROR(checkLabels(Found.labels()));
+  v1::SubmitRequest Submission;
+  *Submission.mutable_request() = Found.request();
+  Submission.set_idempotency_key(Found.idempotency_key());
+  v1::Job Job;
+  if (!Found.idempotency_key().empty())
+    Job.set_id(jobId(Submission, Submitter));
+  Job.set_submitter(Submitter);
+  Job.set_no_cache(true);
+  *Job.mutable_labels() = Found.labels();
+  *Job.mutable_request() = Found.request();
+  *Job.mutable_report() = Found.report();
+  RETURN_IF_ERROR(admitFromClient(State, Job));
+  // No client can choose an ID, and so take the place of another finding.
+  std::string Key = Submitter + Job.request().SerializeAsString() +
+                    Job.report().llvm_version();
+  for (const v1::Finding &Finding : Job.report().findings())
+    Key += Finding.pass_label() + Finding.message();
+  setFindingIds(*Job.mutable_report(), Key);
+  return Job;
+}
+
+absl::StatusOr<v1::Job> admitRecord(ServerState &State,
+                                    const v1::RecordRequest &Found,
+                                    const std::string &Submitter) {
+  if (isOwnCompiler(Found.request().llvm()) && !State.Config.isEmbedded())
+    return admitOwnCompiler(State, Found, Submitter);
   v1::Report Report = Found.report();
   // The server can check for any other kind itself, so it takes no client's
   // word.
   if (Report.findings_size() != 1 ||
       Report.findings(0).kind() != v1::FINDING_KIND_MISCOMPILE)
-    return absl::InvalidArgumentError("only a miscompile can be recorded");
+    return absl::InvalidArgumentError(
+        "only a miscompile can be recorded, or the report of a compiler of the "
+        "client's own");
   v1::SubmitRequest Submission;
   *Submission.mutable_request() = Found.request();
   Submission.set_no_cache(true);
@@ -90,6 +145,8 @@ absl::StatusOr<v1::Job> admitMiscompile(ServerState &State,
 absl::Status admitImported(ServerState &State, v1::Job &Job,
                            const std::string &Submitter) {
   Job.set_submitter(Submitter);
+  if (isOwnCompiler(Job.request().llvm()))
+    return admitFromClient(State, Job);
   RETURN_IF_ERROR(
       claimFiles(State.Db, *Job.mutable_request(), /*HasStoredModule=*/true));
   return normalize(*Job.mutable_request(), State.Config);

@@ -29,10 +29,11 @@ absl::StatusOr<AdmittedJob> admitJob(ServerState &State,
                                      const v1::SubmitRequest &Submission,
                                      const std::string &Submitter);
 
-/// Turns a miscompile that a client has found by itself into a finished job.
-absl::StatusOr<v1::Job> admitMiscompile(ServerState &State,
-                                        const v1::RecordRequest &Found,
-                                        const std::string &Submitter);
+/// Turns what a client has found by itself into a finished job: a miscompile,
+/// or any report of a compiler of its own.
+absl::StatusOr<v1::Job> admitRecord(ServerState &State,
+                                    const v1::RecordRequest &Found,
+                                    const std::string &Submitter);
 
 /// Checks the request of a job that has run elsewhere.
 absl::Status admitImported(ServerState &State, v1::Job &Job,

@@ -34,6 +34,7 @@ absl::StatusOr<TaskResult> dispatch(ServerState &State,
   v1::Report &Report = *Done.Answer.mutable_report();
   Report.set_llvm(Request.llvm());
   Report.set_llvm_version(Done.Toolchain.version());
+  Report.set_engine(Done.Toolchain.engine());
   if (!Request.has_inquiry())
     *Report.mutable_checks() = Request.checks();
   return Done;

@@ -1,7 +1,5 @@
 // The boundary between the server and its engines. An engine offers toolchains,
-// and runs requests on them. There is one: Workers lists its toolchains, and
-// runOnWorker runs a request. Another one needs a member in ServerState, and a
-// case in each of the three functions here.
+// and runs requests on them, in workers that all speak worker.proto.
 
 #ifndef PASSBLAME_SERVER_DISPATCH_H
 #define PASSBLAME_SERVER_DISPATCH_H

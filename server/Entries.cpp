@@ -78,6 +78,8 @@ static bool isConsistent(const v1::Entry &Entry, uint32_t Index,
   if (Entry.has_request())
     return !IsImport && !Entry.verdict() && Entry.subject().empty() &&
            (!Entry.has_source() || Entry.source() < Index);
+  if (isRecorded(Entry))
+    return !IsImport && (!Entry.has_source() || Entry.source() < Index);
   if (!Entry.verdict() || !v1::Verdict_IsValid(Entry.verdict()))
     return false;
   if (Entry.has_job())
@@ -101,7 +103,7 @@ absl::Status checkInput(const v1::EntryList &Input,
     RETURN_IF_ERROR(require(
         isConsistent(Entry, Index, IsImport),
         "an entry has a request, an imported job, or a reason for neither"));
-    if (Entry.has_job())
+    if (Entry.has_job() && !isRecorded(Entry))
       RETURN_IF_ERROR(checkImported(Entry));
     ++Index;
   }

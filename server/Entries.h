@@ -8,6 +8,12 @@
 
 namespace passblame {
 
+/// Whether a client sends \p Entry with the ID of a job that it has run with a
+/// compiler of its own, and has recorded.
+inline bool isRecorded(const v1::Entry &Entry) {
+  return Entry.has_job() && !Entry.verdict();
+}
+
 absl::Status checkStart(const v1::SweepStart &Start);
 absl::Status checkInput(const v1::EntryList &Input,
                         const v1::SweepStart &Start);

@@ -118,6 +118,10 @@ absl::StatusOr<std::unique_ptr<Server>> Server::start(Settings Initial) {
       Config.Pages = Own.PagesUrl;
   }
   Own.State.reset(new ServerState{Config, *Own.Db});
+  for (const auto &[Name, Folder] : Config.Toolchains) {
+    Own.State->Pool.addStock(Name, Folder);
+    RETURN_IF_ERROR(findToolchain(*Own.State, Name).status());
+  }
   Own.Handlers = createService(*Own.State);
 
   grpc::EnableDefaultHealthCheckService(!Config.isEmbedded());
@@ -162,6 +166,12 @@ std::string Server::address() const {
 absl::Status Server::copyDatabase(const std::string &From,
                                   const std::string &To) {
   return passblame::copyDatabase(From, To);
+}
+
+std::string
+Server::addOwnCompiler(const fs::path &Path,
+                       const std::vector<std::string> &Environment) {
+  return Own->State->Pool.addOwn(Path, Environment);
 }
 
 const std::string &Server::pages() const { return Own->PagesUrl; }

@@ -29,6 +29,10 @@ public:
   const std::string &pages() const;
   std::shared_ptr<grpc::Channel> inProcessChannel();
 
+  /// As Workers::addOwn. No call over gRPC can do this.
+  std::string addOwnCompiler(const std::filesystem::path &Path,
+                             const std::vector<std::string> &Environment);
+
   /// Makes a consistent copy of a database that may be in use.
   static absl::Status copyDatabase(const std::string &From,
                                    const std::string &To);

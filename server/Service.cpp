@@ -200,7 +200,7 @@ public:
   grpc::Status Record(ServerContext *Call, const v1::RecordRequest *In,
                       v1::Job *Out) override {
     return reply(Call, Role::Submit, Out, [&](const Caller &Who) {
-      absl::StatusOr<v1::Job> Job = admitMiscompile(State, *In, Who.Name);
+      absl::StatusOr<v1::Job> Job = admitRecord(State, *In, Who.Name);
       return Job.ok() ? recordJob(State, *Job) : Job;
     });
   }

@@ -4,6 +4,7 @@
 #include "server/Access.h"
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -51,6 +52,9 @@ struct Settings {
   unsigned Slots = 0;
   /// These are searched before the folder of this program.
   std::vector<std::filesystem::path> WorkerFolders;
+  /// The toolchains of the stock engine: an install or a build tree for each
+  /// name.
+  std::map<std::string, std::filesystem::path> Toolchains;
   /// If this is empty, a daemon keeps the default that its database remembers.
   std::string DefaultLlvm;
   /// This limits only a daemon. An embedded service loads any plugin.

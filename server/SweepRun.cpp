@@ -95,7 +95,9 @@ private:
     IsReceived[Position] = true;
     PendingInput &New = InProgress[Position] = {Input};
     for (v1::Entry &Entry : *New.Entries.mutable_entries())
-      if (Entry.has_job())
+      if (isRecorded(Entry))
+        RETURN_IF_ERROR(takeRecorded(Entry, New.Entries));
+      else if (Entry.has_job())
         RETURN_IF_ERROR(
             admitImported(State, *Entry.mutable_job(), Client.Submitter));
     if (Current.Resumes) {
@@ -149,6 +151,20 @@ private:
       *Unreported.Add() = std::move(Entry);
     }
     InProgress.erase(Position);
+    return absl::OkStatus();
+  }
+
+  absl::Status takeRecorded(v1::Entry &Entry, const v1::EntryList &Input) {
+    ASSIGN_OR_RETURN(v1::Job Job, State.Tracker.get(Entry.job().id()));
+    if (!Job.report().from_client() || Job.submitter() != Client.Submitter)
+      return absl::InvalidArgumentError(
+          "an entry names a job that its client has not recorded");
+    Entry.set_subject(subjectOf(
+        Job.request(),
+        Entry.has_source()
+            ? Input.entries(static_cast<int>(Entry.source())).subject()
+            : ""));
+    *Entry.mutable_job() = std::move(Job);
     return absl::OkStatus();
   }
 

@@ -2,6 +2,7 @@
 
 #include "server/Metrics.h"
 #include "storage/Files.h"
+#include "support/Findings.h"
 
 #include <spdlog/spdlog.h>
 
@@ -30,6 +31,8 @@ absl::StatusOr<TaskResult> runOnWorker(ServerState &State,
   v1::Task Task;
   *Task.mutable_request() = Request;
   Task.set_no_sandbox(State.Config.NoSandbox);
+  Task.set_is_users_own(isOwnCompiler(Request.llvm()) &&
+                        !Request.is_confined());
   Task.set_has_spare_core(State.Threads.isHalfIdle());
   for (const auto &[Major, Name] : State.Pool.byVersion())
     (*Task.mutable_toolchains())[Major] = Name;

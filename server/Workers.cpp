@@ -1,7 +1,9 @@
 #include "server/Workers.h"
 
+#include "support/Findings.h"
 #include "support/process/Sleep.h"
 #include "support/text/Phrases.h"
+#include "support/text/Strings.h"
 
 #include <absl/strings/numbers.h>
 #include <fmt/format.h>
@@ -15,9 +17,9 @@ namespace fs = std::filesystem;
 
 static constexpr std::string_view Prefix = "passblame-worker-";
 
-static std::string fingerprint(const fs::path &Program,
+static std::string fingerprint(const WorkerCommand &Command,
                                const v1::Toolchain &Toolchain) {
-  std::vector<std::string> Files{Program};
+  std::vector<std::string> Files{Command.Program};
   Files.insert(Files.end(), Toolchain.files().begin(), Toolchain.files().end());
   std::string All;
   for (const std::string &File : Files) {
@@ -52,14 +54,42 @@ void Workers::endIdleWorkers(const std::stop_token &Stop,
   }
 }
 
-Workers::Programs Workers::findPrograms() const {
+WorkerCommand Workers::stockCommand(const fs::path &Path) const {
+  return {Folders.back() / "passblame-stock", fs::absolute(Path)};
+}
+
+void Workers::addStock(const std::string &Name, const fs::path &Path) {
+  std::scoped_lock Lock(Mutex);
+  Stock[Name] = stockCommand(Path);
+}
+
+std::string Workers::addOwn(const fs::path &Path,
+                            const std::vector<std::string> &Environment) {
+  WorkerCommand Command = stockCommand(Path);
+  Command.OwnEnvironment = Environment;
+  std::scoped_lock Lock(Mutex);
+  // With another environment, the same program may load another LLVM.
+  std::string Name = escapeIfBinary(Command.Compiler);
+  for (int Number = 2;
+       Stock.try_emplace(Name, Command).first->second != Command; ++Number)
+    Name = fmt::format("{} ({})", escapeIfBinary(Command.Compiler), Number);
+  return Name;
+}
+
+Workers::Programs Workers::findPrograms() {
   Programs Found;
+  std::unique_lock Lock(Mutex);
+  for (const auto &[Name, Command] : Stock)
+    if (!isOwnCompiler(Name))
+      Found[Name] = Command;
+  Lock.unlock();
   for (const fs::path &Folder : Folders) {
     std::error_code Missing;
     for (const auto &File : fs::directory_iterator(Folder, Missing))
       if (std::string Name = File.path().filename();
           Name.starts_with(Prefix) && access(File.path().c_str(), X_OK) == 0)
-        Found.try_emplace(Name.substr(Prefix.size()), File.path());
+        Found.try_emplace(Name.substr(Prefix.size()),
+                          WorkerCommand{File.path()});
   }
   return Found;
 }
@@ -79,9 +109,10 @@ void Workers::pinDefault(const std::string &Name) {
 }
 
 std::map<uint32_t, std::string> Workers::byVersion() {
+  Programs Available = findPrograms();
   std::scoped_lock Lock(Mutex);
   std::map<uint32_t, std::string> Names;
-  for (const auto &[Name, Program] : findPrograms()) {
+  for (const auto &[Name, Program] : Available) {
     // Starting a worker only to ask it would slow every request down.
     auto Started = Versions.find(Name);
     std::string Version = Started == Versions.end() ? Name : Started->second;
@@ -97,7 +128,7 @@ Workers::Entry &Workers::entryOf(const std::string &Name) {
   return Known[Name];
 }
 
-absl::Status Workers::start(Entry &Current, const fs::path &Program) {
+absl::Status Workers::start(Entry &Current, const WorkerCommand &Program) {
   Clock::time_point Start = Clock::now();
   if (Start < Current.RetryAt)
     return Current.Failure;
@@ -105,7 +136,8 @@ absl::Status Workers::start(Entry &Current, const fs::path &Program) {
   if (const std::string &Error = Started->toolchain().error(); !Error.empty()) {
     // A start can take long to fail. Not every queued job should wait for that.
     Current.RetryAt = Clock::now() + 3 * (Clock::now() - Start);
-    Current.Failure = absl::InternalError(Error);
+    Current.Failure = Program.OwnEnvironment ? absl::InvalidArgumentError(Error)
+                                             : absl::InternalError(Error);
     return Current.Failure;
   }
   Current.Toolchain = Started->toolchain();
@@ -114,23 +146,32 @@ absl::Status Workers::start(Entry &Current, const fs::path &Program) {
   return absl::OkStatus();
 }
 
+absl::StatusOr<WorkerCommand> Workers::findCommand(const std::string &Name,
+                                                   const Programs &Available) {
+  if (Available.contains(Name))
+    return Available.at(Name);
+  if (std::scoped_lock Lock(Mutex); Stock.contains(Name))
+    return Stock.at(Name);
+  if (isOwnCompiler(Name))
+    return absl::PermissionDeniedError(
+        "the service runs no compiler that a request names by its path; "
+        "passblamed --toolchain NAME=DIR offers one");
+  std::vector<std::string> Names;
+  for (const auto &[Other, Program] : Available)
+    Names.push_back(Other);
+  return absl::InvalidArgumentError(fmt::format(
+      "there is no worker for LLVM {}; {}; {}", Name,
+      Names.empty() ? "none is in " + Folders.back().string()
+                    : fmt::format("--llvm takes {}", fmt::join(Names, ", ")),
+      howToGetWorker(Name)));
+}
+
 absl::StatusOr<Workers::Lease> Workers::obtain(std::string Name,
                                                bool NeedsProcess) {
   Programs Available = findPrograms();
   if (Name.empty())
     Name = defaultName(Available);
-  if (!Available.contains(Name)) {
-    std::vector<std::string> Names;
-    for (const auto &[Other, Program] : Available)
-      Names.push_back(Other);
-    return absl::InvalidArgumentError(fmt::format(
-        "there is no worker for LLVM {}; {}; {}", Name,
-        Names.empty() ? "none is in " + Folders.back().string()
-                      : fmt::format("--llvm takes {}", fmt::join(Names, ", ")),
-        howToGetWorker(Name)));
-  }
-
-  const fs::path &Program = Available[Name];
+  ASSIGN_OR_RETURN(const WorkerCommand Program, findCommand(Name, Available));
   Entry &Current = entryOf(Name);
   std::unique_lock EntryLock(Current.Mutex);
   if (Current.Fingerprint != fingerprint(Program, Current.Toolchain)) {

@@ -12,9 +12,10 @@
 
 namespace passblame {
 
-/// The toolchains of the linked engine, and their idle workers. A toolchain is
-/// a program called passblame-worker-NAME. The folders are read on each call,
-/// so one that is added or rebuilt is served at once. Thread-safe.
+/// The toolchains, and their idle workers. One of the linked engine is a
+/// program called passblame-worker-NAME. The folders are read on each call, so
+/// one that is added or rebuilt is served at once. One of the stock engine has
+/// to be added. Thread-safe.
 class Workers {
 public:
   /// The first folder that has a name decides. A worker ends once it has been
@@ -22,6 +23,14 @@ public:
   explicit Workers(std::vector<std::filesystem::path> Folders,
                    std::chrono::seconds MaxIdle = std::chrono::minutes(1));
 
+  /// Serves the compiler at \p Path with the stock engine, confined.
+  void addStock(const std::string &Name, const std::filesystem::path &Path);
+  /// The same for a compiler that this process's user has named, with the
+  /// arguments of `env` that they have given it. Returns its name.
+  std::string addOwn(const std::filesystem::path &Path,
+                     const std::vector<std::string> &Environment);
+
+  /// Without the user's own compilers.
   std::vector<v1::Toolchain> list();
   /// An empty \p Name stands for the default toolchain.
   absl::StatusOr<v1::Toolchain> describe(const std::string &Name);
@@ -41,7 +50,7 @@ public:
   void giveBack(Lease Used);
 
 private:
-  using Programs = std::map<std::string, std::filesystem::path>;
+  using Programs = std::map<std::string, WorkerCommand>;
   using Clock = std::chrono::steady_clock;
   struct IdleWorker {
     std::unique_ptr<WorkerProcess> Process;
@@ -59,19 +68,22 @@ private:
     Clock::time_point RetryAt;
   };
 
-  Programs findPrograms() const;
+  Programs findPrograms();
+  WorkerCommand stockCommand(const std::filesystem::path &Path) const;
   std::string defaultName(const Programs &Available);
   Entry &entryOf(const std::string &Name);
-  static absl::Status start(Entry &Current,
-                            const std::filesystem::path &Program);
+  static absl::Status start(Entry &Current, const WorkerCommand &Command);
+  absl::StatusOr<WorkerCommand> findCommand(const std::string &Name,
+                                            const Programs &Available);
   absl::StatusOr<Lease> obtain(std::string Name, bool NeedsProcess);
   void endIdleWorkers(const std::stop_token &Stop, Clock::duration MaxIdle);
 
   const std::vector<std::filesystem::path> Folders;
-  /// Guards the next three members, but not what is in an entry. No entry is
+  /// Guards the next four members, but not what is in an entry. No entry is
   /// ever removed.
   std::mutex Mutex;
   std::string PinnedDefault;
+  Programs Stock;
   std::map<std::string, std::string> Versions;
   std::map<std::string, Entry> Known;
   std::jthread IdleWatcher;

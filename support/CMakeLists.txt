@@ -12,6 +12,7 @@ target_link_libraries(passblame-base PUBLIC passblame-proto fmt::fmt)
 add_library(passblame-support STATIC
   DatabaseFiles.cpp
   process/Confinement.cpp
+  process/InstalledTool.cpp
   process/Interruption.cpp
   process/Process.cpp
   process/Scratch.cpp

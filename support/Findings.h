@@ -48,6 +48,14 @@ inline void numberForCommand(v1::Finding &Finding, const v1::Request &Request) {
   Finding.clear_bisect_offset();
 }
 
+/// Whether \p Toolchain names a compiler of a client's own, by its path.
+inline bool isOwnCompiler(const std::string &Toolchain) {
+  return Toolchain.starts_with('/');
+}
+
+/// The module of a crate has a name such as "crate zip (src/lib.rs)".
+inline constexpr const char *CratePrefix = "crate ";
+
 /// Returns the shard to which a request or a report is limited, if any.
 inline std::optional<uint32_t> shardOf(const auto &Message) {
   return Message.has_shard() ? std::optional(Message.shard()) : std::nullopt;

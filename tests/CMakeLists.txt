@@ -34,12 +34,12 @@ function(add_unit_tests name library)
 endfunction()
 
 add_unit_tests(unit-blame passblame-blame
-  unit/blame/ChecksTest.cpp unit/blame/DivergenceTest.cpp unit/blame/FailuresTest.cpp
+  unit/blame/AssemblyTest.cpp unit/blame/ChecksTest.cpp unit/blame/DivergenceTest.cpp unit/blame/FailuresTest.cpp
   unit/blame/ReasonsTest.cpp unit/blame/ScriptedRunner.cpp unit/blame/SymptomTest.cpp
   unit/blame/VarianceTest.cpp)
 target_precompile_headers(unit-blame PRIVATE
   <gmock/gmock.h> <google/protobuf/map_field_inl.h> <google/protobuf/message.h>)
-add_unit_tests(unit-linked passblame-linked-22 unit/AssemblyTest.cpp unit/MutationTest.cpp)
+add_unit_tests(unit-linked passblame-linked-22 unit/MutationTest.cpp)
 add_unit_tests(unit-storage "passblame-storage;${SQLITECPP_LIBRARY}"
   unit/StorageTest.cpp unit/TalliesTest.cpp)
 add_unit_tests(unit-client passblame-client

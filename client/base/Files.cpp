@@ -3,7 +3,6 @@
 #include "client/base/Output.h"
 
 #include <absl/strings/cord.h>
-#include <absl/strings/escaping.h>
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 #include <array>
@@ -86,12 +85,6 @@ absl::Status writeContent(const std::string &Path, std::string_view Content) {
     return absl::DataLossError(
         fmt::format("cannot write {}: {}", Path, std::strerror(errno)));
   return absl::OkStatus();
-}
-
-std::string escapeIfBinary(const std::string &Text) {
-  return google::protobuf::internal::IsStructurallyValidUTF8(Text)
-             ? Text
-             : absl::CHexEscape(Text);
 }
 
 } // namespace passblame

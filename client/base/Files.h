@@ -30,9 +30,6 @@ bool isUtf16(std::string_view Content);
 /// the functions that write the user's files.
 absl::Status writeContent(const std::string &Path, std::string_view Content);
 
-/// Returns \p Text as valid UTF-8, which Protobuf requires of every string.
-std::string escapeIfBinary(const std::string &Text);
-
 } // namespace passblame
 
 #endif

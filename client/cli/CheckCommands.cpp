@@ -23,16 +23,10 @@ upload(const Draft &From, const v1::Request &Template, Uploader &Files) {
 
 static absl::StatusOr<std::vector<v1::Job>>
 submit(Console &UI, const RequestOptions &Options, const InputContext &Context,
-       bool NoWait) {
-  ASSIGN_OR_RETURN(std::vector<Draft> All, Options.readInput(Context));
-  if ((NoWait || Context.Template.keep_output()) && All.size() > 1)
-    return absl::InvalidArgumentError(
-        std::string(NoWait ? "--no-wait" : "--output") +
-        " takes one LLVM, and one module");
+       const std::vector<Draft> &All) {
   v1::SubmitRequest Submission;
   Submission.set_no_cache(Options.NoCache);
-  Submission.mutable_labels()->insert(Options.Labels.begin(),
-                                      Options.Labels.end());
+  *Submission.mutable_labels() = Context.Labels;
   Uploader Files(Context.Service);
   std::vector<v1::Job> Jobs;
   for (const Draft &Each : All) {
@@ -72,10 +66,15 @@ Exit CommandLine::check() {
   // Connecting may have created a database at the output's path.
   if (!Output.empty())
     RETURN_IF_ERROR(checkNoDatabase(Output));
-  InputContext Context = Request.makeContext(*Service);
+  ASSIGN_OR_RETURN(InputContext Context, Request.makeContext(*Service));
   Context.Template.set_keep_output(!Output.empty());
+  ASSIGN_OR_RETURN(std::vector<Draft> All, Request.readInput(Context));
+  if ((NoWait || Context.Template.keep_output()) && All.size() > 1)
+    return absl::InvalidArgumentError(
+        std::string(NoWait ? "--no-wait" : "--output") +
+        " takes one LLVM, and one module");
   ASSIGN_OR_RETURN(std::vector<v1::Job> Jobs,
-                   submit(UI, Request, Context, NoWait));
+                   submit(UI, Request, Context, All));
   if (NoWait) {
     UI.print<v1::Job>(Jobs[0], [](const v1::Job &Job, const TextStyle &) {
       return Job.id() + "\n";
@@ -84,8 +83,14 @@ Exit CommandLine::check() {
   }
 
   std::vector<v1::Report> Results;
-  for (const v1::Job &Job : Jobs) {
-    ASSIGN_OR_RETURN(v1::Job Done, UI.await(Job, /*OwnsIt=*/true));
+  for (size_t I = 0; I < Jobs.size(); ++I) {
+    ASSIGN_OR_RETURN(v1::Job Done, UI.await(Jobs[I], /*OwnsIt=*/true));
+    if (Done.report().replay() == v1::REPLAY_DIFFERENT && All[I].Fallback) {
+      ASSIGN_OR_RETURN(Draft Stock, All[I].Fallback());
+      ASSIGN_OR_RETURN(std::vector<v1::Job> Again,
+                       submit(UI, Request, Context, {Stock}));
+      ASSIGN_OR_RETURN(Done, UI.await(Again[0], /*OwnsIt=*/true));
+    }
     Results.push_back(Done.report());
   }
   if (wasInterrupted())
@@ -93,8 +98,11 @@ Exit CommandLine::check() {
   if (Request.Llvms.size() > 1)
     return UI.printResult(compare(Results));
 
-  v1::Report Report = Results.size() > 1 ? mergeBackends(Results) : Results[0];
-  if (!UI.server().empty() && !Jobs[0].request().plugins().empty())
+  v1::Report Report = Results.size() > 1
+                          ? mergeReports(Results, All[0].Request.has_place())
+                          : Results[0];
+  if (!UI.server().empty() && !Report.from_client() &&
+      !Jobs[0].request().plugins().empty())
     Report.add_notes("the daemon loaded its own copy of each plugin, which may "
                      "differ from yours");
   if (Report.has_output())
@@ -112,8 +120,12 @@ static absl::StatusOr<Draft> readOneDraft(const RequestOptions &Options,
   ASSIGN_OR_RETURN(std::vector<Draft> All, Options.readInput(Context));
   if (All.size() > 1)
     return absl::InvalidArgumentError(
-        Command + " takes one ThinLTO backend; paste clang's command for it, "
-                  "with -fthinlto-index");
+        Command +
+        (All[0].Request.has_place()
+             ? " takes one crate; paste the rustc command that `cargo build "
+               "-v` prints for it"
+             : " takes one ThinLTO backend; paste clang's command for it, "
+               "with -fthinlto-index"));
   return std::move(All[0]);
 }
 
@@ -123,7 +135,7 @@ static Exit runBisect(Console &UI, const RequestOptions &Options,
     return absl::InvalidArgumentError(
         "--test needs {} in the place of the file to test");
   ASSIGN_OR_RETURN(Connection * Service, UI.connect(IfNoDatabase::Create));
-  InputContext Context = Options.makeContext(*Service);
+  ASSIGN_OR_RETURN(InputContext Context, Options.makeContext(*Service));
   // The test gets what the command would write, even if that is assembly.
   Context.Template.set_keep_output(true);
   ASSIGN_OR_RETURN(Draft Only, readOneDraft(Options, Context, "bisect"));
@@ -142,7 +154,7 @@ static Exit listPasses(Console &UI, RequestOptions Options) {
   if (!Options.Command && !NamesFile)
     Options.Files = {"-"};
   ASSIGN_OR_RETURN(Connection * Service, UI.connect(IfNoDatabase::Create));
-  InputContext Context = Options.makeContext(*Service);
+  ASSIGN_OR_RETURN(InputContext Context, Options.makeContext(*Service));
   ASSIGN_OR_RETURN(Draft Only, readOneDraft(Options, Context, "pipeline"));
 
   // The passes depend only on the target, so a module is optional.

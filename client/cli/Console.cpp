@@ -53,6 +53,8 @@ void Console::rememberPlugins(const v1::Request &Request) {
   PluginOptions.clear();
   for (const std::string &Plugin : Request.plugins())
     PluginOptions += " --load-pass-plugin " + shellQuote(Plugin);
+  if (isOwnCompiler(Request.llvm()))
+    PluginOptions += " --tools " + shellQuote(Request.llvm());
 }
 
 absl::StatusOr<Connection *> Console::connect(IfNoDatabase Policy) {

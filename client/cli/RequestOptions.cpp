@@ -2,11 +2,13 @@
 
 #include "client/base/Files.h"
 #include "client/cli/CommandLine.h"
+#include "client/inputs/command/ToolchainChoice.h"
 #include "support/text/Strings.h"
 
 namespace passblame {
 
-InputContext RequestOptions::makeContext(Connection &Service) const {
+absl::StatusOr<InputContext>
+RequestOptions::makeContext(Connection &Service) const {
   v1::Request Template;
   if (WritesText)
     Template.add_arguments("-S");
@@ -20,11 +22,15 @@ InputContext RequestOptions::makeContext(Connection &Service) const {
   Template.set_exhaustive(Exhaustive);
   Template.set_timeout_seconds(Timeout);
   Template.set_memory_limit_mib(MemoryLimit);
-  return {.Service = Service,
-          .Template = Template,
-          .Llvms = Llvms,
-          .Pipelines = Pipelines,
-          .Targets = Targets};
+  InputContext Context{.Service = Service,
+                       .Template = Template,
+                       .Pipelines = Pipelines,
+                       .Targets = Targets,
+                       .Labels = {Labels.begin(), Labels.end()}};
+  for (const std::string &Llvm : Llvms) {
+    ASSIGN_OR_RETURN(Context.Llvms.emplace_back(), resolveLlvm(Llvm, Service));
+  }
+  return Context;
 }
 
 Drafts RequestOptions::readInput(const InputContext &Context) const {
@@ -68,9 +74,11 @@ CLI::Validator CommandLine::notEmpty() {
 }
 
 void CommandLine::addInputOptions(CLI::App &Command) {
-  Command.add_option("FILE", Request.Files,
-                     "Text IR, bitcode or machine IR, or - for standard "
-                     "input. Or paste `-- opt|llc|clang ARGS...`");
+  Command.add_option(
+      "FILE", Request.Files,
+      "Text IR, bitcode or machine IR, or - for standard "
+      "input; clang's crash script; the archive of lld --reproduce. Or paste "
+      "`-- opt|llc|clang|ld.lld|rustc|cargo ARGS...`");
   Command
       .add_option("--lto", Request.Lto,
                   "The files are the objects of a link of this kind")
@@ -95,9 +103,10 @@ void CommandLine::addToolOptions(CLI::App &Command) {
   Command.add_flag("--codegen", Request.Codegen,
                    "Pass the result on to the code generator");
   addList(Command, "--llvm", Request.Llvms,
-          "The toolchain; check and sweep take several, as in 19,22")
+          "A toolchain, or the folder of any LLVM; check and sweep take "
+          "several, as in 22,/opt/llvm")
       ->delimiter(',')
-      ->type_name("NAME");
+      ->type_name("NAME|DIR");
   addList(Command, "--load-pass-plugin", Request.Plugins, "A pass plugin")
       ->type_name("FILE");
 }

@@ -24,7 +24,7 @@ struct RequestOptions {
   bool NoCache = false;
   std::map<std::string, std::string> Labels;
 
-  InputContext makeContext(Connection &Service) const;
+  absl::StatusOr<InputContext> makeContext(Connection &Service) const;
   /// Returns the drafts for the file, the link or the command that is named.
   Drafts readInput(const InputContext &Context) const;
 };

@@ -47,7 +47,7 @@ makeSweepContext(const RequestOptions &Request, bool AreLitTests,
   for (const std::string &Plugin : Request.Plugins)
     if (!std::filesystem::exists(Plugin))
       return absl::InvalidArgumentError("cannot read the plugin " + Plugin);
-  InputContext Context = Request.makeContext(Service);
+  ASSIGN_OR_RETURN(InputContext Context, Request.makeContext(Service));
   std::optional<Draft> Command;
   if (Request.Command) {
     ASSIGN_OR_RETURN(Command, draftToolCommand(*Request.Command, Context));

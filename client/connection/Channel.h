@@ -17,6 +17,10 @@ public:
   absl::Status open(const ServiceLocation &Where);
   const std::string &address() const { return Location.Server; }
 
+  const ServiceLocation &location() const { return Location; }
+  /// Null for a daemon.
+  Server *embedded() const { return Embedded.get(); }
+
   /// The URL of the daemon's pages, or empty if it has named none.
   std::string pages() const;
 

@@ -1,8 +1,10 @@
 #include "client/connection/Connection.h"
 
 #include "client/connection/Channel.h"
+#include "client/connection/OwnCompilers.h"
 #include "server/Settings.h"
 #include "support/Address.h"
+#include "support/Findings.h"
 #include "support/Sha256.h"
 #include "support/process/Socket.h"
 
@@ -36,7 +38,10 @@ double timeoutOf(const v1::Request &Request) {
 }
 
 Connection::Connection(std::unique_ptr<Channel> Opened)
-    : Link(std::move(Opened)) {}
+    : Link(std::move(Opened)),
+      Own(Link->embedded() ? nullptr
+                           : std::make_unique<OwnCompilers>(Link->location())) {
+}
 Connection::Connection(Connection &&) noexcept = default;
 Connection::~Connection() = default;
 
@@ -46,6 +51,8 @@ bool Connection::isLocal() const {
   std::string Address(absl::StripPrefix(Link->address(), "grpcs://"));
   return Address.empty() || passblame::isLocal(grpcAddress(Address));
 }
+
+bool Connection::hasSandbox() const { return !Link->location().NoSandbox; }
 
 absl::StatusOr<Connection> Connection::open(const ServiceLocation &Location) {
   auto Link = std::make_unique<Channel>();
@@ -99,6 +106,21 @@ absl::StatusOr<std::string> Connection::download(const v1::File &File) {
   return Content;
 }
 
+absl::Status Connection::copyFiles(const v1::Job &Job, Connection &From) {
+  v1::FileList Wanted;
+  *Wanted.mutable_files() = Job.request().side_files();
+  if (!Job.request().module().sha256().empty())
+    *Wanted.add_files() = Job.request().module();
+  if (Job.report().has_output())
+    *Wanted.add_files() = Job.report().output();
+  ASSIGN_OR_RETURN(v1::FileList Missing, findMissing(Wanted));
+  for (v1::File &File : *Missing.mutable_files()) {
+    ASSIGN_OR_RETURN(std::string Content, From.download(File));
+    RETURN_IF_ERROR(upload(File, Content));
+  }
+  return absl::OkStatus();
+}
+
 absl::Status
 Connection::backUp(const std::function<bool(const std::string &)> &Take) {
   return Link->withRetries([&](Stub &Service, ClientContext &Call,
@@ -135,6 +157,14 @@ static v1::Id idMessage(const std::string &Id) {
 }
 
 absl::StatusOr<v1::Job> Connection::submit(v1::SubmitRequest Request) {
+  if (runsHere(Request.request())) {
+    ASSIGN_OR_RETURN(v1::Job Done, runHere(Request));
+    v1::RecordRequest Result;
+    *Result.mutable_request() = Done.request();
+    *Result.mutable_report() = Done.report();
+    *Result.mutable_labels() = Request.labels();
+    return record(Result);
+  }
   Request.set_idempotency_key(randomKey());
   return Link->call(&Stub::Submit, Request);
 }
@@ -229,6 +259,10 @@ absl::StatusOr<v1::Group> Connection::getGroup(const std::string &Id) {
 
 absl::StatusOr<v1::Toolchain>
 Connection::findToolchain(const std::string &Name) {
+  if (Own && isOwnCompiler(Name)) {
+    ASSIGN_OR_RETURN(Connection * Here, Own->service());
+    return Here->findToolchain(Name);
+  }
   v1::ListToolchainsRequest Request;
   Request.set_name(Name);
   ASSIGN_OR_RETURN(v1::ToolchainList One,
@@ -300,6 +334,10 @@ Connection::getReproducer(const v1::Reproducer &Wanted) {
 absl::StatusOr<Connection::Trial> Connection::tryOut(const v1::Request &Request,
                                                      const std::string *Module,
                                                      bool ClampsLimits) {
+  if (runsHere(Request)) {
+    ASSIGN_OR_RETURN(Connection * Here, Own->prepare(Request, *this));
+    return Here->tryOut(Request, Module, ClampsLimits);
+  }
   Trial Result;
   RETURN_IF_ERROR(
       Link->withRetries([&](Stub &Service, ClientContext &Call, bool &) {

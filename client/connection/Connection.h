@@ -4,6 +4,7 @@
 #include "proto/service.pb.h"
 #include "support/Status.h"
 
+#include <filesystem>
 #include <functional>
 #include <memory>
 
@@ -32,6 +33,7 @@ absl::Status statusOf(const v1::Report &Report);
 double timeoutOf(const v1::Request &Request);
 
 class Channel;
+class OwnCompilers;
 
 /// Calls of the API, with errors that are worded for a person. Thread-safe.
 class Connection {
@@ -49,10 +51,26 @@ public:
   /// Whether the service is embedded, or at an address of this machine.
   bool isLocal() const;
 
+  /// Whether compilers that get other people's input are to be confined.
+  bool hasSandbox() const;
+
+  /// Makes a toolchain of a compiler that the user has named: a folder or a
+  /// program, and the arguments of `env` for it. Requests that name it run in
+  /// this process, and a daemon only records their results.
+  absl::StatusOr<v1::Toolchain>
+  addOwnCompiler(const std::filesystem::path &Path,
+                 const std::vector<std::string> &Environment = {});
+  /// Whether a daemon cannot run \p Request, as it is for such a compiler.
+  bool runsHere(const v1::Request &Request) const;
+  /// Runs such a request. Its files, and its output, are in the daemon's store.
+  absl::StatusOr<v1::Job> runHere(const v1::SubmitRequest &Submission);
+
   /// Fills in the hash and size of \p File, and uploads \p Content unless the
   /// service has it.
   absl::Status upload(v1::File &File, const std::string &Content);
   absl::StatusOr<std::string> download(const v1::File &File);
+  /// Uploads the files of \p Job that the service lacks, out of \p From.
+  absl::Status copyFiles(const v1::Job &Job, Connection &From);
 
   absl::StatusOr<v1::Job> submit(v1::SubmitRequest Request);
   /// Calls \p OnUpdate several times a second until the job is finished.
@@ -112,6 +130,8 @@ public:
 private:
   explicit Connection(std::unique_ptr<Channel> Opened);
   std::unique_ptr<Channel> Link;
+  /// Null for an embedded service, which runs them itself.
+  std::unique_ptr<OwnCompilers> Own;
 };
 
 } // namespace passblame

@@ -3,114 +3,20 @@
 #include "client/base/Files.h"
 #include "client/base/Output.h"
 #include "client/inputs/LtoLink.h"
+#include "client/inputs/clang/FrontEnd.h"
 #include "client/inputs/clang/Pipelines.h"
+#include "client/inputs/clang/StockDraft.h"
 #include "client/inputs/clang/Translate.h"
-#include "client/inputs/command/WorkerChoice.h"
+#include "client/inputs/command/ToolchainChoice.h"
+#include "support/Findings.h"
 #include "support/process/Scratch.h"
+#include "support/text/Reasons.h"
 
-#include <absl/strings/str_replace.h>
-#include <absl/strings/str_split.h>
 #include <algorithm>
-#include <csignal>
-#include <fmt/format.h>
 
 namespace passblame {
 
 namespace fs = std::filesystem;
-
-static std::string firstLines(const std::string &Log) {
-  constexpr int Kept = 20;
-  size_t End = 0;
-  for (int Line = 0; Line < Kept && End != std::string::npos; ++Line)
-    End = Log.find('\n', End + 1);
-  return escapeIfBinary(shortened(Log.substr(0, End), 4000));
-}
-
-/// A stack dump has addresses and the name of the scratch folder, which differ
-/// from run to run.
-static std::string beforeStackDump(const std::string &Log) {
-  return firstLines(Log.substr(0, Log.find("PLEASE submit")));
-}
-
-static absl::Status explainFrontEnd(const ProcessResult &Parsed) {
-  if (Parsed.Log.find("Broken module found") != std::string::npos)
-    return absl::FailedPreconditionError(
-        "clang's front end writes invalid IR, so no pass can be judged:\n" +
-        firstLines(Parsed.Log.substr(0, Parsed.Log.find("fatal error: "))));
-  // The CPU limit sends SIGKILL, as does a kernel that is out of memory.
-  if (Parsed.Status == 128 + SIGKILL || Parsed.Status == 128 + SIGXCPU)
-    return absl::AbortedError("clang's front end was killed before any pass "
-                              "ran; if it needs more time, raise --timeout");
-  if (Parsed.Status == 1 &&
-      Parsed.Log.find("PLEASE submit") == std::string::npos)
-    return absl::FailedPreconditionError("the source does not compile:\n" +
-                                         firstLines(Parsed.Log));
-  // The first entry of the dump only repeats the command.
-  size_t Where = Parsed.Log.find("\n1.\t");
-  std::string Dump =
-      Where == std::string::npos ? "" : Parsed.Log.substr(Where + 1);
-  return absl::AbortedError(
-      join({"clang's front end crashes, before any pass:",
-            beforeStackDump(Parsed.Log),
-            firstLines(Dump.substr(0, Dump.find("\nStack dump")))},
-           "\n"));
-}
-
-/// Fails if the output would replace a file that the compilation reads. \p Rule
-/// is clang's rule for make, which names the source, its headers and the like.
-static absl::Status checkDependencies(const std::string &Rule,
-                                      const fs::path &Folder) {
-  std::string Lines = absl::StrReplaceAll(
-      Rule, {{"\\ ", " "}, {"\\#", "#"}, {"$$", "$"}, {" ", "\n"}});
-  for (absl::string_view File : absl::StrSplit(Lines, '\n', absl::SkipEmpty()))
-    RETURN_IF_ERROR(checkInput(Folder / std::string(File)));
-  return absl::OkStatus();
-}
-
-static absl::StatusOr<std::string> runFrontEnd(Compilation Run,
-                                               const std::string &Output,
-                                               const v1::Request &Template) {
-  // The bitcode of an invalid module may be unreadable, which explains nothing.
-  std::erase(Run.Words, "-disable-llvm-verifier");
-  std::string Rule = Output + ".d";
-  if (Template.keep_output())
-    Run.Words.insert(Run.Words.end(),
-                     {"-dependency-file", Rule, "-MT", "x", "-sys-header-deps",
-                      "-module-file-deps"});
-  constexpr double ExtraSeconds = 600;
-  ProcessResult Parsed =
-      Run.run("-emit-llvm-bc -emit-llvm-uselists "
-              "-disable-llvm-passes -o " +
-                  shellQuote(Output),
-              timeoutOf(Template) + ExtraSeconds, Template.memory_limit_mib());
-  if (Parsed.Status != 0)
-    return explainFrontEnd(Parsed);
-  RETURN_IF_ERROR(
-      checkDependencies(readContent(Rule).value_or(""), Run.Launcher.Folder));
-  return readContent(Output);
-}
-
-/// Runs all of \p Run, and adds its output or its failure to \p Command.
-static absl::Status addClangsResult(const Compilation &Run,
-                                    const std::string &Output,
-                                    const v1::Request &Template,
-                                    Draft &Command) {
-  // A pass that hangs in the replay hangs in clang too, so this is limited.
-  ProcessResult Whole =
-      Run.run(Run.Action + " -w -o " + shellQuote(Output), timeoutOf(Template),
-              Template.memory_limit_mib());
-  v1::Origin &Origin = *Command.Request.mutable_origin();
-  if (Whole.Status != 0) {
-    Origin.set_failure(join(
-        {fmt::format("status {}", Whole.Status), beforeStackDump(Whole.Log)},
-        "\n"));
-    return absl::OkStatus();
-  }
-  Origin.set_output("<what clang emits>");
-  Command.SideFiles.push_back(Origin.output());
-  ASSIGN_OR_RETURN(Command.Captured[Origin.output()], readContent(Output));
-  return absl::OkStatus();
-}
 
 static bool canEmitObjects(const Compilation &Run) {
   return std::ranges::none_of(Run.Words, [](const std::string &Word) {
@@ -118,42 +24,194 @@ static bool canEmitObjects(const Compilation &Run) {
   });
 }
 
-absl::StatusOr<Draft> captureCompilation(std::span<const std::string> Command,
-                                         const fs::path &Folder,
-                                         const InputContext &Context) {
-  const v1::Request &Template = Context.Template;
-  Scratch Work;
-  ASSIGN_OR_RETURN(Compilation Run, askDriver(Command, Folder, Work.path()));
-  // Objects can be compared more closely than assembly.
-  if (Run.Action == "-S" && !Template.keep_output() && canEmitObjects(Run))
-    Run.Action = "-emit-obj";
-  Draft Replay = translate(Run);
-  if (Replay.Module == "-")
-    return absl::UnimplementedError("clang has to read its source twice, so it "
-                                    "cannot take standard input");
-  Replay.Folder = Run.Launcher.Folder;
-  // For a source that is IR, clang lists no dependencies.
-  RETURN_IF_ERROR(checkInput(Replay.Folder / Replay.Module));
-  v1::Origin &Origin = *Replay.Request.mutable_origin();
-  Origin.set_command(
-      escapeIfBinary(shellJoin({Command.begin(), Command.end()})));
-  ASSIGN_OR_RETURN(*Replay.Request.mutable_llvm(),
-                   Context.Llvms.empty() ? workerFor(Run.Words[0], Run.Launcher,
-                                                     "", Context.Service)
-                                         : Context.Llvms[0]);
+namespace {
 
-  std::string Output = Work.path() / "output";
-  if (!Replay.Request.thin_index().empty()) {
-    RETURN_IF_ERROR(addThinLtoImports(Replay, Context.Service));
-  } else {
-    ASSIGN_OR_RETURN(Replay.Captured[Replay.Module],
-                     runFrontEnd(Run, Output, Template));
-    ASSIGN_OR_RETURN(*Origin.mutable_difference(),
-                     comparePipelines(Run, Replay, Context));
+/// Makes the drafts of one clang command.
+class Capture {
+public:
+  Capture(const ClangInput &In, const InputContext &Context)
+      : In(In), Context(Context) {}
+
+  /// \p Llvms are workers, or toolchains without a clang. The pasted clang is
+  /// the front end for them.
+  Drafts forOthers(const std::vector<std::string> &Llvms) {
+    RETURN_IF_ERROR(askClang(""));
+    ASSIGN_OR_RETURN(Draft Replay, runClang(Llvms[0]));
+    InputContext OnlyThese = Context;
+    OnlyThese.Llvms = Llvms;
+    RETURN_IF_ERROR(addDifference(Replay, OnlyThese));
+    return OnlyThese.forEachLlvm({Replay});
   }
-  if (Context.ComparesReplay)
-    RETURN_IF_ERROR(addClangsResult(Run, Output, Template, Replay));
-  return Replay;
+
+  /// The toolchain's clang takes the place of the pasted one.
+  absl::StatusOr<Draft> forStock(const v1::Toolchain &Stock) {
+    std::string Clang = Stock.bin_dir() + "/clang";
+    // A daemon's clang may not be on this machine.
+    RETURN_IF_ERROR(askClang(isOwnCompiler(Stock.name()) ? Clang : ""));
+    ASSIGN_OR_RETURN(Draft Replay, runClang(Stock.name()));
+    return forStockEngine(std::move(Replay), Run, Stock.name());
+  }
+
+  /// A worker that has its LLVM replays it, if it can. Else that clang does.
+  absl::StatusOr<Draft> forPasted() {
+    RETURN_IF_ERROR(askClang(""));
+    ASSIGN_OR_RETURN(std::string Llvm, toolchainFor(Run.Words[0], Run.Launcher,
+                                                    "", Context.Service));
+    ASSIGN_OR_RETURN(v1::Toolchain Chosen, Context.Service.findToolchain(Llvm));
+    ASSIGN_OR_RETURN(Draft Replay, runClang(Llvm));
+    if (Chosen.engine() == v1::ENGINE_STOCK)
+      return forStockEngine(std::move(Replay), Run, Llvm);
+
+    RETURN_IF_ERROR(addDifference(Replay, Context));
+    if (!Replay.Request.thin_index().empty() || needsWorker(Context.Template))
+      return Replay;
+    auto Fallback = [Replay, Run = Run,
+                     &Service = Context.Service]() -> absl::StatusOr<Draft> {
+      ASSIGN_OR_RETURN(
+          v1::Toolchain Stock,
+          stockToolchainFor(findProgram(Run.Words[0], Run.Launcher),
+                            Run.Launcher, Service));
+      return forStockEngine(Replay, Run, Stock.name());
+    };
+    if (!Replay.Request.origin().difference().empty())
+      return Fallback();
+    Replay.Fallback = Fallback;
+    return Replay;
+  }
+
+private:
+  static bool needsWorker(const v1::Request &Template) {
+    return Template.exhaustive() ||
+           std::ranges::any_of(Template.checks(), [](int Check) {
+             return Check != v1::CHECK_VERIFY &&
+                    Check != v1::CHECK_DEBUG_VARIANCE;
+           });
+  }
+
+  /// \p Program takes the place of the pasted clang, unless it is empty.
+  absl::Status askClang(const std::string &Program) {
+    std::vector<std::string> Command = In.Command;
+    if (absl::StatusOr<Launch> Read = readLaunch(Command);
+        Read.ok() && !Program.empty()) {
+      auto Pasted = Command.end() - std::ssize(Read->Words);
+      bool IsForCxx =
+          Pasted->find("++") != std::string::npos && Pasted[1] != "-cc1";
+      *Pasted = Program;
+      if (IsForCxx)
+        Command.insert(Pasted + 1, "--driver-mode=g++");
+    }
+    ASSIGN_OR_RETURN(Run, askDriver(Command, In.Folder, Work.path()));
+    // Objects can be compared more closely than assembly.
+    if (Run.Action == "-S" && !Context.Template.keep_output() &&
+        canEmitObjects(Run))
+      Run.Action = "-emit-obj";
+    if (In.Readable && Context.Service.hasSandbox())
+      RETURN_IF_ERROR(confine());
+    return absl::OkStatus();
+  }
+
+  absl::Status confine() {
+    std::vector<std::string> Programs{findProgram(Run.Words[0], Run.Launcher)};
+    Programs.insert(Programs.end(), Context.Template.plugins().begin(),
+                    Context.Template.plugins().end());
+    try {
+      Run.Limits = confinementFor(Programs);
+    } catch (const std::system_error &Failure) {
+      return absl::UnavailableError(describe(
+          makeReason(v1::REASON_NO_LANDLOCK, {{"detail", Failure.what()}})));
+    }
+    // Such as the lists of what sanitizers ignore.
+    Run.Limits->Readable.push_back(fs::path(Programs[0]).parent_path() /
+                                   "../lib/clang");
+    Run.Limits->Readable.insert(Run.Limits->Readable.end(),
+                                In.Readable->begin(), In.Readable->end());
+    Run.Writable = Work.path();
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<Draft> runClang(const std::string &Llvm) {
+    Draft Replay = translate(Run);
+    if (Replay.Module == "-")
+      return absl::UnimplementedError(
+          "clang has to read its source twice, so it "
+          "cannot take standard input");
+    Replay.Folder = Run.Launcher.Folder;
+    // For a source that is IR, clang lists no dependencies.
+    RETURN_IF_ERROR(checkInput(Replay.Folder / Replay.Module));
+    Replay.Request.set_llvm(Llvm);
+    Replay.Request.set_is_confined(In.Readable.has_value());
+    Replay.Request.mutable_origin()->set_command(
+        escapeIfBinary(shellJoin(In.Command)));
+
+    std::string Output = Work.path() / "output";
+    if (Replay.Request.thin_index().empty()) {
+      ASSIGN_OR_RETURN(Replay.Captured[Replay.Module],
+                       runFrontEnd(Run, Output, Context.Template));
+    }
+    if (Context.ComparesReplay)
+      RETURN_IF_ERROR(
+          addClangsResult(withPlugins(), Output, Context.Template, Replay));
+    return Replay;
+  }
+
+  /// A script names no plugins, and gets those that the user has named.
+  Compilation withPlugins() const {
+    Compilation Whole = Run;
+    for (const std::string &Plugin : Context.Template.plugins())
+      if (In.Readable)
+        Whole.Words.insert(Whole.Words.end(),
+                           {"-load", Plugin, "-fpass-plugin=" + Plugin});
+    return Whole;
+  }
+
+  absl::Status addDifference(Draft &Replay, const InputContext &For) const {
+    if (!Replay.Request.thin_index().empty())
+      return addThinLtoImports(Replay, For.Service);
+    ASSIGN_OR_RETURN(*Replay.Request.mutable_origin()->mutable_difference(),
+                     comparePipelines(withPlugins(), Replay, For));
+    return absl::OkStatus();
+  }
+
+  const ClangInput &In;
+  const InputContext &Context;
+  Scratch Work;
+  Compilation Run;
+};
+
+} // namespace
+
+Drafts captureCompilation(const ClangInput &In, const InputContext &Context) {
+  if (Context.Llvms.empty()) {
+    ASSIGN_OR_RETURN(Draft Only, Capture(In, Context).forPasted());
+    return std::vector{std::move(Only)};
+  }
+  std::map<std::string, Draft> ByLlvm;
+  std::vector<std::string> Others;
+  for (const std::string &Name : Context.Llvms) {
+    ASSIGN_OR_RETURN(v1::Toolchain Llvm, Context.Service.findToolchain(Name));
+    if (std::ranges::count(Llvm.programs(), "clang")) {
+      ASSIGN_OR_RETURN(ByLlvm[Name], Capture(In, Context).forStock(Llvm));
+    } else {
+      Others.push_back(Name);
+    }
+  }
+  if (!Others.empty()) {
+    ASSIGN_OR_RETURN(std::vector<Draft> Replays,
+                     Capture(In, Context).forOthers(Others));
+    for (Draft &Each : Replays)
+      ByLlvm[Each.Request.llvm()] = Each;
+  }
+  std::vector<Draft> All;
+  for (const std::string &Name : Context.Llvms)
+    All.push_back(ByLlvm[Name]);
+  return All;
+}
+
+Drafts readClangInput(const ClangInput &In, const InputContext &Context) {
+  Drafts Captured = captureCompilation(In, Context);
+  if (absl::IsUnimplemented(Captured.status()))
+    return absl::InvalidArgumentError(Captured.status().message());
+  return Captured;
 }
 
 static bool isClangCommand(const UserInput &In, const InputContext &) {
@@ -162,11 +220,7 @@ static bool isClangCommand(const UserInput &In, const InputContext &) {
 
 static Drafts readClangCommand(const UserInput &In,
                                const InputContext &Context) {
-  absl::StatusOr<Draft> Captured = captureCompilation(*In.Command, {}, Context);
-  if (absl::IsUnimplemented(Captured.status()))
-    return absl::InvalidArgumentError(Captured.status().message());
-  RETURN_IF_ERROR(Captured.status());
-  return Context.forEachLlvm({*std::move(Captured)});
+  return readClangInput({*In.Command}, Context);
 }
 
 const InputKind ClangCommand{isClangCommand, readClangCommand,

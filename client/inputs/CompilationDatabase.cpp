@@ -56,12 +56,12 @@ static Drafts readCommand(const BuildCommand &Command,
   if (Command.Words.empty())
     return Unchecked(v1::VERDICT_INVALID_INPUT,
                      "its command is empty, or has an open quote");
-  absl::StatusOr<Draft> Captured =
-      captureCompilation(Command.Words, Command.Folder, Context);
+  Drafts Captured =
+      captureCompilation({Command.Words, Command.Folder}, Context);
   std::string Reason(Captured.status().message());
   switch (Captured.status().code()) {
   case absl::StatusCode::kOk:
-    return Context.forEachLlvm({*std::move(Captured)});
+    return Captured;
   case absl::StatusCode::kUnimplemented:
     return Unchecked(v1::VERDICT_SKIPPED, Reason);
   case absl::StatusCode::kFailedPrecondition:

@@ -51,18 +51,27 @@ v1::Request Draft::complete(const v1::Request &Template) const {
   v1::Request Completed = Request;
   Completed.mutable_module()->set_name(Module == "-" ? "<stdin>"
                                                      : escapeIfBinary(Module));
+  if (!Title.empty())
+    Completed.mutable_module()->set_name(escapeIfBinary(Title));
   for (std::string &Argument : *Completed.mutable_arguments())
     Argument = escapeIfBinary(Argument);
   for (std::string &Plugin : *Completed.mutable_plugins())
     Plugin = escapeIfBinary(fs::absolute(Folder / Plugin));
   Completed.set_thin_index(escapeIfBinary(Request.thin_index()));
-  // The template's arguments and plugins come after the draft's.
+  // The template's plugins come after the draft's, and so do its arguments,
+  // which only opt and llc take.
   Completed.MergeFrom(Template);
+  if (!Request.compiler().empty())
+    Completed.mutable_arguments()->DeleteSubrange(Request.arguments_size(),
+                                                  Template.arguments_size());
   return Completed;
 }
 
 /// Returns the existing files, such as profiles, that arguments seem to name.
 static std::vector<std::string> filesInArguments(const Draft &From) {
+  // A link lists all its files, and at a place the compiler reads its own.
+  if (From.Request.has_place() || From.Request.compiler() == "ld.lld")
+    return {};
   std::set<std::string> Found;
   for (const std::string &Word : From.Request.arguments()) {
     // A path may be all of a word, its value, or a parameter in a pipeline.

@@ -4,6 +4,7 @@
 #define PASSBLAME_CLIENT_INPUTS_DRAFT_H
 
 #include "client/connection/Connection.h"
+#include "support/process/Scratch.h"
 
 #include <filesystem>
 #include <map>
@@ -18,12 +19,19 @@ struct Draft {
   v1::Request Request;
   /// The name of the module, or "-" for standard input.
   std::string Module = "-";
+  /// What the report calls it, if that is not its name.
+  std::string Title;
   /// The files that the request needs besides those that its arguments name.
   std::vector<std::string> SideFiles;
   /// The content of the files that exist only in memory, by name.
   std::map<std::string, std::string> Captured;
   /// The other names are relative to this folder, which may be empty.
   std::filesystem::path Folder;
+  /// The files that Request.place needs, if they are temporary.
+  std::shared_ptr<Scratch> Keeps;
+  /// If set, it makes the draft to go on with if this one's replay turns out
+  /// not to match the compiler.
+  std::function<absl::StatusOr<Draft>()> Fallback;
 
   // Only the inputs of a sweep set the fields below.
 

@@ -1,8 +1,17 @@
 #include "client/inputs/Input.h"
 
+#include "client/inputs/command/Launch.h"
+
 #include <algorithm>
 
 namespace passblame {
+
+std::string programName(const UserInput &In) {
+  if (!In.Command)
+    return "";
+  absl::StatusOr<Launch> Read = readLaunch(*In.Command);
+  return Read.ok() ? std::filesystem::path(Read->Words[0]).filename() : "";
+}
 
 const InputKind &kindOf(const UserInput &In, const InputContext &Context) {
   static constexpr const InputKind *Kinds[] = {

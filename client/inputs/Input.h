@@ -53,6 +53,8 @@ struct InputContext {
   /// An input gets a draft for each combination of these. An empty list leaves
   /// the choice to the input.
   std::vector<std::string> Llvms, Pipelines, Targets;
+  /// For the jobs.
+  google::protobuf::Map<std::string, std::string> Labels;
   /// Whether to run all of a compiler's command too, so that the service can
   /// compare the output of its replay with the compiler's.
   bool ComparesReplay = true;
@@ -83,6 +85,9 @@ struct InputKind {
 #define INPUT(Name) extern const InputKind Name;
 #include "client/inputs/Inputs.def"
 #undef INPUT
+
+/// The file name of the program that a pasted command runs. Empty if none.
+std::string programName(const UserInput &In);
 
 const InputKind &kindOf(const UserInput &In, const InputContext &Context);
 

@@ -1,6 +1,6 @@
 #include "client/inputs/ToolCommand.h"
 
-#include "client/inputs/command/WorkerChoice.h"
+#include "client/inputs/command/ToolchainChoice.h"
 
 #include <climits>
 #include <re2/re2.h>
@@ -18,13 +18,17 @@ static bool exists(const std::string &Path) {
   return fs::exists(Path, Ignored);
 }
 
+static const RE2 &toolName() {
+  static const RE2 Name(R"((opt|llc)(?:-(\d+)[\d.]*)?(?:\.exe)?)");
+  return Name;
+}
+
 static absl::Status readTool(const std::string &Word, v1::Request &Request) {
-  static const RE2 ToolName(R"((opt|llc)(?:-(\d+))?(?:\.exe)?)");
   std::string Tool;
-  if (!RE2::FullMatch(fs::path(Word).filename().string(), ToolName, &Tool,
+  if (!RE2::FullMatch(fs::path(Word).filename().string(), toolName(), &Tool,
                       Request.mutable_llvm()))
     return absl::InvalidArgumentError(
-        "the command after -- has to be opt, llc or clang, not '" + Word + "'" +
+        "here the command after -- has to be opt or llc, not '" + Word + "'" +
         (Word.find(' ') == std::string::npos ? "" : "; leave out the quotes"));
   Request.set_tool(Tool == "opt" ? v1::TOOL_OPT : v1::TOOL_LLC);
   return absl::OkStatus();
@@ -111,16 +115,15 @@ absl::StatusOr<Draft> draftToolCommand(std::span<const std::string> Words,
   ASSIGN_OR_RETURN(Draft Command, parseToolCommand(Launcher.Words));
   Command.Folder = Launcher.Folder;
   if (Context.Llvms.empty()) {
-    ASSIGN_OR_RETURN(std::string Worker,
-                     workerFor(Launcher.Words[0], Launcher,
-                               Command.Request.llvm(), Context.Service));
-    Command.Request.set_llvm(Worker);
+    ASSIGN_OR_RETURN(*Command.Request.mutable_llvm(),
+                     toolchainFor(Launcher.Words[0], Launcher,
+                                  Command.Request.llvm(), Context.Service));
   }
   return Command;
 }
 
 static bool isToolCommand(const UserInput &In, const InputContext &) {
-  return In.Command.has_value();
+  return RE2::FullMatch(programName(In), toolName());
 }
 
 static Drafts readToolCommand(const UserInput &In,

@@ -82,24 +82,29 @@ v1::Comparison compare(const std::vector<v1::Report> &Results) {
   return Compared;
 }
 
-v1::Report mergeBackends(const std::vector<v1::Report> &Backends) {
-  v1::Report Whole = Backends[0];
-  Whole.set_verdict(compare(Backends).verdict());
-  Whole.set_path("the link of " + count(Backends.size(), "module", "modules"));
+v1::Report mergeReports(const std::vector<v1::Report> &Parts, bool AreCrates) {
+  v1::Report Whole = Parts[0];
+  Whole.set_verdict(compare(Parts).verdict());
+  Whole.set_path(
+      AreCrates ? "the build of " + count(Parts.size(), "crate", "crates")
+                : "the link of " + count(Parts.size(), "module", "modules"));
   Whole.clear_job_id();
   Whole.clear_findings();
   Whole.clear_notes();
   Whole.clear_error();
   Whole.clear_reason();
   Whole.clear_executions();
-  for (const v1::Report &Each : Backends) {
+  for (const v1::Report &Each : Parts) {
     Whole.set_executions(Whole.executions() + Each.executions());
     Whole.set_cached(Whole.cached() && Each.cached());
     if (Each.incomplete() || !Each.error().empty())
       Whole.set_incomplete(true);
-    Whole.mutable_findings()->MergeFrom(Each.findings());
-    for (const v1::Finding &Finding : Each.findings())
-      Whole.add_notes(Finding.id() + " is in the backend of " + Each.path());
+    for (const v1::Finding &Finding : Each.findings()) {
+      Whole.add_findings()->CopyFrom(Finding);
+      Whole.mutable_findings()->rbegin()->set_path(Each.path());
+      if (!AreCrates)
+        Whole.add_notes(Finding.id() + " is in the backend of " + Each.path());
+    }
     for (const std::string &Note : Each.notes())
       Whole.add_notes(Each.path() + ": " + Note);
     if (Each.verdict() == Whole.verdict() && Whole.error().empty()) {

@@ -13,8 +13,8 @@ namespace passblame {
 /// last one counts as the newest.
 v1::Comparison compare(const std::vector<v1::Report> &Results);
 
-/// Returns one report for all the backends of a link.
-v1::Report mergeBackends(const std::vector<v1::Report> &Backends);
+/// Returns one report for all the backends of a link, or crates of a build.
+v1::Report mergeReports(const std::vector<v1::Report> &Parts, bool AreCrates);
 
 } // namespace passblame
 

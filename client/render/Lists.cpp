@@ -78,9 +78,14 @@ std::string render(const v1::ToolchainList &List, const TextStyle &Style) {
       Text += ": " + Style.red(Each.error()) + "\n";
       continue;
     }
-    Text += Style.plain(fmt::format(
-        ": LLVM {}{}, tools in {}\n", Each.version(),
-        Each.assertions() ? " with assertions" : "", Each.bin_dir()));
+    Text += Style.plain(
+        fmt::format(": LLVM {}{}, {} in {}\n", Each.version(),
+                    Each.assertions() ? " with assertions" : "",
+                    Each.engine() == v1::ENGINE_STOCK
+                        ? fmt::format("stock engine with {}",
+                                      fmt::join(Each.programs(), ", "))
+                        : "tools",
+                    Each.bin_dir()));
     std::string Line = " ";
     for (const std::string &Target : Each.targets()) {
       if (Line.size() + Target.size() >= 80)

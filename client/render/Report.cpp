@@ -46,6 +46,10 @@ static Words lines(const std::string &Text) {
 std::string render(const v1::Finding &Finding, const v1::Report &Report,
                    const TextStyle &Style, bool IsBrief) {
   std::string Text = Style.bold(headline(Finding)) + "\n";
+  if (const std::string &Path =
+          Finding.path().empty() ? Report.path() : Finding.path();
+      Path.starts_with(CratePrefix))
+    Text += "  in " + Style.plain(oneLine(Path)) + "\n";
   Text += "  " + Style.faint(describePosition(Finding)) + "\n";
   Text +=
       "  " +

@@ -9,21 +9,6 @@
 
 namespace passblame {
 
-static absl::Status copyFiles(Connection &From, Connection &Service,
-                              const v1::Job &Job) {
-  v1::FileList Wanted;
-  *Wanted.mutable_files() = Job.request().side_files();
-  *Wanted.add_files() = Job.request().module();
-  if (Job.report().has_output())
-    *Wanted.add_files() = Job.report().output();
-  ASSIGN_OR_RETURN(v1::FileList Missing, Service.findMissing(Wanted));
-  for (v1::File &File : *Missing.mutable_files()) {
-    ASSIGN_OR_RETURN(std::string Content, From.download(File));
-    RETURN_IF_ERROR(Service.upload(File, Content));
-  }
-  return absl::OkStatus();
-}
-
 /// Returns the ID of the sweep that the shard has become a part of.
 static absl::StatusOr<std::string> importShard(Connection &From,
                                                Connection &Service,
@@ -44,7 +29,7 @@ static absl::StatusOr<std::string> importShard(Connection &From,
     Wanted.mutable_page()->set_token(Input.next_page_token());
     for (const v1::Entry &Entry : Input.entries())
       if (Entry.has_job())
-        RETURN_IF_ERROR(copyFiles(From, Service, Entry.job()));
+        RETURN_IF_ERROR(Service.copyFiles(Entry.job(), From));
     return Input;
   };
   return Service.runSweep(Start, NextInput,

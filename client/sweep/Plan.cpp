@@ -93,6 +93,34 @@ static absl::Status addEntry(const Draft &From, const v1::Request &Template,
   return Uploaded;
 }
 
+/// Runs the requests that a daemon cannot, and names their jobs in their place.
+static absl::Status runOwnCompilers(v1::EntryList &List,
+                                    const InputContext &Context) {
+  std::map<uint32_t, v1::File> Outputs;
+  for (int I = 0; I < List.entries_size(); ++I) {
+    v1::Entry &Entry = *List.mutable_entries(I);
+    if (!Context.Service.runsHere(Entry.request()))
+      continue;
+    if (Entry.has_source() && !Outputs.contains(Entry.source())) {
+      Entry.clear_request();
+      Entry.set_verdict(v1::VERDICT_SKIPPED);
+      Entry.set_reason("the command that makes its input wrote nothing");
+      continue;
+    }
+    v1::SubmitRequest Submission;
+    *Submission.mutable_request() = Entry.request();
+    *Submission.mutable_labels() = Context.Labels;
+    if (Entry.has_source())
+      Submission.mutable_request()->mutable_module()->set_sha256(
+          Outputs[Entry.source()].sha256());
+    ASSIGN_OR_RETURN(v1::Job Done, Context.Service.submit(Submission));
+    if (Done.report().has_output())
+      Outputs[I] = Done.report().output();
+    Entry.mutable_job()->set_id(Done.id());
+  }
+  return absl::OkStatus();
+}
+
 static Drafts draftsOf(const CorpusInput &File, const InputContext &Context) {
   if (File.Verdict)
     return std::vector{Draft::unchecked(File.Verdict, File.Reason)};
@@ -108,6 +136,7 @@ absl::StatusOr<v1::EntryList> planEntries(const CorpusInput &File,
   v1::EntryList List;
   for (const Draft &Each : All)
     RETURN_IF_ERROR(addEntry(Each, Context.Template, Files, List));
+  RETURN_IF_ERROR(runOwnCompilers(List, Context));
   for (v1::Entry &Entry : *List.mutable_entries()) {
     Entry.set_position(Position);
     Entry.set_path(escapeIfBinary(File.Path));

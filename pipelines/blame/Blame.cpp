@@ -17,7 +17,7 @@ namespace passblame {
 static Rejection checkHasPipeline(Investigation &Inv) {
   const v1::Request &Request = Inv.Request;
   if (Request.tool() != v1::TOOL_OPT || Request.codegen() ||
-      !Inv.Input.Pipeline.empty())
+      !Request.compiler().empty() || !Inv.Input.Pipeline.empty())
     return std::nullopt;
   // The next command of a pipe may still need the output.
   if (Request.keep_output()) {
@@ -38,15 +38,20 @@ static Rejection checkHasDebugInfo(const Investigation &Inv) {
                     {{"file", Inv.Request.module().name()}, {"detail", Why}});
 }
 
+static void countExecutions(Investigation &Inv, const v1::RunResult &Result) {
+  if (Result.has_uncounted())
+    return;
+  Inv.Report.set_executions(Result.executions());
+  if (Result.executions() == 0 && Result.finished())
+    Inv.Report.add_notes("no pass ran, so only the input was checked");
+}
+
 /// The checks verify and debug-variance, which share \p First.
 static Rejection blameFirstRuns(Investigation &Inv,
                                 const std::vector<Run> &First) {
   Rejection Rejected = checkFirstRuns(Inv, First);
   if (!Rejected) {
-    const v1::RunResult &Result = First.front().Result;
-    Inv.Report.set_executions(Result.executions());
-    if (Result.executions() == 0 && Result.finished())
-      Inv.Report.add_notes("no pass ran, so only the input was checked");
+    countExecutions(Inv, First.front().Result);
     blameFailures(Inv, First);
   }
   if (!Inv.makesCheck(v1::CHECK_DEBUG_VARIANCE))
@@ -84,6 +89,38 @@ static Rejection blameRunAsGiven(Investigation &Inv,
   return std::nullopt;
 }
 
+/// Verifies the twins, and then the module as given if that can show more.
+static Rejection verifyFirst(Investigation &Inv) {
+  std::vector<Run> First = makeFirstRuns(Inv);
+  if (Rejection Why = blameFirstRuns(Inv, First))
+    return Why;
+  if (needsRunAsGiven(Inv, First))
+    return blameRunAsGiven(Inv, First);
+  useOutput(Inv, First.front().Result);
+  return std::nullopt;
+}
+
+/// Where verifying costs many times as much as compiling, a command that fails
+/// by itself gets its answer without that.
+static Rejection compileFirst(Investigation &Inv) {
+  std::vector<Run> Unverified;
+  Unverified.push_back(runUnverified(Inv));
+  v1::RunResult &Result = Unverified.front().Result;
+  if (Rejection Why = checkFirstRuns(Inv, Unverified))
+    return Why;
+  countExecutions(Inv, Result);
+  useOutput(Inv, Result);
+  if (Result.failures().empty())
+    return blameFirstRuns(Inv, makeFirstRuns(Inv));
+
+  blameFailures(Inv, Unverified);
+  Inv.Report.clear_debug_info();
+  if (Inv.makesCheck(v1::CHECK_DEBUG_VARIANCE))
+    Inv.Report.add_notes(
+        "debug variance was not checked, because a pass fails");
+  return std::nullopt;
+}
+
 static Rejection runChecks(Investigation &Inv) {
   if (Rejection Why = checkHasPipeline(Inv))
     return Why;
@@ -93,20 +130,19 @@ static Rejection runChecks(Investigation &Inv) {
     if (auto Check = static_cast<v1::Check>(Number); !Inv.Runs.supports(Check))
       Inv.addDoubt(v1::REASON_CHECK_NOT_SUPPORTED, {{"check", spell(Check)}});
 
-  std::vector<Run> First = makeFirstRuns(Inv);
-  if (Rejection Why = blameFirstRuns(Inv, First))
-    return Why;
-  if (!needsRunAsGiven(Inv, First))
-    useOutput(Inv, First.front().Result);
-  else if (Rejection Why = blameRunAsGiven(Inv, First))
+  bool VerifiesFirst = Inv.Runs.can(Ability::VerifyCheaply);
+  if (Rejection Why = VerifiesFirst ? verifyFirst(Inv) : compileFirst(Inv))
     return Why;
   if (Rejection Why = runFurtherChecks(Inv))
     return Why;
 
-  if (Inv.isThorough()) {
-    unnumberRequiredPasses(Inv, First.front().twin());
-    addHistories(Inv, First.front().twin());
-  }
+  if (Inv.isThorough() && Inv.Runs.can(Ability::SkipPasses))
+    unnumberRequiredPasses(Inv, firstTwin(Inv));
+  if (Inv.isThorough() && Inv.Runs.can(Ability::RecordHistories))
+    addHistories(Inv, firstTwin(Inv));
+  if (!Inv.Runs.can(Ability::RecordHistories))
+    for (v1::Finding &Finding : Inv.Findings)
+      Finding.clear_history();
   return std::nullopt;
 }
 

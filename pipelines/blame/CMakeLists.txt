@@ -3,6 +3,7 @@ file(GLOB checks CONFIGURE_DEPENDS checks/*.cpp)
 
 add_library(passblame-blame STATIC
   Align.cpp
+  Assembly.cpp
   Blame.cpp
   CompilerReplay.cpp
   Diff.cpp

@@ -22,7 +22,8 @@ void compareWithCompiler(Investigation &Inv, const v1::RunResult &AsGiven) {
   if (!Compiler.failure().empty() && AsGiven.failures().empty() &&
       AsGiven.finished())
     Differs(v1::REASON_REPLAY_DOES_NOT_FAIL,
-            {{"detail", firstLines(Compiler.failure())}});
+            {{"compiler", Inv.Request.compiler()},
+             {"detail", firstLines(Compiler.failure())}});
   if (Compiler.output().empty())
     return;
   if (!AsGiven.has_output())

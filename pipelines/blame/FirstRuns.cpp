@@ -24,6 +24,19 @@ Run runAsGiven(Investigation &Inv) {
   return {Spec, Inv.Runs.run(Spec)};
 }
 
+Run runUnverified(Investigation &Inv) {
+  v1::RunSpec Spec = specFor(v1::TWIN_AS_GIVEN);
+  Spec.mutable_record()->set_output(needsOutput(Inv.Request));
+  return {Spec, Inv.Runs.run(Spec)};
+}
+
+v1::Twin firstTwin(const Investigation &Inv) {
+  if (!Inv.makesCheck(v1::CHECK_DEBUG_VARIANCE))
+    return v1::TWIN_AS_GIVEN;
+  return Inv.Report.debug_info() == v1::DEBUG_INFO_ORIGINAL ? v1::TWIN_DEBUG
+                                                            : v1::TWIN_PLAIN;
+}
+
 std::vector<Run> runTwins(Investigation &Inv, bool WritesAssembly) {
   SpecPair Specs{verifiedRun(Inv.Request, v1::TWIN_PLAIN),
                  verifiedRun(Inv.Request, v1::TWIN_DEBUG)};
@@ -31,7 +44,7 @@ std::vector<Run> runTwins(Investigation &Inv, bool WritesAssembly) {
     Spec.mutable_variant()->set_writes_assembly(WritesAssembly);
     Spec.mutable_record()->set_output_hashes(true);
   }
-  if (Inv.Report.debug_info() == v1::DEBUG_INFO_ORIGINAL)
+  if (firstTwin(Inv) == v1::TWIN_DEBUG)
     std::swap(Specs[0], Specs[1]);
   RunPair Twins = runPair(Inv, Specs);
   return {Twins.begin(), Twins.end()};
@@ -51,6 +64,8 @@ Rejection checkFirstRuns(Investigation &Inv, const std::vector<Run> &First) {
     return Why;
   if (Rejection Why = checkTargetFits(Inv, First.front()))
     return Why;
+  for (const v1::Reason &Doubt : First.front().Result.doubts())
+    Inv.Doubts.push_back(Doubt);
   if (const Run &Other = First.back(); isRejected(Other.Result))
     Inv.addDoubt(v1::REASON_ONE_TWIN_ENDS_EARLY,
                  {{"twin", spell(Other.twin())},

@@ -15,6 +15,11 @@ std::vector<Run> makeFirstRuns(Investigation &Inv);
 /// input comes first.
 std::vector<Run> runTwins(Investigation &Inv, bool WritesAssembly);
 Run runAsGiven(Investigation &Inv);
+/// Runs just what the user's command runs.
+Run runUnverified(Investigation &Inv);
+
+/// The form of the module in the first of makeFirstRuns.
+v1::Twin firstTwin(const Investigation &Inv);
 
 /// Rejects the input if that, and no pass, is why \p First ended early.
 Rejection checkFirstRuns(Investigation &Inv, const std::vector<Run> &First);

@@ -48,6 +48,20 @@ inline v1::DebugInfo debugInfoSource(const v1::Request &Request,
   return HasDebugInfo ? v1::DEBUG_INFO_ORIGINAL : v1::DEBUG_INFO_DEBUGIFY;
 }
 
+/// What only some engines can do. The method works around each.
+enum class Ability {
+  /// Verifying costs little beside the passes themselves.
+  VerifyCheaply,
+  /// It has RunSpec.Variant.strip_before.
+  StripMidway,
+  /// Its traces have all functions, and not only those that are watched.
+  TraceEverything,
+  /// It has RunSpec.Recording.histories.
+  RecordHistories,
+  /// It has RunSpec.Variant.skip.
+  SkipPasses,
+};
+
 /// Runs one request's pipeline on its module, from the start each time. Each
 /// engine implements this.
 class Runner {
@@ -57,6 +71,7 @@ public:
   /// A check that the engine lacks is reported as not made. Such an engine
   /// ignores the fields of a RunSpec that only that check needs.
   virtual bool supports(v1::Check Check) const = 0;
+  virtual bool can(Ability) const { return true; }
 
   virtual v1::RunResult run(const v1::RunSpec &Spec) = 0;
   /// Makes both runs, at the same time if there is a core to spare. If the

@@ -4,7 +4,6 @@ file(GLOB listeners CONFIGURE_DEPENDS listeners/*.cpp)
 set(sources
   ${listeners}
   Text.cpp
-  compare/Assembly.cpp
   compare/Fingerprint.cpp
   compare/Listing.cpp
   compare/MachineFingerprint.cpp

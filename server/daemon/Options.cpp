@@ -62,6 +62,16 @@ static std::string checkOrigin(const std::string &Url) {
   return Origin;
 }
 
+static void addToolchain(const std::string &Value, Settings &Config) {
+  std::string Name, Folder;
+  if (!RE2::FullMatch(Value, RE2(R"((\w[\w.-]*)=(.+))", RE2::Latin1), &Name,
+                      &Folder))
+    throw CLI::ValidationError("--toolchain",
+                               "takes NAME=DIR, as in trunk=/opt/llvm");
+  if (!Config.Toolchains.emplace(Name, Folder).second)
+    throw CLI::ValidationError("--toolchain", "names " + Name + " twice");
+}
+
 static gid_t findGroup(const std::string &Name) {
   const group *Found = getgrnam(Name.c_str());
   if (!Found)
@@ -125,6 +135,14 @@ std::variant<DaemonOptions, int> readOptions(int Count, char **Arguments) {
                  "A further folder of passblame-worker-NAME programs")
       ->type_name("DIR")
       ->envname("PASSBLAME_WORKER_DIR");
+  App.add_option_function<std::vector<std::string>>(
+         "--toolchain",
+         [&](const std::vector<std::string> &Values) {
+           for (const std::string &Value : Values)
+             addToolchain(Value, Config);
+         },
+         "Offer the programs of the LLVM in DIR, which needs no worker")
+      ->type_name("NAME=DIR");
   App.add_option("--default-llvm", Config.DefaultLlvm,
                  "The toolchain of requests that name none (default: as "
                  "before on this database, at first 22)")

@@ -22,7 +22,8 @@ static long throwIfNegative(long Result, const char *What) {
   return Result;
 }
 
-static void restrictFiles(const Confinement &Limits, const fs::path &Folder) {
+void restrictFiles(const FileRights &Rights) {
+  throwIfNegative(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), "seccomp");
   // These are all rights of Landlock's first version. With them handled, moving
   // a file to another folder is refused too.
   constexpr uint64_t All = 2 * LANDLOCK_ACCESS_FS_MAKE_SYM - 1;
@@ -33,25 +34,24 @@ static void restrictFiles(const Confinement &Limits, const fs::path &Folder) {
       syscall(SYS_landlock_create_ruleset, &Handled, sizeof Handled, 0),
       "Landlock")));
   // A path that does not exist needs no rule.
-  auto Allow = [&](const fs::path &Path, uint64_t Rights) {
+  auto Allow = [&](const fs::path &Path, uint64_t Access) {
     FileDescriptor File(open(Path.c_str(), O_PATH | O_CLOEXEC));
-    landlock_path_beneath_attr Rule = {Rights, File.fd()};
+    landlock_path_beneath_attr Rule = {Access, File.fd()};
     syscall(SYS_landlock_add_rule, Rules.fd(), LANDLOCK_RULE_PATH_BENEATH,
             &Rule, 0);
   };
-  for (const char *System : {"/bin", "/lib", "/lib64", "/usr/bin", "/usr/lib",
-                             "/usr/lib64", "/etc/ld.so.cache"})
-    Allow(System, Read | LANDLOCK_ACCESS_FS_EXECUTE);
-  for (const fs::path &Path : Limits.Readable)
+  for (const fs::path &Path : Rights.Readable)
+    Allow(Path, Read);
+  for (const fs::path &Path : Rights.Runnable)
     Allow(Path, Read | LANDLOCK_ACCESS_FS_EXECUTE);
   Allow("/dev/null", Read | Write);
   Allow("/dev/urandom", Read);
   // The program can make no links or pipes, so whatever passblame later reads
   // in the folder is the program's own output.
-  Allow(Folder, Read | Write | LANDLOCK_ACCESS_FS_READ_DIR |
-                    LANDLOCK_ACCESS_FS_MAKE_REG | LANDLOCK_ACCESS_FS_MAKE_DIR |
-                    LANDLOCK_ACCESS_FS_REMOVE_FILE |
-                    LANDLOCK_ACCESS_FS_REMOVE_DIR);
+  Allow(Rights.Writable,
+        Read | Write | LANDLOCK_ACCESS_FS_READ_DIR |
+            LANDLOCK_ACCESS_FS_MAKE_REG | LANDLOCK_ACCESS_FS_MAKE_DIR |
+            LANDLOCK_ACCESS_FS_REMOVE_FILE | LANDLOCK_ACCESS_FS_REMOVE_DIR);
   throwIfNegative(syscall(SYS_landlock_restrict_self, Rules.fd(), 0),
                   "Landlock");
 }
@@ -89,8 +89,11 @@ static void restrictSyscalls() {
 }
 
 void confineThread(const Confinement &Limits, const fs::path &Folder) {
-  throwIfNegative(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), "seccomp");
-  restrictFiles(Limits, Folder);
+  FileRights Rights{.Runnable = Limits.Readable, .Writable = Folder};
+  Rights.Runnable.insert(Rights.Runnable.end(),
+                         {"/bin", "/lib", "/lib64", "/usr/bin", "/usr/lib",
+                          "/usr/lib64", "/etc/ld.so.cache"});
+  restrictFiles(Rights);
   restrictSyscalls();
 }
 

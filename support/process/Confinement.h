@@ -6,6 +6,18 @@
 
 namespace passblame {
 
+/// The files and folders that a thread can reach, besides /dev/null and
+/// /dev/urandom.
+struct FileRights {
+  std::vector<std::filesystem::path> Readable, Runnable;
+  /// May be empty.
+  std::filesystem::path Writable;
+};
+
+/// Restricts this thread and all that it starts, for ever. Throws
+/// std::system_error if the kernel lacks Landlock.
+void restrictFiles(const FileRights &Rights);
+
 /// Limits for a program that gets untrusted input. It can read and run the
 /// system's programs and libraries, and write in its own folder. It has no
 /// network, and none of the user's environment.

@@ -7,6 +7,8 @@
 #include <csignal>
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/wait.h>
+#include <system_error>
 
 namespace passblame {
 
@@ -69,6 +71,47 @@ std::optional<pid_t> spawn(const SpawnOptions &Options) {
   posix_spawn_file_actions_destroy(&Actions);
   errno = Error;
   return Error ? std::nullopt : std::optional(Pid);
+}
+
+[[noreturn]] static void becomeProgram(const SpawnOptions &Options,
+                                       const std::function<void()> &Prepare,
+                                       int Report) {
+  int Error = 0;
+  try {
+    setpgid(0, 0);
+    dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+    dup2(Options.Stdout, STDOUT_FILENO);
+    dup2(Options.Stderr, STDERR_FILENO);
+    close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
+    if (chdir(Options.Folder.c_str()) == 0) {
+      Prepare();
+      execve(Options.Program.c_str(), toPointers(Options.Arguments).data(),
+             Options.Environment ? toPointers(*Options.Environment).data()
+                                 : environ);
+    }
+    Error = errno;
+  } catch (const std::system_error &Failure) {
+    Error = Failure.code().value();
+  }
+  std::ignore = write(Report, &Error, sizeof Error);
+  _exit(127);
+}
+
+pid_t spawnPrepared(const SpawnOptions &Options,
+                    const std::function<void()> &Prepare) {
+  auto [Mine, Theirs] = Socket::pair();
+  pid_t Pid = Mine.isOpen() ? fork() : -1;
+  if (Pid == 0)
+    becomeProgram(Options, Prepare, Theirs.fd());
+  int Error = errno;
+  Theirs = Socket();
+  // The socket closes without a word as the program starts.
+  if (Pid > 0 && read(Mine.fd(), &Error, sizeof Error) <= 0)
+    return Pid;
+  if (Pid > 0)
+    waitpid(Pid, nullptr, 0);
+  throw std::system_error(Error, std::system_category(),
+                          "cannot start " + Options.Program);
 }
 
 std::vector<std::string> minimalEnvironment(const std::string &Variable) {

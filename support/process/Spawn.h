@@ -4,6 +4,7 @@
 #ifndef PASSBLAME_SUPPORT_PROCESS_SPAWN_H
 #define PASSBLAME_SUPPORT_PROCESS_SPAWN_H
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <sys/types.h>
@@ -34,6 +35,12 @@ struct SpawnOptions {
 /// leads a new process group, so Ctrl-C reaches it only through the caller, who
 /// also has to reap it. On failure, errno says why.
 std::optional<pid_t> spawn(const SpawnOptions &Options);
+
+/// The same for a program whose only streams are its stdout and stderr. The new
+/// process first calls \p Prepare, to set limits that the caller must not have.
+/// Throws std::system_error on failure, also for one that \p Prepare throws.
+pid_t spawnPrepared(const SpawnOptions &Options,
+                    const std::function<void()> &Prepare);
 
 /// Returns the environment for a program that must see none of our secrets:
 /// \p Variable, and what the dynamic loader needs.

@@ -48,18 +48,39 @@ private:
 
 } // namespace
 
-WorkerProcess::WorkerProcess(const std::string &Program) {
+static SpawnOptions optionsFor(const WorkerCommand &Command) {
+  SpawnOptions Options{.Program = Command.Program,
+                       .Arguments = {Command.Program}};
+  // Jobs can read their own memory, so they must get none of our environment.
+  if (Command.Compiler.empty()) {
+    Options.Environment = minimalEnvironment(MallocTuning);
+    return Options;
+  }
+  Options.Arguments.push_back(Command.Compiler);
+  if (!Command.OwnEnvironment) {
+    Options.Environment = minimalEnvironment("PATH=/usr/bin:/bin");
+    if (const char *Folder = std::getenv("TMPDIR"))
+      Options.Environment->push_back(std::string("TMPDIR=") + Folder);
+  } else if (!Command.OwnEnvironment->empty()) {
+    Options.Program = "/usr/bin/env";
+    Options.Arguments.insert(Options.Arguments.begin(),
+                             Command.OwnEnvironment->begin(),
+                             Command.OwnEnvironment->end());
+    Options.Arguments.insert(Options.Arguments.begin(), "env");
+  }
+  return Options;
+}
+
+WorkerProcess::WorkerProcess(const WorkerCommand &Command) {
+  const std::string &Program = Command.Program;
   auto [Mine, Theirs] = Socket::pair();
   ParentDeathPipe UntilHello;
-  // Jobs can read their own memory, so they must get none of our environment.
-  Pid = spawn({.Program = Program,
-               .Arguments = {Program},
-               .Environment = minimalEnvironment(MallocTuning),
-               .Stdin = UntilHello.readEnd(),
-               .Stderr = SpawnOptions::Inherit,
-               .Channel = Theirs.fd(),
-               .ResetsSignals = true})
-            .value_or(0);
+  SpawnOptions Options = optionsFor(Command);
+  Options.Stdin = UntilHello.readEnd();
+  Options.Stderr = SpawnOptions::Inherit;
+  Options.Channel = Theirs.fd();
+  Options.ResetsSignals = true;
+  Pid = spawn(Options).value_or(0);
   if (!Pid) {
     const char *Cause = std::strerror(errno);
     Hello.set_error("cannot start " + Program + ": " + Cause);

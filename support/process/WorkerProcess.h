@@ -4,18 +4,31 @@
 #include "proto/report.pb.h"
 #include "support/process/Socket.h"
 
+#include <optional>
 #include <string>
 #include <sys/types.h>
+#include <vector>
 
 namespace passblame {
+
+struct WorkerCommand {
+  std::string Program;
+  /// For the stock engine: the compiler's folder or program.
+  std::string Compiler;
+  /// Only for a compiler that the user has named: the arguments of `env` that
+  /// they have given it. It also gets our own environment.
+  std::optional<std::vector<std::string>> OwnEnvironment;
+
+  bool operator==(const WorkerCommand &) const = default;
+};
 
 /// A running worker, from the side that gives it tasks. The worker ends, with
 /// its job, when this object or this process does.
 class WorkerProcess {
 public:
-  /// Starts \p Program and waits for its greeting. If that fails,
+  /// Starts a worker and waits for its greeting. If that fails,
   /// `toolchain().error()` says why.
-  explicit WorkerProcess(const std::string &Program);
+  explicit WorkerProcess(const WorkerCommand &Command);
   WorkerProcess(const WorkerProcess &) = delete;
   WorkerProcess &operator=(const WorkerProcess &) = delete;
   ~WorkerProcess();

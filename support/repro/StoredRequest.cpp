@@ -133,6 +133,7 @@ static void replacePlugins(SafeRequest &Safe, std::vector<std::string> Own) {
 
 SafeRequest makeSafe(const v1::Request &Stored, const Consent &Allowed) {
   SafeRequest Safe{Stored};
+  Safe.Request.set_is_confined(true);
   renameSideFiles(Safe);
   std::vector<std::string> Arguments;
   for (const std::string &Word : Stored.arguments())

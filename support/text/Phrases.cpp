@@ -99,18 +99,25 @@ std::string describePosition(const v1::Finding &Finding) {
 
 std::string describeSetup(const v1::Report &Report) {
   constexpr size_t MaxPipeline = 60;
-  return join({"LLVM " + Report.llvm_version(),
-               shortened(Report.pipeline(), MaxPipeline), Report.target()});
+  std::string Llvm = "LLVM " + Report.llvm_version();
+  if (Report.engine() == v1::ENGINE_STOCK)
+    Llvm += Report.from_client() ? " (stock engine, run by the client)"
+                                 : " (stock engine)";
+  return join(
+      {Llvm, shortened(Report.pipeline(), MaxPipeline), Report.target()});
 }
 
 std::string coverage(const v1::Report &Report) {
   Words Checks;
   for (int Check : Report.checks())
     Checks.push_back(spell(static_cast<v1::Check>(Check)));
-  return fmt::format(
-      "{}{} over {}", join(Checks, " and "),
-      Report.debug_info() ? " (" + debugInfoName(Report) + ")" : "",
-      count(Report.executions(), "pass execution", "pass executions"));
+  std::string Text = join(Checks, " and ");
+  if (Report.debug_info())
+    Text += " (" + debugInfoName(Report) + ")";
+  if (Report.engine() == v1::ENGINE_STOCK && !Report.executions())
+    return Text;
+  return Text + " over " +
+         count(Report.executions(), "pass execution", "pass executions");
 }
 
 std::string commandLine(const v1::Request &Request, bool WithInput) {
@@ -131,13 +138,16 @@ std::string commandLine(const v1::Request &Request, bool WithInput) {
 }
 
 std::string howToGetWorker(const std::string &Name) {
+  std::string Stock =
+      "--llvm DIR takes any LLVM's own programs, with no worker";
   if (int Major = 0; absl::SimpleAtoi(Name, &Major) && Major < OldestLlvm)
-    return fmt::format("passblame needs LLVM {} or later", OldestLlvm);
+    return fmt::format("a worker needs LLVM {} or later, but {}", OldestLlvm,
+                       Stock);
   // These are the versions that Debian 12 has.
-  if (Name == "19" || Name == "22")
-    return "in passblame's source, ./bootstrap build --llvm 19,22 builds one";
-  return "passblame's CMake option -DPASSBLAME_CUSTOM_LLVM=NAME=DIR builds one "
-         "for the LLVM in DIR";
+  bool IsPackaged = Name == "19" || Name == "22";
+  return fmt::format(
+      "in passblame's source, ./bootstrap build --llvm {} builds one, and {}",
+      IsPackaged ? "19,22" : "DIR", Stock);
 }
 
 std::string describeProgress(const v1::Job &Job) {

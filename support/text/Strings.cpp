@@ -1,9 +1,11 @@
 #include "support/text/Strings.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
 #include <absl/strings/str_replace.h>
 #include <algorithm>
 #include <fmt/format.h>
+#include <google/protobuf/stubs/common.h>
 
 namespace passblame {
 
@@ -121,6 +123,12 @@ splitLabel(const std::string &Label) {
 
 std::string count(size_t Number, std::string_view One, std::string_view Many) {
   return fmt::format("{} {}", Number, Number == 1 ? One : Many);
+}
+
+std::string escapeIfBinary(const std::string &Text) {
+  return google::protobuf::internal::IsStructurallyValidUTF8(Text)
+             ? Text
+             : absl::CHexEscape(Text);
 }
 
 } // namespace passblame

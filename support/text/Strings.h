@@ -12,6 +12,9 @@ std::string escapeControls(std::string_view Text);
 /// Escapes line breaks too, so that a name cannot forge a line of a report.
 std::string oneLine(std::string_view Text);
 
+/// Returns \p Text as valid UTF-8, which Protobuf requires of every string.
+std::string escapeIfBinary(const std::string &Text);
+
 bool isBitcode(std::string_view Content);
 
 /// Quotes \p Word for a POSIX shell.

@@ -60,11 +60,14 @@ static void keepFromWriting(Compilation &Run, const fs::path &Scratch) {
       Word = Run.Words.erase(Word, Word + 2);
     else
       ++Word;
-  for (std::string &Word : Run.Words)
-    for (std::string Needed :
-         {"-coverage-notes-file=", "-fmodules-cache-path="})
-      if (Word.starts_with(Needed))
-        Word = Needed + (Scratch / Needed).string();
+  // The notes' name goes into the module, so it has to be the same each time.
+  for (auto Word = Run.Words.begin(); Word != Run.Words.end(); ++Word)
+    if (Word->starts_with("-coverage-notes-file="))
+      *Word = "-coverage-notes-file=/dev/null";
+    else if (Word != Run.Words.begin() && Word[-1] == "-coverage-notes-file")
+      *Word = "/dev/null";
+    else if (Word->starts_with("-fmodules-cache-path="))
+      *Word = "-fmodules-cache-path=" + (Scratch / "modules").string();
   std::erase_if(Run.Words, [&](const std::string &Word) {
     bool IsAction = isOneOf(Word, "-emit-obj -S -emit-llvm -emit-llvm-bc");
     if (IsAction)
@@ -147,12 +150,16 @@ absl::StatusOr<Compilation> askDriver(std::span<const std::string> Command,
 ProcessResult Compilation::run(const std::string &More, double Seconds,
                                unsigned MoreMib) const {
   constexpr uint64_t UsualMib = 8192;
-  return runToEnd(Launcher.shell(fmt::format(
-                      "ulimit -c 0; ulimit -t {}; ulimit -v {}; {} "
-                      "LLVM_DISABLE_SYMBOLIZATION=1 exec {} {}",
-                      std::ceil(Seconds), (UsualMib + MoreMib) * 1024,
-                      FixedClock, shellJoin(Words), More)),
-                  Launcher.Folder);
+  std::string Line = Launcher.shell(
+      fmt::format("ulimit -c 0; ulimit -t {}; ulimit -v {}; {} "
+                  "LLVM_DISABLE_SYMBOLIZATION=1 exec {} {}",
+                  std::ceil(Seconds), (UsualMib + MoreMib) * 1024, FixedClock,
+                  shellJoin(Words), More));
+  if (!Limits)
+    return runToEnd(Line, Launcher.Folder);
+  Process Confined("cd " + shellQuote(Launcher.Folder) + " && " + Line,
+                   {Writable, &*Limits});
+  return {Confined.wait(), Confined.log(INT32_MAX)};
 }
 
 } // namespace passblame

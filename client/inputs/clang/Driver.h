@@ -30,6 +30,9 @@ struct Compilation {
   /// The version of clang, such as "22.1.8".
   std::string Version;
   Launch Launcher;
+  /// If set, it runs under these limits, and can write only in Writable.
+  std::optional<Confinement> Limits;
+  std::filesystem::path Writable;
 
   /// Runs it under limits, with the shell-quoted arguments \p More at the end.
   ProcessResult run(const std::string &More, double Seconds,

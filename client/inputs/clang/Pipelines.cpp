@@ -154,7 +154,7 @@ absl::StatusOr<std::string> comparePipelines(const Compilation &Run,
     for (const Draft &Each : Context.forEachLlvm({Replay})) {
       ASSIGN_OR_RETURN(v1::Toolchain Llvm,
                        Context.Service.findToolchain(Each.Request.llvm()));
-      if (Llvm.version() != Run.Version)
+      if (Llvm.version() != Run.Version || Llvm.engine() == v1::ENGINE_STOCK)
         continue;
       v1::Request Request = Each.complete(Context.Template);
       Request.mutable_module()->clear_name();

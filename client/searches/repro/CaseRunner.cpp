@@ -72,6 +72,7 @@ v1::Request CaseRunner::requestFor(const ReproCase &Case) const {
   Request.mutable_module()->set_name(Case.inputName());
   Request.set_tool(Context.Finding.stage());
   Request.set_llvm(Context.request().llvm());
+  Request.set_is_confined(true);
   Request.set_timeout_seconds(Context.request().timeout_seconds());
   Request.set_memory_limit_mib(Context.request().memory_limit_mib());
   Request.set_exhaustive(Context.request().exhaustive());

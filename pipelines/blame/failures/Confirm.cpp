@@ -119,6 +119,7 @@ Confirmation confirmCrash(Investigation &Inv, const Run &Original,
   bool SkipsPass = IsHang && IsInBothTwins && isBeforePass(Boundary) &&
                    Seen.stage() == v1::TOOL_OPT;
   Spec.set_stop_at(SkipsPass ? Boundary : Boundary + 1);
+  *Spec.add_focus() = Failed;
 
   v1::RunResult Result;
   for (int Tries = IsHang ? 1 : 3; Tries > 0; --Tries) {

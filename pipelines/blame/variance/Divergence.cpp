@@ -91,6 +91,16 @@ bool TracePair::leadsTo(const std::string &From, const std::string &To) const {
   return Seen.contains(To);
 }
 
+std::vector<std::string>
+TracePair::untracedCallees(const std::string &From) const {
+  std::vector<std::string> Callees;
+  for (const v1::RunResult *Run : Runs)
+    for (const std::string &Callee : traceOf(*Run, From).references())
+      if (!Divergences.contains(Callee))
+        Callees.push_back(Callee);
+  return Callees;
+}
+
 std::optional<Divergence>
 TracePair::possibleSource(const Divergence &Later) const {
   // The nearer a function is, the likelier it is the source.

@@ -49,9 +49,14 @@ public:
   /// \p Later may only have carried over.
   std::optional<Divergence> possibleSource(const Divergence &Later) const;
 
+  /// Whether \p From mentions \p To, itself or through other functions.
+  bool leadsTo(const std::string &From, const std::string &To) const;
+
+  /// The functions that \p From mentions, and that neither run has traced.
+  std::vector<std::string> untracedCallees(const std::string &From) const;
+
 private:
   bool mentions(const std::string &From, const std::string &To) const;
-  bool leadsTo(const std::string &From, const std::string &To) const;
 
   std::array<const v1::RunResult *, 2> Runs;
   std::map<std::string, std::vector<Divergence>> Divergences;

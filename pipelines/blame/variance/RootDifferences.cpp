@@ -12,8 +12,11 @@ public:
 
   void addRootOf(const std::string &Function) {
     std::optional<Divergence> At = Traces.lastingDivergence(Function);
-    if (At)
+    if (At) {
       At = followBack(*At);
+      if (!At)
+        return;
+    }
     if (At && hasFinding(At->Function))
       return;
     if (!At || At->Reach == v1::REACH_UNKNOWN) {
@@ -35,24 +38,63 @@ public:
   /// The functions that were changed by some pass that was not meant to touch
   /// them. Only a run that watches them can tell which.
   Names ToWatch;
+  /// For each function whose difference may have been carried into it: from
+  /// where. Only an engine that can strip midway could tell.
+  std::map<std::string, std::string> Undecided;
 
 private:
   bool hasFinding(const std::string &Function) const {
     return std::ranges::count(Inv.Findings, Function, &v1::Finding::function);
   }
 
-  Divergence followBack(Divergence At) {
-    const auto &Watched = Pair[0].Spec.record().watched();
+  bool isWatched(const std::string &Function) const {
+    return std::ranges::count(Pair[0].Spec.record().watched(), Function);
+  }
+
+  /// Nothing if that cannot be decided.
+  std::optional<Divergence> followBack(Divergence At) {
     while (!hasFinding(At.Function)) {
-      if (At.Reach == v1::REACH_UNKNOWN &&
-          !std::ranges::count(Watched, At.Function))
+      if (At.Reach == v1::REACH_UNKNOWN && !isWatched(At.Function))
         ToWatch.insert(At.Function);
+      if (At.Reach != v1::REACH_FUNCTION && !watchCallees(At.Function)) {
+        Unexplained.insert(At.Function);
+        return std::nullopt;
+      }
       std::optional<Divergence> Source = Traces.possibleSource(At);
-      if (!Source || passReadsDebugInfo(At))
+      if (!Source || isOrigin(At))
         break;
+      if (!Inv.Runs.can(Ability::StripMidway) && !isInlined(*Source, At)) {
+        Undecided[At.Function] = Source->Function;
+        return std::nullopt;
+      }
       At = *Source;
     }
     return At;
+  }
+
+  /// Returns whether the traces have all that \p Function calls.
+  bool watchCallees(const std::string &Function) {
+    if (Inv.Runs.can(Ability::TraceEverything))
+      return true;
+    std::vector<std::string> Missing = Traces.untracedCallees(Function);
+    std::erase_if(Missing, [&](const auto &Name) { return isWatched(Name); });
+    ToWatch.insert(Missing.begin(), Missing.end());
+    return Missing.empty();
+  }
+
+  bool isInlined(const Divergence &Source, const Divergence &At) const {
+    return At.Reach == v1::REACH_CALL_GRAPH &&
+           Traces.leadsTo(At.Function, Source.Function);
+  }
+
+  /// Whether the pass starts the difference, although a related function
+  /// differs already.
+  bool isOrigin(const Divergence &At) {
+    if (Inv.Runs.can(Ability::StripMidway))
+      return passReadsDebugInfo(At);
+    // The code generator's function passes do not look into other functions.
+    return At.Reach == v1::REACH_FUNCTION &&
+           At.Start[0] > Pair[0].Result.optimizer_executions();
   }
 
   /// Takes the debug info away just before the pass. If the twins then agree
@@ -115,6 +157,9 @@ std::vector<RootDifference> findRootDifferences(Investigation &Inv,
       Inv.addDoubt(areTwins(Traced) ? v1::REASON_VARIANCE_WITHOUT_PASS
                                     : v1::REASON_NONDETERMINISM_WITHOUT_PASS,
                    {{"function", Function}});
+    for (const auto &[Function, Source] : Search.Undecided)
+      Inv.addDoubt(v1::REASON_VARIANCE_MAY_BE_CARRIED,
+                   {{"function", Function}, {"source", Source}});
     std::vector<RootDifference> Roots;
     // One more than can be listed makes the report say that there are more.
     for (auto &[Key, Root] : Search.Roots)

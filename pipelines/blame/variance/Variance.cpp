@@ -28,8 +28,12 @@ static void blameCode(Investigation &Inv, const RunPair &Twins) {
     return;
 
   SpecPair Specs = outputReplaysOf(Twins);
-  for (v1::RunSpec &Spec : Specs)
+  for (v1::RunSpec &Spec : Specs) {
     Spec.mutable_record()->set_traces(true);
+    if (!Inv.Runs.can(Ability::TraceEverything))
+      Spec.mutable_record()->mutable_watched()->Add(Differing.begin(),
+                                                    Differing.end());
+  }
   RunPair Traced = runPair(Inv, Specs);
   if (Inv.isThorough())
     for (int Side : {0, 1})

@@ -9,10 +9,12 @@
 #include "pipelines/linked/drivers/Targets.h"
 #include "pipelines/linked/drivers/Twins.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/CodeGen/CommandFlags.h"
 #include "llvm/CodeGen/MachineModuleInfo.h"
 #include "llvm/CodeGen/Passes.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
+#include "llvm/MC/MCAsmInfo.h"
 #include "llvm/PassInfo.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Target/TargetLoweringObjectFile.h"
@@ -83,6 +85,20 @@ static Error build(CodegenEvents &Passes, Input &In,
   return Error::success();
 }
 
+static AssemblySyntax syntaxOf(const MCAsmInfo &Info) {
+  AssemblySyntax Syntax{Info.getCommentString().str(),
+                        {Info.getPrivateGlobalPrefix().str(),
+                         Info.getPrivateLabelPrefix().str()}};
+  for (const char *Data :
+       {Info.getData8bitsDirective(), Info.getData16bitsDirective(),
+        Info.getData32bitsDirective(), Info.getData64bitsDirective(),
+        Info.getAsciiDirective(), Info.getAscizDirective(),
+        Info.getZeroDirective()})
+    if (Data)
+      Syntax.DataDirectives.push_back(getToken(Data).first.str());
+  return Syntax;
+}
+
 Expected<std::string> runCodegen(Input &In, v1::DebugInfo Source,
                                  PassTracker &Tracker) {
   PhaseScope Building(Phase::BuildingPipeline);
@@ -138,8 +154,8 @@ Expected<std::string> runCodegen(Input &In, v1::DebugInfo Source,
     Tracker.wroteObject(Output);
     Tracker.endStage();
   } else if (WritesCode && Spec.record().output_hashes()) {
-    Assembly Comparable =
-        canonicalize(Output, Passes.parts(), *Target.getMCAsmInfo());
+    Assembly Comparable = canonicalize(Output.str(), Passes.parts(),
+                                       syntaxOf(*Target.getMCAsmInfo()));
     Tracker.endStage(&Comparable);
   } else if (WritesCode) {
     Tracker.endStage();

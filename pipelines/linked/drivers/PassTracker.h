@@ -6,7 +6,7 @@
 #ifndef PASSBLAME_PIPELINES_LINKED_DRIVERS_PASSTRACKER_H
 #define PASSBLAME_PIPELINES_LINKED_DRIVERS_PASSTRACKER_H
 
-#include "pipelines/linked/compare/Assembly.h"
+#include "pipelines/blame/Assembly.h"
 #include "pipelines/linked/drivers/Execution.h"
 #include "proto/run.pb.h"
 #include "support/process/Socket.h"

@@ -35,7 +35,7 @@ static void sendOrShutDown(const Socket &Daemon, const v1::Reply &Message) {
 /// A fork inherits the address layout, so this executes the worker anew.
 static v1::RunResult runFresh(const LoadedTask &Work, const v1::RunSpec &Spec,
                               const Socket &Daemon) {
-  WorkerProcess Fresh("/proc/self/exe");
+  WorkerProcess Fresh({"/proc/self/exe"});
   v1::Task Task = Work.Task;
   *Task.mutable_single_run() = Spec;
   Fresh.socket().send(Task);

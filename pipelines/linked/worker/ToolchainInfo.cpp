@@ -52,6 +52,7 @@ static int addObject(dl_phdr_info *Object, size_t, void *Result) {
 
 v1::Toolchain describeToolchain() {
   v1::Toolchain Self;
+  Self.set_engine(v1::ENGINE_LINKED);
   Self.set_version(LLVM_VERSION_STRING);
   Self.set_bin_dir(PASSBLAME_LLVM_BIN_DIR);
   Self.set_default_triple(sys::getDefaultTargetTriple());

@@ -1,14 +1,12 @@
-#include "pipelines/linked/compare/Assembly.h"
-
-#include "llvm/MC/MCAsmInfo.h"
+#include "pipelines/blame/Assembly.h"
 
 #include <gtest/gtest.h>
 
 namespace passblame {
 namespace {
 
-std::string canonical(llvm::StringRef Text) {
-  return canonicalize(Text, {}, llvm::MCAsmInfo()).at("");
+std::string canonical(std::string_view Text) {
+  return canonicalize(Text, {}, {.Comment = "#"}).at("");
 }
 
 TEST(Assembly, LeavesOutComments) {

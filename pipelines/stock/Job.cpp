@@ -1,0 +1,162 @@
+#include "pipelines/stock/Job.h"
+
+#include "pipelines/stock/preload/Preload.h"
+#include "support/repro/StoredRequest.h"
+#include "support/text/Reasons.h"
+#include "support/text/Strings.h"
+
+#include <fstream>
+#include <re2/re2.h>
+
+namespace passblame {
+
+namespace fs = std::filesystem;
+
+/// Whether \p Name stays inside the job's folder, and looks like no option.
+static bool isPlainPath(const std::string &Name) {
+  constexpr size_t MaxSize = 2000, MaxPart = 250;
+  fs::path Path(Name);
+  return !Name.empty() && Name.size() < MaxSize && Path.is_relative() &&
+         Path.has_filename() && Path.filename() != "." &&
+         Name.find('\0') == Name.npos && Name.find_first_of("-@") != 0 &&
+         std::ranges::none_of(
+             Path,
+             [](const fs::path &Part) {
+               return Part == ".." || Part.native().size() > MaxPart;
+             });
+}
+
+/// LLVM may write the module's name into the output, so it is kept if possible.
+static std::string localName(const std::string &Name,
+                             const std::string &Prefix) {
+  if (isPlainPath(Name))
+    return Name;
+  std::string Last = Prefix + fs::path(Name).filename().string();
+  return isPlainPath(Last) ? Last : Prefix + "input";
+}
+
+Job::Job(const v1::Task &Task, const Toolchain &Tools)
+    : Task(Task), Request(Task.request()), Tools(Tools),
+      Kind(compilerOf(Request)),
+      ModuleName(localName(Request.module().name(), "")) {
+  SafeRequest Renamer;
+  for (const v1::File &File : Request.side_files()) {
+    std::string Prefix = "side-" + std::to_string(Renames.size() + 1) + "-";
+    std::string Name = localName(File.name(), Prefix);
+    Renames[File.name()] = Name == ModuleName ? Prefix + "input" : Name;
+  }
+  Renamer.Renames = Renames;
+  for (const std::string &Word : Request.arguments())
+    Arguments.push_back(Request.has_place() ? Word
+                                            : Renamer.withNewNames(Word));
+  Arguments = withoutPrintOptions(Arguments);
+
+  fs::create_directories(module().parent_path());
+  for (const auto &[Stored, Name] : Renames)
+    fs::create_directories((Files / Name).parent_path());
+  Limits.Folder = Root.path();
+  for (const auto &Paths : {Tools.describe().files(), Request.plugins()})
+    Limits.Readable.insert(Limits.Readable.end(), Paths.begin(), Paths.end());
+  Limits.Readable.push_back(besideThisProgram(preload::FileName));
+}
+
+std::optional<v1::Reason> Job::checkRequest() const {
+  auto NeedsLinked = [](const char *What) {
+    return makeReason(v1::REASON_NEEDS_LINKED_ENGINE, {{"what", What}});
+  };
+  if (Request.exhaustive())
+    return NeedsLinked("--exhaustive");
+  if (!Request.thin_index().empty() || Request.inquiry().list_imports())
+    return NeedsLinked("a ThinLTO backend apart from its link");
+  if (Request.inquiry().without_assumptions())
+    return NeedsLinked("dropping the optimiser's assumptions");
+
+  Words Needed{Kind ? Kind->Name : Request.compiler()};
+  if (Request.compiler().empty() && Request.codegen())
+    Needed.emplace_back("llc");
+  for (const std::string &Program : Needed)
+    if (Tools.find(Program).empty())
+      return makeReason(
+          v1::REASON_PROGRAM_MISSING,
+          {{"program", Program}, {"folder", Tools.describe().bin_dir()}});
+
+  if (Request.has_place() && !Task.is_users_own())
+    return makeReason(v1::REASON_NEEDS_CLIENT, {{"program", Kind->Name}});
+  // A side file could be a library.
+  static const RE2 Loads(R"(@.*|(.*=)?--?(load|.*plugin)([=-].*)?)",
+                         RE2::Latin1);
+  for (const auto &List : {Request.arguments(), Request.llvm_options()})
+    for (const std::string &Word : List)
+      if (!Task.is_users_own() && RE2::FullMatch(Word, Loads) &&
+          Word.find("-plugin-opt") > 1)
+        return makeReason(v1::REASON_OPTION_LOADS_CODE, {{"option", Word}});
+  return std::nullopt;
+}
+
+fs::path Job::sideFile(const std::string &StoredName) const {
+  return Files / Renames.at(StoredName);
+}
+
+ToolExit Job::run(Command Tool, double Seconds, const LineReader &Read) const {
+  Tool.Folder =
+      Request.has_place() ? fs::path(Request.place().folder()) : Files;
+  Tool.Environment.push_back("TMPDIR=" + scratch().string());
+  for (const std::string &Variable : Request.place().environment())
+    Tool.Environment.push_back(Variable);
+  return runTool(
+      Tool,
+      {Seconds, Request.memory_limit_mib(), isConfined() ? &Limits : nullptr},
+      Read);
+}
+
+Job::HelperResult Job::runHelper(const Words &Line) const {
+  constexpr size_t MaxLines = 100, MaxWidth = 4000;
+  // A short limit is meant for the passes, and not for reading the module.
+  constexpr double MinSeconds = 60;
+  HelperResult Result;
+  auto Keep = [&](std::string_view Text) {
+    if (Result.Lines.size() < MaxLines && !Text.empty())
+      Result.Lines.push_back(
+          escapeIfBinary(shortened(std::string(Text), MaxWidth)));
+    return LineEffect::None;
+  };
+  Result.Succeeded =
+      run({Line}, std::max(Request.timeout_seconds(), MinSeconds), Keep)
+          .succeeded();
+  return Result;
+}
+
+PassNames Job::names() const {
+  std::scoped_lock Lock(Mutex);
+  return Names;
+}
+
+void Job::learn(const PassNames &More) {
+  std::scoped_lock Lock(Mutex);
+  Names.learn(More);
+}
+
+v1::Progress Job::progress() const {
+  std::scoped_lock Lock(Mutex);
+  return Progress;
+}
+
+void Job::setProgress(const v1::Progress &Now) {
+  std::scoped_lock Lock(Mutex);
+  Progress = Now;
+}
+
+std::string readFile(const fs::path &Path) {
+  std::string Content(fs::file_size(Path), '\0');
+  std::ifstream(Path, std::ios::binary)
+      .read(Content.data(), static_cast<std::streamsize>(Content.size()));
+  return Content;
+}
+
+void writeFile(const fs::path &Path, std::string_view Content) {
+  if (!(std::ofstream(Path, std::ios::binary) << Content).flush())
+    throw std::system_error(errno, std::system_category(),
+                            "cannot write a temporary file");
+}
+
+} // namespace passblame

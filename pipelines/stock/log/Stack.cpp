@@ -1,0 +1,63 @@
+#include "pipelines/stock/log/Stack.h"
+
+#include "pipelines/blame/Symptom.h"
+#include "support/text/Excerpt.h"
+#include "support/text/Views.h"
+
+#include <cxxabi.h>
+#include <optional>
+#include <re2/re2.h>
+
+namespace passblame {
+
+namespace {
+
+struct Frame {
+  std::string Library, Name;
+};
+
+} // namespace
+
+static std::string demangle(const std::string &Symbol) {
+  std::unique_ptr<char, void (*)(void *)> Readable(
+      abi::__cxa_demangle(Symbol.c_str(), nullptr, nullptr, nullptr),
+      std::free);
+  return Readable ? Readable.get() : Symbol;
+}
+
+static std::optional<Frame> readFrame(const std::string &Line) {
+  // "4  libLLVM.so 0x00007f0012345a64 llvm::EVT::isVector() const + 4"
+  static const RE2 OfLlvm(
+      R"(\d+ +(\S+) +0x[0-9a-f]*?([0-9a-f]{3})(?: (.*) \+ \d+)?)");
+  // "/lib/libLLVM.so(_ZN4llvm3fooEv+0x1f) [0x7f0012345a64]"
+  static const RE2 OfRustc(
+      R"((?:.*/)?([^/]+)\((\w*)\+0x\w+\) ?\[0x[0-9a-f]*?([0-9a-f]{3})\])");
+  Frame Read;
+  std::string InPage;
+  if (RE2::FullMatch(Line, OfRustc, &Read.Library, &Read.Name, &InPage))
+    Read.Name = demangle(Read.Name);
+  else if (!RE2::FullMatch(Line, OfLlvm, &Read.Library, &InPage, &Read.Name))
+    return std::nullopt;
+  // The rest of an address differs from run to run.
+  if (Read.Name.empty())
+    Read.Name = Read.Library + "+0x..." + InPage;
+  return Read;
+}
+
+void addStack(const std::vector<std::string> &Lines, v1::Finding &Crash) {
+  std::vector<Frame> Frames;
+  for (const std::string &Line : Lines)
+    if (std::optional<Frame> Read = readFrame(Line))
+      Frames.push_back(std::move(*Read));
+  // The handler's frames end with the one in which the C library has called it.
+  auto First = std::ranges::find_if(Frames, [](const Frame &Each) {
+    return startsWithAny(Each.Library, {"libc.", "libpthread."});
+  });
+  First = First == Frames.end() ? Frames.begin() : std::next(First);
+  for (auto It = First;
+       It != Frames.end() && Crash.stack_size() < MaxStackFrames; ++It)
+    if (It == First || It->Name != std::prev(It)->Name)
+      Crash.add_stack(firstLines(It->Name, 1));
+}
+
+} // namespace passblame

@@ -1,0 +1,119 @@
+// Some compilers have no option to trace the optimiser, to verify after each
+// pass, or to add and remove debug info. If they load LLVM as a shared library,
+// this library is loaded before it, and stands in for two of its functions. It
+// needs no headers of LLVM, and changes nothing in the pipeline.
+
+#include "pipelines/stock/preload/Preload.h"
+
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <dlfcn.h>
+
+using namespace passblame::preload;
+
+/// Calls LLVM's function of this name.
+template <typename Result = void *, typename... Arguments>
+static Result call(const char *Name, Arguments... Values) {
+  return reinterpret_cast<Result (*)(Arguments...)>(dlsym(RTLD_NEXT, Name))(
+      Values...);
+}
+
+static bool wantsVerifyEach() {
+  if (!std::getenv(VerifyVariable))
+    return false;
+  std::fprintf(stderr, "%s\n", Verifies);
+  return true;
+}
+
+/// Debugify skips a definition that the linker may replace. So while it runs,
+/// those are external.
+static void debugify(void *Module) {
+  constexpr int ExternalLinkage = 0;
+  auto ForEachFunction = [&](auto Visit) {
+    size_t Index = 0;
+    for (void *Function = call("LLVMGetFirstFunction", Module); Function;
+         Function = call("LLVMGetNextFunction", Function))
+      if (!call<int>("LLVMIsDeclaration", Function))
+        Visit(Function, Index++);
+    return Index;
+  };
+  size_t Count = ForEachFunction([](void *, size_t) {});
+  auto *Linkages = static_cast<int *>(std::calloc(Count + 1, sizeof(int)));
+  ForEachFunction([&](void *Function, size_t Index) {
+    constexpr int InternalLinkage = 8, PrivateLinkage = 9;
+    int Old = Linkages[Index] = call<int>("LLVMGetLinkage", Function);
+    if (Old != InternalLinkage && Old != PrivateLinkage)
+      call<void>("LLVMSetLinkage", Function, ExternalLinkage);
+  });
+  call("LLVMRunPasses", Module, "debugify", nullptr,
+       call("LLVMCreatePassBuilderOptions"));
+  ForEachFunction([&](void *Function, size_t Index) {
+    call<void>("LLVMSetLinkage", Function, Linkages[Index]);
+  });
+  std::free(Linkages);
+}
+
+static bool hasNamedMetadata(void *Module, const char *Name) {
+  return call("LLVMGetNamedMetadata", Module, Name, std::strlen(Name));
+}
+
+static void makeTwin(void *Module) {
+  static thread_local bool IsBusy;
+  const char *Twin = std::getenv(TwinVariable);
+  if (!Twin || IsBusy)
+    return;
+  IsBusy = true;
+  // With LTO, a module comes by several times.
+  if (!hasNamedMetadata(Module, "llvm.debugify")) {
+    call<int>("LLVMStripModuleDebugInfo", Module);
+    if (std::strcmp(Twin, "debugify") == 0)
+      debugify(Module);
+  }
+  IsBusy = false;
+  std::fprintf(stderr, "%s\n", MadeTwin);
+}
+
+// The constructor of StandardInstrumentations, without and with its context.
+#define INSTRUMENTATIONS "_ZN4llvm24StandardInstrumentationsC1E"
+#define OLD_CONSTRUCTOR INSTRUMENTATIONS "bbNS_16PrintPassOptionsE"
+#define CONSTRUCTOR                                                            \
+  INSTRUMENTATIONS "RNS_11LLVMContextEbbNS_16PrintPassOptionsE"
+// PassManager<Module>::run.
+#define RUN_PASSES                                                             \
+  "_ZN4llvm11PassManagerINS_6ModuleENS_15AnalysisManagerIS1_JEEEJEE3runERS1_"  \
+  "RS3_"
+
+namespace passblame::preload {
+
+struct PrintPassOptions {
+  bool Verbose, SkipAnalyses, Indent;
+};
+/// It has a destructor, so it is returned through memory, as LLVM's is.
+struct PreservedAnalyses {
+  ~PreservedAnalyses() { asm(""); }
+};
+
+void construct(void *, bool, bool, PrintPassOptions) asm(OLD_CONSTRUCTOR);
+void construct(void *, void *, bool, bool, PrintPassOptions) asm(CONSTRUCTOR);
+PreservedAnalyses runPasses(void *, void *, void *) asm(RUN_PASSES);
+
+static constexpr PrintPassOptions OnlyPasses{.SkipAnalyses = true};
+
+void construct(void *Self, bool Traces, bool VerifiesEach, PrintPassOptions) {
+  call<void>(OLD_CONSTRUCTOR, Self, Traces || std::getenv(TraceVariable),
+             wantsVerifyEach() || VerifiesEach, OnlyPasses);
+}
+
+void construct(void *Self, void *Context, bool Traces, bool VerifiesEach,
+               PrintPassOptions) {
+  call<void>(CONSTRUCTOR, Self, Context, Traces || std::getenv(TraceVariable),
+             wantsVerifyEach() || VerifiesEach, OnlyPasses);
+}
+
+PreservedAnalyses runPasses(void *Self, void *Module, void *Analyses) {
+  makeTwin(Module);
+  return call<PreservedAnalyses>(RUN_PASSES, Self, Module, Analyses);
+}
+
+} // namespace passblame::preload

@@ -1,0 +1,197 @@
+#include "pipelines/stock/process/ToolProcess.h"
+
+#include "pipelines/stock/process/Usage.h"
+#include "support/process/FileDescriptor.h"
+#include "support/process/Interruption.h"
+#include "support/process/Spawn.h"
+
+#include <array>
+#include <cmath>
+#include <csignal>
+#include <cstring>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+namespace passblame {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+static constexpr int PipeSize = 1 << 20;
+
+static void limitResources(const ToolLimits &Limits) {
+  auto Lower = [](__rlimit_resource Resource, rlim_t Value) {
+    rlimit Limit = {};
+    getrlimit(Resource, &Limit);
+    Limit.rlim_cur = Limit.rlim_max = std::min(Value, Limit.rlim_max);
+    setrlimit(Resource, &Limit);
+  };
+  // The compiler's own code, and the stacks of its threads, do not count.
+  constexpr rlim_t CodeMib = 768;
+  Lower(RLIMIT_AS, (Limits.MemoryMib + CodeMib) << 20);
+  Lower(RLIMIT_FSIZE, (Limits.MemoryMib + CodeMib) << 20);
+  Lower(RLIMIT_CORE, 0);
+  // This only backs up the clock that Watcher reads.
+  Lower(RLIMIT_CPU, std::lround(2 * Limits.CpuSeconds) + 10);
+}
+
+static pid_t start(const Command &Tool, const ToolLimits &Limits, int Output) {
+  // The first entry for a name is the one that counts.
+  std::vector<std::string> Environment = Tool.Environment;
+  // llvm-symbolizer would take longer than most compilations. Each malloc arena
+  // takes address space, which the memory limit counts.
+  Environment.insert(Environment.end(),
+                     {"LLVM_DISABLE_SYMBOLIZATION=1", "MALLOC_ARENA_MAX=1"});
+  for (char **Variable = environ; *Variable; ++Variable) {
+    std::string_view Name(*Variable, std::strcspn(*Variable, "=") + 1);
+    if (std::ranges::none_of(Environment, [&](const std::string &Earlier) {
+          return Earlier.starts_with(Name);
+        }))
+      Environment.emplace_back(*Variable);
+  }
+  SpawnOptions Options{.Program = Tool.Words[0],
+                       .Arguments = Tool.Words,
+                       .Folder = Tool.Folder,
+                       .Environment = Environment,
+                       .Stdout = Output,
+                       .Stderr = Output};
+  return spawnPrepared(Options, [&] {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    limitResources(Limits);
+    if (Limits.Confined)
+      enterSandbox(*Limits.Confined, Tool.Words[0]);
+  });
+}
+
+namespace {
+
+/// Follows a running program, and ends it at a limit.
+class Watcher {
+public:
+  Watcher(pid_t Pid, const ToolLimits &Limits, const LineReader &Read)
+      : Pid(Pid), Limits(Limits), Read(Read) {}
+
+  /// Returns when the program has ended, and has not been reaped.
+  ToolExit follow(int Pipe) {
+    FileDescriptor Process(static_cast<int>(syscall(SYS_pidfd_open, Pid, 0)));
+    for (pollfd Ended = {Process.fd(), POLLIN, 0};;) {
+      // LLVM writes a few bytes at a time. To wake up for each would cost more
+      // than the compilation, so this waits for the end and not for the pipe.
+      constexpr int Milliseconds = 4;
+      bool HasEnded = poll(&Ended, 1, Milliseconds) > 0;
+      drain(Pipe);
+      if (HasEnded)
+        break;
+      checkLimits();
+    }
+    if (!Pending.empty())
+      Read(Pending);
+    return Exit;
+  }
+
+private:
+  void drain(int Pipe) {
+    // A program that prints without end must not keep the limits from working.
+    for (Clock::time_point Until = Clock::now() + 50ms; Clock::now() < Until;) {
+      ssize_t Size = read(Pipe, Buffer.data(), Buffer.size());
+      if (Size <= 0)
+        return;
+      take({Buffer.data(), static_cast<size_t>(Size)});
+    }
+  }
+
+  void take(std::string_view Text) {
+    // A line of a dump can hold a large constant.
+    constexpr size_t MaxLine = 256 << 20;
+    while (Exit.WasCut != ToolExit::Cut::Stopped) {
+      size_t End = Text.find('\n');
+      if (Pending.size() < MaxLine)
+        Pending += Text.substr(0, End);
+      if (End == std::string_view::npos)
+        return;
+      Text.remove_prefix(End + 1);
+      LineEffect Effect = Read(Pending);
+      Pending.clear();
+      HasMoved |= Effect == LineEffect::Progress;
+      if (Effect == LineEffect::Stop && Exit.WasCut == ToolExit::Cut::No)
+        cut(ToolExit::Cut::Stopped, SIGKILL);
+    }
+  }
+
+  void cut(ToolExit::Cut Why, int Signal) {
+    Exit.WasCut = Why;
+    CutAt = Clock::now();
+    kill(-Pid, Signal);
+  }
+
+  void checkLimits() {
+    Clock::time_point Now = Clock::now();
+    if (Exit.WasCut != ToolExit::Cut::No) {
+      if (Now - CutAt > 1s)
+        kill(-Pid, SIGKILL);
+      return;
+    }
+    if (Now - LastSample < 20ms)
+      return;
+    LastSample = Now;
+    Usage Used = usageOf(Pid);
+    if (Used.CpuSeconds > Exit.CpuSeconds)
+      LastWorked = Now;
+    Exit.CpuSeconds = Used.CpuSeconds;
+    if (std::exchange(HasMoved, false)) {
+      StepStart = Used.CpuSeconds;
+      Exit.MibBeforeLastStep = LastMib;
+    }
+    LastMib = Used.ResidentMib;
+    Exit.CpuSecondsInLastStep = Used.CpuSeconds - StepStart;
+
+    // CPU limits do not end a program that sleeps. On this signal, LLVM prints
+    // its stack.
+    std::chrono::duration<double> MaxStandstill(10 * Limits.CpuSeconds + 10);
+    if (Used.CpuSeconds >= Limits.CpuSeconds)
+      cut(ToolExit::Cut::TimeLimit, SIGXCPU);
+    else if (Now - LastWorked > MaxStandstill)
+      cut(ToolExit::Cut::Stalled, SIGKILL);
+  }
+
+  const pid_t Pid;
+  const ToolLimits &Limits;
+  const LineReader &Read;
+  std::string Buffer = std::string(PipeSize, '\0'), Pending;
+  ToolExit Exit;
+  bool HasMoved = false;
+  double StepStart = 0;
+  uint32_t LastMib = 0;
+  Clock::time_point LastSample = Clock::now(), LastWorked = LastSample, CutAt;
+};
+
+} // namespace
+
+ToolExit runTool(const Command &Tool, const ToolLimits &Limits,
+                 const LineReader &Read) {
+  std::array<int, 2> Ends{};
+  if (pipe2(Ends.data(), O_CLOEXEC) != 0)
+    throw std::system_error(errno, std::system_category(), "pipe");
+  FileDescriptor ReadEnd(Ends[0]), WriteEnd(Ends[1]);
+  fcntl(ReadEnd.fd(), F_SETFL, O_NONBLOCK);
+  fcntl(ReadEnd.fd(), F_SETPIPE_SZ, PipeSize);
+
+  pid_t Pid = 0;
+  ToolExit Exit;
+  {
+    Cleanup Killer([&] { Pid = start(Tool, Limits, WriteEnd.fd()); },
+                   [&] { kill(-Pid, SIGKILL); });
+    Exit = Watcher(Pid, Limits, Read).follow(ReadEnd.fd());
+  }
+  int Status = 0;
+  waitpid(Pid, &Status, 0);
+  Exit.Signal = WIFSIGNALED(Status) ? WTERMSIG(Status) : 0;
+  Exit.Status = WIFEXITED(Status) ? WEXITSTATUS(Status) : 0;
+  return Exit;
+}
+
+} // namespace passblame

@@ -1,0 +1,114 @@
+"""The stock engine names the pass that the linked one names, or none at all."""
+
+import json
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+from harness import FAULTS, HAS_19, TESTS, VICTIMS, Test, blame
+from test_injection import LEVELS, SEED, scenario
+
+VERSIONS = ["22", "19"] if HAS_19 else ["22"]
+
+
+def case_arguments(folder, version):
+    case = json.loads((folder / "case.json").read_text())
+    expected = case["expect"].get(version)
+    if not expected:
+        return None
+    check = {"verify": "verify", "debug": "debug-variance"}[folder.parent.name]
+    options = ["--checks", check, "--debug-info", case.get("debug", "auto")]
+    if expected["verdict"] == "hang":
+        options += ["--timeout", "1"]
+    tool = (["opt", f"-passes={case['pipeline']}"] if case["stage"] == "opt"
+            else ["llc", *case["llc_args"]])
+    return [*options, "--", *tool, *case["llvm_args"], next(folder.glob("input.*"))]
+
+
+def culprits(report):
+    """A pass that loops while it allocates may meet either limit first."""
+    return [(kind.replace("OUT_OF_MEMORY", "HANG"), name, function, found["group"])
+            for (kind, name, function), found in zip(blame(report), report["findings"])]
+
+
+class Agreement(Test):
+    def setUp(self):
+        super().setUp()
+        toolchains = [f"--toolchain=stock{each}=/usr/lib/llvm-{each}" for each in VERSIONS]
+        self.start_daemon("--allow-plugin", FAULTS, *toolchains)
+
+    def both(self, words, version="22"):
+        linked, stock = (self.check("--llvm", name, *words)
+                         for name in (version, f"stock{version}"))
+        self.assertEqual((linked["engine"], stock["engine"]), ("ENGINE_LINKED", "ENGINE_STOCK"))
+        self.assertEqual(stock["llvm_version"], linked["llvm_version"])
+        return linked, stock
+
+    def agree(self, all_words, version="22", share=1.0):
+        """At least `share` get the same answer, and the rest none."""
+        with ThreadPoolExecutor(2) as pool:
+            pairs = list(pool.map(lambda words: self.both(words, version), all_words))
+        unanswered = []
+        for words, (linked, stock) in zip(all_words, pairs):
+            if stock["verdict"] == "VERDICT_INCONCLUSIVE" != linked["verdict"]:
+                unanswered.append((words, stock["error"]))
+                continue
+            with self.subTest(words=words):
+                self.assertEqual(stock["verdict"], linked["verdict"], stock["error"])
+                # The stock tools stop at the first function that fails.
+                self.assertLessEqual(set(culprits(stock)), set(culprits(linked)))
+        self.assertLessEqual(len(unanswered), (1 - share) * len(pairs), unanswered)
+        return pairs
+
+    def test_real_bugs_and_traps(self):
+        folders = sorted([*TESTS.glob("cases/verify/*"), *TESTS.glob("cases/debug/*")])
+        for version in VERSIONS:
+            cases = [words for folder in folders if (words := case_arguments(folder, version))]
+            self.assertGreater(len(cases), 50)
+            self.agree(cases, version, share=0.95)
+
+    def inject_everywhere(self, faults, *options, share=1.0):
+        all_words, limits = [], []
+        for fault in faults:
+            dice = random.Random(f"{SEED} {fault}")
+            for level in LEVELS:
+                pipeline, _, limit = scenario(dice, fault, level)
+                all_words.append([*options, "--load-pass-plugin", FAULTS, VICTIMS, "-p", pipeline])
+                limits.append(limit)
+        for limit, (_, stock) in zip(limits, self.agree(all_words, share=share)):
+            for found in stock["findings"]:
+                self.assertEqual(found["opt_bisect_limit"], limit)
+
+    def test_injected_breaks(self):
+        self.inject_everywhere(["broken-ir", "tbaa", "convergence", "claim-preserved"],
+                               "--checks", "verify")
+
+    def test_injected_breaks_outside_the_unit(self):
+        self.inject_everywhere(["other-function", "global", "debug-only-broken"])
+
+    def test_injected_deaths(self):
+        self.inject_everywhere(["crash", "stack-overflow", "fatal-error", "exit"])
+
+    def test_injected_limits(self):
+        self.inject_everywhere(["hang"], "--timeout", "1")
+        self.inject_everywhere(["out-of-memory"], "--memory-limit", "256")
+
+    def test_injected_variance(self):
+        self.inject_everywhere(["debug-only", "debug-only-other"])
+
+    def test_injected_machine_faults(self):
+        self.agree([["--load-pass-plugin", FAULTS, "--timeout", "1", "--", "llc", "-O2", VICTIMS,
+                     f"-machine-fault={fault}", "-machine-fault-in=middle",
+                     f"-machine-fault-after={after}", *where]
+                    for fault in ("stray-operand", "crash", "hang", "debug-only")
+                    for after, where in (("machine-cse", []), ("machine-sink", []),
+                                         ("funclet-layout", ["-machine-fault-in-module-pass"]))])
+
+    def test_a_later_pass_is_not_blamed_for_what_it_is_handed(self):
+        self.agree([["--load-pass-plugin", FAULTS, VICTIMS, "-p", pipeline] for pipeline in (
+            "function(fault-function<broken-ir;leaf>,fault-function<crash;leaf>)",
+            "function(fault-function<other-function;leaf>),fault-module<crash;leaf>",
+            "function(fault-function<debug-only;leaf>),cgscc(inline),globaldce",
+            "function(fault-wrapper<crash;leaf>)",
+            "fault-module<debug-only-reorder;leaf>,function(fault-function<by-use-order;leaf>)",
+            "function(fault-function<by-address;leaf>)",
+        )], share=0.6)
