@@ -129,7 +129,10 @@ void Compilation::runStep(const Step &Next, const std::string &TwinToMake) {
     }
     return Effect;
   };
-  Exit = Work.run(Tool, Work.Request.timeout_seconds() - CpuSeconds, Read);
+  // The limit is for the passes, so the time that dumps take is on top of it.
+  const double Limit = Work.Request.timeout_seconds();
+  double InAll = How.PrintOptions.empty() ? Limit : 4 * Limit + 30;
+  Exit = Work.run(Tool, InAll - CpuSeconds, Read, Limit);
   CpuSeconds += Exit.CpuSeconds;
   Seen.endProgram();
   HasVerifiedEach &= !NeedsVerifier || Seen.PreloadVerifies;

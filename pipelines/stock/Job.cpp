@@ -97,7 +97,7 @@ fs::path Job::sideFile(const std::string &StoredName) const {
   return Files / Renames.at(StoredName);
 }
 
-ToolExit Job::run(Command Tool, double Seconds, const LineReader &Read) const {
+ToolExit Job::run(Command Tool, double Seconds, const LineReader &Read, double StepSeconds) const {
   Tool.Folder =
       Request.has_place() ? fs::path(Request.place().folder()) : Files;
   Tool.Environment.push_back("TMPDIR=" + scratch().string());
@@ -105,7 +105,7 @@ ToolExit Job::run(Command Tool, double Seconds, const LineReader &Read) const {
     Tool.Environment.push_back(Variable);
   return runTool(
       Tool,
-      {Seconds, Request.memory_limit_mib(), isConfined() ? &Limits : nullptr},
+      {Seconds, std::min(Seconds, StepSeconds), Request.memory_limit_mib(), isConfined() ? &Limits : nullptr},
       Read);
 }
 

@@ -6,6 +6,7 @@
 #include "proto/worker.pb.h"
 #include "support/process/Scratch.h"
 
+#include <cmath>
 #include <optional>
 
 namespace passblame {
@@ -27,8 +28,8 @@ public:
   const std::filesystem::path &scratch() const { return Root.path(); }
 
   /// Runs a program in the folder of the files, or at Request.place, with
-  /// \p Seconds of CPU time.
-  ToolExit run(Command Tool, double Seconds, const LineReader &Read) const;
+  /// \p Seconds of CPU time, and \p StepSeconds for any one pass.
+  ToolExit run(Command Tool, double Seconds, const LineReader &Read, double StepSeconds = INFINITY) const;
 
   struct HelperResult {
     bool Succeeded = false;

@@ -34,12 +34,14 @@ static void blameCode(Investigation &Inv, const RunPair &Twins) {
       Spec.mutable_record()->mutable_watched()->Add(Differing.begin(),
                                                     Differing.end());
   }
-  RunPair Traced = runPair(Inv, Specs);
+  std::optional<RunPair> Traced = runToOutput(Inv, Specs);
+  if (!Traced)
+    return;
   if (Inv.isThorough())
     for (int Side : {0, 1})
-      blameNondeterminism(Inv, Twins[Side], Traced[Side], Differing);
+      blameNondeterminism(Inv, Twins[Side], (*Traced)[Side], Differing);
   if (!Differing.empty())
-    blameDifferences(Inv, std::move(Traced), Differing);
+    blameDifferences(Inv, std::move(*Traced), Differing);
 }
 
 static void blameOutputs(Investigation &Inv, const RunPair &Twins) {

@@ -54,8 +54,13 @@ void addStack(const std::vector<std::string> &Lines, v1::Finding &Crash) {
     return startsWithAny(Each.Library, {"libc.", "libpthread."});
   });
   First = First == Frames.end() ? Frames.begin() : std::next(First);
-  for (auto It = First;
-       It != Frames.end() && Crash.stack_size() < MaxStackFrames; ++It)
+  // What has started the pipeline differs from one compiler to the next.
+  auto End = std::find_if(Frames.rbegin(), std::make_reverse_iterator(First), [](const Frame &Each) {
+    return startsWithAny(Each.Name, {"llvm::PassManager<llvm::Module", "llvm::legacy::PassManagerImpl::run"});
+  }).base();
+  if (End == First)
+    End = Frames.end();
+  for (auto It = First; It != End && Crash.stack_size() < MaxStackFrames; ++It)
     if (It == First || It->Name != std::prev(It)->Name)
       Crash.add_stack(firstLines(It->Name, 1));
 }

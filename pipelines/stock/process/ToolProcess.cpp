@@ -151,8 +151,8 @@ private:
 
     // CPU limits do not end a program that sleeps. On this signal, LLVM prints
     // its stack.
-    std::chrono::duration<double> MaxStandstill(10 * Limits.CpuSeconds + 10);
-    if (Used.CpuSeconds >= Limits.CpuSeconds)
+    std::chrono::duration<double> MaxStandstill(10 * Limits.CpuSecondsInStep + 10);
+    if (Used.CpuSeconds >= Limits.CpuSeconds || Exit.CpuSecondsInLastStep >= Limits.CpuSecondsInStep)
       cut(ToolExit::Cut::TimeLimit, SIGXCPU);
     else if (Now - LastWorked > MaxStandstill)
       cut(ToolExit::Cut::Stalled, SIGKILL);

@@ -19,7 +19,8 @@ struct Command {
 };
 
 struct ToolLimits {
-  double CpuSeconds = 0;
+  /// In all, and without any progress that the reader sees.
+  double CpuSeconds = 0, CpuSecondsInStep = 0;
   uint32_t MemoryMib = 0;
   /// Null for a program that is not confined.
   const Sandbox *Confined = nullptr;

@@ -83,14 +83,26 @@ private:
   }
 
   /// The code generator has passes that LLVM prints no dump for. Returns those
-  /// since the last dump that say that they have changed something.
-  static std::vector<unsigned>
-  silentChanges(const Log &Seen, const std::string &Name, unsigned Since) {
+  /// since the last dump that could have changed the function.
+  static std::vector<unsigned> unseenPasses(const Log &Seen, const std::string &Name,
+                                            unsigned Since, bool OnlyIfReported) {
     std::vector<unsigned> Numbers;
     for (unsigned Number = Since + 1; Number <= Seen.count(); ++Number)
-      if (Seen.at(Number).ReportsChange && canTouch(Seen.at(Number), Name))
+      if (const Execution &Each = Seen.at(Number);
+          Each.Stage == v1::TOOL_LLC && canTouch(Each, Name) &&
+          (OnlyIfReported ? Each.ReportsChange
+                          : !Seen.Names.find(Each.Stage, *Each.Label).is_analysis()))
         Numbers.push_back(Number);
     return Numbers;
+  }
+
+  /// Zero unless there is just one suspect.
+  static unsigned findUnseenAuthor(const Log &Seen, const std::string &Name, unsigned Since) {
+    for (bool OnlyIfReported : {false, true})
+      if (std::vector Suspects = unseenPasses(Seen, Name, Since, OnlyIfReported);
+          Suspects.size() == 1)
+        return Suspects[0];
+    return 0;
   }
 
   void update(const Log &Seen, const std::string &Name, const Code &Now,
@@ -103,9 +115,7 @@ private:
       return;
     bool HasChanged = Now.Hash != Known.Hash;
     if (!Author && HasChanged && Known.Hash)
-      if (std::vector Silent = silentChanges(Seen, Name, Known.SeenAt);
-          Silent.size() == 1)
-        Author = Silent[0];
+      Author = findUnseenAuthor(Seen, Name, Known.SeenAt);
     Known.SeenAt = Seen.count();
     Known.IsMachineCode = IsMachineCode;
     if (HasChanged)
@@ -135,7 +145,7 @@ private:
     History &Known = All[Name];
     if (Printer < Known.SeenAt ||
         std::ranges::any_of(
-            silentChanges(Seen, Name, Known.SeenAt),
+            unseenPasses(Seen, Name, Known.SeenAt, /*OnlyIfReported=*/true),
             [&](unsigned Number) { return Number < Printer; }))
       Printer = 0;
     addFingerprint(Seen, Name, Hash, Printer);
