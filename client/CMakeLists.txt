@@ -44,6 +44,7 @@ add_library(passblame-client STATIC
   searches/repro/NarrowOpt.cpp
   searches/repro/PassList.cpp
   searches/repro/Script.cpp
+  searches/repro/Tools.cpp
   sweep/Corpus.cpp
   sweep/Import.cpp
   sweep/Plan.cpp

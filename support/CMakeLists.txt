@@ -18,6 +18,8 @@ add_library(passblame-support STATIC
   process/Scratch.cpp
   repro/ReproCase.cpp
   repro/Commands.cpp
+  repro/CompilerCommands.cpp
+  repro/StoredArguments.cpp
   repro/StoredCompilation.cpp
   repro/StoredRequest.cpp
   text/Dates.cpp

@@ -56,6 +56,17 @@ inline bool isOwnCompiler(const std::string &Toolchain) {
 /// The module of a crate has a name such as "crate zip (src/lib.rs)".
 inline constexpr const char *CratePrefix = "crate ";
 
+/// Returns the form of the module, with or without debug info, whose pass
+/// executions the finding counts.
+inline v1::Twin twinOf(const v1::Finding &Finding, const v1::Report &Report) {
+  if (Finding.twin() != v1::TWIN_BOTH)
+    return Finding.twin();
+  return Finding.kind() == v1::FINDING_KIND_DEBUG_VARIANCE ||
+                 Report.debug_info() == v1::DEBUG_INFO_ORIGINAL
+             ? v1::TWIN_DEBUG
+             : v1::TWIN_PLAIN;
+}
+
 /// Returns the shard to which a request or a report is limited, if any.
 inline std::optional<uint32_t> shardOf(const auto &Message) {
   return Message.has_shard() ? std::optional(Message.shard()) : std::nullopt;

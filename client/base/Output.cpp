@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <fstream>
+#include <set>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -195,16 +196,20 @@ absl::Status writeOutputFolder(const std::string &Folder,
   fs::create_directories(Target.parent_path(), Ignored);
   auto Write = [&](const fs::path &Stage) {
     fs::create_directory(Stage / "new");
-    for (const auto &[Name, Content] : Files)
+    std::set<fs::path> AtTop;
+    for (const auto &[Name, Content] : Files) {
+      AtTop.insert(*fs::path(Name).begin());
+      fs::create_directories((Stage / "new" / Name).parent_path());
       RETURN_IF_ERROR(writeNew(Stage / "new" / Name,
                                Name == Program ? 0777 : 0666, Folder,
                                producerOf(Content)));
+    }
     // An existing folder is kept, because it may be a mount point or the
     // working directory of the user's shell.
     withoutInterruption([&] {
       if (!Exists)
         return fs::rename(Stage / "new", Target);
-      for (const auto &[Name, Content] : Files)
+      for (const fs::path &Name : AtTop)
         fs::rename(Stage / "new" / Name, Target / Name);
     });
     return absl::OkStatus();

@@ -105,7 +105,7 @@ Exit CommandLine::check() {
       !Jobs[0].request().plugins().empty())
     Report.add_notes("the daemon loaded its own copy of each plugin, which may "
                      "differ from yours");
-  if (Report.has_output())
+  if (Report.has_output() && !Output.empty())
     saveOutput(*Service, Output, Report);
   return UI.printResult(Report);
 }

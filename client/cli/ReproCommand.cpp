@@ -58,9 +58,10 @@ void CommandLine::addReproCommand() {
       ->capture_default_str()
       ->needs(Reduce);
   Command
-      .add_option("--tools", Repro.Tools,
-                  "The folder of that LLVM's opt, llc and other tools "
-                  "(default: as `passblame toolchains` says)")
+      .add_option(
+          "--tools", Repro.Tools,
+          "The folder of that LLVM's opt, llc and other tools, or the compiler "
+          "(default: as `passblame toolchains` says)")
       ->type_name("DIR");
   addList(Command, "--load-pass-plugin", Repro.Allowed.Plugins,
           "Your copy of a plugin that the finding needs")

@@ -23,6 +23,7 @@ public:
 
   absl::StatusOr<v1::RecordRequest> run() {
     ASSIGN_OR_RETURN(v1::Report Listed, Runner.listChanges(Request));
+    IsStock = Listed.engine() == v1::ENGINE_STOCK;
     Bounds Known{0, Listed.last_opt_bisect_limit()};
     ASSIGN_OR_RETURN(Outcome AtEnd, testEnd(Known.Bad, Outcome::Bad));
     if (AtEnd != Outcome::Bad)
@@ -36,6 +37,8 @@ public:
     ASSIGN_OR_RETURN(v1::Report Report, explain(Known.Bad, Listed));
     if (Report.findings(0).stage() == v1::TOOL_OPT)
       return ruleOutCodegen(std::move(Report), Known.Bad);
+    if (IsStock && Request.tool() == v1::TOOL_OPT)
+      return leaveStageOpen(std::move(Report));
     ASSIGN_OR_RETURN(bool MayBeEitherStage,
                      passesWithoutAssumptions(Runner, Request, Known.Bad));
     if (MayBeEitherStage)
@@ -49,6 +52,14 @@ private:
     Report.add_notes("the test passes if the optimiser's output loses its nsw "
                      "and other assumptions; so the optimiser makes a wrong "
                      "one, or the code generator misreads a right one");
+  }
+
+  v1::RecordRequest leaveStageOpen(v1::Report Report) const {
+    Report.mutable_findings(0)->set_guilt(v1::GUILT_CAUSES_OR_EXPOSES);
+    Report.add_notes(
+        "the fault may be in the other stage, the optimiser or the code "
+        "generator; only a worker for this LLVM can try that");
+    return found(Request, std::move(Report));
   }
 
   static v1::RecordRequest found(const v1::Request &Shows, v1::Report Report) {
@@ -95,7 +106,8 @@ private:
             ? "No pass changes the code there, so the fault is in the input "
               "or in the test."
             : "Unless the fault is in the input or in the test, it is in one "
-              "of the passes that still change the code: " +
+              "of the passes that still " +
+                  std::string(IsStock ? "run: " : "change the code: ") +
                   join(Remaining)));
   }
 
@@ -110,6 +122,8 @@ private:
                        "generator is tried too");
       return found(Request, std::move(Report));
     }
+    if (IsStock)
+      return leaveStageOpen(std::move(Report));
     ASSIGN_OR_RETURN(bool MayBeEitherStage,
                      passesWithoutAssumptions(Runner, Request, Limit));
     if (MayBeEitherStage) {
@@ -209,18 +223,22 @@ private:
     Report.clear_changes();
     Report.set_executions(Listed.executions());
     Report.set_last_opt_bisect_limit(Listed.last_opt_bisect_limit());
-    Report.add_notes(fmt::format(
-        "{} over {} that changed something, of {} that can be skipped",
-        count(Runner.searchSteps(), "search step", "search steps"),
-        count(std::ranges::count_if(Listed.changes(),
-                                    &v1::Finding::has_opt_bisect_limit),
-              "execution", "executions"),
-        Listed.last_opt_bisect_limit()));
+    size_t Changing = std::ranges::count_if(Listed.changes(),
+                                            &v1::Finding::has_opt_bisect_limit);
+    Report.add_notes(
+        fmt::format("{} over {}{} that can be skipped",
+                    count(Runner.searchSteps(), "search step", "search steps"),
+                    IsStock ? ""
+                            : count(Changing, "execution", "executions") +
+                                  " that changed something, of ",
+                    Listed.last_opt_bisect_limit()));
     return Report;
   }
 
   const v1::Request Request;
   TestRunner Runner;
+  /// That engine does not list all changes, and cannot edit between the stages.
+  bool IsStock = false;
 };
 
 } // namespace
@@ -229,7 +247,7 @@ absl::StatusOr<v1::RecordRequest> bisect(Connection &Service,
                                          const v1::Request &Request,
                                          const std::string &Test) {
   for (const std::string &Word : Request.arguments())
-    if (Word.find("-opt-bisect") <= 1)
+    if (Word.find("-opt-bisect") != std::string::npos)
       return absl::InvalidArgumentError(
           "bisect sets -opt-bisect-limit itself; leave it out");
   ASSIGN_OR_RETURN(v1::RecordRequest Found,

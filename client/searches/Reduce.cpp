@@ -28,7 +28,7 @@ public:
 
   /// Drops passes until no single one can be dropped.
   absl::Status reducePipeline();
-  /// Runs llvm-reduce.
+  /// Runs the first llvm-reduce that can read the module.
   absl::Status reduceModule();
 
   ReproCase Best;
@@ -42,8 +42,11 @@ private:
   /// Makes \p Candidate the best case if it still shows the finding.
   absl::StatusOr<bool> accept(const ReproCase &Candidate);
   absl::Status answerTest(const Socket &Helper);
+  absl::Status reduceWith(const std::string &Program);
 
   CaseRunner &Runner;
+  /// An llvm-reduce has proposed a candidate that fails.
+  bool HasReadModule = false;
   std::chrono::time_point<Clock, std::chrono::duration<double>> Deadline;
   /// llvm-reduce proposes many candidates more than once. The key is a hash.
   std::map<std::string, std::optional<v1::Finding>> Verdicts;
@@ -131,25 +134,41 @@ absl::Status Reducer::answerTest(const Socket &Helper) {
   ReproCase Candidate{Best.Spec};
   Candidate.setInput(std::move(Content), Best.isMachineIR());
   ASSIGN_OR_RETURN(bool StillFails, accept(Candidate));
+  HasReadModule |= StillFails;
   Helper.sendBytes(StillFails ? "y" : "n");
   return absl::OkStatus();
 }
 
 absl::Status Reducer::reduceModule() {
-  if (shouldStop())
-    return absl::OkStatus();
+  if (Runner.Context.Reducers.empty())
+    CutShort = "there is no llvm-reduce beside the compiler, or on PATH";
+  for (const std::string &Program : Runner.Context.Reducers) {
+    CutShort.clear();
+    if (shouldStop())
+      break;
+    RETURN_IF_ERROR(reduceWith(Program));
+    if (HasReadModule)
+      break;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Reducer::reduceWith(const std::string &Program) {
   Scratch In;
   RETURN_IF_ERROR(writeContent(In.path() / Best.inputName(), Best.Input));
   std::string Option;
   if (Best.isMachineIR())
     Option = shellQuote("-mtriple=" + Runner.Context.Report.target());
   // This step of llvm-reduce runs optimiser passes, which may crash too.
-  else if (!Runner.Context.Finding.stack().empty())
+  else if (!Runner.Context.Finding.stack().empty() &&
+           Runner.pipeThrough(shellQuote(Program) +
+                                  " --print-delta-passes | grep -w ir-passes",
+                              Best))
     Option = "--skip-delta-passes=ir-passes";
   auto [Helper, HelpersEnd] = Socket::pair();
   Helper.setTimeout(10);
   Process Running = Runner.start(
-      fmt::format("exec llvm-reduce --test {} {} {} -o reduced",
+      fmt::format("exec {} --test {} {} {} -o reduced", shellQuote(Program),
                   shellQuote(reduceTestProgram()), Option, Best.inputName()),
       In, HelpersEnd.fd());
 
@@ -161,7 +180,7 @@ absl::Status Reducer::reduceModule() {
     if (poll(&Source, 1, 20) > 0)
       RETURN_IF_ERROR(answerTest(Helper));
   }
-  if (!Found && CutShort.empty())
+  if (!HasReadModule && CutShort.empty())
     CutShort = "llvm-reduce could not start on it: " + Running.log();
   else if (Status.value_or(0) != 0)
     CutShort =
@@ -173,7 +192,7 @@ absl::Status Reducer::reduceModule() {
 static ReproCase tidy(CaseRunner &Runner, const ReproCase &Found) {
   if (Found.extension() != ".ll")
     return Found;
-  ReproCase Shorter{Found.Spec};
+  ReproCase Shorter{Found.Spec, "", Found.BisectLimit};
   for (absl::string_view Line : absl::StrSplit(Found.Input, '\n')) {
     bool IsNoise = absl::StrContains(Line, "uselistorder") ||
                    absl::StartsWith(Line, "; ModuleID");

@@ -3,58 +3,15 @@
 #include "client/searches/Reduce.h"
 #include "client/searches/repro/BugReport.h"
 #include "client/searches/repro/Narrow.h"
+#include "client/searches/repro/Tools.h"
 #include "pipelines/blame/Symptom.h"
 #include "support/repro/Commands.h"
 #include "support/text/Phrases.h"
+#include "support/text/Views.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 namespace passblame {
-
-namespace fs = std::filesystem;
-
-static absl::StatusOr<std::string> findTools(Connection &Service,
-                                             const ReproContext &Context,
-                                             const ReproTask &Task) {
-  std::string Folder = Task.Tools;
-  if (Folder.empty()) {
-    ASSIGN_OR_RETURN(v1::Toolchain Own,
-                     Service.findToolchain(Context.request().llvm()));
-    Folder = Own.bin_dir();
-  }
-
-  std::vector<std::string> Needed{"opt"};
-  if (!Context.isInOpt())
-    Needed.emplace_back("llc");
-  if (Task.Reduces)
-    Needed.emplace_back("llvm-reduce");
-  for (const std::string &Tool : Needed)
-    if (access((fs::path(Folder) / Tool).c_str(), X_OK) != 0)
-      return absl::UnavailableError(
-          fmt::format("there is no {} in {}; install that of LLVM {}, or name "
-                      "its folder with --tools",
-                      Tool, Folder, Context.Report.llvm_version()));
-  return fs::absolute(Folder);
-}
-
-static absl::StatusOr<Confinement> confine(const ReproContext &Context) {
-  std::vector<std::string> Programs(Context.request().plugins().begin(),
-                                    Context.request().plugins().end());
-  for (const char *Tool :
-       {"opt", "llc", "llvm-reduce", "llvm-extract", "llvm-objdump"})
-    Programs.push_back(fs::path(Context.Tools) / Tool);
-  Programs.push_back(reduceTestProgram());
-  try {
-    return confinementFor(Programs);
-  } catch (const std::system_error &Failure) {
-    return absl::UnavailableError(fmt::format(
-        "cannot confine the stock tools ({}), which takes Linux 5.13 with "
-        "Landlock; --no-sandbox runs them unconfined, for a finding that you "
-        "trust",
-        Failure.what()));
-  }
-}
 
 /// Anybody may have stored the finding, so the user has to name each plugin and
 /// each unsafe option that it needs.
@@ -100,7 +57,9 @@ static absl::StatusOr<ReproCase> fetchOrMake(CaseRunner &Runner,
                                              Connection &Service,
                                              const ReproTask &Task,
                                              v1::ReproSummary &Summary) {
-  if (!Task.NoCache) {
+  // The store holds only a module and its passes.
+  bool IsStorable = Runner.Context.compiler().empty() && !Task.IsOfOtherLlvm;
+  if (!Task.NoCache && IsStorable) {
     ASSIGN_OR_RETURN(std::optional<ReproCase> Stored,
                      fetchStored(Runner, Service, Task.Reduces));
     Summary.set_cached(Stored.has_value());
@@ -109,12 +68,16 @@ static absl::StatusOr<ReproCase> fetchOrMake(CaseRunner &Runner,
   }
   ASSIGN_OR_RETURN(ReproCase Whole, Runner.wholeCase());
   ASSIGN_OR_RETURN(ReproCase Found, isolate(Runner, Whole));
-  if (Task.Reduces) {
+  if (Task.Reduces && !Runner.Context.hasModule()) {
+    Summary.add_notes(
+        "it is not reduced, as llvm-reduce takes one module, and " +
+        Runner.Context.compiler() + " does not");
+  } else if (Task.Reduces) {
     ASSIGN_OR_RETURN(Found,
                      reduce(Runner, Whole, Found, Task.BudgetSeconds, Summary));
   }
   // Storing a partial reduction would keep others from getting a full one.
-  if (Found.Spec.reduced() == Task.Reduces)
+  if (IsStorable && Found.Spec.reduced() == Task.Reduces)
     if (absl::Status Stored = store(Service, Found, Runner.Context);
         !Stored.ok())
       Summary.add_notes("it could not be stored: " +
@@ -128,7 +91,8 @@ static absl::StatusOr<v1::Finding>
 findingOf(CaseRunner &Runner, const ReproCase &Found, bool MayHaveShrunk) {
   v1::Finding Shown = Runner.Context.Finding;
   if (Shown.kind() == v1::FINDING_KIND_MISCOMPILE) {
-    numberForCommand(Shown, v1::Request());
+    if (Runner.Context.compiler().empty())
+      numberForCommand(Shown, v1::Request());
     if (Found.Spec.form() == v1::Reproducer::FORM_ALONE)
       Shown.clear_opt_bisect_limit();
     return Shown;
@@ -151,32 +115,37 @@ findingOf(CaseRunner &Runner, const ReproCase &Found, bool MayHaveShrunk) {
 static absl::Status addFiles(CaseRunner &Runner, const ReproCase &Found,
                              const ReproTask &Task, ReproResult &Result) {
   ReproContext Quoted = Runner.Context;
-  ASSIGN_OR_RETURN(Quoted.Finding, findingOf(Runner, Found, Task.Reduces));
+  ASSIGN_OR_RETURN(
+      Quoted.Finding,
+      findingOf(Runner, Found, Task.Reduces && Quoted.hasModule()));
   std::optional<CaseRunner::Files> All = Runner.filesOf(Found);
   std::optional<std::string> Text =
-      Found.extension() == ".bc"
+      Found.extension() == ".bc" && Quoted.compiler().empty()
           ? Runner.pipeThrough("opt -S -preserve-ll-uselistorder", Found)
           : Found.Input;
   if (!All || !Text)
     return absl::UnknownError("a stock tool failed: " + Runner.lastLog());
   (*All)["report.md"] = bugReport(Quoted, Found);
-  (*All)[Found.isMachineIR() ? "test.mir" : "test.ll"] =
-      litTest(Quoted, Found, *Text);
+  // LLVM's tests have opt and llc at hand.
+  if (Quoted.compiler().empty())
+    (*All)[Found.isMachineIR() ? "test.mir" : "test.ll"] =
+        litTest(Quoted, Found, *Text);
 
   Result.Files = *std::move(All);
   for (const auto &[Name, Content] : Result.Files)
     Result.Summary.add_files(Name);
-  Result.Summary.set_description(
-      fmt::format("{}. The reproducer {}, on {} of {}.",
-                  headline(Quoted.Finding), describeForm(Runner.Context, Found),
-                  count(std::ranges::count(*Text, '\n'), "line", "lines"),
-                  Found.isMachineIR() ? "machine IR" : "IR"));
+  std::string Size = fmt::format(
+      ", on {} of {}", count(std::ranges::count(*Text, '\n'), "line", "lines"),
+      Found.isMachineIR() ? "machine IR" : "IR");
+  Result.Summary.set_description(fmt::format(
+      "{}. The reproducer {}{}.", headline(Quoted.Finding),
+      describeForm(Runner.Context, Found), Quoted.hasModule() ? Size : ""));
   return absl::OkStatus();
 }
 
-absl::StatusOr<ReproResult> reproduce(Connection &Service,
-                                      const v1::Sighting &Seen,
-                                      const ReproTask &Task) {
+static absl::StatusOr<ReproResult> reproduceAsStored(Connection &Service,
+                                                     const v1::Sighting &Seen,
+                                                     const ReproTask &Task) {
   ReproContext Context(Seen, Task.Allowed);
   if (Task.Reduces && Context.Finding.kind() == v1::FINDING_KIND_MISCOMPILE)
     return absl::InvalidArgumentError(
@@ -187,11 +156,16 @@ absl::StatusOr<ReproResult> reproduce(Connection &Service,
         "the stock tools have no such check for a loss, so it has no "
         "reproducer; `passblame show " +
         Context.Finding.id() + "` prints what the pass did");
+  if (!Context.hasModule() &&
+      Symptom(Context.Finding).Evidence == Symptom::StockEvidence() &&
+      !hitsLimit(Context.Finding))
+    return absl::UnknownError(Context.compiler() +
+                              " alone cannot show this kind of finding");
   RETURN_IF_ERROR(checkConsent(Context));
-  ASSIGN_OR_RETURN(Context.Tools, findTools(Service, Context, Task));
+  RETURN_IF_ERROR(findTools(Context, Task, Service));
   std::optional<Confinement> Limits;
   if (Task.ConfinesTools) {
-    ASSIGN_OR_RETURN(Limits, confine(Context));
+    ASSIGN_OR_RETURN(Limits, confineTools(Context));
   }
 
   ReproResult Result;
@@ -212,6 +186,80 @@ absl::StatusOr<ReproResult> reproduce(Connection &Service,
         join({std::string(Found.status().message()), LeftOut}, "\n"));
   *Summary.mutable_reproducer() = withCommands(Runner.Context, Found->Spec);
   RETURN_IF_ERROR(addFiles(Runner, *Found, Task, Result));
+  return Result;
+}
+
+/// Looks for the finding in the module that was kept with it, with the opt or
+/// llc of --tools, or else of the toolchain that has the same major version.
+static absl::StatusOr<v1::Sighting>
+findInModule(Connection &Service, const v1::Sighting &Seen, ReproTask &Task) {
+  const v1::Finding &Finding = Seen.finding();
+  const v1::Report &Report = Seen.job().report();
+  absl::StatusOr<v1::Toolchain> Llvm = Service.addOwnCompiler(Task.Tools);
+  if (Task.Tools.empty() || !Llvm.ok() ||
+      !std::ranges::count(Llvm->programs(), "opt")) {
+    Task.Tools.clear();
+    Llvm =
+        Service.findToolchain(std::string(before(Report.llvm_version(), ".")));
+  }
+  if (!Llvm.ok())
+    return absl::UnknownError(
+        "name a folder that has the opt and llc of that LLVM with --tools");
+
+  v1::Sighting Again;
+  v1::Request &Request = *Again.mutable_job()->mutable_request();
+  *Request.mutable_module() = Report.output();
+  Request.mutable_module()->set_name("input.ll");
+  Request.set_llvm(Llvm->name());
+  Request.set_tool(Finding.stage());
+  Request.add_arguments(
+      Finding.stage() == v1::TOOL_OPT ? "-passes=" + Finding.pass() : "-O3");
+  Request.set_timeout_seconds(Seen.job().request().timeout_seconds());
+  Request.set_memory_limit_mib(Seen.job().request().memory_limit_mib());
+  ASSIGN_OR_RETURN(Connection::Trial Checked,
+                   Service.tryOut(makeSafe(Request).Request, nullptr,
+                                  /*ClampsLimits=*/true));
+  *Again.mutable_job()->mutable_report() = Checked.Report;
+  for (const v1::Finding &Each : Checked.Report.findings())
+    if (Each.kind() == Finding.kind() &&
+        Each.pass_label() == Finding.pass_label()) {
+      *Again.mutable_finding() = Each;
+      return Again;
+    }
+  return absl::UnknownError(
+      fmt::format("LLVM {} does not show it in the module that the pass got",
+                  Llvm->version()));
+}
+
+absl::StatusOr<ReproResult> reproduce(Connection &Service,
+                                      const v1::Sighting &Seen,
+                                      const ReproTask &Task) {
+  const v1::Job &Job = Seen.job();
+  bool HasKeptModule = Job.request().has_place() &&
+                       !Job.request().keep_output() &&
+                       Job.report().has_output();
+  if (!HasKeptModule)
+    return reproduceAsStored(Service, Seen, Task);
+
+  // A source may need others, and only a module can be reduced.
+  absl::StatusOr<ReproResult> Alone = reproduceAsStored(Service, Seen, Task);
+  if (Alone.ok() && !Task.Reduces)
+    return Alone;
+  ReproTask OnModule = Task;
+  OnModule.IsOfOtherLlvm = true;
+  absl::StatusOr<v1::Sighting> Again = findInModule(Service, Seen, OnModule);
+  if (!Again.ok() && Alone.ok())
+    return Alone;
+  if (!Again.ok())
+    return absl::UnknownError(fmt::format(
+        "{} does not show the finding with only its one source; and {}",
+        oneLine(Job.request().compiler()),
+        std::string(Again.status().message())));
+  ASSIGN_OR_RETURN(ReproResult Result,
+                   reproduceAsStored(Service, *Again, OnModule));
+  Result.Summary.add_notes(fmt::format(
+      "it runs the tools of LLVM {} on the module that {} gave the pass",
+      Again->job().report().llvm_version(), Job.request().compiler()));
   return Result;
 }
 

@@ -10,7 +10,8 @@
 namespace passblame {
 
 struct ReproTask {
-  /// The folder of the stock tools. Empty for that of the finding's toolchain.
+  /// The folder of the stock tools, or a compiler. Empty for that of the
+  /// finding's toolchain.
   std::string Tools;
   bool Reduces = false;
   /// After this time, the reduction keeps what it has.
@@ -19,6 +20,8 @@ struct ReproTask {
   bool NoCache = false;
   bool ConfinesTools = true;
   Consent Allowed;
+  /// The case is not for the finding's own compiler, so it is not stored.
+  bool IsOfOtherLlvm = false;
 };
 
 struct ReproResult {

@@ -52,8 +52,11 @@ inline v1::DebugInfo debugInfoSource(const v1::Request &Request,
 enum class Ability {
   /// Verifying costs little beside the passes themselves.
   VerifyCheaply,
-  /// It has RunSpec.Variant.strip_before.
-  StripMidway,
+  /// It has RunSpec.Variant.strip_before, up to the code generator's first
+  /// execution.
+  StripInOptimizer,
+  /// The same for any execution.
+  StripAnywhere,
   /// Its traces have all functions, and not only those that are watched.
   TraceEverything,
   /// It has RunSpec.Recording.histories.

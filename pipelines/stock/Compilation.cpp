@@ -59,7 +59,8 @@ static void lowerBisectLimit(Words &Arguments, unsigned Used) {
 
 Compilation::Compilation(Job &Work, Twins &Forms,
                          const v1::RunSpec::Variant &Variant, const Watch &How)
-    : Work(Work), Twin(Variant.twin()), How(How) {
+    : Work(Work), Twin(Variant.twin()), StripBefore(Variant.strip_before()),
+      How(How) {
   auto Found = Forms.find(Twin);
   if (const auto *Why = std::get_if<v1::Reason>(&Found)) {
     Refusal = *Why;
@@ -91,7 +92,8 @@ Compilation::Compilation(Job &Work, Twins &Forms,
       break;
   }
   Work.learn(Seen.Names);
-  if (succeeded() && !Form.ForPreload.empty() && !Seen.PreloadMadeTwin)
+  bool LacksTwin = !Form.ForPreload.empty() && !Seen.PreloadMadeTwin;
+  if (succeeded() && (LacksTwin || (StripBefore && !Seen.PreloadStripped)))
     Refusal = makeReason(v1::REASON_NO_TWIN, {{"program", Program}});
 }
 
@@ -109,6 +111,9 @@ void Compilation::runStep(const Step &Next, const std::string &TwinToMake) {
     ForPreload.push_back(preload::VerifyVariable + std::string("=1"));
   if (!TwinToMake.empty())
     ForPreload.push_back(preload::TwinVariable + ("=" + TwinToMake));
+  if (StripBefore)
+    ForPreload.push_back(preload::StripVariable +
+                         ("=" + std::to_string(StripBefore)));
   if (!ForPreload.empty() && !Work.Tools.llvmLibrary().empty()) {
     append(Tool.Environment, ForPreload);
     Tool.Environment.push_back("LD_PRELOAD=" +
@@ -174,14 +179,17 @@ v1::RunResult Compilation::explain() const {
     *Result.mutable_reason() = *Refusal;
   else
     Result = explainEnding(Seen, Exit, Work.Request, Program);
-  for (v1::Failure &Failed : *Result.mutable_failures())
+  for (v1::Failure &Failed : *Result.mutable_failures()) {
     Failed.mutable_finding()->set_twin(Twin);
+    Failed.mutable_finding()->set_compiler(Work.Request.compiler());
+  }
   return Result;
 }
 
 v1::Finding Compilation::site(unsigned Execution) const {
   v1::Finding Site = Seen.site(Execution);
   Site.set_twin(Twin);
+  Site.set_compiler(Work.Request.compiler());
   return Site;
 }
 

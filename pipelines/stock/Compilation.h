@@ -60,6 +60,7 @@ private:
 
   Job &Work;
   const v1::Twin Twin;
+  const unsigned StripBefore;
   const Watch How;
   Scratch Folder{Work.scratch()};
   double CpuSeconds = 0;

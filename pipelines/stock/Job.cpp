@@ -12,20 +12,6 @@ namespace passblame {
 
 namespace fs = std::filesystem;
 
-/// Whether \p Name stays inside the job's folder, and looks like no option.
-static bool isPlainPath(const std::string &Name) {
-  constexpr size_t MaxSize = 2000, MaxPart = 250;
-  fs::path Path(Name);
-  return !Name.empty() && Name.size() < MaxSize && Path.is_relative() &&
-         Path.has_filename() && Path.filename() != "." &&
-         Name.find('\0') == Name.npos && Name.find_first_of("-@") != 0 &&
-         std::ranges::none_of(
-             Path,
-             [](const fs::path &Part) {
-               return Part == ".." || Part.native().size() > MaxPart;
-             });
-}
-
 /// LLVM may write the module's name into the output, so it is kept if possible.
 static std::string localName(const std::string &Name,
                              const std::string &Prefix) {
@@ -97,16 +83,17 @@ fs::path Job::sideFile(const std::string &StoredName) const {
   return Files / Renames.at(StoredName);
 }
 
-ToolExit Job::run(Command Tool, double Seconds, const LineReader &Read, double StepSeconds) const {
+ToolExit Job::run(Command Tool, double Seconds, const LineReader &Read,
+                  double StepSeconds) const {
   Tool.Folder =
       Request.has_place() ? fs::path(Request.place().folder()) : Files;
   Tool.Environment.push_back("TMPDIR=" + scratch().string());
   for (const std::string &Variable : Request.place().environment())
     Tool.Environment.push_back(Variable);
-  return runTool(
-      Tool,
-      {Seconds, std::min(Seconds, StepSeconds), Request.memory_limit_mib(), isConfined() ? &Limits : nullptr},
-      Read);
+  return runTool(Tool,
+                 {Seconds, std::min(Seconds, StepSeconds),
+                  Request.memory_limit_mib(), isConfined() ? &Limits : nullptr},
+                 Read);
 }
 
 Job::HelperResult Job::runHelper(const Words &Line) const {

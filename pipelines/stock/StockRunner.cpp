@@ -1,5 +1,6 @@
 #include "pipelines/stock/StockRunner.h"
 
+#include "pipelines/blame/LineReaders.h"
 #include "pipelines/blame/variance/RunPair.h"
 #include "pipelines/stock/Modules.h"
 #include "pipelines/stock/compilers/OptAndLlc.h"
@@ -19,6 +20,13 @@ bool StockRunner::supports(v1::Check Check) const {
          (Check == v1::CHECK_DEBUG_VARIANCE && Forms.canBeMade());
 }
 
+bool StockRunner::can(Ability Wanted) const {
+  // The preloaded library counts the executions of one module.
+  return Wanted == Ability::StripInOptimizer &&
+         !Work.Tools.llvmLibrary().empty() &&
+         (Work.Kind == &compiler::Opt || Work.Kind == &compiler::Clang);
+}
+
 v1::RunResult StockRunner::run(const v1::RunSpec &Spec) {
   Replayer Replay{Work, Forms, Spec.variant()};
   if (Spec.variant().only_subtargets())
@@ -32,7 +40,20 @@ v1::RunResult StockRunner::run(const v1::RunSpec &Spec) {
 
   v1::RunResult Result = traceFunctions(Replay, Spec);
   std::scoped_lock Lock(Mutex);
-  return Traced[Spec.variant().twin()] = Result;
+  return Traced[Spec.variant().SerializeAsString()] = Result;
+}
+
+static void addLineReaders(const Compilation &Run, v1::RunResult &Result) {
+  std::map<const std::string *, bool> ReadsLines;
+  for (unsigned Number = 1; Number <= Run.Seen.count(); ++Number) {
+    const std::string *Label = Run.Seen.at(Number).Label;
+    auto [Known, IsNew] = ReadsLines.try_emplace(Label);
+    if (IsNew)
+      Known->second =
+          readsLines(Run.Seen.Names.find(v1::TOOL_OPT, *Label).pass());
+    if (Known->second)
+      *Result.add_line_readers() = Run.site(Number);
+  }
 }
 
 v1::RunResult StockRunner::runPipeline(const v1::RunSpec &Spec,
@@ -43,18 +64,22 @@ v1::RunResult StockRunner::runPipeline(const v1::RunSpec &Spec,
             .WritesText = Spec.record().output_hashes(),
             .Environment = Environment};
   // Most runs succeed, and need no trace. The first counts the executions.
-  How.Traces = How.VerifiesEach || How.WritesText ? Watch::Trace::Nothing
-                                                  : Watch::Trace::Optimizer;
+  bool IsFirst = !How.VerifiesEach && !How.WritesText;
+  bool NeedsTrace = IsFirst || HasLineReaders || Spec.variant().strip_before();
+  How.Traces = NeedsTrace ? Watch::Trace::Optimizer : Watch::Trace::Nothing;
   std::unique_ptr<Compilation> Run = Replay.compile(How);
   if (!Run->succeeded()) {
-    std::unique_lock Lock(Mutex);
-    HasSeenFatalError |= Run->Seen.Said.isDying() &&
-                         contains(Run->Seen.Said.Death[0], "ERROR: ");
-    Lock.unlock();
+    if (Run->Seen.Said.isDying() &&
+        contains(Run->Seen.Said.Death[0], "ERROR: "))
+      HasSeenFatalError = true;
     return Run->isTraced() ? Run->explain() : locate(Replay, How, *Run);
   }
 
   v1::RunResult Result = resultOf(*Run, Spec.record());
+  if (can(Ability::StripInOptimizer))
+    addLineReaders(*Run, Result);
+  if (!Result.line_readers().empty())
+    HasLineReaders = true;
   if (!Run->HasVerifiedEach)
     *Result.add_doubts() = makeReason(v1::REASON_VERIFIES_ONLY_AT_END,
                                       {{"program", Run->Program}});
@@ -160,7 +185,7 @@ v1::RunResult StockRunner::runFresh(const v1::RunSpec &Spec) {
   if (!hasOutput(Fresh))
     return Fresh;
   // Dumps are slow, so they are made only for a run that may differ.
-  v1::RunResult Usual = Traced[Spec.variant().twin()];
+  v1::RunResult Usual = Traced[Spec.variant().SerializeAsString()];
   if (Spec.record().traces() && differingOutputs(Fresh, Usual).empty())
     return Usual;
   v1::RunResult Dumped = traceFunctions({Work, Forms, Spec.variant()}, Spec);

@@ -3,6 +3,8 @@
 
 #include "pipelines/stock/replays/Replays.h"
 
+#include <atomic>
+
 namespace passblame {
 
 /// Makes the method's runs with the compiler's own programs.
@@ -11,7 +13,7 @@ public:
   StockRunner(Job &Work, Twins &Forms) : Work(Work), Forms(Forms) {}
 
   bool supports(v1::Check Check) const override;
-  bool can(Ability) const override { return false; }
+  bool can(Ability Wanted) const override;
 
   v1::RunResult run(const v1::RunSpec &Spec) override;
   std::array<v1::RunResult, 2>
@@ -31,13 +33,13 @@ private:
   Job &Work;
   Twins &Forms;
 
-  /// Guards the rest, for the two runs of a pair.
+  /// Guards the maps, for the two runs of a pair.
   std::mutex Mutex;
   /// What has been confirmed already, by twin.
   std::map<v1::Twin, v1::RunResult> Crashes, Breaks;
-  /// The last result with traces, by twin.
-  std::map<v1::Twin, v1::RunResult> Traced;
-  bool HasSeenFatalError = false;
+  /// The last result with traces, by its serialised variant.
+  std::map<std::string, v1::RunResult> Traced;
+  std::atomic<bool> HasSeenFatalError = false, HasLineReaders = false;
 };
 
 } // namespace passblame

@@ -1,5 +1,6 @@
 #include "support/repro/Commands.h"
 
+#include "support/repro/CompilerCommands.h"
 #include "support/text/Phrases.h"
 
 #include <absl/strings/str_replace.h>
@@ -8,6 +9,8 @@
 namespace passblame {
 
 std::string toolWithFlags(const ReproContext &Context, const ReproCase &Case) {
+  if (!Context.compiler().empty())
+    return compilerWithFlags(Context);
   std::string Line = Context.isInOpt() ? "opt" : "llc";
   for (const std::string &Plugin : Context.request().plugins())
     Line +=
@@ -32,6 +35,8 @@ std::string toolCommand(const ReproContext &Context, const ReproCase &Case) {
 }
 
 std::string stripCommand(const ReproContext &Context, const ReproCase &Case) {
+  if (!Context.compiler().empty())
+    return DisableDebugInfo;
   if (!Case.isMachineIR())
     return "opt -strip-debug -preserve-ll-uselistorder -S";
   return toolWithFlags(Context, Case) +
@@ -60,6 +65,8 @@ static bool stopsEarly(const v1::Reproducer &Spec) {
 
 std::string codeAfter(const ReproContext &Context, const ReproCase &Case,
                       const std::string &More) {
+  if (!Context.compiler().empty())
+    return codeAfterClang(Context, More);
   std::string Run = toolCommand(Context, Case) + More;
   if (Context.isInOpt())
     return Run + " | " + CodeOfIR;
@@ -70,12 +77,16 @@ std::string codeAfter(const ReproContext &Context, const ReproCase &Case,
                                 : Run + CodeOfMachineIR;
 }
 
-std::string codeBefore(const ReproCase &Case) {
+std::string codeBefore(const ReproContext &Context, const ReproCase &Case) {
+  if (!Context.compiler().empty())
+    return DisableDebugInfo;
   return Case.isMachineIR() ? CodeOfMachineIR : CodeOfIR;
 }
 
 std::string failingCommand(const ReproContext &Context, const ReproCase &Case,
                            const std::string &Input) {
+  if (!Context.compiler().empty())
+    return failingCompilation(Context, Case, Input);
   std::string Run = toolCommand(Context, Case);
   v1::FindingKind Kind = Context.Finding.kind();
   if (Context.isInOpt())
@@ -103,9 +114,12 @@ std::vector<std::string> comparison(const ReproContext &Context,
           fmt::format("diff {0}.a {0}.b", Stem)};
 }
 
+static const char *textOption(const ReproContext &Context) {
+  return Context.isInOpt() && Context.compiler().empty() ? " -S" : "";
+}
+
 std::string commands(const ReproContext &Context, const ReproCase &Found) {
-  std::string Run =
-      toolCommand(Context, Found) + (Context.isInOpt() ? " -S" : "");
+  std::string Run = toolCommand(Context, Found) + textOption(Context);
   switch (Context.Finding.kind()) {
   case v1::FINDING_KIND_DEBUG_VARIANCE:
     return fmt::format("{0} -o - {1}\n{0} -o - {2}", Run, Found.plainName(),
@@ -142,8 +156,8 @@ std::vector<std::string> runLines(const ReproContext &Context,
     Lines = comparison(Context, Case, Source, Temporary);
   else if (Context.Finding.kind() == v1::FINDING_KIND_MISCOMPILE)
     Lines = {fmt::format("{}{} -o - {} | FileCheck {}",
-                         toolCommand(Context, Case),
-                         Context.isInOpt() ? " -S" : "", Source, Source)};
+                         toolCommand(Context, Case), textOption(Context),
+                         Source, Source)};
   for (std::string &Line : Lines)
     Line = absl::StrReplaceAll(Line, {{"%", "%%"},
                                       {Temporary, "%t"},

@@ -25,7 +25,7 @@ std::string failingCommand(const ReproContext &Context, const ReproCase &Case,
 
 /// These return filters that print their input's code, without debug info,
 /// names and numbering: as it is, or after the case's passes and \p More flags.
-std::string codeBefore(const ReproCase &Case);
+std::string codeBefore(const ReproContext &Context, const ReproCase &Case);
 std::string codeAfter(const ReproContext &Context, const ReproCase &Case,
                       const std::string &More = "");
 

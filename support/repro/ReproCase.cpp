@@ -20,7 +20,7 @@ fieldOf(const std::string &Option) {
 
 std::string ReproCase::extension() const {
   // The name may come from another client, so it is never used as it is.
-  for (const char *Known : {".mir", ".bc"})
+  for (const char *Known : {".mir", ".bc", ".rs", ".f90"})
     if (Spec.input().name().ends_with(Known))
       return Known;
   return ".ll";
@@ -100,6 +100,12 @@ ReproContext::ReproContext(const v1::Sighting &Seen, Consent Named)
 
   Whole.set_finding_id(Finding.id());
   Whole.set_form(v1::Reproducer::FORM_WHOLE);
+  if (!compiler().empty()) {
+    Flags.assign(Request.arguments().begin(), Request.arguments().end());
+    std::erase(Flags, "-discard-value-names");
+    std::erase(Flags, "-disable-llvm-verifier");
+    return;
+  }
   if (isInOpt())
     Whole.set_pipeline(Safe.withNewNames(Report.pipeline()));
   std::vector<std::string> Arguments(Request.arguments().begin(),

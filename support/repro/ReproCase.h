@@ -15,8 +15,11 @@ struct ReproCase {
   v1::Reproducer Spec;
   /// The content of the module.
   std::string Input;
+  /// For a compiler that cannot verify after each pass: the -opt-bisect-limit
+  /// with which no later pass hides the break.
+  std::optional<unsigned> BisectLimit;
 
-  /// Returns ".ll", ".bc" or ".mir".
+  /// Returns ".ll", ".bc" or ".mir", or for a source ".rs" or ".f90".
   std::string extension() const;
   std::string inputName() const { return "input" + extension(); }
   /// The name of the input's copy without debug info.
@@ -41,6 +44,10 @@ struct ReproContext {
     return Finding.kind() == v1::FINDING_KIND_DEBUG_VARIANCE;
   }
   bool isInOpt() const { return Finding.stage() == v1::TOOL_OPT; }
+  /// Empty if the cases are for opt or llc.
+  const std::string &compiler() const { return request().compiler(); }
+  /// Whether a case's input is IR or machine IR, and not a source or a link.
+  bool hasModule() const { return compiler().empty() || compiler() == "clang"; }
 
   Consent Allowed;
   SafeRequest Safe;
@@ -54,6 +61,8 @@ struct ReproContext {
   v1::Reproducer Whole;
   /// Where the stock tools are.
   std::string Tools;
+  /// The llvm-reduce programs to try, in order.
+  std::vector<std::string> Reducers;
 };
 
 } // namespace passblame

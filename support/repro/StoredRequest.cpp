@@ -1,7 +1,10 @@
 #include "support/repro/StoredRequest.h"
 
+#include "support/Findings.h"
+#include "support/repro/StoredArguments.h"
 #include "support/repro/StoredCompilation.h"
 #include "support/text/Strings.h"
+#include "support/text/Views.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -79,10 +82,40 @@ static std::string fileName(const std::string &Path) {
   return fs::path(Path).filename();
 }
 
+bool isPlainPath(const std::string &Name) {
+  constexpr size_t MaxSize = 2000, MaxPart = 250;
+  fs::path Path(Name);
+  return !Name.empty() && Name.size() < MaxSize && Path.is_relative() &&
+         Path.has_filename() && Path.filename() != "." &&
+         Name.find('\0') == Name.npos && Name.find_first_of("-@") != 0 &&
+         std::ranges::none_of(
+             Path,
+             [](const fs::path &Part) {
+               return Part == ".." || Part.native().size() > MaxPart;
+             });
+}
+
+/// The module of a crate is named after both the crate and its source.
+static std::string sourceOf(std::string_view Module) {
+  if (Module.starts_with(CratePrefix) && Module.ends_with(')'))
+    Module = after(Module.substr(0, Module.size() - 1), " (");
+  return std::string(Module);
+}
+
 static void renameSideFiles(SafeRequest &Safe) {
   // An index names its imports itself, and no argument does.
   if (!Safe.Request.thin_index().empty())
     return;
+  // A link finds its libraries by their names.
+  if (Safe.Request.compiler() == "ld.lld") {
+    auto &Files = *Safe.Request.mutable_side_files();
+    Files.erase(std::remove_if(Files.begin(), Files.end(),
+                               [](const v1::File &File) {
+                                 return !isPlainPath(File.name());
+                               }),
+                Files.end());
+    return;
+  }
   for (size_t Number = 0; v1::File &File : *Safe.Request.mutable_side_files()) {
     if (File.name() == Safe.Request.origin().output())
       continue;
@@ -131,6 +164,18 @@ static void replacePlugins(SafeRequest &Safe, std::vector<std::string> Own) {
   }
 }
 
+static std::vector<std::string>
+safeToolArguments(const std::vector<std::string> &Arguments,
+                  const Consent &Allowed, std::vector<std::string> &LeftOut) {
+  std::vector<std::string> Kept;
+  for (const ToolOption &Option : readOptions(Arguments))
+    if (isSafe(Option, Allowed))
+      Kept.insert(Kept.end(), Option.Words.begin(), Option.Words.end());
+    else
+      LeftOut.push_back("-" + Option.Name);
+  return Kept;
+}
+
 SafeRequest makeSafe(const v1::Request &Stored, const Consent &Allowed) {
   SafeRequest Safe{Stored};
   Safe.Request.set_is_confined(true);
@@ -139,18 +184,31 @@ SafeRequest makeSafe(const v1::Request &Stored, const Consent &Allowed) {
   for (const std::string &Word : Stored.arguments())
     Arguments.push_back(Safe.withNewNames(Word));
   Safe.Request.clear_arguments();
-  for (const ToolOption &Option : readOptions(Arguments))
-    if (isSafe(Option, Allowed))
-      Safe.Request.mutable_arguments()->Add(Option.Words.begin(),
-                                            Option.Words.end());
-    else
-      Safe.LeftOut.push_back("-" + Option.Name);
+  Arguments = Stored.compiler().empty()
+                  ? safeToolArguments(Arguments, Allowed, Safe.LeftOut)
+                  : safeCompilerArguments(Stored.compiler(), Arguments, Allowed,
+                                          Safe.LeftOut);
+  Safe.Request.mutable_arguments()->Assign(Arguments.begin(), Arguments.end());
+  std::vector<std::string> ForLlvm = safeToolArguments(
+      {Stored.llvm_options().begin(), Stored.llvm_options().end()}, Allowed,
+      Safe.LeftOut);
+  Safe.Request.mutable_llvm_options()->Assign(ForLlvm.begin(), ForLlvm.end());
+  Safe.Request.clear_place();
 
   replacePlugins(Safe, Allowed.Plugins);
   std::string &Module = *Safe.Request.mutable_module()->mutable_name();
   if (Module.starts_with('-') || Module.starts_with('@'))
     Module.insert(0, "./");
-  if (Stored.has_origin())
+  if (!isAnyOf(Stored.compiler(), {"", "clang"})) {
+    // The name is the stored request's too.
+    bool IsKnown = isAnyOf(Stored.compiler(), {"ld.lld", "rustc", "flang"});
+    Safe.Request.set_compiler(IsKnown ? Stored.compiler() : "unknown-compiler");
+    Arguments.insert(Arguments.begin(), Safe.Request.compiler());
+    if (Stored.has_place())
+      Arguments.push_back("./" + sourceOf(Stored.module().name()));
+    Safe.Request.mutable_origin()->set_command(shellJoin(Arguments));
+    Safe.LeftOutOfOrigin = Safe.LeftOut;
+  } else if (Stored.has_origin())
     Safe.Request.mutable_origin()->set_command(safeCompilation(
         Stored.origin().command(), Module, Safe.LeftOutOfOrigin));
   return Safe;

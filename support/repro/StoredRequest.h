@@ -34,6 +34,10 @@ std::vector<ToolOption> readOptions(std::span<const std::string> Arguments);
 /// is named in \p Allowed.
 bool isSafe(const ToolOption &Option, const Consent &Allowed = {});
 
+/// Whether \p Name is that of a file inside the current folder, and looks like
+/// no option.
+bool isPlainPath(const std::string &Name);
+
 struct SafeRequest {
   /// The side files that its arguments name are in the current folder.
   v1::Request Request;

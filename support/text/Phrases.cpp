@@ -80,9 +80,14 @@ std::string twinName(const v1::Finding &Finding, const v1::Report &Report) {
 std::string bisectOption(const v1::Finding &Finding) {
   if (!Finding.has_opt_bisect_limit())
     return "";
-  return fmt::format("{} -opt-bisect-limit={}",
-                     Finding.has_bisect_offset() ? "clang -mllvm"
-                                                 : spell(Finding.stage()),
+  std::string Start = spell(Finding.stage()) + " ";
+  if (Finding.compiler() == "rustc")
+    Start = "rustc -Zno-parallel-backend -Cllvm-args=";
+  else if (Finding.has_bisect_offset())
+    Start =
+        (Finding.compiler().empty() ? "clang" : oneLine(Finding.compiler())) +
+        " -mllvm ";
+  return fmt::format("{}-opt-bisect-limit={}", Start,
                      Finding.opt_bisect_limit());
 }
 

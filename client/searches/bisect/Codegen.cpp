@@ -36,8 +36,7 @@ blameInstructionSelection(TestRunner &Runner, const v1::Request &Request,
                           unsigned Limit, const std::string &Function) {
   if (Request.tool() == v1::TOOL_OPT && !Request.codegen())
     return std::nullopt;
-  v1::Request Uncombined = Request;
-  Uncombined.add_arguments(NoCombiner);
+  v1::Request Uncombined = withLlvmOption(Request, NoCombiner);
   ASSIGN_OR_RETURN(bool Passes,
                    passesInstead(Runner, Uncombined, Request, Limit));
   if (!Passes)

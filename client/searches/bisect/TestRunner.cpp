@@ -13,6 +13,8 @@ namespace passblame {
 /// Compilers tell files apart by their extensions.
 static std::string extensionOf(const v1::Request &Request,
                                const std::string &Output) {
+  if (Output.starts_with("!<arch>"))
+    return Request.compiler() == "rustc" ? ".rlib" : ".a";
   if (Request.tool() == v1::TOOL_OPT && !Request.codegen())
     return Output.find('\0') == std::string::npos ? ".ll" : ".bc";
   if (Output.starts_with("---"))
@@ -20,9 +22,17 @@ static std::string extensionOf(const v1::Request &Request,
   return Output.find('\0') == std::string::npos ? ".s" : ".o";
 }
 
-v1::Request limitedTo(v1::Request Request, unsigned Limit) {
-  Request.add_arguments(fmt::format("-opt-bisect-limit={}", Limit));
+v1::Request withLlvmOption(v1::Request Request, const std::string &Option) {
+  if (Request.compiler().empty())
+    Request.add_arguments(Option);
+  else
+    Request.add_llvm_options(Option);
   return Request;
+}
+
+v1::Request limitedTo(v1::Request Request, unsigned Limit) {
+  return withLlvmOption(std::move(Request),
+                        fmt::format("-opt-bisect-limit={}", Limit));
 }
 
 absl::Status flakyAt(unsigned Limit) {
@@ -49,6 +59,8 @@ absl::StatusOr<Outcome> TestRunner::test(const v1::Request &Request,
   std::string Path =
       Folder.path() / ("output" + extensionOf(Request, Compiled.Output));
   RETURN_IF_ERROR(writeContent(Path, Compiled.Output));
+  // A link makes a program, which the test may run as it is.
+  std::filesystem::permissions(Path, std::filesystem::perms::owner_all);
   Process Running(absl::StrReplaceAll(Test, {{"{}", shellQuote(Path)}}));
   std::optional<int> Status;
   while (!(Status = Running.status(100)))

@@ -11,6 +11,7 @@ namespace passblame {
 enum class Outcome { Good, Bad, Skip };
 
 /// Adds `-opt-bisect-limit`, which counts through both opt and llc.
+v1::Request withLlvmOption(v1::Request Request, const std::string &Option);
 v1::Request limitedTo(v1::Request Request, unsigned Limit);
 
 /// Compiles requests, and runs the user's test on their output.

@@ -9,6 +9,8 @@ namespace passblame {
 
 std::string describeForm(const ReproContext &Context, const ReproCase &Found) {
   const std::string &Pass = passName(Context.Finding);
+  if (!Context.compiler().empty())
+    return "runs " + Context.compiler() + " alone";
   switch (Found.Spec.form()) {
   case v1::Reproducer::FORM_ALONE:
     return "runs " + Pass + " alone";
@@ -57,10 +59,14 @@ std::string bugReport(const ReproContext &Context, const ReproCase &Found) {
                 commands(Context, Found));
   // An issue has room for some 65,000 characters.
   constexpr size_t MaxInline = 30'000;
-  if (Found.Input.size() <= MaxInline && Found.extension() != ".bc" &&
-      escapeControls(Found.Input) == Found.Input)
+  if (Context.compiler() == "ld.lld")
+    Text += "\nThe folder `link` is attached.\n";
+  else if (Found.Input.size() <= MaxInline && Found.extension() != ".bc" &&
+           escapeControls(Found.Input) == Found.Input)
     Text += block(code(Found.inputName()) + ":",
-                  Found.isMachineIR() ? "yaml" : "llvm", Found.Input);
+                  Found.isMachineIR() ? "yaml"
+                                      : (Context.hasModule() ? "llvm" : ""),
+                  Found.Input);
   else
     Text += "\n" + code(Found.inputName()) + " is attached.\n";
   if (Context.isVariance())

@@ -5,6 +5,7 @@
 #include "pipelines/blame/Symptom.h"
 #include "support/Findings.h"
 #include "support/repro/Commands.h"
+#include "support/repro/CompilerCommands.h"
 
 #include <cmath>
 #include <fmt/format.h>
@@ -12,34 +13,31 @@
 namespace passblame {
 
 absl::Status CaseRunner::downloadSideFiles() {
+  std::string Folder = Context.compiler() == "ld.lld" ? LinkFolder : "";
   for (const v1::File &File : Context.SideFiles) {
-    ASSIGN_OR_RETURN(SideFiles[File.name()], Service.download(File));
+    ASSIGN_OR_RETURN(SideFiles[Folder + File.name()], Service.download(File));
   }
   return absl::OkStatus();
 }
 
-/// Returns the form of the module, with or without debug info, whose pass
-/// executions the finding counts.
-static v1::Twin twinOf(const ReproContext &Context) {
-  if (Context.Finding.twin() != v1::TWIN_BOTH)
-    return Context.Finding.twin();
-  return Context.isVariance() ||
-                 Context.Report.debug_info() == v1::DEBUG_INFO_ORIGINAL
-             ? v1::TWIN_DEBUG
-             : v1::TWIN_PLAIN;
-}
-
 absl::StatusOr<ReproCase> CaseRunner::wholeCase() {
   ReproCase Whole{Context.Whole};
+  if (!Context.hasModule()) {
+    ASSIGN_OR_RETURN(Whole.Input, Service.download(Context.request().module()));
+    Whole.Spec.mutable_input()->set_name(
+        Context.compiler() == "rustc" ? "input.rs" : "input.f90");
+    return Whole;
+  }
   v1::Request Request = Context.request();
-  Request.mutable_inquiry()->set_twin(twinOf(Context));
+  Request.mutable_inquiry()->set_twin(twinOf(Context.Finding, Context.Report));
   Request.set_keep_output(true);
   if (Whole.isMachineIR()) {
     Request.mutable_arguments()->Assign(Context.Flags.begin(),
                                         Context.Flags.end());
     for (const char *Word : {"-x=mir", "-run-pass=none"})
       Request.add_arguments(Word);
-  } else if (Request.codegen() && !Context.isInOpt()) {
+  } else if (Request.codegen() && !Context.isInOpt() &&
+             Context.compiler().empty()) {
     Request.set_codegen(false);
     for (const char *Word : {"-S", "-preserve-ll-uselistorder"})
       Request.add_arguments(Word);
@@ -56,8 +54,10 @@ absl::StatusOr<ReproCase> CaseRunner::wholeCase() {
 absl::StatusOr<std::optional<ReproCase>> CaseRunner::originalCase() {
   bool IsOwn = Context.Report.debug_info() == v1::DEBUG_INFO_ORIGINAL;
   v1::Twin Edited = IsOwn ? v1::TWIN_PLAIN : v1::TWIN_DEBUG;
-  if (twinOf(Context) == Edited ||
-      Context.request().tool() != Context.Finding.stage() ||
+  if (twinOf(Context.Finding, Context.Report) == Edited ||
+      !Context.hasModule() ||
+      (Context.request().tool() != Context.Finding.stage() &&
+       Context.compiler().empty()) ||
       !Context.request().thin_index().empty())
     return std::nullopt;
   ReproCase Untouched{Context.Whole};
@@ -76,6 +76,12 @@ v1::Request CaseRunner::requestFor(const ReproCase &Case) const {
   Request.set_timeout_seconds(Context.request().timeout_seconds());
   Request.set_memory_limit_mib(Context.request().memory_limit_mib());
   Request.set_exhaustive(Context.request().exhaustive());
+  if (!Context.compiler().empty()) {
+    Request.set_tool(v1::TOOL_OPT);
+    Request.set_compiler(Context.compiler());
+    Request.set_codegen(Context.request().codegen());
+    Request.mutable_origin();
+  }
   if (Context.request().has_tuning())
     *Request.mutable_tuning() = Context.request().tuning();
   *Request.mutable_plugins() = Context.request().plugins();
@@ -112,6 +118,8 @@ absl::StatusOr<v1::Report> CaseRunner::listPasses(const ReproCase &Case) {
 
 absl::StatusOr<std::optional<v1::Finding>>
 CaseRunner::findWithWorker(const ReproCase &Case, bool InDetail) {
+  if (!Context.hasModule())
+    return std::nullopt;
   v1::Request Request = requestFor(Case);
   Request.set_hasty(InDetail ? hitsLimit(Context.Finding)
                              : Context.Finding.kind() !=
@@ -146,12 +154,16 @@ Process CaseRunner::start(const std::string &Command, const Scratch &In,
 
 bool CaseRunner::succeeds(const std::string &Command, const Scratch &In,
                           const Files &With) {
-  for (const auto &[Name, Content] : With)
+  for (const auto &[Name, Content] : With) {
+    std::error_code Ignored;
+    std::filesystem::create_directories((In.path() / Name).parent_path(),
+                                        Ignored);
     if (absl::Status Written = writeContent(In.path() / Name, Content);
         !Written.ok()) {
       LastLog = std::string(Written.message());
       return false;
     }
+  }
   // Any stock tool may hang.
   Process Running =
       start(fmt::format("ulimit -t {}; {}",
@@ -179,7 +191,8 @@ std::optional<std::string> CaseRunner::pipeThrough(const std::string &Command,
 
 std::optional<CaseRunner::Files> CaseRunner::filesOf(const ReproCase &Case) {
   Files All = SideFiles;
-  All[Case.inputName()] = Case.Input;
+  if (Context.compiler() != "ld.lld")
+    All[Case.inputName()] = Case.Input;
   All["repro.sh"] = script(Context, Case);
   if (Context.isVariance()) {
     std::optional<std::string> Plain =

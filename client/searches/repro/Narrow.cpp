@@ -13,8 +13,24 @@ std::vector<size_t> startsBefore(size_t Last) {
   return Starts;
 }
 
+/// A compiler cannot be told to run only some of its passes, but it can skip
+/// those that would hide a break.
+static std::optional<ReproCase> wholeCompilation(CaseRunner &Runner,
+                                                 ReproCase Whole,
+                                                 const v1::Finding &Finding) {
+  Whole.BisectLimit.reset();
+  if (Runner.stockToolsShow(Whole))
+    return Whole;
+  Whole.BisectLimit = Finding.opt_bisect_limit();
+  if (Finding.has_opt_bisect_limit() && Runner.stockToolsShow(Whole))
+    return Whole;
+  return std::nullopt;
+}
+
 Narrowed narrow(CaseRunner &Runner, const ReproCase &Whole,
                 const v1::Finding &Finding) {
+  if (!Runner.Context.compiler().empty())
+    return wholeCompilation(Runner, Whole, Finding);
   Narrowed Found = Runner.Context.isInOpt() ? narrowOpt(Runner, Whole, Finding)
                                             : narrowLlc(Runner, Whole, Finding);
   if (Found.ok() && !*Found && Runner.stockToolsShow(Whole))
@@ -28,7 +44,7 @@ static Narrowed extract(CaseRunner &Runner, ReproCase &Whole) {
   constexpr size_t Large = 100'000;
   const std::string &Function = Runner.Context.Finding.function();
   if (Runner.Context.isInOpt() || Whole.isMachineIR() || Function.empty() ||
-      Whole.Input.size() < Large)
+      !Runner.Context.compiler().empty() || Whole.Input.size() < Large)
     return std::nullopt;
   std::optional<std::string> Text = Runner.pipeThrough(
       "llvm-extract -S -preserve-ll-uselistorder -keep-const-init " +

@@ -2,6 +2,7 @@
 
 #include "pipelines/blame/Symptom.h"
 #include "support/repro/Commands.h"
+#include "support/repro/CompilerCommands.h"
 #include "support/text/Phrases.h"
 
 #include <absl/strings/ascii.h>
@@ -27,6 +28,20 @@ static std::string diedOf(const std::string &Signal) {
       shellQuote(Signal));
 }
 
+static std::string checkInput(const ReproContext &Context,
+                              const ReproCase &Case) {
+  if (!Context.hasModule())
+    return "";
+  std::string Reader = "opt -passes=verify -disable-output";
+  if (Context.compiler() == "clang")
+    Reader =
+        "clang -cc1 -w -emit-llvm-bc -disable-llvm-passes -o /dev/null -x ir";
+  else if (Case.isMachineIR())
+    Reader = toolWithFlags(Context, Case) + " -run-pass=none -o /dev/null";
+  return fmt::format("\n# The input itself is valid.\n{} {} || exit 1\n",
+                     Reader, Case.inputName());
+}
+
 static std::string showFailure(const ReproContext &Context,
                                const ReproCase &Case) {
   Symptom::StockEvidence Evidence = Symptom(Context.Finding).Evidence;
@@ -35,6 +50,8 @@ static std::string showFailure(const ReproContext &Context,
     Test = contains(Evidence.Text);
   } else if (!Evidence.Signal.empty()) {
     Test = diedOf(Evidence.Signal);
+  } else if (!Evidence.ExitStatus.empty() && !Context.compiler().empty()) {
+    Test = fmt::format("[ $status = {} ]", Evidence.ExitStatus);
   } else if (!Evidence.ExitStatus.empty()) {
     Test = fmt::format(
         "[ $status = {} ] && [ \"$({} -o - {} | wc -c)\" -eq 0 ]",
@@ -55,14 +72,12 @@ static std::string showFailure(const ReproContext &Context,
   // llc's stack dump names the pass that was running.
   if (Context.Finding.kind() == v1::FINDING_KIND_CRASH && !Context.isInOpt() &&
       Case.Spec.form() != v1::Reproducer::FORM_ALONE &&
-      !Context.Finding.function().empty() && Evidence.ExitStatus.empty())
+      Context.compiler().empty() && !Context.Finding.function().empty() &&
+      Evidence.ExitStatus.empty())
     Test += " &&\n  " + contains("'" + Context.Finding.pass_label() + "'");
 
   return fmt::format(
-      R"sh(
-# The input itself is valid.
-{valid} {input} || exit 1
-
+      R"sh({valid}
 ulimit -c 0
 {limits}log=$( ({run}) 2>&1)
 status=$?
@@ -70,10 +85,7 @@ log=$(printf '%s\n' "$log" | LC_ALL=C tr -c '\t\n -~' '[?*]')
 printf '%s\n' "$log"
 {test}
 )sh",
-      "valid"_a = Case.isMachineIR() ? toolWithFlags(Context, Case) +
-                                           " -run-pass=none -o /dev/null"
-                                     : "opt -passes=verify -disable-output",
-      "input"_a = Case.inputName(), "limits"_a = Limits,
+      "valid"_a = checkInput(Context, Case), "limits"_a = Limits,
       "run"_a = failingCommand(Context, Case, Case.inputName()),
       "test"_a = Test);
 }
@@ -98,9 +110,9 @@ cmp "$work/a" "$work/b" || exit 1
 
 after <{plain} >"$work/a"
 after <{debug} >"$work/b"{compare})sh",
-      "before"_a = codeBefore(Case), "after"_a = codeAfter(Context, Case),
-      "plain"_a = Case.plainName(), "debug"_a = Case.inputName(),
-      "compare"_a = CompareResults);
+      "before"_a = codeBefore(Context, Case),
+      "after"_a = codeAfter(Context, Case), "plain"_a = Case.plainName(),
+      "debug"_a = Case.inputName(), "compare"_a = CompareResults);
 }
 
 static std::string showNondeterminism(const ReproContext &Context,
@@ -120,19 +132,22 @@ done{compare})sh",
 
 static std::string showMiscompile(const ReproContext &Context,
                                   const ReproCase &Case) {
-  auto Limited = [&](unsigned Limit, const char *More = "") {
-    return codeAfter(
-        Context, Case,
-        fmt::format(" -opt-bisect-limit={}{} 2>/dev/null", Limit, More));
+  auto Limited = [&](unsigned Limit, const std::string &More = "") {
+    std::string Option =
+        forLlvm(Context, fmt::format("-opt-bisect-limit={}", Limit));
+    return codeAfter(Context, Case, Option + More + " 2>/dev/null");
   };
   const v1::Finding &Finding = Context.Finding;
-  std::string Before = codeBefore(Case), After = codeAfter(Context, Case);
+  std::string Before = codeBefore(Context, Case),
+              After = codeAfter(Context, Case);
   if (!Finding.has_opt_bisect_limit()) {
     // Instruction selection cannot be skipped, but its optimisations can.
-    Before = Limited(0, " -combiner-disabled");
+    Before = Limited(0, forLlvm(Context, "-combiner-disabled"));
     After = Limited(0);
   } else if (Case.Spec.form() != v1::Reproducer::FORM_ALONE) {
-    unsigned Limit = Finding.opt_bisect_limit() - Finding.bisect_offset();
+    unsigned Limit = Finding.opt_bisect_limit();
+    if (Context.compiler().empty())
+      Limit -= Finding.bisect_offset();
     Before = Limited(Limit - 1);
     After = Limited(Limit);
   }

@@ -123,7 +123,7 @@ private:
   /// difference.
   std::optional<v1::Finding> findHiddenCause(const RootDifference &Root,
                                              const v1::Finding &Shown) {
-    if (Inv.hasFailure() || !Inv.Runs.can(Ability::StripMidway))
+    if (Inv.hasFailure() || !Inv.Runs.can(Ability::StripInOptimizer))
       return std::nullopt;
     const std::string &Function = Root.At.Function;
     // A function that is inlined everywhere has no output of its own.

@@ -63,7 +63,7 @@ private:
       std::optional<Divergence> Source = Traces.possibleSource(At);
       if (!Source || isOrigin(At))
         break;
-      if (!Inv.Runs.can(Ability::StripMidway) && !isInlined(*Source, At)) {
+      if (!canStripBefore(At) && !isInlined(*Source, At)) {
         Undecided[At.Function] = Source->Function;
         return std::nullopt;
       }
@@ -90,11 +90,19 @@ private:
   /// Whether the pass starts the difference, although a related function
   /// differs already.
   bool isOrigin(const Divergence &At) {
-    if (Inv.Runs.can(Ability::StripMidway))
+    if (canStripBefore(At))
       return passReadsDebugInfo(At);
     // The code generator's function passes do not look into other functions.
-    return At.Reach == v1::REACH_FUNCTION &&
-           At.Start[0] > Pair[0].Result.optimizer_executions();
+    return At.Reach == v1::REACH_FUNCTION && !isInOptimizer(At);
+  }
+
+  bool isInOptimizer(const Divergence &At) const {
+    return At.Start[0] <= Pair[0].Result.optimizer_executions();
+  }
+
+  bool canStripBefore(const Divergence &At) const {
+    return Inv.Runs.can(isInOptimizer(At) ? Ability::StripInOptimizer
+                                          : Ability::StripAnywhere);
   }
 
   /// Takes the debug info away just before the pass. If the twins then agree

@@ -88,7 +88,7 @@ static void blameBetweenLineReaders(Investigation &Inv, const RunPair &Twins) {
     Inv.addNoteOnce(Reader.pass() + " is meant to read source lines, so the "
                                     "twins were compared before and after it");
   }
-  if (PartStart <= Debug.Result.executions())
+  if (PartStart <= Debug.Result.executions() || Debug.Result.has_uncounted())
     CompareWith(outputReplayOf(Debug.Spec));
 }
 

@@ -83,6 +83,7 @@ bool Log::readEvent(std::string_view Line) {
       OptimizerBisectLimits = LastBisectLimit;
   } else {
     PreloadVerifies |= Line == preload::Verifies;
+    PreloadStripped |= Line == preload::Stripped;
     PreloadMadeTwin |= Line == preload::MadeTwin;
   }
   return true;

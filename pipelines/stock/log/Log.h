@@ -80,7 +80,8 @@ public:
   unsigned LastBisectLimit = 0;
   bool HasStartedCodegen = false;
   /// What the preloaded library has said that it does.
-  bool PreloadVerifies = false, PreloadMadeTwin = false;
+  bool PreloadVerifies = false, PreloadMadeTwin = false,
+       PreloadStripped = false;
 
   Messages Said;
   PassNames Names;

@@ -1,5 +1,6 @@
 #include "pipelines/stock/log/PassNames.h"
 
+#include "pipelines/stock/preload/Preload.h"
 #include "support/text/Strings.h"
 #include "support/text/Views.h"
 
@@ -25,9 +26,8 @@ static bool isManager(std::string_view Label) {
 bool isScaffolding(std::string_view Label) {
   return isPrinter(Label) || isManager(Label) ||
          isAnyOf(Label, {"Module Verifier", "Verify generated machine code",
-                         "Free MachineFunction", "MIR Printing Pass",
-                         "VerifierPass", "PrintModulePass", "BitcodeWriterPass",
-                         "ModuleInlinerWrapperPass", "DevirtSCCRepeatedPass"});
+                         "Free MachineFunction", "MIR Printing Pass"}) ||
+         std::ranges::count(preload::Uncounted, Label);
 }
 
 namespace {

@@ -1,7 +1,7 @@
 // Some compilers have no option to trace the optimiser, to verify after each
 // pass, or to add and remove debug info. If they load LLVM as a shared library,
-// this library is loaded before it, and stands in for two of its functions. It
-// needs no headers of LLVM, and changes nothing in the pipeline.
+// this library is loaded before it, and stands in for a few of its functions.
+// It needs no headers of LLVM, and changes nothing in the pipeline.
 
 #include "pipelines/stock/preload/Preload.h"
 
@@ -9,6 +9,8 @@
 #include <cstdlib>
 #include <cstring>
 #include <dlfcn.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 using namespace passblame::preload;
 
@@ -58,20 +60,56 @@ static bool hasNamedMetadata(void *Module, const char *Name) {
   return call("LLVMGetNamedMetadata", Module, Name, std::strlen(Name));
 }
 
+static thread_local bool IsMakingTwin;
+
 static void makeTwin(void *Module) {
-  static thread_local bool IsBusy;
   const char *Twin = std::getenv(TwinVariable);
-  if (!Twin || IsBusy)
+  if (!Twin || IsMakingTwin)
     return;
-  IsBusy = true;
+  IsMakingTwin = true;
   // With LTO, a module comes by several times.
   if (!hasNamedMetadata(Module, "llvm.debugify")) {
     call<int>("LLVMStripModuleDebugInfo", Module);
     if (std::strcmp(Twin, "debugify") == 0)
       debugify(Module);
   }
-  IsBusy = false;
+  IsMakingTwin = false;
   std::fprintf(stderr, "%s\n", MadeTwin);
+}
+
+/// While the optimiser runs, its module, if that is still to be stripped.
+static void *ModuleToStrip;
+static long ExecutionsLeft;
+
+static void stripNow() {
+  void *Module = ModuleToStrip;
+  ModuleToStrip = nullptr;
+  call<int>("LLVMStripModuleDebugInfo", Module);
+  std::fprintf(stderr, "%s\n", Stripped);
+}
+
+/// The only sign that a pass starts is its line in the trace. LLVM writes that
+/// in pieces, of which the second is the pass's label.
+static void watchTrace(const char *Text, size_t Size) {
+  static bool IsAtLabel;
+  auto Is = [&](const char *Word) {
+    return Size == std::strlen(Word) && std::memcmp(Text, Word, Size) == 0;
+  };
+  if (IsAtLabel) {
+    bool Counts = true;
+    for (const char *Label : Uncounted)
+      Counts &= !Is(Label);
+    ExecutionsLeft -= Counts;
+  }
+  IsAtLabel = Is("Running pass: ");
+  if (IsAtLabel && ExecutionsLeft == 0)
+    stripNow();
+}
+
+extern "C" ssize_t write(int Fd, const void *Bytes, size_t Size) {
+  if (ModuleToStrip && Fd == STDERR_FILENO)
+    watchTrace(static_cast<const char *>(Bytes), Size);
+  return syscall(SYS_write, Fd, Bytes, Size);
 }
 
 // The constructor of StandardInstrumentations, without and with its context.
@@ -113,6 +151,18 @@ void construct(void *Self, void *Context, bool Traces, bool VerifiesEach,
 
 PreservedAnalyses runPasses(void *Self, void *Module, void *Analyses) {
   makeTwin(Module);
+  if (const char *Number = std::getenv(StripVariable);
+      Number && !IsMakingTwin) {
+    ModuleToStrip = Module;
+    ExecutionsLeft = std::strtol(Number, nullptr, 10) - 1;
+  }
+  // The code generator may be next.
+  struct StripAtEnd {
+    ~StripAtEnd() {
+      if (ModuleToStrip && ExecutionsLeft == 0)
+        stripNow();
+    }
+  } AtEnd;
   return call<PreservedAnalyses>(RUN_PASSES, Self, Module, Analyses);
 }
 

@@ -47,6 +47,21 @@ Surroundings dumpAround(const Replayer &Replay, const v1::Finding &Site,
   return dumpWith(Filter, Replay, Site, How);
 }
 
+std::string moduleFor(const Replayer &Replay, const v1::Finding &Site) {
+  std::string Name = Site.pass();
+  if (Site.stage() == v1::TOOL_LLC)
+    Name = "pre-isel-intrinsic-lowering";
+  std::string Module;
+  Watch How{.PrintOptions = onlyFunctions({Site.function()}),
+            .StopAfter = Site.execution() - 1};
+  append(How.PrintOptions,
+         {Name.empty() ? "-print-before-all" : "-print-before=" + Name,
+          "-print-module-scope"});
+  How.OnDump = [&](const Log &, const Dump &Next) { Module = Next.Text; };
+  Replay.compile(How);
+  return Module;
+}
+
 /// The dump of a machine pass has only its own function.
 static std::map<std::string, std::string> functionsOf(const std::string &Dump) {
   std::map<std::string, std::string> Texts;

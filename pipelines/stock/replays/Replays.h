@@ -28,6 +28,10 @@ struct Surroundings {
 Surroundings dumpAround(const Replayer &Replay, const v1::Finding &Site,
                         Watch How = {});
 
+/// Returns the module that \p Site gets, or for a pass of the code generator,
+/// the module that that gets. Empty if LLVM prints none.
+std::string moduleFor(const Replayer &Replay, const v1::Finding &Site);
+
 /// Whether LLVM can print the IR around this pass.
 bool hasIRDumps(const PassNames &Names, v1::Tool Stage,
                 const std::string &Label);

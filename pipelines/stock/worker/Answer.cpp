@@ -2,6 +2,7 @@
 
 #include "pipelines/stock/StockRunner.h"
 #include "pipelines/stock/worker/InputFacts.h"
+#include "support/Findings.h"
 #include "support/process/Process.h"
 #include "support/text/Excerpt.h"
 #include "support/text/Reasons.h"
@@ -98,6 +99,17 @@ static void completeFindings(const Job &Work, v1::Report &Report) {
     demangleNames(Work, *Report.mutable_changes());
 }
 
+/// A request with a place holds no module, and a reproducer needs one.
+static void keepModule(Job &Work, Twins &Forms, BlameResult &Result) {
+  v1::Report &Report = *Result.Answer.mutable_report();
+  v1::Finding Site = Report.findings(0);
+  Replayer Replay{Work, Forms};
+  Replay.Variant.set_twin(twinOf(Site, Report));
+  Result.Output = moduleFor(Replay, Site);
+  if (!Result.Output.empty())
+    Report.mutable_output()->set_size(Result.Output.size());
+}
+
 BlameResult answer(Job &Work) {
   // Only lit tests ask, to rewrite the pass options that this opt may still
   // take.
@@ -117,6 +129,9 @@ BlameResult answer(Job &Work) {
   for (const std::string &Note : Forms.Notes)
     Report.add_notes(Note);
   completeFindings(Work, Report);
+  if (Work.Request.has_place() && !Work.Request.keep_output() &&
+      !Report.findings().empty())
+    keepModule(Work, Forms, Result);
   // Such an answer depends on files that the request does not hold.
   if (Work.Request.has_place() || Work.Task.no_sandbox())
     Result.Answer.set_reusable(false);

@@ -43,6 +43,9 @@ static void readArguments(const Job &Work, InputFacts &Input) {
   for (const ToolOption &Option : readOptions(Work.Arguments)) {
     if (isAnyOf(Option.Name, {"mtriple", "triple", "target"}))
       Input.Target = Option.Value;
+    if (Option.Name == "flto" && Work.Kind == &compiler::Clang)
+      Input.Notes = {"only the passes before the link ran; paste the ld.lld "
+                     "command of the link for the rest"};
     Input.IsMachineIR |= Option.Name == "x" && Option.Value == "mir";
   }
 }

@@ -1,0 +1,22 @@
+// Finds the programs that replay a finding on this machine.
+
+#ifndef PASSBLAME_CLIENT_SEARCHES_REPRO_TOOLS_H
+#define PASSBLAME_CLIENT_SEARCHES_REPRO_TOOLS_H
+
+#include "client/searches/Reproduce.h"
+#include "support/process/Confinement.h"
+#include "support/repro/ReproCase.h"
+
+namespace passblame {
+
+/// Sets the tools and the reducers of \p Context. If the finding is that of a
+/// client's own compiler, the one here becomes its toolchain.
+absl::Status findTools(ReproContext &Context, const ReproTask &Task,
+                       Connection &Service);
+
+/// Returns the limits under which those programs can run.
+absl::StatusOr<Confinement> confineTools(const ReproContext &Context);
+
+} // namespace passblame
+
+#endif

@@ -1,0 +1,73 @@
+#include "support/repro/CompilerCommands.h"
+
+#include "support/text/Strings.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace passblame {
+
+std::string forLlvm(const ReproContext &Context, const std::string &Option) {
+  if (Context.compiler().empty())
+    return " " + shellQuote(Option);
+  if (Context.compiler() == "rustc")
+    return " " + shellQuote("-Cllvm-args=" + Option);
+  return " -mllvm " + shellQuote(Option);
+}
+
+std::string compilerWithFlags(const ReproContext &Context) {
+  const std::string &Compiler = Context.compiler();
+  std::string Line = Compiler == "clang" ? "clang -cc1 -w" : Compiler;
+  if (!Context.Flags.empty())
+    Line += " " + shellJoin(Context.Flags);
+  for (const std::string &Plugin : Context.request().plugins())
+    Line += " " + (Compiler == "clang"
+                       ? shellJoin({"-load", Plugin, "-fpass-plugin=" + Plugin})
+                       : shellQuote("--load-pass-plugin=" + Plugin));
+  for (const std::string &Option : Context.request().llvm_options())
+    if (Context.Finding.kind() != v1::FINDING_KIND_MISCOMPILE)
+      Line += forLlvm(Context, Option);
+  return Compiler == "clang" ? Line + " -x ir" : Line;
+}
+
+std::string failingCompilation(const ReproContext &Context,
+                               const ReproCase &Case,
+                               const std::string &Input) {
+  const std::string &Compiler = Context.compiler();
+  std::string Run = compilerWithFlags(Context);
+  if (Context.Finding.kind() == v1::FINDING_KIND_MACHINE_VERIFIER)
+    Run += forLlvm(Context, "-verify-machineinstrs");
+  if (Case.BisectLimit)
+    Run += forLlvm(Context,
+                   fmt::format("-opt-bisect-limit={}", *Case.BisectLimit));
+  bool Verifies = Context.Finding.kind() == v1::FINDING_KIND_VERIFIER;
+
+  if (Compiler == "ld.lld")
+    return fmt::format("cd {} && {} --threads=1 -o /dev/null", LinkFolder, Run);
+  if (Compiler == "rustc")
+    return fmt::format("{}{}{} --out-dir \"${{TMPDIR:-/tmp}}/repro-output\" {}",
+                       Verifies ? "RUSTC_BOOTSTRAP=1 " : "", Run,
+                       Verifies ? " -Zverify-llvm-ir" : "", Input);
+  if (Compiler == "clang" && Verifies)
+    Run += " $(clang -cc1 --help | grep -o -e -llvm-verify-each)";
+  return fmt::format("{} -o /dev/null {}", Run, Input);
+}
+
+std::string codeAfterClang(const ReproContext &Context,
+                           const std::string &More) {
+  // Instructions, and the labels of functions and of blocks.
+  constexpr const char *CodeOfAssembly =
+      R"(sed -n -e 's/[[:space:]][[:space:]]*[#;@!/][/]*[[:space:]].*//' )"
+      R"(-e 's/tmp[0-9][0-9]*/tmp/g' -e '/^[[:space:]][[:alpha:]]/p' -e '/BB[0-9_]*:/p')";
+  constexpr const char *CodeOfIR =
+      R"(sed -n -e '/#dbg_/d' -e '/@llvm.dbg./d' -e 's/,* ![a-zA-Z].*//' -e 's/ *;.*//' )"
+      R"(-e 's/ #[0-9][0-9]*//' -e '/^  /p')";
+  bool HasCodegen = Context.request().codegen();
+  ReproContext AsText = Context;
+  std::ranges::replace(AsText.Flags, "-emit-obj", "-S");
+  std::ranges::replace(AsText.Flags, "-emit-llvm-bc", "-emit-llvm");
+  return fmt::format("{}{} -o - - | {}", compilerWithFlags(AsText), More,
+                     HasCodegen ? CodeOfAssembly : CodeOfIR);
+}
+
+} // namespace passblame
