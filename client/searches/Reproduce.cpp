@@ -195,9 +195,10 @@ static absl::StatusOr<v1::Sighting>
 findInModule(Connection &Service, const v1::Sighting &Seen, ReproTask &Task) {
   const v1::Finding &Finding = Seen.finding();
   const v1::Report &Report = Seen.job().report();
-  absl::StatusOr<v1::Toolchain> Llvm = Service.addOwnCompiler(Task.Tools);
-  if (Task.Tools.empty() || !Llvm.ok() ||
-      !std::ranges::count(Llvm->programs(), "opt")) {
+  absl::StatusOr<v1::Toolchain> Llvm;
+  if (!Task.Tools.empty())
+    Llvm = Service.addOwnCompiler(Task.Tools);
+  if (!Llvm.ok() || !std::ranges::count(Llvm->programs(), "opt")) {
     Task.Tools.clear();
     Llvm =
         Service.findToolchain(std::string(before(Report.llvm_version(), ".")));

@@ -47,12 +47,6 @@ inline void disableArgABICheck(llvm::TargetOptions &Options) {
   Options.VerifyArgABICompliance = 0;
 }
 
-template <typename Callback>
-void registerVectorizerEndCallback(llvm::PassBuilder &Builder,
-                                   Callback Insert) {
-  Builder.registerVectorizerEndEPCallback(Insert);
-}
-
 /// Adds the passes that clang runs before the code generator when it optimises.
 inline void addClangPasses(llvm::legacy::PassManagerBase &) {}
 #else
@@ -65,9 +59,6 @@ inline bool isValid(const llvm::MachineFunction &MF, llvm::Pass *Analyses) {
 }
 
 inline void disableArgABICheck(llvm::TargetOptions &) {}
-
-template <typename Callback>
-void registerVectorizerEndCallback(llvm::PassBuilder &, Callback) {}
 
 inline void addClangPasses(llvm::legacy::PassManagerBase &Passes) {
   Passes.add(llvm::createObjCARCContractPass());
@@ -105,11 +96,20 @@ inline void setPrinterOptions(llvm::MCTargetOptions &Options,
   Options.OutputAsmVariant = Variant;
   Options.InstPrinterOptions = Printer;
 }
+
+template <typename Callback>
+void registerVectorizerEndCallback(llvm::PassBuilder &Builder,
+                                   Callback Insert) {
+  Builder.registerVectorizerEndEPCallback(Insert);
+}
 #else
 inline std::string triple(const llvm::Triple &T) { return T.str(); }
 
 inline void setPrinterOptions(llvm::MCTargetOptions &, std::optional<unsigned>,
                               const std::vector<std::string> &) {}
+
+template <typename Callback>
+void registerVectorizerEndCallback(llvm::PassBuilder &, Callback) {}
 #endif
 
 #if LLVM_VERSION_MAJOR >= 22

@@ -3,6 +3,7 @@ file(GLOB compilers CONFIGURE_DEPENDS compilers/*.cpp)
 
 add_library(passblame-stock-engine STATIC
   Compilation.cpp
+  Files.cpp
   Job.cpp
   Modules.cpp
   StockRunner.cpp

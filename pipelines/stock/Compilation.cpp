@@ -67,8 +67,8 @@ Compilation::Compilation(Job &Work, Twins &Forms,
     return;
   }
   const auto &Form = std::get<Twins::Form>(Found);
-  Invocation Run{Work.Tools, Work.Request, Work.Arguments, Form.File,
-                 Folder.path() / "output"};
+  Invocation Run{Work.Tools, Work.Request,  Work.Arguments,
+                 Form.File,  Work.folder(), Folder.path() / "output"};
   Run.Traces = How.Traces != Watch::Trace::Nothing;
   Run.VerifiesEach = How.VerifiesEach;
   Run.WritesText = How.WritesText;
@@ -99,7 +99,7 @@ Compilation::Compilation(Job &Work, Twins &Forms,
 
 void Compilation::runStep(const Step &Next, const std::string &TwinToMake) {
   Program = Next.Program ? Next.Program : Work.Kind->Name;
-  Command Tool{{Work.Tools.find(Program)}, Next.Environment};
+  Command Tool{{Work.Tools.find(Program)}, Next.Environment, Next.Stdin};
   append(Tool.Words, Next.Arguments);
   append(Tool.Environment, How.Environment);
 
@@ -114,10 +114,9 @@ void Compilation::runStep(const Step &Next, const std::string &TwinToMake) {
   if (StripBefore)
     ForPreload.push_back(preload::StripVariable +
                          ("=" + std::to_string(StripBefore)));
-  if (!ForPreload.empty() && !Work.Tools.llvmLibrary().empty()) {
+  if (!ForPreload.empty() || How.Traces != Watch::Trace::Nothing) {
     append(Tool.Environment, ForPreload);
-    Tool.Environment.push_back("LD_PRELOAD=" +
-                               besideThisProgram(preload::FileName).string());
+    append(Tool.Environment, Work.preloadVariables());
   }
 
   v1::Progress Progress;

@@ -5,7 +5,6 @@
 #include "support/text/Reasons.h"
 #include "support/text/Strings.h"
 
-#include <fstream>
 #include <re2/re2.h>
 
 namespace passblame {
@@ -40,6 +39,9 @@ Job::Job(const v1::Task &Task, const Toolchain &Tools)
   fs::create_directories(module().parent_path());
   for (const auto &[Stored, Name] : Renames)
     fs::create_directories((Files / Name).parent_path());
+  // The dynamic loader takes no path with a space, which ours may have.
+  fs::create_symlink(besideThisProgram(preload::FileName),
+                     scratch() / preload::FileName);
   Limits.Folder = Root.path();
   for (const auto &Paths : {Tools.describe().files(), Request.plugins()})
     Limits.Readable.insert(Limits.Readable.end(), Paths.begin(), Paths.end());
@@ -96,6 +98,16 @@ ToolExit Job::run(Command Tool, double Seconds, const LineReader &Read,
                  Read);
 }
 
+Words Job::preloadVariables() const {
+  auto Add = [](const std::string &Name, const std::string &Value) {
+    const char *Own = std::getenv(Name.c_str());
+    return Name + "=" + join({Own ? Own : "", Value}, ":");
+  };
+  // A compiler that is built with ASan may object to any such library.
+  return {Add("LD_PRELOAD", scratch() / preload::FileName),
+          Add("ASAN_OPTIONS", "verify_asan_link_order=0")};
+}
+
 Job::HelperResult Job::runHelper(const Words &Line) const {
   constexpr size_t MaxLines = 100, MaxWidth = 4000;
   // A short limit is meant for the passes, and not for reading the module.
@@ -131,19 +143,6 @@ v1::Progress Job::progress() const {
 void Job::setProgress(const v1::Progress &Now) {
   std::scoped_lock Lock(Mutex);
   Progress = Now;
-}
-
-std::string readFile(const fs::path &Path) {
-  std::string Content(fs::file_size(Path), '\0');
-  std::ifstream(Path, std::ios::binary)
-      .read(Content.data(), static_cast<std::streamsize>(Content.size()));
-  return Content;
-}
-
-void writeFile(const fs::path &Path, std::string_view Content) {
-  if (!(std::ofstream(Path, std::ios::binary) << Content).flush())
-    throw std::system_error(errno, std::system_category(),
-                            "cannot write a temporary file");
 }
 
 } // namespace passblame

@@ -1,6 +1,7 @@
 #ifndef PASSBLAME_PIPELINES_STOCK_JOB_H
 #define PASSBLAME_PIPELINES_STOCK_JOB_H
 
+#include "pipelines/stock/Files.h"
 #include "pipelines/stock/compilers/Compiler.h"
 #include "pipelines/stock/log/PassNames.h"
 #include "proto/worker.pb.h"
@@ -29,7 +30,11 @@ public:
 
   /// Runs a program in the folder of the files, or at Request.place, with
   /// \p Seconds of CPU time, and \p StepSeconds for any one pass.
-  ToolExit run(Command Tool, double Seconds, const LineReader &Read, double StepSeconds = INFINITY) const;
+  ToolExit run(Command Tool, double Seconds, const LineReader &Read,
+               double StepSeconds = INFINITY) const;
+
+  /// The variables with which a program gets the preloaded library.
+  Words preloadVariables() const;
 
   struct HelperResult {
     bool Succeeded = false;
@@ -67,10 +72,6 @@ private:
   PassNames Names;
   v1::Progress Progress;
 };
-
-/// These throw std::system_error if the disk is full.
-std::string readFile(const std::filesystem::path &Path);
-void writeFile(const std::filesystem::path &Path, std::string_view Content);
 
 } // namespace passblame
 

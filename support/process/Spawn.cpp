@@ -79,7 +79,7 @@ std::optional<pid_t> spawn(const SpawnOptions &Options) {
   int Error = 0;
   try {
     setpgid(0, 0);
-    dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+    dup2(Options.Stdin, STDIN_FILENO);
     dup2(Options.Stdout, STDOUT_FILENO);
     dup2(Options.Stderr, STDERR_FILENO);
     close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);

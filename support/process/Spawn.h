@@ -36,9 +36,10 @@ struct SpawnOptions {
 /// also has to reap it. On failure, errno says why.
 std::optional<pid_t> spawn(const SpawnOptions &Options);
 
-/// The same for a program whose only streams are its stdout and stderr. The new
-/// process first calls \p Prepare, to set limits that the caller must not have.
-/// Throws std::system_error on failure, also for one that \p Prepare throws.
+/// The same for a program that gets a descriptor for each standard stream. The
+/// new process first calls \p Prepare, to set limits that the caller must not
+/// have. Throws std::system_error on failure, also for one that \p Prepare
+/// throws.
 pid_t spawnPrepared(const SpawnOptions &Options,
                     const std::function<void()> &Prepare);
 

@@ -11,13 +11,15 @@ from load import large, load, overtaking
 from reduction import reduction
 from scaling import scaling
 from speed import optimiser, sweeps, tiny
+from stock import clean, crashes, footprint
 from store import store
 from throughput import cores, growth
 
 PARTS: dict[str, Callable[[Path, Path, int], None]] = {
     "optimiser": optimiser, "sweeps": sweeps, "tiny": tiny, "scaling": scaling, "cores": cores,
     "growth": growth, "reduction": reduction, "fidelity": tools, "clang": clang, "load": load,
-    "overtaking": overtaking, "large": large, "store": store}
+    "overtaking": overtaking, "large": large, "store": store, "stock-crashes": crashes,
+    "stock-clean": clean, "stock-footprint": footprint}
 
 
 def main() -> None:

@@ -1,23 +1,19 @@
 """The stock engine names the pass that the linked one names, or none at all."""
 
 import json
+import os
 import random
 from concurrent.futures import ThreadPoolExecutor
 
-from harness import FAULTS, HAS_19, TESTS, VICTIMS, Test, blame
+from harness import FAULTS, TESTS, VICTIMS, Test, blame, run
 from test_injection import LEVELS, SEED, scenario
 
-VERSIONS = ["22", "19"] if HAS_19 else ["22"]
 
-
-def case_arguments(folder, version):
+def case_arguments(folder):
     case = json.loads((folder / "case.json").read_text())
-    expected = case["expect"].get(version)
-    if not expected:
-        return None
     check = {"verify": "verify", "debug": "debug-variance"}[folder.parent.name]
     options = ["--checks", check, "--debug-info", case.get("debug", "auto")]
-    if expected["verdict"] == "hang":
+    if any(expected["verdict"] == "hang" for expected in case["expect"].values()):
         options += ["--timeout", "1"]
     tool = (["opt", f"-passes={case['pipeline']}"] if case["stage"] == "opt"
             else ["llc", *case["llc_args"]])
@@ -33,8 +29,12 @@ def culprits(report):
 class Agreement(Test):
     def setUp(self):
         super().setUp()
-        toolchains = [f"--toolchain=stock{each}=/usr/lib/llvm-{each}" for each in VERSIONS]
-        self.start_daemon("--allow-plugin", FAULTS, *toolchains)
+        listed = run("passblame", "toolchains", "--format", "json",
+                     env={**os.environ, "XDG_DATA_HOME": str(self.folder)})
+        self.workers = {each["name"]: each["bin_dir"]
+                        for each in json.loads(listed.stdout)["toolchains"]}
+        self.start_daemon("--allow-plugin", FAULTS, *(
+            f"--toolchain=stock{name}={folder}" for name, folder in self.workers.items()))
 
     def both(self, words, version="22"):
         linked, stock = (self.check("--llvm", name, *words)
@@ -61,10 +61,10 @@ class Agreement(Test):
 
     def test_real_bugs_and_traps(self):
         folders = sorted([*TESTS.glob("cases/verify/*"), *TESTS.glob("cases/debug/*")])
-        for version in VERSIONS:
-            cases = [words for folder in folders if (words := case_arguments(folder, version))]
-            self.assertGreater(len(cases), 50)
-            self.agree(cases, version, share=0.95)
+        self.assertGreater(len(folders), 50)
+        for version in self.workers:
+            with self.subTest(llvm=version):
+                self.agree(list(map(case_arguments, folders)), version, share=0.95)
 
     def inject_everywhere(self, faults, *options, share=1.0):
         all_words, limits = [], []
@@ -110,5 +110,9 @@ class Agreement(Test):
             "function(fault-function<debug-only;leaf>),cgscc(inline),globaldce",
             "function(fault-wrapper<crash;leaf>)",
             "fault-module<debug-only-reorder;leaf>,function(fault-function<by-use-order;leaf>)",
-            "function(fault-function<by-address;leaf>)",
-        )], share=0.6)
+        )])
+
+    def test_chance_is_not_taken_for_debug_info(self):
+        _, stock = self.both(["--load-pass-plugin", FAULTS, VICTIMS, "-p",
+                              "function(fault-function<by-address;leaf>)"])
+        self.assertEqual(blame(stock), [("NONDETERMINISM", "fault-function", "leaf")])

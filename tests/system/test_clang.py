@@ -99,7 +99,7 @@ class Command(InBuild):
             with self.subTest(flags=flags):
                 report = self.check("--checks", "verify", "--", "clang", "-O1", *flags.split(),
                                     "-c", "checksum.c", "-o", "checksum.o")
-                self.assertGreater(report["executions"], 0, report["error"])
+                self.assertEqual(report["verdict"], "VERDICT_CLEAN", report["error"])
                 self.assertEqual(sorted(self.build.iterdir()), before)
                 self.assertEqual((self.build / "checksum.o").read_text(), "precious")
 
@@ -131,7 +131,8 @@ class Command(InBuild):
 
     def test_a_replay_that_differs_is_not_clean(self):
         for action in ("-c", "-S"):
-            command = ["--output", self.folder / "out", "--", "clang", "-O1", action, "checksum.c"]
+            command = ["--llvm", "22", "--output", self.folder / "out", "--",
+                       "clang", "-O1", action, "checksum.c"]
             self.assertEqual(self.check(*command, status=0)["replay"], "REPLAY_FAITHFUL")
             report = self.check(*command, "-fsanitize=memory", status=125)
             self.assertEqual((report["verdict"], report["replay"]),
@@ -161,8 +162,8 @@ class Command(InBuild):
             listed = self.json("pipeline", "--", "clang", "-O2", flag, "-c", "checksum.c")
             self.assertIn(name, [each["pass"] for each in listed["passes"]])
         # There is nothing here for this pass to change, so the output is the same.
-        report = self.check("--", "clang", "-O2", "-fsanitize=local-bounds", "-c", "broken.c",
-                            status=125)
+        report = self.check("--llvm", "22", "--", "clang", "-O2", "-fsanitize=local-bounds", "-c",
+                            "broken.c", status=125)
         self.assertRegex(report["error"], "only clang runs bounds-checking.*=local-bounds")
 
     def test_a_compilation_for_lto_says_what_checks_the_rest(self):

@@ -9,7 +9,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from harness import BUG, FAULTS, HAS_19, TESTS, VICTIMS, Test, descendants, eventually, run
+from harness import BIN, BUG, FAULTS, HAS_19, TESTS, VICTIMS, Test, descendants, eventually, run
 
 TRIVIAL = "define void @trivial() {\n  ret void\n}\n"
 SINK = TESTS / "cases/debug/x86-machine-sink-past-eh-label/input.ll"
@@ -31,11 +31,11 @@ def failing_cases():
 
 
 class ReproTest(Test):
-    def repro(self, report, *words, status=0):
+    def repro(self, report, *words, status=0, **options):
         self.out = self.folder / "a bug's folder"
         shutil.rmtree(self.out, ignore_errors=True)
         return self.json("repro", report["findings"][0]["id"], "-o", self.out,
-                         "--load-pass-plugin", FAULTS, *words, status=status)
+                         "--load-pass-plugin", FAULTS, *words, status=status, **options)
 
     def replay(self):
         return run(self.out / "repro.sh", cwd="/",
@@ -282,8 +282,13 @@ class Refusals(ReproTest):
         tools = self.folder / "tools"
         tools.mkdir()
         os.symlink(shutil.which("opt"), tools / "opt")
-        refusal = self.repro(self.check(BUG), "--reduce", "--tools", tools, status=125)
-        self.assertIn("there is no llvm-reduce in", refusal["error"])
+        for name in ("sh", "ldd", "bash"):
+            os.symlink(shutil.which(name), tools / name)
+        only_these = {**os.environ, "PATH": f"{BIN}:{tools}"}
+        whole = self.repro(self.check(BUG), "--reduce", "--tools", tools, status=0, env=only_these)
+        self.assertIn("there is no llvm-reduce", whole["notes"][0])
+        reduced = self.repro(self.check(BUG), "--reduce", "--tools", tools, "--no-cache", status=0)
+        self.assertTrue(reduced["reproducer"]["reduced"])
 
         (tools / "opt").unlink()
         os.symlink(shutil.which("true"), tools / "opt")

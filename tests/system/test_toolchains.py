@@ -21,28 +21,29 @@ class Pasted(Test):
     def on_path(self):
         return {**os.environ, "PATH": f"{self.folder / 'bin'}:{os.environ['PATH']}"}
 
-    def test_another_version_is_refused(self):
-        opt = self.program("opt", "echo 'LLVM version 20.1.8'")
+    def test_another_version_answers_for_itself(self):
+        opt = self.program("opt", 'exec opt-16 "$@"')
         for command, options in (([opt], {}), (["opt"], {"env": self.on_path()}),
-                                 (["env", f"PATH={opt.parent}", "opt"], {})):
+                                 (["env", f"PATH={opt.parent}:/usr/bin", "opt"], {})):
             with self.subTest(command):
-                error = self.check("--", *command, "-O2", VICTIMS, status=125, **options)["error"]
-                self.assertRegex(error, r"is of LLVM 20.1.8, and no worker has that .*--llvm 22")
-        self.assertIn("20.1.8", self.json("sweep", VICTIMS, "--", opt, "-O2", status=125)["error"])
-        self.check("--llvm", "22", "--", opt, "-O2", BUG, status=1)
+                report = self.check("--", *command, "-O2", VICTIMS, status=0, **options)
+                self.assertEqual((report["engine"], report["llvm"]), ("ENGINE_STOCK", str(opt)))
+                self.assertRegex(report["llvm_version"], r"^16\.")
+        report = self.check("--llvm", "22", "--", opt, "-O2", BUG, status=1)
+        self.assertEqual(report["engine"], "ENGINE_LINKED")
 
     def test_no_worker_is_advised_that_cannot_be_built(self):
-        opt = self.program("opt", "echo 'LLVM version 16.0.6'")
-        error = self.check("--", opt, "-O2", VICTIMS, status=125)["error"]
-        self.assertIn("needs LLVM 19 or later", error)
+        error = self.check("--llvm", "16", VICTIMS, status=2)["error"]
+        self.assertIn("needs LLVM 19 or later, but --llvm DIR", error)
         self.assertNotIn("bootstrap", error)
 
-    def test_another_build_of_the_same_version_is_refused(self):
+    def test_another_build_of_the_same_version_answers_for_itself(self):
         library = next(word for word in run("ldd", OPT).stdout.split() if "/libLLVM" in word)
-        shutil.copy(library, self.folder)
+        run("objcopy", "--remove-section=.note.gnu.build-id", library,
+            self.folder / Path(library).name, check=True)
         for command in (["opt", "-O2", VICTIMS], ["clang", "-c", "-x", "ir", VICTIMS]):
-            report = self.check("--", "env", f"LD_LIBRARY_PATH={self.folder}", *command, status=125)
-            self.assertIn("no worker has that build", report["error"])
+            report = self.check("--", "env", f"LD_LIBRARY_PATH={self.folder}", *command, status=0)
+            self.assertEqual(report["engine"], "ENGINE_STOCK")
 
     def test_a_program_that_is_not_there_is_refused(self):
         self.assertIn("there is no program", self.check(

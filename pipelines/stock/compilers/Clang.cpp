@@ -1,24 +1,48 @@
 // The arguments are those of `clang -cc1`, without its input and its output.
 // The module is what its front end has written.
 
+#include "pipelines/stock/Files.h"
 #include "pipelines/stock/compilers/Compiler.h"
+#include "support/text/Strings.h"
+
+#include <absl/strings/str_replace.h>
+#include <fmt/format.h>
 
 namespace passblame {
 
-static Words readingIR(const std::string &Input, const Words &Arguments) {
+/// Passes such as asan write the module's name into the code. So clang is made
+/// to find the module under the name of its source.
+static Words inputUnderItsOwnName(const Invocation &Run) {
+  const std::string &Name = Run.Request.module().name();
+  if (Name.find_first_of("-@") == 0 || escapeControls(Name) != Name)
+    return {Run.Input};
+  auto Quoted = [&](const std::string &Path) {
+    std::string Whole = (Run.Folder / Path).lexically_normal();
+    return "'" + absl::StrReplaceAll(Whole, {{"'", "''"}}) + "'";
+  };
+  std::string Overlay = Run.Output.parent_path() / "overlay.yaml";
+  writeFile(
+      Overlay,
+      fmt::format("{{'version': 0, 'use-external-names': false, 'roots': "
+                  "[{{'type': 'file', 'name': {}, 'external-contents': {}}}]}}",
+                  Quoted(Name), Quoted(Run.Input)));
+  return {"-ivfsoverlay", Overlay, Name};
+}
+
+static Words readingIR(const Invocation &Run) {
   Words All{"-cc1"};
-  for (const std::string &Word : Arguments)
+  for (const std::string &Word : Run.Arguments)
     // LLVM cannot read text if it is to discard the names of values.
     if (Word != "-disable-llvm-verifier" &&
-        !(Word == "-discard-value-names" && Input.ends_with(".ll")))
+        !(Word == "-discard-value-names" && Run.Input.starts_with('/')))
       All.push_back(Word);
-  append(All, {"-w", "-x", "ir", Input});
+  append(All, {"-w", "-x", "ir"});
+  append(All, inputUnderItsOwnName(Run));
   return All;
 }
 
 static std::vector<Step> stepsOfClang(const Invocation &Run) {
-  Step Clang{.Arguments = readingIR(Run.Input, Run.Arguments),
-             .CanTrace = true};
+  Step Clang{.Arguments = readingIR(Run), .CanTrace = true};
   Words &All = Clang.Arguments;
   if (Run.WritesText) {
     std::ranges::replace(All, "-emit-obj", "-S");

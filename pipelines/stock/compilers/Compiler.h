@@ -19,8 +19,10 @@ struct Invocation {
   const v1::Request &Request;
   /// Those of the request, without the options that print.
   Words Arguments;
-  /// The module. With Request.place, the arguments name the input.
+  /// The module: as the request names it, in Folder, or a temporary file by its
+  /// full path. With Request.place, the arguments name the input.
   std::string Input;
+  std::filesystem::path Folder;
   /// An empty folder for what the compiler writes. Its subfolders are ignored.
   std::filesystem::path Output;
   /// Options of LLVM's libraries: for both stages, and for the code generator.
@@ -48,6 +50,8 @@ struct Step {
   const char *Program = nullptr;
   /// NAME=VALUE.
   Words Environment;
+  /// The file on its standard input, if any.
+  std::string Stdin;
   /// Whether the arguments make it trace, and verify after each pass, if the
   /// invocation asks for that. If not, the engine tries its preloaded library.
   bool CanTrace = false, CanVerifyEach = false;

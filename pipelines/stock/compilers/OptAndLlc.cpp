@@ -79,6 +79,11 @@ static Step stepFor(const char *Program, const Invocation &Run) {
     if (!isInTheWay(Option, Run) && isFor(Program, Option, Run))
       append(New.Arguments, Option.Words);
   append(New.Arguments, Run.LlvmOptions);
+  // A module's name can end up in its code, so temporary files all get the
+  // same.
+  if (Run.Input.starts_with('/'))
+    New.Stdin = Run.Input;
+  New.Arguments.push_back(New.Stdin.empty() ? Run.Input : "-");
   return New;
 }
 
@@ -87,7 +92,7 @@ static std::vector<Step> stepsOfLlc(const Invocation &Run) {
   if (Run.Request.codegen() && Run.Request.has_codegen_level())
     Llc.Arguments.push_back("-O" + std::to_string(Run.Request.codegen_level()));
   append(Llc.Arguments, Run.CodegenOptions);
-  append(Llc.Arguments, {"-o", Run.Output / "output", Run.Input});
+  append(Llc.Arguments, {"-o", Run.Output / "output"});
   return {Llc};
 }
 
@@ -102,13 +107,13 @@ static std::vector<Step> stepsOfOpt(const Invocation &Run) {
   if (!Run.Request.codegen()) {
     if (Run.WritesText && !Run.WritesBitcode)
       Opt.Arguments.emplace_back("-S");
-    append(Opt.Arguments, {"-o", Run.Output / "output", Run.Input});
+    append(Opt.Arguments, {"-o", Run.Output / "output"});
     return {Opt};
   }
 
   Invocation Next = Run;
   Next.Input = Run.Output.parent_path() / "optimized.bc";
-  append(Opt.Arguments, {"-o", Next.Input, Run.Input});
+  append(Opt.Arguments, {"-o", Next.Input});
   return {Opt, stepsOfLlc(Next)[0]};
 }
 

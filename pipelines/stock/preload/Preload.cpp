@@ -5,6 +5,7 @@
 
 #include "pipelines/stock/preload/Preload.h"
 
+#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -106,10 +107,42 @@ static void watchTrace(const char *Text, size_t Size) {
     stripNow();
 }
 
+static thread_local char Buffer[8192];
+static thread_local size_t Buffered;
+
+[[gnu::destructor]] static void flush() {
+  for (size_t Done = 0; Done < Buffered;) {
+    long Written =
+        syscall(SYS_write, STDERR_FILENO, Buffer + Done, Buffered - Done);
+    if (Written < 0 && errno != EINTR)
+      break;
+    Done += Written > 0 ? Written : 0;
+  }
+  Buffered = 0;
+}
+
+/// LLVM writes each word of a trace or a dump by itself, which takes ten times
+/// as long as the passes. The compiler may die at any time, so whole lines go
+/// out at once, unless they are instructions.
+static void writeBuffered(const char *Text, size_t Size) {
+  static thread_local unsigned Column, Indent;
+  for (const char *End = Text + Size; Text != End; ++Text) {
+    Buffer[Buffered++] = *Text;
+    Indent += Indent == Column++ && *Text == ' ';
+    if (Buffered == sizeof Buffer || (*Text == '\n' && Indent < 2))
+      flush();
+    if (*Text == '\n')
+      Column = Indent = 0;
+  }
+}
+
 extern "C" ssize_t write(int Fd, const void *Bytes, size_t Size) {
   if (ModuleToStrip && Fd == STDERR_FILENO)
     watchTrace(static_cast<const char *>(Bytes), Size);
-  return syscall(SYS_write, Fd, Bytes, Size);
+  if (Fd != STDERR_FILENO)
+    return syscall(SYS_write, Fd, Bytes, Size);
+  writeBuffered(static_cast<const char *>(Bytes), Size);
+  return static_cast<ssize_t>(Size);
 }
 
 // The constructor of StandardInstrumentations, without and with its context.

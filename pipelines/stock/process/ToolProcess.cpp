@@ -53,10 +53,14 @@ static pid_t start(const Command &Tool, const ToolLimits &Limits, int Output) {
         }))
       Environment.emplace_back(*Variable);
   }
+  FileDescriptor Input(
+      open(Tool.Stdin.empty() ? "/dev/null" : Tool.Stdin.c_str(),
+           O_RDONLY | O_CLOEXEC));
   SpawnOptions Options{.Program = Tool.Words[0],
                        .Arguments = Tool.Words,
                        .Folder = Tool.Folder,
                        .Environment = Environment,
+                       .Stdin = Input.fd(),
                        .Stdout = Output,
                        .Stderr = Output};
   return spawnPrepared(Options, [&] {
@@ -78,6 +82,8 @@ public:
   /// Returns when the program has ended, and has not been reaped.
   ToolExit follow(int Pipe) {
     FileDescriptor Process(static_cast<int>(syscall(SYS_pidfd_open, Pid, 0)));
+    if (!Process.isOpen())
+      throw std::system_error(errno, std::system_category(), "pidfd_open");
     for (pollfd Ended = {Process.fd(), POLLIN, 0};;) {
       // LLVM writes a few bytes at a time. To wake up for each would cost more
       // than the compilation, so this waits for the end and not for the pipe.
@@ -151,8 +157,10 @@ private:
 
     // CPU limits do not end a program that sleeps. On this signal, LLVM prints
     // its stack.
-    std::chrono::duration<double> MaxStandstill(10 * Limits.CpuSecondsInStep + 10);
-    if (Used.CpuSeconds >= Limits.CpuSeconds || Exit.CpuSecondsInLastStep >= Limits.CpuSecondsInStep)
+    std::chrono::duration<double> MaxStandstill(10 * Limits.CpuSecondsInStep +
+                                                10);
+    if (Used.CpuSeconds >= Limits.CpuSeconds ||
+        Exit.CpuSecondsInLastStep >= Limits.CpuSecondsInStep)
       cut(ToolExit::Cut::TimeLimit, SIGXCPU);
     else if (Now - LastWorked > MaxStandstill)
       cut(ToolExit::Cut::Stalled, SIGKILL);

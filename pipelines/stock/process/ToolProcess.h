@@ -15,6 +15,8 @@ struct Command {
   std::vector<std::string> Words;
   /// NAME=VALUE, besides the worker's own environment.
   std::vector<std::string> Environment;
+  /// The file on its standard input, if any.
+  std::string Stdin;
   std::filesystem::path Folder;
 };
 
