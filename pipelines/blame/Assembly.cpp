@@ -162,7 +162,9 @@ static std::vector<Line> codeAndData(std::string_view Text,
     std::string_view Defined = definedTemporary(Content, Syntax);
     bool IsTemporary = !Defined.empty();
     bool EmitsData = !IsTemporary && !ignoresSection(Content, Syntax);
-    if (InDebugSection && (EmitsData || IsTemporary))
+    // An assignment, such as that of an alias, belongs to no section.
+    if (InDebugSection &&
+        (EmitsData || (IsTemporary && Content.ends_with(":"))))
       continue;
     if (EmitsData && Section != WrittenSection) {
       Kept.push_back({Section, Function});

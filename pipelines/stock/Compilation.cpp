@@ -92,7 +92,8 @@ Compilation::Compilation(Job &Work, Twins &Forms,
       break;
   }
   Work.learn(Seen.Names);
-  bool LacksTwin = !Form.ForPreload.empty() && !Seen.PreloadMadeTwin;
+  bool LacksTwin = !Form.ForPreload.empty() &&
+                   (!Seen.PreloadMadeTwin || Seen.PreloadHasFailed);
   if (succeeded() && (LacksTwin || (StripBefore && !Seen.PreloadStripped)))
     Refusal = makeReason(v1::REASON_NO_TWIN, {{"program", Program}});
 }

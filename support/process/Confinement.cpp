@@ -44,6 +44,8 @@ void restrictFiles(const FileRights &Rights) {
     Allow(Path, Read);
   for (const fs::path &Path : Rights.Runnable)
     Allow(Path, Read | LANDLOCK_ACCESS_FS_EXECUTE);
+  for (const fs::path &Path : Rights.Listable)
+    Allow(Path, Read | LANDLOCK_ACCESS_FS_READ_DIR);
   Allow("/dev/null", Read | Write);
   Allow("/dev/urandom", Read);
   // The program can make no links or pipes, so whatever passblame later reads
@@ -89,7 +91,9 @@ static void restrictSyscalls() {
 }
 
 void confineThread(const Confinement &Limits, const fs::path &Folder) {
-  FileRights Rights{.Runnable = Limits.Readable, .Writable = Folder};
+  FileRights Rights{.Runnable = Limits.Readable,
+                    .Listable = Limits.Readable,
+                    .Writable = Folder};
   Rights.Runnable.insert(Rights.Runnable.end(),
                          {"/bin", "/lib", "/lib64", "/usr/bin", "/usr/lib",
                           "/usr/lib64", "/etc/ld.so.cache"});

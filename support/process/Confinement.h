@@ -9,7 +9,7 @@ namespace passblame {
 /// The files and folders that a thread can reach, besides /dev/null and
 /// /dev/urandom.
 struct FileRights {
-  std::vector<std::filesystem::path> Readable, Runnable;
+  std::vector<std::filesystem::path> Readable, Runnable, Listable;
   /// May be empty.
   std::filesystem::path Writable;
 };

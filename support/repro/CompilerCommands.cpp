@@ -58,7 +58,7 @@ std::string codeAfterClang(const ReproContext &Context,
   // Instructions, and the labels of functions and of blocks.
   constexpr const char *CodeOfAssembly =
       R"(sed -n -e 's/[[:space:]][[:space:]]*[#;@!/][/]*[[:space:]].*//' )"
-      R"(-e 's/tmp[0-9][0-9]*/tmp/g' -e '/^[[:space:]][[:alpha:]]/p' -e '/BB[0-9_]*:/p')";
+      R"(-e 's/tmp[0-9][0-9]*/tmp/g' -e '/^[[:space:]][[:space:]]*[[:alpha:]{]/p' -e '/BB[0-9_]*:/p')";
   constexpr const char *CodeOfIR =
       R"(sed -n -e '/#dbg_/d' -e '/@llvm.dbg./d' -e 's/,* ![a-zA-Z].*//' -e 's/ *;.*//' )"
       R"(-e 's/ #[0-9][0-9]*//' -e '/^  /p')";

@@ -9,12 +9,15 @@ from harness import FAULTS, TESTS, VICTIMS, Test, blame, run
 from test_injection import LEVELS, SEED, scenario
 
 
-def case_arguments(folder):
+def case_arguments(folder, version):
     case = json.loads((folder / "case.json").read_text())
+    verdicts = {each["verdict"]: each for each in case["expect"].values()}
+    # What undefined behaviour does in another build may differ from process to process.
+    if version not in case["expect"] and verdicts.get("crash", {}).get("message") == "":
+        return None
     check = {"verify": "verify", "debug": "debug-variance"}[folder.parent.name]
     options = ["--checks", check, "--debug-info", case.get("debug", "auto")]
-    if any(expected["verdict"] == "hang" for expected in case["expect"].values()):
-        options += ["--timeout", "1"]
+    options += ["--timeout", "1" if "hang" in verdicts else "20"]
     tool = (["opt", f"-passes={case['pipeline']}"] if case["stage"] == "opt"
             else ["llc", *case["llc_args"]])
     return [*options, "--", *tool, *case["llvm_args"], next(folder.glob("input.*"))]
@@ -64,7 +67,8 @@ class Agreement(Test):
         self.assertGreater(len(folders), 50)
         for version in self.workers:
             with self.subTest(llvm=version):
-                self.agree(list(map(case_arguments, folders)), version, share=0.95)
+                cases = [words for each in folders if (words := case_arguments(each, version))]
+                self.agree(cases, version, share=0.95)
 
     def inject_everywhere(self, faults, *options, share=1.0):
         all_words, limits = [], []

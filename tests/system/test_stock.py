@@ -15,8 +15,7 @@ SOURCE = TESTS / "inputs/checksum.c"
 # LLVM 16 has these bugs too.
 CRASH = ["-mtriple=hexagon", "-O0", TESTS / "cases/verify/hexagon-isel-mask-select-crash/input.ll"]
 HIDDEN_BREAK = TESTS / "cases/verify/simplifycfg-hoists-musttail-hidden/input.ll"
-VARIANCE = ["-mtriple=sparc-linux-gnu", "-O2",
-            TESTS / "cases/debug/sparc-delay-slot-restore/input.ll"]
+VARIANCE = TESTS / "cases/debug/hexagon-expand-condsets/input.ll"
 
 
 class Tools(Stock):
@@ -43,8 +42,8 @@ class Tools(Stock):
         crash = self.answer("--", "llc-16", *CRASH, status=1)
         self.assertEqual(blame(crash), [("CRASH", "hexagon-isel", "clear_mask")])
         self.reproduce(crash)
-        variance = self.answer("--", "llc-16", *VARIANCE, status=1)
-        self.assertEqual(blame(variance), [("DEBUG_VARIANCE", "SPARC Delay Slot Filler", "f35")])
+        variance = self.answer("--", "llc-16", "-mtriple=hexagon", VARIANCE, status=1)
+        self.assertEqual(blame(variance), [("DEBUG_VARIANCE", "expand-condsets", "f18")])
         self.reproduce(variance)
 
     def test_a_list_may_have_workers_and_folders(self):
@@ -140,10 +139,9 @@ class Clang(Stock):
 
     def test_a_variance_without_opt(self):
         clang = self.lone_clang(OLD)
-        report = self.answer("--", clang, "--target=sparc-linux-gnu", "-fintegrated-as", "-O2",
-                             "-Xclang", "-disable-llvm-passes", "-fno-pic", "-c", VARIANCE[-1],
-                             status=1)
-        self.assertEqual(blame(report), [("DEBUG_VARIANCE", "SPARC Delay Slot Filler", "f35")])
+        report = self.answer("--", clang, "-cc1", "-triple", "hexagon", "-O2", "-S",
+                             "-disable-llvm-passes", "-x", "ir", VARIANCE, status=1)
+        self.assertEqual(blame(report), [("DEBUG_VARIANCE", "expand-condsets", "f18")])
         self.reproduce(report, "--tools", clang)
 
     def test_bisect(self):
@@ -171,11 +169,9 @@ class CrashScripts(Stock):
 
     def backend_crash(self):
         return self.crash("clang-16", "-O2", text="""
-            #include <stddef.h>
-            size_t check(size_t x) { return __builtin_readcyclecounter() + x; }
-            __attribute__((target("no-sse"))) int pick(void) {
-              extern int select(void) __asm__("llvm.arm.get.fpscr");
-              return select();
+            int pick(int x) {
+              extern int turn(int) __asm__("llvm.amdgcn.readfirstlane");
+              return turn(x);
             }""")
 
     def test_a_crash_in_a_pass(self):

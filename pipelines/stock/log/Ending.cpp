@@ -76,10 +76,13 @@ public:
       return beforePasses();
     if (Traced.Now == Log::Phase::VerifyingMachineCode)
       return inVerifier(v1::FINDING_KIND_MACHINE_VERIFIER);
-    if (Traced.Now == Log::Phase::VerifyingLastPass ||
-        Traced.Now == Log::Phase::VerifyingIR)
-      if (Fatal.starts_with("Broken ") || isInVerifier())
-        return inVerifier(v1::FINDING_KIND_VERIFIER);
+    // In clang, the code generator's verifier has no label to know it by.
+    bool IsVerifying = Traced.Now == Log::Phase::VerifyingLastPass ||
+                       Traced.Now == Log::Phase::VerifyingIR;
+    if (startsWithAny(Fatal,
+                      {"Broken function found", "Broken module found"}) ||
+        (IsVerifying && isInVerifier()))
+      return inVerifier(v1::FINDING_KIND_VERIFIER);
     if (isRefusal())
       return refusal();
     if (std::optional<unsigned> Guilty = runningPass())

@@ -15,6 +15,9 @@ LineEffect Log::read(std::string_view Line) {
     endDump();
     endSchedule();
     Said.add(Line);
+  } else if (IsInPreload && !Line.starts_with(preload::Prefix)) {
+    // What LLVM prints about debugify is no part of the run.
+    BisectBase -= Line.starts_with("BISECT: ");
   } else if (readEvent(Line)) {
     Said.forgetRecent();
   } else if (OpenDump) {
@@ -59,6 +62,8 @@ bool Log::readEvent(std::string_view Line) {
   endDump();
   endSchedule();
 
+  if (!Title.empty())
+    Names.learnFromDump(after(after(Title, " "), " "));
   if (consume(Title, "Dump Before ")) {
     OpenDump = {.IsBefore = true, .Title = std::string(Title)};
   } else if (consume(Title, "Dump After ")) {
@@ -84,6 +89,8 @@ bool Log::readEvent(std::string_view Line) {
   } else {
     PreloadVerifies |= Line == preload::Verifies;
     PreloadStripped |= Line == preload::Stripped;
+    IsInPreload = Line == preload::MakesTwin;
+    PreloadHasFailed |= Line == preload::MadeNoTwin;
     PreloadMadeTwin |= Line == preload::MadeTwin;
   }
   return true;
@@ -183,6 +190,8 @@ void Log::start(std::string_view Label, std::string_view Function,
   auto Intern = [&](std::string_view Text) {
     return &*Strings.insert(escapeIfBinary(std::string(Text))).first;
   };
+  if (Stage == v1::TOOL_OPT)
+    Verified.clear();
   Executions.push_back({Intern(Label), Intern(Function), Stage, Reach});
   Now = Phase::InPass;
 }
@@ -205,7 +214,7 @@ void Log::endSchedule() {
 void Log::endProgram() {
   endDump();
   endSchedule();
-  BisectBase = LastBisectLimit;
+  BisectBase = static_cast<int>(LastBisectLimit);
 }
 
 v1::Finding Log::site(unsigned Number) const {

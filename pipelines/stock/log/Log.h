@@ -81,7 +81,7 @@ public:
   bool HasStartedCodegen = false;
   /// What the preloaded library has said that it does.
   bool PreloadVerifies = false, PreloadMadeTwin = false,
-       PreloadStripped = false;
+       PreloadStripped = false, PreloadHasFailed = false;
 
   Messages Said;
   PassNames Names;
@@ -105,11 +105,13 @@ private:
   std::vector<std::string> ScheduleLines;
   /// The line of a loop pass may not name its function.
   std::string LastFunction;
-  bool FunctionsHaveSizes = false;
+  bool FunctionsHaveSizes = false, IsInPreload = false;
   /// The optimiser numbers a pass before it starts it.
   unsigned NextBisectLimit = 0;
   std::string NextName;
-  unsigned BisectBase = 0, OptimizerBisectLimits = 0;
+  /// What turns the number in a line into that of the user's command.
+  int BisectBase = 0;
+  unsigned OptimizerBisectLimits = 0;
 };
 
 } // namespace passblame

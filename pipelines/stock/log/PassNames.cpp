@@ -4,7 +4,7 @@
 #include "support/text/Strings.h"
 #include "support/text/Views.h"
 
-#include <set>
+#include <span>
 
 namespace passblame {
 
@@ -41,56 +41,78 @@ struct Stretch {
 
 } // namespace
 
+/// A printer is in both lists only if the compiler has registered it. opt and
+/// llc register those of IR, and clang does not. Empty if it is not in both.
+static std::string_view nameOfPrinter(std::string_view Label,
+                                      std::span<const std::string_view> Names) {
+  for (auto [Printer, Name] :
+       {std::pair<std::string_view, std::string_view>{"Print Module IR",
+                                                      "print-module"},
+        {"Print Function IR", "print-function"},
+        {"MachineFunction Printer", "machineinstr-printer"}})
+    if (Label == Printer && std::ranges::count(Names, Name))
+      return Name;
+  return "";
+}
+
 static std::vector<Stretch>
 splitAtPrinters(std::string_view Arguments,
                 const std::vector<std::string> &Structure) {
+  const std::vector<std::string_view> Names = split(Arguments, " -");
   std::vector<Stretch> All(1);
   for (const std::string &Line : Structure) {
     std::string_view Label = trimmed(Line);
-    // The other printers have no name, so they are not among the arguments.
-    if (isAnyOf(Label, {"Print Module IR", "Print Function IR",
-                        "MachineFunction Printer"}))
-      All.push_back({Label});
-    else if (!isPrinter(Label) && !isManager(Label))
+    if (std::string_view Printer = nameOfPrinter(Label, Names);
+        !Printer.empty())
+      All.push_back({Printer});
+    else if (!isPrinter(Label) && !isManager(Label) &&
+             !Label.starts_with("Unnamed pass"))
       All.back().Labels.push_back(Label);
   }
   auto Current = All.begin();
-  for (std::string_view Name : split(Arguments, " -")) {
-    if (!isAnyOf(Name,
-                 {"print-module", "print-function", "machineinstr-printer"}))
+  for (std::string_view Name : Names)
+    if (Current + 1 != All.end() && Name == Current[1].Printer)
+      ++Current;
+    else
       Current->Names.push_back(Name);
-    else if (++Current == All.end())
-      return {};
-  }
+  // No name is better than a wrong one.
+  bool AreLinedUp = Current + 1 == All.end() &&
+                    std::ranges::all_of(All, [](const Stretch &Each) {
+                      return Each.Names.size() <= Each.Labels.size();
+                    });
+  for (Stretch &Each : All)
+    if (!AreLinedUp)
+      Each.Names.clear();
   return All;
 }
 
 Schedule readSchedule(std::string_view Arguments,
                       const std::vector<std::string> &Structure) {
-  std::set<std::string_view> Printed;
+  Schedule Read;
   for (size_t I = 1; I < Structure.size(); ++I)
     if (isPrinter(trimmed(Structure[I - 1])))
-      Printed.insert(trimmed(Structure[I]));
+      Read.Printed.insert(escapeIfBinary(std::string(trimmed(Structure[I]))));
 
-  Schedule Passes;
   bool IsOnMachineCode = false;
   for (const Stretch &Each : splitAtPrinters(Arguments, Structure)) {
-    IsOnMachineCode |= Each.Printer == "MachineFunction Printer";
+    IsOnMachineCode |= Each.Printer == "machineinstr-printer";
     bool AllHaveNames = Each.Labels.size() == Each.Names.size();
     for (size_t I = 0; I < Each.Labels.size(); ++I) {
-      bool HasPrinter = I == 0 && !Each.Printer.empty();
-      v1::ListedPass &Pass = Passes.emplace_back();
+      bool FollowsPrinter = I == 0 && !Each.Printer.empty();
+      v1::ListedPass &Pass = Read.Passes.emplace_back();
       Pass.set_stage(v1::TOOL_LLC);
       Pass.set_pass_label(escapeIfBinary(std::string(Each.Labels[I])));
-      if (AllHaveNames || (HasPrinter && !Each.Names.empty()))
+      if (AllHaveNames || (FollowsPrinter && !Each.Names.empty()))
         Pass.set_pass(escapeIfBinary(std::string(Each.Names[I])));
+      // Instruction selection may have neither a name nor a printer.
+      IsOnMachineCode |= contains(Each.Labels[I], "Instruction Selection");
       Pass.set_on_machine_code(IsOnMachineCode);
       // Each other pass that has a name also has a printer.
       Pass.set_is_analysis(!Pass.pass().empty() &&
-                           !Printed.contains(Each.Labels[I]));
+                           !Read.Printed.contains(Pass.pass_label()));
     }
   }
-  return Passes;
+  return Read;
 }
 
 void PassNames::learnOptimizerPass(std::string_view Label,
@@ -99,16 +121,38 @@ void PassNames::learnOptimizerPass(std::string_view Label,
     Optimizer.emplace(Label, escapeIfBinary(std::string(Name)));
 }
 
-void PassNames::learn(const Schedule &Passes) {
-  for (const v1::ListedPass &Pass : Passes)
-    if (v1::ListedPass &Old = Codegen[Pass.pass_label()]; Old.pass().empty())
-      Old = Pass;
+void PassNames::learnFromDump(std::string_view Title) {
+  Title = before(Title, ") ***");
+  size_t Open = Title.rfind(" (");
+  auto Known = Codegen.find(std::string(Title.substr(0, Open)));
+  if (Open != Title.npos && Known != Codegen.end() &&
+      !contains(Title.substr(Open), "***"))
+    Known->second.set_pass(escapeIfBinary(std::string(Title.substr(Open + 2))));
+}
+
+void PassNames::learn(const Schedule &New) {
+  Printed.insert(New.Printed.begin(), New.Printed.end());
+  for (const v1::ListedPass &Pass : New.Passes) {
+    // A run with other dumps has fewer printers, and tells less.
+    auto [Old, IsNew] = Codegen.try_emplace(Pass.pass_label(), Pass);
+    if (Old->second.pass().empty() && !Pass.pass().empty()) {
+      Old->second.set_pass(Pass.pass());
+      Old->second.set_is_analysis(!Printed.contains(Pass.pass_label()));
+    }
+  }
 }
 
 void PassNames::learn(const PassNames &Others) {
   Optimizer.insert(Others.Optimizer.begin(), Others.Optimizer.end());
+  Schedule Theirs{.Printed = Others.Printed};
   for (const auto &[Label, Pass] : Others.Codegen)
-    learn(Schedule{Pass});
+    Theirs.Passes.push_back(Pass);
+  learn(Theirs);
+}
+
+bool PassNames::hasIRDumps(v1::Tool Stage, const std::string &Label) const {
+  return Stage == v1::TOOL_OPT ||
+         (Printed.contains(Label) && !find(Stage, Label).on_machine_code());
 }
 
 v1::ListedPass PassNames::find(v1::Tool Stage, const std::string &Label) const {

@@ -68,14 +68,18 @@ static void makeTwin(void *Module) {
   if (!Twin || IsMakingTwin)
     return;
   IsMakingTwin = true;
+  std::fprintf(stderr, "%s\n", MakesTwin);
+  bool WantsDebugInfo = std::strcmp(Twin, "debugify") == 0;
   // With LTO, a module comes by several times.
   if (!hasNamedMetadata(Module, "llvm.debugify")) {
     call<int>("LLVMStripModuleDebugInfo", Module);
-    if (std::strcmp(Twin, "debugify") == 0)
+    if (WantsDebugInfo)
       debugify(Module);
   }
   IsMakingTwin = false;
-  std::fprintf(stderr, "%s\n", MadeTwin);
+  // -opt-bisect-limit can skip debugify too.
+  bool IsMade = hasNamedMetadata(Module, "llvm.dbg.cu") == WantsDebugInfo;
+  std::fprintf(stderr, "%s\n", IsMade ? MadeTwin : MadeNoTwin);
 }
 
 /// While the optimiser runs, its module, if that is still to be stripped.

@@ -20,6 +20,8 @@ inline constexpr const char *TraceVariable = "PASSBLAME_PRELOAD_TRACE",
 /// they are the only proof that it has done its part.
 inline constexpr const char *Prefix = "passblame-preload: ",
                             *Verifies = "passblame-preload: verifies",
+                            *MakesTwin = "passblame-preload: makes a twin",
+                            *MadeNoTwin = "passblame-preload: made no twin",
                             *MadeTwin = "passblame-preload: made a twin",
                             *Stripped = "passblame-preload: stripped";
 

@@ -59,7 +59,7 @@ static v1::RunResult search(const Replayer &Replay, const Compilation &Run,
   std::vector<unsigned> Numbers;
   for (unsigned Number = 1; Number <= Last; ++Number)
     if (const Execution &Each = Run.Seen.at(Number);
-        hasIRDumps(Run.Seen.Names, Each.Stage, *Each.Label))
+        Run.Seen.Names.hasIRDumps(Each.Stage, *Each.Label))
       Numbers.push_back(Number);
   auto First = std::ranges::partition_point(Numbers, [&](unsigned Number) {
     Validity After =

@@ -12,7 +12,7 @@ static std::string moduleAfterEarlierPass(const Replayer &Replay,
                                           unsigned Number) {
   while (--Number > 0)
     if (const Execution &Earlier = Run.Seen.at(Number);
-        hasIRDumps(Run.Seen.Names, Earlier.Stage, *Earlier.Label))
+        Run.Seen.Names.hasIRDumps(Earlier.Stage, *Earlier.Label))
       return dumpAround(Replay, Run.site(Number)).After;
   return "";
 }
@@ -22,7 +22,7 @@ v1::RunResult repeatCrash(const Replayer &Replay, const v1::Finding &Crash,
   const unsigned Number = Crash.execution();
   PassNames Names = Replay.Work.names();
   Watch How{.StopAfter = SkipsPass ? Number - 1 : UINT32_MAX};
-  bool HasDumps = hasIRDumps(Names, Crash.stage(), Crash.pass_label());
+  bool HasDumps = Names.hasIRDumps(Crash.stage(), Crash.pass_label());
   How.VerifiesMachineCode =
       Names.find(Crash.stage(), Crash.pass_label()).on_machine_code();
   Surroundings Dumps = HasDumps ? dumpAround(Replay, Crash, How)

@@ -5,14 +5,6 @@
 
 namespace passblame {
 
-bool hasIRDumps(const PassNames &Names, v1::Tool Stage,
-                const std::string &Label) {
-  v1::ListedPass Pass = Names.find(Stage, Label);
-  return Stage == v1::TOOL_OPT ||
-         (!Pass.pass().empty() && !Pass.is_analysis() &&
-          !Pass.on_machine_code());
-}
-
 static Surroundings dumpWith(Words Options, const Replayer &Replay,
                              const v1::Finding &Site, Watch How) {
   const unsigned Number = Site.execution();

@@ -57,7 +57,7 @@ static v1::RunResult listPasses(const Replayer &Replay, bool WithAnalyses) {
   bool IsLlc = Replay.Work.Kind == &compiler::Llc;
   std::unique_ptr<Compilation> Run =
       Replay.compile({.StopAfter = IsLlc ? 0 : UINT32_MAX});
-  if (Run->Seen.CodegenPasses.empty() && !Run->succeeded())
+  if (Run->Seen.CodegenPasses.Passes.empty() && !Run->succeeded())
     return Run->explain();
   if (!Replay.Work.Request.compiler().empty())
     for (std::set<std::string> Listed;
@@ -67,7 +67,7 @@ static v1::RunResult listPasses(const Replayer &Replay, bool WithAnalyses) {
         *Result.add_passes() = Run->Seen.Names.find(Each.Stage, *Each.Label);
 
   std::map<std::string, unsigned> Instances;
-  for (v1::ListedPass Pass : Run->Seen.CodegenPasses) {
+  for (v1::ListedPass Pass : Run->Seen.CodegenPasses.Passes) {
     if (isScaffolding(Pass.pass_label()) && Pass.pass() != "verify")
       continue;
     if (!Pass.pass().empty() &&
@@ -109,6 +109,23 @@ static Surroundings dumpExecution(const Replayer &Replay, unsigned Number) {
   return dumpAround(Replay, Run->site(Number));
 }
 
+/// A twin that is made inside the compiler shows only in its dumps.
+static std::string firstModule(const Replayer &Replay) {
+  std::string Module = Replay.Forms.text(Replay.Variant.twin());
+  // Analyses may come first, and have no dumps.
+  constexpr unsigned Executions = 8;
+  auto KeepFirst = [&](const Log &, const Dump &Next) {
+    if (Module.empty())
+      Module = Next.Text;
+  };
+  if (Module.empty())
+    Replay.compile(
+        {.PrintOptions = {"-print-before-all", "-print-module-scope"},
+         .OnDump = KeepFirst,
+         .StopAfter = Executions});
+  return Module;
+}
+
 static v1::RunResult explainChange(const Replayer &Replay,
                                    const v1::Point &At) {
   Surroundings Dumps = dumpExecution(Replay, At.execution());
@@ -133,10 +150,10 @@ v1::RunResult answerInquiry(const Replayer &Replay, const v1::RunSpec &Spec) {
     return explainChange(Replay, Asked.explain_change());
   if (Asked.has_module_before()) {
     v1::RunResult Result;
-    if (Asked.module_before() == 1)
-      Result.set_output(Replay.Forms.text(Spec.variant().twin()));
-    if (Result.output().empty())
-      Result.set_output(dumpExecution(Replay, Asked.module_before()).Before);
+    Result.set_output(
+        Asked.module_before() == 1
+            ? firstModule(Replay)
+            : dumpExecution(Replay, Asked.module_before()).Before);
     Result.set_has_output(!Result.output().empty());
     return Result;
   }

@@ -32,10 +32,6 @@ Surroundings dumpAround(const Replayer &Replay, const v1::Finding &Site,
 /// the module that that gets. Empty if LLVM prints none.
 std::string moduleFor(const Replayer &Replay, const v1::Finding &Site);
 
-/// Whether LLVM can print the IR around this pass.
-bool hasIRDumps(const PassNames &Names, v1::Tool Stage,
-                const std::string &Label);
-
 /// Returns the diff of \p Function, or of the whole module for the empty name.
 std::string diffFunction(const Surroundings &Dumps,
                          const std::string &Function);

@@ -6,7 +6,7 @@ namespace passblame {
 namespace {
 
 std::string canonical(std::string_view Text) {
-  return canonicalize(Text, {}, {.Comment = "#"}).at("");
+  return canonicalize(Text, {}, {"#", {".L"}, {".byte"}}).at("");
 }
 
 TEST(Assembly, LeavesOutComments) {
@@ -18,6 +18,12 @@ TEST(Assembly, KeepsWhatOnlyLooksLikeAComment) {
   for (std::string Line :
        {R"(.ascii "a # b")", R"(.ascii "a \" # b\\")", "add r0, #4"})
     EXPECT_EQ(canonical(Line + " # comment"), "  " + Line + "\n");
+}
+
+TEST(Assembly, KeepsAnAliasThatFollowsADebugSection) {
+  std::string Alias = ".set .Lalias2, table\n.addrsig_sym .Lalias2\n";
+  EXPECT_EQ(canonical(".section .debug_str\n.Ltmp1:\n.byte 1\n" + Alias),
+            canonical(Alias));
 }
 
 } // namespace
