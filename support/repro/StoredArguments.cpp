@@ -9,6 +9,10 @@ namespace passblame {
 
 using Words = std::vector<std::string>;
 
+std::string safeCompilerName(const std::string &Stored) {
+  return isAnyOf(Stored, {"clang", "ld.lld", "rustc", "flang"}) ? Stored : "unknown-compiler";
+}
+
 static bool areSafeForLlvm(std::string_view Options, const Consent &Allowed) {
   Words Each;
   for (std::string_view Word : split(Options, " "))

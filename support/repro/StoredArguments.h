@@ -5,6 +5,9 @@
 
 namespace passblame {
 
+/// A stored request could name any program.
+std::string safeCompilerName(const std::string &Stored);
+
 /// Returns those arguments of a request with Request.compiler that cannot make
 /// it run, load or write anything. The others' names are added to \p LeftOut.
 std::vector<std::string> safeCompilerArguments(

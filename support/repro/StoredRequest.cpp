@@ -200,9 +200,7 @@ SafeRequest makeSafe(const v1::Request &Stored, const Consent &Allowed) {
   if (Module.starts_with('-') || Module.starts_with('@'))
     Module.insert(0, "./");
   if (!isAnyOf(Stored.compiler(), {"", "clang"})) {
-    // The name is the stored request's too.
-    bool IsKnown = isAnyOf(Stored.compiler(), {"ld.lld", "rustc", "flang"});
-    Safe.Request.set_compiler(IsKnown ? Stored.compiler() : "unknown-compiler");
+    Safe.Request.set_compiler(safeCompilerName(Stored.compiler()));
     Arguments.insert(Arguments.begin(), Safe.Request.compiler());
     if (Stored.has_place())
       Arguments.push_back("./" + sourceOf(Stored.module().name()));
