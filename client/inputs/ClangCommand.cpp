@@ -202,6 +202,7 @@ Drafts captureCompilation(const ClangInput &In, const InputContext &Context) {
       ByLlvm[Each.Request.llvm()] = Each;
   }
   std::vector<Draft> All;
+  All.reserve(Context.Llvms.size());
   for (const std::string &Name : Context.Llvms)
     All.push_back(ByLlvm[Name]);
   return All;

@@ -71,12 +71,11 @@ std::optional<v1::Reason> Job::checkRequest() const {
   if (Request.has_place() && !Task.is_users_own())
     return makeReason(v1::REASON_NEEDS_CLIENT, {{"program", Kind->Name}});
   // A side file could be a library.
-  static const RE2 Loads(R"(@.*|(.*=)?--?(load|.*plugin)([=-].*)?)",
+  static const RE2 Loads(R"((.*=)?(@.*|--?(load|[\w-]*plugin)(=.*)?))",
                          RE2::Latin1);
   for (const auto &List : {Request.arguments(), Request.llvm_options()})
     for (const std::string &Word : List)
-      if (!Task.is_users_own() && RE2::FullMatch(Word, Loads) &&
-          Word.find("-plugin-opt") > 1)
+      if (!Task.is_users_own() && RE2::FullMatch(Word, Loads))
         return makeReason(v1::REASON_OPTION_LOADS_CODE, {{"option", Word}});
   return std::nullopt;
 }

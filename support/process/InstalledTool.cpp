@@ -53,9 +53,10 @@ InstalledTool inspectTool(const fs::path &Path, const std::string &Question,
   return Found;
 }
 
-template <typename Record> static Record readAt(std::istream &File, off_t At) {
+template <typename Record> static Record readAt(std::istream &File, size_t At) {
   Record Read = {};
-  File.seekg(At).read(reinterpret_cast<char *>(&Read), sizeof Read);
+  File.seekg(static_cast<off_t>(At))
+      .read(reinterpret_cast<char *>(&Read), sizeof Read);
   return Read;
 }
 

@@ -113,8 +113,19 @@ class Agreement(Test):
             "function(fault-function<other-function;leaf>),fault-module<crash;leaf>",
             "function(fault-function<debug-only;leaf>),cgscc(inline),globaldce",
             "function(fault-wrapper<crash;leaf>)",
-            "fault-module<debug-only-reorder;leaf>,function(fault-function<by-use-order;leaf>)",
-        )])
+        )], share=0.75)
+
+    def test_a_variance_that_hides_in_the_order_of_uses(self):
+        module = self.write("in.ll", """
+            define void @f(ptr %p) {
+              store volatile i32 1, ptr %p
+              store i64 2, ptr %p
+              ret void
+            }""")
+        pipeline = ("function(sroa,fault-function<debug-only-reorder;f>),"
+                    "fault-module<by-use-order;f>")
+        [(_, stock)] = self.agree([["--load-pass-plugin", FAULTS, module, "-p", pipeline]])
+        self.assertEqual(blame(stock), [("DEBUG_VARIANCE", "fault-function", "f")])
 
     def test_chance_is_not_taken_for_debug_info(self):
         _, stock = self.both(["--load-pass-plugin", FAULTS, VICTIMS, "-p",

@@ -78,6 +78,9 @@ class Cargo(Stock):
         self.assertEqual(report["path"], "crate sums (sums/src/lib.rs)")
         self.assertEqual(found["pass"], "trigger-crash-function")
         self.assertEqual(found["demangled"][found["function"]], "sums::triple")
+        # The crate needs another, so its reproducer is the module that the pass got.
+        bug, _ = self.reproduce(report, "--tools", "/usr/lib/llvm-22/bin")
+        self.assertIn(found["function"], (bug / "input.ll").read_text())
         stock = run("cargo", "build", "--offline", "--release", cwd=self.folder,
                     env={**os.environ, "RUSTFLAGS": CRASHES})
         self.assertIn("could not compile `sums`", stock.stderr)

@@ -107,7 +107,8 @@ class Tools(Stock):
             if has_daemon:
                 self.start_daemon()
             report = self.json("sweep", corpus, "--", "opt-16", "-O3", status=1)
-            self.assertEqual([group["example"]["finding"]["pass"] for group in report["groups"]], ["simplifycfg"])
+            [group] = report["groups"]
+            self.assertEqual(group["example"]["finding"]["pass"], "simplifycfg")
             self.assertEqual([each["from_client"] for each in report["results"]], [has_daemon] * 3)
 
 
@@ -285,3 +286,6 @@ class Daemon(Stock):
             self.assertFalse(mark.exists())
             self.assertNotIn("password", json.dumps(report))
         self.assertIn("Could not find include file", report["error"])
+        report = self.check("--llvm", "new", "--", "llc", f"-x86-lvi-load-opt-plugin={FAULTS}",
+                            VICTIMS, status=2)
+        self.assertEqual(report["reason"]["code"], "REASON_OPTION_LOADS_CODE")

@@ -169,9 +169,11 @@ struct PreservedAnalyses {
   ~PreservedAnalyses() { asm(""); }
 };
 
+// NOLINTBEGIN(misc-use-internal-linkage): the compiler calls these.
 void construct(void *, bool, bool, PrintPassOptions) asm(OLD_CONSTRUCTOR);
 void construct(void *, void *, bool, bool, PrintPassOptions) asm(CONSTRUCTOR);
 PreservedAnalyses runPasses(void *, void *, void *) asm(RUN_PASSES);
+// NOLINTEND(misc-use-internal-linkage)
 
 static constexpr PrintPassOptions OnlyPasses{.SkipAnalyses = true};
 

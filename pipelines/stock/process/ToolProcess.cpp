@@ -5,6 +5,7 @@
 #include "support/process/Interruption.h"
 #include "support/process/Spawn.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <csignal>

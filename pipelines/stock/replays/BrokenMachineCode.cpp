@@ -85,6 +85,7 @@ v1::RunResult findBrokenMachineCode(const Replayer &Replay,
   }
 
   std::vector<std::string> Names;
+  Names.reserve(Suspects.size());
   for (unsigned Number : Suspects)
     Names.push_back(passName(Run->site(Number)));
   return endedBy(makeReason(v1::REASON_SEVERAL_SUSPECTS,

@@ -23,7 +23,7 @@ static Surroundings dumpWith(Words Options, const Replayer &Replay,
 }
 
 Surroundings dumpAround(const Replayer &Replay, const v1::Finding &Site,
-                        Watch How) {
+                        const Watch &How) {
   // Each dump takes time, so there should be few besides the two that count.
   std::string Name =
       Replay.Work.names().find(Site.stage(), Site.pass_label()).pass();

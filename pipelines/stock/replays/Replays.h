@@ -26,7 +26,7 @@ struct Surroundings {
 };
 /// Runs up to the end of \p Site, unless \p How stops earlier.
 Surroundings dumpAround(const Replayer &Replay, const v1::Finding &Site,
-                        Watch How = {});
+                        const Watch &How = {});
 
 /// Returns the module that \p Site gets, or for a pass of the code generator,
 /// the module that that gets. Empty if LLVM prints none.

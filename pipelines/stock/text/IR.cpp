@@ -3,6 +3,7 @@
 #include "support/text/Strings.h"
 
 #include <charconv>
+#include <utility>
 
 namespace passblame {
 

@@ -54,15 +54,15 @@ static void demangleNames(const Job &Work, Findings &All) {
 /// element of the pipeline that makes the pass.
 static std::string findPluginPass(const Job &Work, const std::string &Pipeline,
                                   const std::string &Label) {
-  static const RE2 Element(R"(([\w-]+)(<[^()]*?>)?(?:[,)]|$))");
-  std::string Name, Parameters;
+  static const RE2 Leaf(R"((([\w-]+)(?:<[^()]*?>)?)(?:[,)]|$))");
+  std::string Element, Name;
   std::set<std::string> Tried;
   for (re2::StringPiece Rest = Pipeline;
        Tried.size() < 10 &&
-       RE2::FindAndConsume(&Rest, Element, &Name, &Parameters);) {
+       RE2::FindAndConsume(&Rest, Leaf, &Element, &Name);) {
     if (!PassNames::labelOf(Name).empty() || !Tried.insert(Name).second)
       continue;
-    Words Line{Work.Tools.find("opt"), "-passes=" + Name + Parameters,
+    Words Line{Work.Tools.find("opt"), "-passes=" + Element,
                "-print-pipeline-passes", "-disable-output"};
     for (const std::string &Plugin : Work.Request.plugins())
       Line.push_back("-load-pass-plugin=" + Plugin);
