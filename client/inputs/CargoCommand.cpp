@@ -19,7 +19,8 @@ using Words = std::vector<std::string>;
 static constexpr const char *Wrapper = R"sh(#!/bin/sh
 call=$(mktemp -d "$(dirname -- "$0")/calls/XXXXXX") || exit
 printf '%s\0' "$PWD" "$@" >"$call/command"
-env -0 >"$call/environment"
+# The pipes of cargo's job server are gone with it.
+env -0 -u CARGO_MAKEFLAGS -u RUSTC_WRAPPER >"$call/environment"
 ulimit -c 0
 ulimit -t {}
 "$@"
@@ -37,19 +38,6 @@ static Words readEntries(const fs::path &File) {
   return Entries;
 }
 
-/// What cargo has set. The rest is ours too, and may hold secrets that must not
-/// be stored.
-static void addVariables(const fs::path &Call, v1::Place &Place) {
-  for (const std::string &Variable : readEntries(Call / "environment")) {
-    std::string Name(before(Variable, "="));
-    const char *Ours = std::getenv(Name.c_str());
-    // The pipes of cargo's job server are gone with it.
-    if ((!Ours || Ours != after(Variable, "=")) &&
-        !isAnyOf(Name, {"CARGO_MAKEFLAGS", "RUSTC_WRAPPER", "_"}))
-      Place.add_environment(escapeIfBinary(Variable));
-  }
-}
-
 static absl::StatusOr<ProcessResult> runCargo(const Launch &Launcher,
                                               const fs::path &Work,
                                               const v1::Request &Template) {
@@ -57,9 +45,11 @@ static absl::StatusOr<ProcessResult> runCargo(const Launch &Launcher,
     if (Word.starts_with("--target-dir"))
       return absl::InvalidArgumentError("passblame builds in a target folder "
                                         "of its own; leave out --target-dir");
-  auto Verb = std::find_if(
-      Launcher.Words.begin() + 1, Launcher.Words.end(),
-      [](const auto &Word) { return !startsWithAny(Word, {"+", "-"}); });
+  auto Verb = Launcher.Words.begin() + 1;
+  while (Verb != Launcher.Words.end() &&
+         (startsWithAny(*Verb, {"+", "-"}) ||
+          isAnyOf(Verb[-1], {"--color", "--config", "-Z", "-C"})))
+    ++Verb;
   if (Verb == Launcher.Words.end() || !isAnyOf(*Verb, {"build", "b", "rustc"}))
     return absl::InvalidArgumentError("passblame takes `cargo build` and "
                                       "`cargo rustc`; for tests, add --tests");
@@ -105,7 +95,7 @@ static Drafts readCargoCommand(const UserInput &In,
       continue;
     Launch Rustc{{Line.begin() + 1, Line.end()}, Launcher.Environment, Line[0]};
     ASSIGN_OR_RETURN(Draft Crate, draftInPlace(Rustc, "", Context.Service));
-    addVariables(Call, *Crate.Request.mutable_place());
+    Crate.Request.mutable_place()->set_environment_file(Call / "environment");
     Crate.Request.mutable_origin()->set_failure(std::string(trimmed(Failure)));
     Crate.Request.mutable_origin()->set_command(
         escapeIfBinary(shellJoin(*In.Command)));

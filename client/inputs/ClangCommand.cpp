@@ -24,6 +24,18 @@ static bool canEmitObjects(const Compilation &Run) {
   });
 }
 
+/// An object for Windows may hold the time and the command line, in which no
+/// replay could match it.
+static void makeRepeatable(Compilation &Run) {
+  std::erase(Run.Words, "-mincremental-linker-compatible");
+  constexpr const char *NoCommandLine = "-gno-codeview-command-line";
+  if (std::ranges::count(Run.Words, "-gcodeview") &&
+      runToEnd(Run.Launcher.shell(shellJoin({Run.Words[0], "-cc1", "--help"})),
+               Run.Launcher.Folder)
+              .Log.find(NoCommandLine) != std::string::npos)
+    Run.Words.insert(Run.Words.begin() + 2, NoCommandLine);
+}
+
 namespace {
 
 /// Makes the drafts of one clang command.
@@ -105,6 +117,7 @@ private:
     if (Run.Action == "-S" && !Context.Template.keep_output() &&
         canEmitObjects(Run))
       Run.Action = "-emit-obj";
+    makeRepeatable(Run);
     if (In.Readable && Context.Service.hasSandbox())
       RETURN_IF_ERROR(confine());
     return absl::OkStatus();

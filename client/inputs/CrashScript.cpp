@@ -35,7 +35,7 @@ static absl::StatusOr<Words> readCommand(const std::string &Path,
 static absl::Status dropPlugins(Words &Command, const std::string &Path,
                                 const v1::Request &Template) {
   for (std::string_view Word : Command) {
-    if (Word.starts_with('@') || contains(Word, "-load=") ||
+    if (Word.starts_with('@') || Word == "--load" || contains(Word, "-load=") ||
         contains(Word, "-load-pass-plugin"))
       return absl::FailedPreconditionError(fmt::format(
           "{} loads code or further options, with {}; if you trust it, "

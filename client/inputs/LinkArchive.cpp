@@ -19,7 +19,8 @@ void dropLinkOutputs(std::vector<std::string> &Arguments) {
       "--?(?:plugin-opt=)?(o|output|Map|reproduce|dependency-file|why-extract|"
       "thinlto-cache-dir|cache-dir|save-temps|(?:lto-)?obj-path|opt-remarks-"
       "filename|"
-      "plugin|time-trace|print-archive-stats|threads|thinlto-jobs)(=.*)?",
+      "stats-file|plugin|time-trace|print-archive-stats|threads|thinlto-jobs)(="
+      ".*)?",
       RE2::Latin1);
   std::vector<std::string> Kept;
   for (size_t I = 0; I < Arguments.size(); ++I) {

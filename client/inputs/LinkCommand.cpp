@@ -12,6 +12,7 @@
 
 namespace passblame {
 
+namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 
 /// Removes the last argument that ends in \p Suffix. lld respells some options.
@@ -37,6 +38,16 @@ static Words takePlugins(Words &Arguments) {
   return Plugins;
 }
 
+/// lld has many options that write a file, so it may write only in \p Work.
+static ProcessResult runReadOnly(const std::string &Line,
+                                 const fs::path &Folder, const Scratch &Work,
+                                 const Connection &Service) {
+  const Confinement ReadsAll{{"/"}};
+  Process Running("cd " + shellQuote(Folder) + " && " + Line,
+                  {Work.path(), Service.hasSandbox() ? &ReadsAll : nullptr});
+  return {Running.wait(), Running.log(INT32_MAX)};
+}
+
 static bool isLinkCommand(const UserInput &In, const InputContext &) {
   return RE2::FullMatch(programName(In), R"(ld\.lld(-[\d.]+)?)");
 }
@@ -50,6 +61,11 @@ static Drafts readLinkCommand(const UserInput &In,
                                          Launcher.Words[0]);
   ASSIGN_OR_RETURN(Words Line,
                    expandResponseFiles(Launcher.Words, Launcher.Folder));
+  if (std::ranges::any_of(Line, [](const auto &Word) {
+        return contains(Word, "thinlto-index-only");
+      }))
+    return absl::InvalidArgumentError("with --thinlto-index-only, lld runs no "
+                                      "pass; paste the command of a backend");
   dropLinkOutputs(Line);
   Words Plugins = takePlugins(Line);
 
@@ -62,9 +78,9 @@ static Drafts readLinkCommand(const UserInput &In,
                "-o", Work.path() / "output"});
   RETURN_IF_ERROR(
       writeContent(Response, responseFileOf(std::span(Line).subspan(1))));
-  ProcessResult Packed = runToEnd(
+  ProcessResult Packed = runReadOnly(
       Launcher.shell("ulimit -c 0; " + shellJoin({Program, "@" + Response})),
-      Launcher.Folder);
+      fs::absolute(Launcher.Folder / "."), Work, Context.Service);
   std::string Version;
   absl::StatusOr<Draft> Link = readLinkArchive(Archive, Version);
   if (!Link.ok() || contains(Packed.Log, "error: cannot open") ||

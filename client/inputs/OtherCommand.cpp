@@ -1,5 +1,7 @@
 #include "client/inputs/OtherCommand.h"
 
+#include "client/base/Files.h"
+#include "client/inputs/command/ResponseFiles.h"
 #include "client/inputs/command/ToolchainChoice.h"
 #include "support/Findings.h"
 #include "support/process/InstalledTool.h"
@@ -7,6 +9,7 @@
 #include "support/text/Views.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 namespace passblame {
 
@@ -27,6 +30,35 @@ static std::string findRealRustc(const std::string &Program, Words &Arguments,
       .Path;
 }
 
+/// Each line of an @FILE is one argument.
+static absl::StatusOr<Words> expandArgumentFiles(const Words &Arguments,
+                                                 const fs::path &Folder) {
+  Words All;
+  for (std::string_view Word : Arguments) {
+    if (!consume(Word, "@")) {
+      All.emplace_back(Word);
+      continue;
+    }
+    ASSIGN_OR_RETURN(std::string Text, readText(Folder / Word));
+    for (std::string_view Line : split(Text))
+      All.push_back(withoutCarriageReturn(std::string(Line)));
+  }
+  return All;
+}
+
+static absl::Status checkGeneratesCode(const Words &Arguments) {
+  std::string Kinds;
+  for (size_t I = 0; I < Arguments.size(); ++I)
+    if (Arguments[I].starts_with("--emit=") ||
+        (I > 0 && Arguments[I - 1] == "--emit"))
+      Kinds += Arguments[I] + ",";
+  if (Kinds.empty() ||
+      RE2::PartialMatch(Kinds, "(^|[=,])(link|obj|asm|llvm-(bc|ir))[=,]"))
+    return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      "the command compiles no code with LLVM's passes; add --emit=link");
+}
+
 /// The first argument that is a file, and not the value of an option.
 static absl::StatusOr<std::string> findSource(const Words &Arguments,
                                               const fs::path &Folder) {
@@ -37,7 +69,8 @@ static absl::StatusOr<std::string> findSource(const Words &Arguments,
         fs::is_regular_file(Folder / Arguments[I], Ignored))
       return Arguments[I];
   return absl::FailedPreconditionError(
-      "the command names no source file that exists");
+      "the command names no source file that exists; the compiler runs several "
+      "times, so it cannot take standard input");
 }
 
 static std::string titleOfCrate(const Words &Arguments,
@@ -61,8 +94,15 @@ absl::StatusOr<Draft> draftInPlace(const Launch &Launcher,
         "there is no program '" + Typed + "'" +
         (contains(Typed, " ") ? "; leave out the quotes" : ""));
   Words Arguments(Launcher.Words.begin() + 1, Launcher.Words.end());
-  if (fs::path(Program).filename() == "rustc")
+  if (fs::path(Program).filename() == "rustc") {
     Program = findRealRustc(Program, Arguments, Launcher);
+    ASSIGN_OR_RETURN(Arguments,
+                     expandArgumentFiles(Arguments, Launcher.Folder));
+    RETURN_IF_ERROR(checkGeneratesCode(Arguments));
+  } else {
+    ASSIGN_OR_RETURN(Arguments,
+                     expandResponseFiles(Arguments, Launcher.Folder));
+  }
   ASSIGN_OR_RETURN(v1::Toolchain Own,
                    Service.addOwnCompiler(Program, Launcher.Environment));
 

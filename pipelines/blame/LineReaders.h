@@ -12,7 +12,8 @@ inline bool readsLines(std::string_view Pass) {
   static constexpr std::string_view Readers[] = {
       // In the optimiser.
       "add-discriminators", "asan", "dfsan", "embed-bitcode",
-      "insert-gcov-profiling", "memprof-use", "pseudo-probe", "sample-profile",
+      "insert-gcov-profiling", "memprof-use", "msan", "pseudo-probe",
+      "sample-profile",
       // In the code generator.
       "fs-profile-loader", "jmc-instrumenter", "mirfs-discriminators",
       "pseudo-probe-inserter", "x86-discriminate-memops",

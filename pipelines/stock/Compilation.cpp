@@ -88,7 +88,7 @@ Compilation::Compilation(Job &Work, Twins &Forms,
   for (Step &Next : Work.Kind->Steps(Run)) {
     lowerBisectLimit(Next.Arguments, Seen.LastBisectLimit);
     runStep(Next, Form.ForPreload);
-    if (!Exit.succeeded())
+    if (!Exit.succeeded() || Refusal)
       break;
   }
   Work.learn(Seen.Names);
@@ -140,6 +140,14 @@ void Compilation::runStep(const Step &Next, const std::string &TwinToMake) {
   Exit = Work.run(Tool, InAll - CpuSeconds, Read, Limit);
   CpuSeconds += Exit.CpuSeconds;
   Seen.endProgram();
+  // Even with no pass of the user's, these two show their verifiers.
+  bool IsSilent =
+      Program == "opt"
+          ? How.Traces != Watch::Trace::Nothing && !Seen.HasStartedOptimizer
+          : Program == "llc" && !Seen.HasStartedCodegen;
+  if (IsSilent && Exit.succeeded() &&
+      (Work.Request.codegen() || !outputs().empty()))
+    Refusal = makeReason(v1::REASON_OTHER_PASS_MANAGER, {{"program", Program}});
   HasVerifiedEach &= !NeedsVerifier || Seen.PreloadVerifies;
 }
 

@@ -4,6 +4,7 @@
 #include "support/repro/StoredRequest.h"
 #include "support/text/Reasons.h"
 #include "support/text/Strings.h"
+#include "support/text/Views.h"
 
 #include <re2/re2.h>
 
@@ -89,8 +90,11 @@ ToolExit Job::run(Command Tool, double Seconds, const LineReader &Read,
   Tool.Folder =
       Request.has_place() ? fs::path(Request.place().folder()) : Files;
   Tool.Environment.push_back("TMPDIR=" + scratch().string());
-  for (const std::string &Variable : Request.place().environment())
-    Tool.Environment.push_back(Variable);
+  if (const std::string &File = Request.place().environment_file();
+      !File.empty())
+    for (const std::string Variables = readFile(File);
+         std::string_view Each : split(Variables, {"\0", 1}))
+      Tool.Environment.emplace_back(Each);
   return runTool(Tool,
                  {Seconds, std::min(Seconds, StepSeconds),
                   Request.memory_limit_mib(), isConfined() ? &Limits : nullptr},

@@ -10,7 +10,9 @@ namespace passblame {
 using Words = std::vector<std::string>;
 
 std::string safeCompilerName(const std::string &Stored) {
-  return isAnyOf(Stored, {"clang", "ld.lld", "rustc", "flang"}) ? Stored : "unknown-compiler";
+  return isAnyOf(Stored, {"clang", "ld.lld", "rustc", "flang"})
+             ? Stored
+             : "unknown-compiler";
 }
 
 static bool areSafeForLlvm(std::string_view Options, const Consent &Allowed) {
@@ -110,7 +112,9 @@ Words safeCompilerArguments(const std::string &Compiler, const Words &Arguments,
       IsSafe = !Option.Value.empty() && areSafeForLlvm(Option.Value, Allowed);
     if (IsSafe)
       Kept.insert(Kept.end(), Taken.begin(), Taken.end());
-    else if (Taken[0].starts_with('-'))
+    // clang's driver adds the folder of the build by itself.
+    else if (Taken[0].starts_with('-') &&
+             !Option.Name.ends_with("compilation-dir"))
       LeftOut.push_back("-" + Option.Name);
   }
   return Kept;

@@ -91,10 +91,14 @@ def footprint(corpus: Path, scratch: Path, _rounds: int) -> None:
     stock = quietly(0, ["opt-22", "-O2", module, "-o", scratch / "output"])
     print("\n| googletest-g.bc | Takes | Peak memory ratio to `opt -O2` | Most on disk |")
     print("|---" * 4 + "|")
-    for name, expected, words in (("A crash after `-O2`", 1, [CRASH_AT_END]),
-                                  ("`-O2`, default checks", 0, ["-O2"])):
+    # Stock -verify-each does not get through this module in a quarter of an hour.
+    for name, expected, words in (
+            ("A crash after `-O2`", 1, ["--", "opt-22", CRASH_AT_END]),
+            ("`--checks debug-variance`", 0, ["--checks", "debug-variance", "--", "opt-22", "-O2"]),
+            ("Default checks, up to `--timeout 60`", 125,
+             ["--timeout", "60", "--", "opt-22", "-O2"])):
         check = subprocess.Popen(
-            [*without_workers(scratch), "--timeout", "3600", "--", "opt-22", *words, module],
+            [*without_workers(scratch), *words, module],
             stdout=subprocess.DEVNULL, env={**os.environ, "TMPDIR": str(temporary)})
         disk = 0.0
         while not os.waitid(os.P_PID, check.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):

@@ -38,6 +38,15 @@ class Rustc(Stock):
         report = self.compile("-O", hidden, status=1)
         self.assertEqual(blame(report)[0][:2], ("VERIFIER", "trigger-verifier-error"))
 
+    def test_an_output_in_a_file_of_arguments_is_left_alone(self):
+        kept = self.write("sums.rlib", "precious")
+        self.write("sums.args", "-o\r\nsums.rlib\r\n")
+        self.compile("@sums.args", status=0)
+        self.assertEqual(kept.read_text(), "precious")
+
+    def test_a_command_that_makes_no_code(self):
+        self.check("--", "rustc", "--emit=metadata", self.write("sums.rs", LIBRARY), status=2)
+
     def test_a_source_that_does_not_compile(self):
         report = self.compile(text="pub fn f() -> u8 { missing }\n", status=125)
         self.assertIn("cannot find value `missing`", report["error"])
@@ -59,17 +68,19 @@ class Cargo(Stock):
                        f'edition = "2021"\n[dependencies]\n{needs}\n')
 
     def build(self, *words, status, flags=""):
-        report = self.answer("--", "env", f"RUSTFLAGS={flags}", "cargo", "build", "--offline",
-                             *words, status=status, cwd=self.folder,
-                             env={**os.environ, "A_TOKEN": "the password"})
+        report = self.answer("--", "env", f"RUSTFLAGS={flags}", "cargo", "--color", "never",
+                             "build", "--offline", *words, status=status, cwd=self.folder)
         self.assertFalse((self.folder / "target").exists())
         return report
 
     def test_a_clean_workspace(self):
         self.workspace()
+        (self.folder / ".cargo").mkdir()
+        self.write(".cargo/config.toml", '[env]\nA_TOKEN = "the password"\n')
         for words in ([], ["--release"]):
             self.assertEqual(self.build(*words, status=0)["path"], "the build of 3 crates")
-        self.assertNotIn("password", self.passblame("jobs", "--format", "json").stdout)
+        self.assertNotIn(b"password", b"".join(each.read_bytes() for each in
+                                               self.folder.glob("db*")))
 
     def test_a_crash_names_crate_function_and_pass(self):
         self.workspace()

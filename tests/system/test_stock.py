@@ -65,6 +65,11 @@ class Tools(Stock):
         report = self.answer("--llvm", OLD, "--exhaustive", VICTIMS, status=2)
         self.assertEqual(report["reason"]["code"], "REASON_NEEDS_LINKED_ENGINE")
 
+    def test_a_pass_manager_that_it_cannot_follow_is_never_clean(self):
+        report = self.answer("--", "opt-16", "-enable-new-pm=0", "-instcombine", VICTIMS,
+                             status=125)
+        self.assertEqual(report["reason"]["code"], "REASON_OTHER_PASS_MANAGER")
+
     def test_wrong_input_and_usage_blame_no_pass(self):
         broken = self.write("broken.ll", "define void @f() {\n  %a = add i8 %a, 1\n  ret void\n}\n")
         for words, status, code in (
@@ -114,10 +119,21 @@ class Tools(Stock):
 
 class Clang(Stock):
     def test_a_clean_source(self):
-        for options in ([], ["-g"], ["-g", "-fsanitize=address"], ["-flto=thin"]):
+        for options in ([], ["-g"], ["-g", "-fsanitize=address"]):
             with self.subTest(options):
                 report = self.answer("--", "clang-16", "-O2", "-c", SOURCE, *options, status=0)
                 self.assertEqual(report["replay"], "REPLAY_FAITHFUL")
+
+    def test_other_outputs_and_formats(self):
+        source = self.write("sum.cc", """
+            struct Guard { ~Guard(); };
+            int next(int);
+            static int sum(int n) { int s = 0; while (n--) s += next(n); return s; }
+            int total(int n) { Guard guard; return sum(n); }""")
+        for option in ("-flto=thin", "--target=i686-w64-mingw32", "--target=mips-linux-gnu",
+                       "--target=x86_64-pc-windows-msvc", "--target=x86_64-apple-macos"):
+            with self.subTest(option):
+                self.answer("--", "clang++-16", "-O2", "-g", "-c", source, option, status=0)
 
     def test_it_takes_over_where_a_worker_cannot_replay(self):
         for option in ("-fsanitize=memory", "--coverage"):
@@ -230,7 +246,10 @@ class Links(Stock):
         self.reproduce(packed)
 
     def test_a_link_that_works_is_not_called_clean(self):
-        report = self.answer("--checks", "verify", "--", *self.link(), status=125, cwd=self.folder)
+        command = self.link("--thinlto-emit-index-files", "--plugin-opt=stats-file=stats.txt")
+        before = set(self.folder.iterdir())
+        report = self.answer("--checks", "verify", "--", *command, status=125, cwd=self.folder)
+        self.assertEqual({path.name[:2] for path in set(self.folder.iterdir()) - before}, {"db"})
         self.assertEqual(report["reason"]["code"], "REASON_VERIFIES_ONLY_AT_END")
 
     def test_the_linker_has_the_last_word(self):

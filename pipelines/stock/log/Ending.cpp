@@ -249,6 +249,11 @@ private:
         WrongUsage("for the --?\\S+ option|positional arguments|pipeline|"
                    "pass parameter|is not registered|not supported|-O#");
     std::string Words = ownWords(), Name, Near;
+    bool WasInPass = hasPrinted("Running pass") &&
+                     !Traced.HasStartedOptimizer && !Traced.HasStartedCodegen;
+    if (WasInPass || (Program == "opt" && Fatal.starts_with("Broken ") &&
+                      !Traced.HasStartedOptimizer))
+      return rejection(v1::REASON_OTHER_PASS_MANAGER, {{"program", Program}});
     if (Fatal.starts_with("Broken ") || contains(Fatal, "machine code errors"))
       return rejection(v1::REASON_INPUT_FAILS_VERIFIER,
                        {{"file", Request.module().name()},

@@ -109,6 +109,7 @@ static bool removeSize(std::string_view &Unit) {
 
 void Log::readOptimizerPass(std::string_view Text) {
   std::string_view Label = before(Text, " on "), Unit = after(Text, " on ");
+  HasStartedOptimizer = true;
   if (isScaffolding(Label)) {
     if (Label == "VerifierPass")
       Now = Phase::VerifyingIR;

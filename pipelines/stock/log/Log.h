@@ -78,7 +78,7 @@ public:
   /// found valid.
   std::map<std::string, unsigned> MachineCodeValidAt;
   unsigned LastBisectLimit = 0;
-  bool HasStartedCodegen = false;
+  bool HasStartedOptimizer = false, HasStartedCodegen = false;
   /// What the preloaded library has said that it does.
   bool PreloadVerifies = false, PreloadMadeTwin = false,
        PreloadStripped = false, PreloadHasFailed = false;

@@ -9,9 +9,9 @@
 #include <array>
 #include <cmath>
 #include <csignal>
-#include <cstring>
 #include <fcntl.h>
 #include <poll.h>
+#include <set>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -41,19 +41,19 @@ static void limitResources(const ToolLimits &Limits) {
 }
 
 static pid_t start(const Command &Tool, const ToolLimits &Limits, int Output) {
-  // The first entry for a name is the one that counts.
-  std::vector<std::string> Environment = Tool.Environment;
   // llvm-symbolizer would take longer than most compilations. Each malloc arena
   // takes address space, which the memory limit counts.
-  Environment.insert(Environment.end(),
-                     {"LLVM_DISABLE_SYMBOLIZATION=1", "MALLOC_ARENA_MAX=1"});
-  for (char **Variable = environ; *Variable; ++Variable) {
-    std::string_view Name(*Variable, std::strcspn(*Variable, "=") + 1);
-    if (std::ranges::none_of(Environment, [&](const std::string &Earlier) {
-          return Earlier.starts_with(Name);
-        }))
-      Environment.emplace_back(*Variable);
-  }
+  std::vector<std::string> Environment{"LLVM_DISABLE_SYMBOLIZATION=1",
+                                       "MALLOC_ARENA_MAX=1"};
+  Environment.insert(Environment.end(), Tool.Environment.begin(),
+                     Tool.Environment.end());
+  for (char **Variable = environ; *Variable; ++Variable)
+    Environment.emplace_back(*Variable);
+  // The first entry for a name is the one that counts.
+  std::set<std::string> Names;
+  std::erase_if(Environment, [&](const std::string &Variable) {
+    return !Names.insert(Variable.substr(0, Variable.find('='))).second;
+  });
   FileDescriptor Input(
       open(Tool.Stdin.empty() ? "/dev/null" : Tool.Stdin.c_str(),
            O_RDONLY | O_CLOEXEC));

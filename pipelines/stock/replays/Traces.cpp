@@ -36,9 +36,11 @@ public:
 
   /// \p Result has the hashes of the output.
   void finish(const Compilation &Run, v1::RunResult &Result) {
+    // A difference that shows only in the output may be one of spelling, which
+    // the assembly printer must not be blamed for.
     for (const auto &[Name, Hash] : Result.output_hashes())
       if (isFollowed(Name))
-        addOutput(Run.Seen, Name, Hash);
+        addFingerprint(Run.Seen, Name, Hash, /*Author=*/0);
     for (auto &[Name, Known] : All) {
       Known.Steps.mutable_references()->Assign(Known.References.begin(),
                                                Known.References.end());
@@ -84,22 +86,27 @@ private:
 
   /// The code generator has passes that LLVM prints no dump for. Returns those
   /// since the last dump that could have changed the function.
-  static std::vector<unsigned> unseenPasses(const Log &Seen, const std::string &Name,
-                                            unsigned Since, bool OnlyIfReported) {
+  static std::vector<unsigned> unseenPasses(const Log &Seen,
+                                            const std::string &Name,
+                                            unsigned Since,
+                                            bool OnlyIfReported) {
     std::vector<unsigned> Numbers;
     for (unsigned Number = Since + 1; Number <= Seen.count(); ++Number)
       if (const Execution &Each = Seen.at(Number);
           Each.Stage == v1::TOOL_LLC && canTouch(Each, Name) &&
-          (OnlyIfReported ? Each.ReportsChange
-                          : !Seen.Names.find(Each.Stage, *Each.Label).is_analysis()))
+          (OnlyIfReported
+               ? Each.ReportsChange
+               : !Seen.Names.find(Each.Stage, *Each.Label).is_analysis()))
         Numbers.push_back(Number);
     return Numbers;
   }
 
   /// Zero unless there is just one suspect.
-  static unsigned findUnseenAuthor(const Log &Seen, const std::string &Name, unsigned Since) {
+  static unsigned findUnseenAuthor(const Log &Seen, const std::string &Name,
+                                   unsigned Since) {
     for (bool OnlyIfReported : {false, true})
-      if (std::vector Suspects = unseenPasses(Seen, Name, Since, OnlyIfReported);
+      if (std::vector Suspects =
+              unseenPasses(Seen, Name, Since, OnlyIfReported);
           Suspects.size() == 1)
         return Suspects[0];
     return 0;
@@ -133,22 +140,6 @@ private:
     Loop.Hash ^= All[Name].Hash * 31;
     All[Name].SeenAt = Seen.count();
     addStep(Seen, Name, Loop, Author);
-  }
-
-  /// The last step is the assembly printer's, if nothing unseen came before it.
-  void addOutput(const Log &Seen, const std::string &Name, uint64_t Hash) {
-    unsigned Printer = Seen.count();
-    while (Printer > 0 &&
-           !(*Seen.at(Printer).Function == Name &&
-             Seen.at(Printer).Label->ends_with("Assembly Printer")))
-      --Printer;
-    History &Known = All[Name];
-    if (Printer < Known.SeenAt ||
-        std::ranges::any_of(
-            unseenPasses(Seen, Name, Known.SeenAt, /*OnlyIfReported=*/true),
-            [&](unsigned Number) { return Number < Printer; }))
-      Printer = 0;
-    addFingerprint(Seen, Name, Hash, Printer);
   }
 
   void addStep(const Log &Seen, const std::string &Name, const Code &Now,

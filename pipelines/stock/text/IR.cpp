@@ -60,6 +60,7 @@ public:
     Code Result;
     std::string Hashed;
     Numbering Locals;
+    bool IsAtEntry = false;
     for (std::string_view Line : split(Text)) {
       std::string_view Start = trimmed(Line);
       if (startsWithAny(Start, {";", "#dbg_", "uselistorder"}) ||
@@ -67,6 +68,9 @@ public:
         continue;
       bool IsLabel = !contains(" @$", Line.substr(0, 1)) &&
                      !startsWithAny(Line, {"define ", "declare ", "module "});
+      // The first block has a label only if it has a name.
+      if (std::exchange(IsAtEntry, Line.starts_with("define ")) && IsLabel)
+        continue;
       for (std::string_view Token : tokensOf(Line)) {
         Result.Text += Token;
         if (std::exchange(IsLabel, false))

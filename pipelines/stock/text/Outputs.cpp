@@ -10,22 +10,20 @@ namespace passblame {
 static constexpr std::string_view BeginMark = " -- Begin function ",
                                   EndMark = " -- End function";
 
-/// The linked engine asks the target. Here the text has to tell.
+/// The linked engine asks the target. Here the text has to tell, and it has to
+/// tell the same with and without debug info. So this takes every target's
+/// prefixes.
 static AssemblySyntax guessSyntax(std::string_view Text) {
   AssemblySyntax Syntax{
-      "#",
-      {".L", "$L__", "L..", "$tmp", "$func_", "$BB", "$CPI", "$JTI"},
-      {".byte",  ".short", ".hword", ".half",  ".word",  ".long",
-       ".quad",  ".xword", ".dword", ".2byte", ".4byte", ".8byte",
-       ".vbyte", ".int",   ".b8",    ".b16",   ".b32",   ".b64",
-       ".ascii", ".asciz", ".zero",  ".space", ".skip"}};
+      "#", {".L", "L", "$"}, {".byte",  ".short", ".hword", ".half",  ".word",
+                              ".long",  ".quad",  ".xword", ".dword", ".2byte",
+                              ".4byte", ".8byte", ".vbyte", ".int",   ".b8",
+                              ".b16",   ".b32",   ".b64",   ".ascii", ".asciz",
+                              ".zero",  ".space", ".skip"}};
   if (contains(Text, BeginMark)) {
     std::string_view Before = before(Text, BeginMark);
     Syntax.Comment = Before.substr(Before.find_last_of(" \t\n") + 1);
   }
-  // Mach-O, and COFF for 32-bit x86, where all other symbols start with "_".
-  if (contains(Text, "\t__TEXT,") || contains(Text, "\nLfunc_"))
-    Syntax.PrivatePrefixes.emplace_back("L");
   return Syntax;
 }
 

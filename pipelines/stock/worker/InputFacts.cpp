@@ -53,6 +53,9 @@ static void readArguments(const Job &Work, InputFacts &Input) {
 std::variant<InputFacts, v1::Reason> gatherFacts(const Job &Work) {
   InputFacts Input;
   readArguments(Work, Input);
+  if (Work.Kind == &compiler::Lld)
+    Input.Notes = {"lld shows only failures; `passblame check --lto thin|full "
+                   "OBJECT...` checks more, with a worker"};
   if (!Work.Request.compiler().empty() && !Work.Kind->PrintModule) {
     Input.HasDebugInfo = Work.Kind->WritesDebugInfo &&
                          Work.Kind->WritesDebugInfo(Work.Arguments);

@@ -22,6 +22,11 @@ TEST(IR, IgnoresDebugInfoAndTheNumbersThatItMoves) {
                      "distinct !{!8, !1}\n"));
 }
 
+TEST(IR, IgnoresWhetherTheFirstBlockHasAName) {
+  EXPECT_EQ(hashOfIR("  br label %1\n1:\n  %2 = phi i8 [ 0, %0 ]"),
+            hashOfIR("first:\n  br label %b\nb:\n  %c = phi i8 [ 0, %first ]"));
+}
+
 TEST(IR, SeesTheContentOfMetadataAndAttributes) {
   std::string Call = "  %a = call i8 @g() #0, !range !0";
   uint64_t Usual =
