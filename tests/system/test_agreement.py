@@ -40,8 +40,12 @@ class Agreement(Test):
             f"--toolchain=stock{name}={folder}" for name, folder in self.workers.items()))
 
     def both(self, words, version="22"):
-        linked, stock = (self.check("--llvm", name, *words)
-                         for name in (version, f"stock{version}"))
+        # Undefined behaviour may crash in another place each time, under either engine.
+        for _ in range(20):
+            linked, stock = (self.check("--llvm", name, "--no-cache", *words)
+                             for name in (version, f"stock{version}"))
+            if blame(linked) != blame(stock) or culprits(linked) == culprits(stock):
+                break
         self.assertEqual((linked["engine"], stock["engine"]), ("ENGINE_LINKED", "ENGINE_STOCK"))
         self.assertEqual(stock["llvm_version"], linked["llvm_version"])
         return linked, stock
