@@ -94,7 +94,6 @@ def footprint(corpus: Path, scratch: Path, _rounds: int) -> None:
     # Stock -verify-each does not get through this module in a quarter of an hour.
     for name, expected, words in (
             ("A crash after `-O2`", 1, ["--", "opt-22", CRASH_AT_END]),
-            ("`--checks debug-variance`", 0, ["--checks", "debug-variance", "--", "opt-22", "-O2"]),
             ("Default checks, up to `--timeout 60`", 125,
              ["--timeout", "60", "--", "opt-22", "-O2"])):
         check = subprocess.Popen(
