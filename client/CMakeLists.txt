@@ -5,23 +5,35 @@ add_library(passblame-client STATIC
   base/Files.cpp
   base/Output.cpp
   base/Terminal.cpp
+  build/BuildBisection.cpp
+  build/BuildSweep.cpp
+  build/BuildTree.cpp
   cli/Console.cpp
   connection/Channel.cpp
   connection/Connection.cpp
   connection/OwnCompilers.cpp
   ${inputs}
   inputs/clang/Driver.cpp
+  inputs/clang/EarlierCapture.cpp
   inputs/clang/FrontEnd.cpp
   inputs/clang/Pipelines.cpp
   inputs/clang/StockDraft.cpp
   inputs/clang/Translate.cpp
   inputs/command/Launch.cpp
+  inputs/command/MakeRule.cpp
   inputs/command/NamedCompiler.cpp
   inputs/command/ResponseFiles.cpp
   inputs/command/ToolchainChoice.cpp
   inputs/lit/LegacyPassFlags.cpp
   inputs/lit/LitCommands.cpp
   inputs/lit/LitScript.cpp
+  launch/Attempt.cpp
+  launch/Interception.cpp
+  launch/Invocation.cpp
+  launch/Journal.cpp
+  launch/PluginChoice.cpp
+  launch/Variants.cpp
+  launch/Watch.cpp
   render/CiFormats.cpp
   render/Comparison.cpp
   render/Html.cpp
@@ -36,7 +48,9 @@ add_library(passblame-client STATIC
   searches/Reduce.cpp
   searches/Reproduce.cpp
   searches/bisect/Codegen.cpp
+  searches/bisect/Search.cpp
   searches/bisect/TestRunner.cpp
+  searches/bisect/UserTest.cpp
   searches/repro/BugReport.cpp
   searches/repro/CaseRunner.cpp
   searches/repro/Narrow.cpp
@@ -60,6 +74,7 @@ target_precompile_headers(passblame-client PRIVATE
   <google/protobuf/map_field_inl.h> <google/protobuf/message.h>)
 
 add_executable(passblame
+  cli/BuildCommands.cpp
   cli/CheckCommands.cpp
   cli/LookupCommands.cpp
   cli/Main.cpp
@@ -73,6 +88,16 @@ target_precompile_headers(passblame PRIVATE <CLI/CLI.hpp>)
 
 # It starts once for each candidate of a reduction, so it links next to nothing.
 add_executable(passblame-reduce-test searches/repro/ReduceTest.cpp)
-add_dependencies(passblame passblame-reduce-test passblame-stock)
 
-install(TARGETS passblame passblame-reduce-test)
+add_executable(passblame-launch launch/Main.cpp)
+target_link_libraries(passblame-launch PRIVATE passblame-client)
+# It is loaded into every program of a build, so it brings no C++ library along.
+add_library(passblame-intercept MODULE launch/Intercept.cpp)
+target_compile_options(passblame-intercept PRIVATE -fno-exceptions)
+target_link_options(passblame-intercept PRIVATE -nostdlib++)
+set_target_properties(passblame-intercept PROPERTIES
+  PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+
+add_dependencies(passblame passblame-intercept passblame-launch passblame-reduce-test passblame-stock)
+install(TARGETS passblame passblame-intercept passblame-launch passblame-reduce-test
+  LIBRARY DESTINATION "${CMAKE_INSTALL_BINDIR}")

@@ -20,7 +20,10 @@ layer(${blame}            support)
 layer(${linked}           support ${blame} LLVM)
 layer(${linked}/compare   support ${blame} LLVM ${linked})
 layer(${linked}/drivers   support ${blame} LLVM ${linked} ${linked}/compare)
-layer(${linked}/listeners support ${blame} LLVM ${linked} ${linked}/compare ${linked}/drivers)
+layer(${linked}/verify    LLVM ${linked}/compare)
+layer(${linked}/plugin    support LLVM ${linked} ${linked}/verify)
+layer(${linked}/listeners support ${blame} LLVM ${linked} ${linked}/compare ${linked}/drivers
+                          ${linked}/verify)
 layer(${linked}/worker    support ${blame} LLVM ${linked} ${linked}/compare ${linked}/drivers
                           ${linked}/listeners)
 layer(pipelines/stock     support ${blame})
@@ -37,11 +40,15 @@ layer(client/connection   support ${base} gRPC server)
 layer(client/inputs       support ${connected})
 layer(client/searches     support ${blame} ${connected})
 layer(client/sweep        support ${connected} client/inputs)
+# The launcher reads response files and make rules as the inputs do.
+layer(client/launch       support ${base} client/inputs)
+layer(client/build        support ${connected} client/inputs client/launch client/searches
+                          client/sweep)
 # The HTML report is made of the server's pages.
 layer(client/render       support ${blame} server)
 # `web` starts a server, and passblamed reads its options in the same way.
 layer(client/cli          support ${connected} client/inputs client/searches client/sweep
-                          client/render server)
+                          client/build client/launch client/render server)
 
 # The library or the layer that PATH belongs to. Empty for other libraries.
 function(owner_of path result)

@@ -14,7 +14,7 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
 breaks the verifier, crashes, or makes the code depend on debug info.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_STRIP_FILES bin/passblame bin/passblamed bin/passblame-stock)
+set(CPACK_STRIP_FILES bin/passblame bin/passblamed bin/passblame-launch bin/passblame-stock)
 # repro runs the stock tools, --lto runs lld, and the stock engine runs c++filt.
 string(REGEX REPLACE "([0-9]+)" "llvm-\\1,lld-\\1" tools "${PASSBLAME_LLVM}")
 string(REGEX REPLACE "[,;]" ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS "binutils,${tools}")

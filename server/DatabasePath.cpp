@@ -1,15 +1,14 @@
 #include "server/DatabasePath.h"
 
+#include "support/UserFolders.h"
+
 namespace passblame {
 
 namespace fs = std::filesystem;
 
 absl::StatusOr<fs::path> defaultDatabase() {
-  constexpr const char *Name = "passblame/passblame.db";
-  if (const char *Data = std::getenv("XDG_DATA_HOME"); Data && *Data == '/')
-    return fs::path(Data) / Name;
-  if (const char *Home = std::getenv("HOME"); Home && *Home)
-    return fs::path(Home) / ".local/share" / Name;
+  if (absl::StatusOr<fs::path> Folder = dataFolder(); Folder.ok())
+    return *Folder / "passblame.db";
   return absl::InternalError("HOME is not set, so there is no place for the "
                              "database; name one with --db");
 }

@@ -48,6 +48,9 @@ absl::Status checkStart(const v1::SweepStart &Start) {
         fmt::format("a sweep has at most {} inputs, {} shards and {} jobs",
                     MaxInputs, MaxShards, MaxInProgress));
   RETURN_IF_ERROR(checkTime(Sweep.created_at()));
+  RETURN_IF_ERROR(
+      require(std::ranges::all_of(Sweep.build().checks(), v1::Check_IsValid),
+              "the build has a check that this release does not know"));
   return checkLabels(Sweep.labels());
 }
 
@@ -74,7 +77,11 @@ static absl::Status checkImported(const v1::Entry &Entry) {
 }
 
 static bool isConsistent(const v1::Entry &Entry, uint32_t Index,
-                         bool IsImport) {
+                         const v1::SweepStart &Start) {
+  bool IsImport = !Start.shard().id().empty();
+  if (!v1::Coverage_IsValid(Entry.coverage()) ||
+      (Entry.coverage() && !Start.sweep().has_build()))
+    return false;
   if (Entry.has_request())
     return !IsImport && !Entry.verdict() && Entry.subject().empty() &&
            (!Entry.has_source() || Entry.source() < Index);
@@ -84,15 +91,17 @@ static bool isConsistent(const v1::Entry &Entry, uint32_t Index,
     return false;
   if (Entry.has_job())
     return IsImport;
-  // Without a job, a client can only say that nothing was checked.
-  return Entry.verdict() != v1::VERDICT_CLEAN &&
-         Entry.verdict() != v1::VERDICT_FINDING;
+  // Without a job, a client can only say that nothing was checked, or what it
+  // has seen inside a build.
+  if (Entry.verdict() == v1::VERDICT_CLEAN)
+    return Entry.coverage() == v1::COVERAGE_FAILURES ||
+           Entry.coverage() == v1::COVERAGE_OPTIMIZER;
+  return Entry.verdict() != v1::VERDICT_FINDING;
 }
 
 absl::Status checkInput(const v1::EntryList &Input,
                         const v1::SweepStart &Start) {
   RETURN_IF_ERROR(require(!Input.entries().empty(), "an input has no entries"));
-  bool IsImport = !Start.shard().id().empty();
   for (uint32_t Index = 0; const v1::Entry &Entry : Input.entries()) {
     RETURN_IF_ERROR(require(
         Entry.position() == Input.entries(0).position() &&
@@ -101,7 +110,7 @@ absl::Status checkInput(const v1::EntryList &Input,
                 Start.shard().index(),
         "an entry's position is not that of its input, or not in the shard"));
     RETURN_IF_ERROR(require(
-        isConsistent(Entry, Index, IsImport),
+        isConsistent(Entry, Index, Start),
         "an entry has a request, an imported job, or a reason for neither"));
     if (Entry.has_job() && !isRecorded(Entry))
       RETURN_IF_ERROR(checkImported(Entry));

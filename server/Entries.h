@@ -8,8 +8,8 @@
 
 namespace passblame {
 
-/// Whether a client sends \p Entry with the ID of a job that it has run with a
-/// compiler of its own, and has recorded.
+/// Whether a client sends \p Entry with the ID of a job that it has
+/// finished or recorded before.
 inline bool isRecorded(const v1::Entry &Entry) {
   return Entry.has_job() && !Entry.verdict();
 }

@@ -8,6 +8,7 @@
 #include "server/web/Http.h"
 #include "storage/Backup.h"
 #include "storage/StoredSettings.h"
+#include "support/process/OwnFolder.h"
 
 #include <fstream>
 #include <grpcpp/grpcpp.h>
@@ -28,10 +29,6 @@ struct Server::Parts {
   std::unique_ptr<grpc::Service> Handlers;
   std::unique_ptr<grpc::Server> Transport;
 };
-
-static fs::path ownFolder() {
-  return fs::read_symlink("/proc/self/exe").parent_path();
-}
 
 std::string describeVersion(const char *Program) {
   std::vector<fs::path> Folders{ownFolder()};

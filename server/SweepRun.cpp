@@ -156,9 +156,9 @@ private:
 
   absl::Status takeRecorded(v1::Entry &Entry, const v1::EntryList &Input) {
     ASSIGN_OR_RETURN(v1::Job Job, State.Tracker.get(Entry.job().id()));
-    if (!Job.report().from_client() || Job.submitter() != Client.Submitter)
+    if (!Job.has_report() || Job.submitter() != Client.Submitter)
       return absl::InvalidArgumentError(
-          "an entry names a job that its client has not recorded");
+          "an entry names a job that is unfinished, or not its client's");
     Entry.set_subject(subjectOf(
         Job.request(),
         Entry.has_source()

@@ -40,9 +40,29 @@ static std::string whatIsMissing(const v1::SweepReport &Report) {
                      Count > MaxListed ? " and more" : "", Sweep.shard_count());
 }
 
+/// Returns an empty string for a build that has ended well, and for no build.
+static std::string whatBuildLacks(const v1::Build &Build) {
+  if (Build.exit_status())
+    return fmt::format("the build has failed, with status {}",
+                       Build.exit_status());
+  return Build.has_lost_steps() ? "some steps of the build could not be noted; "
+                                  "the disk may have been full"
+                                : "";
+}
+
+static std::string whyNothingIsChecked(const v1::Sweep &Sweep) {
+  if (!Sweep.has_build() || Sweep.inputs() > 0)
+    return "nothing was checked";
+  return "nothing was checked, as no compiler was seen; start from a clean "
+         "tree, or put passblame-launch before a compiler that is linked "
+         "statically or gets a new environment";
+}
+
 /// Judges only whether the sweep has run to its end and has checked anything.
 static v1::Verdict judgeCoverage(v1::SweepReport &Report) {
   Report.set_error(whatIsMissing(Report));
+  if (Report.error().empty())
+    Report.set_error(whatBuildLacks(Report.sweep().build()));
   if (!Report.error().empty())
     return v1::VERDICT_INCONCLUSIVE;
   for (const v1::Omission &Omission : Report.omissions())
@@ -57,7 +77,7 @@ static v1::Verdict judgeCoverage(v1::SweepReport &Report) {
   if (Totals.clean() + Totals.finding() > 0 ||
       (Report.has_shard() && Totals.skipped() == Totals.entries()))
     return v1::VERDICT_CLEAN;
-  Report.set_error("nothing was checked");
+  Report.set_error(whyNothingIsChecked(Report.sweep()));
   return Totals.invalid_input() > Totals.inconclusive()
              ? v1::VERDICT_INVALID_INPUT
              : v1::VERDICT_INCONCLUSIVE;

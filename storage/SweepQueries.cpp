@@ -30,6 +30,21 @@ static void addOmissions(Session &Sql, const std::string &Scope,
   }
 }
 
+static void addCoverage(Session &Sql, const std::string &Scope,
+                        v1::SweepReport &Report) {
+  Query Rows(Sql,
+             "SELECT coverage, reason, count(DISTINCT position) AS inputs "
+             "FROM entries WHERE verdict IN ('clean', 'finding') AND " +
+                 Scope +
+                 " GROUP BY coverage, reason ORDER BY inputs DESC LIMIT 100");
+  while (Rows.executeStep()) {
+    v1::Covered &Covered = *Report.add_covered();
+    Covered.set_coverage(named<v1::Coverage>(Rows.text("coverage")));
+    Covered.set_reason(Rows.text("reason"));
+    Covered.set_inputs(Rows.number("inputs"));
+  }
+}
+
 absl::StatusOr<v1::Sweep> getSweep(Database &Db, const std::string &Name) {
   return Db.read([&](Session &Sql) -> absl::StatusOr<v1::Sweep> {
     ASSIGN_OR_RETURN(int64_t Number, findSweep(Sql, Name));
@@ -49,6 +64,8 @@ absl::StatusOr<v1::SweepReport> describeSweep(Database &Db,
     *Report.mutable_totals() =
         Shard ? countEntries(Sql, Number, Shard) : Report.sweep().totals();
     addOmissions(Sql, inScope(Number, Shard), Report);
+    if (Report.sweep().has_build())
+      addCoverage(Sql, inScope(Number, Shard), Report);
     RETURN_IF_ERROR(addGroups(Sql, Number, Wanted, Report));
     if (Wanted.baseline().empty())
       return Report;
@@ -94,6 +111,7 @@ static v1::Entry readEntry(Query &Row) {
   Entry.set_reason(Row.text("reason"));
   Entry.set_subject(Row.text("subject"));
   Entry.set_key(Row.text("entry_key"));
+  Entry.set_coverage(named<v1::Coverage>(Row.text("coverage")));
   if (!Row.isColumnNull("job_id"))
     *Entry.mutable_job() = readJob(Row);
   return Entry;
@@ -107,13 +125,14 @@ absl::StatusOr<v1::EntryList> listEntries(Database &Db, const v1::Page &Page,
     ASSIGN_OR_RETURN(int64_t Number, findSweep(Sql, Sweep));
     Query Rows(
         Sql,
-        fmt::format("SELECT position, variant, entries.path AS entry_path, "
-                    "command, entries.verdict AS entry_verdict, reason, "
-                    "subject, entries.key AS entry_key, {} FROM entries "
-                    "LEFT JOIN jobs ON entries.job = jobs.number "
-                    "LEFT JOIN results ON result = results.id "
-                    "WHERE {} AND position >= ? ORDER BY position, variant",
-                    JobColumns, inScope(Number, Shard)),
+        fmt::format(
+            "SELECT position, variant, entries.path AS entry_path, "
+            "command, entries.verdict AS entry_verdict, reason, "
+            "subject, coverage, entries.key AS entry_key, {} FROM entries "
+            "LEFT JOIN jobs ON entries.job = jobs.number "
+            "LEFT JOIN results ON result = results.id "
+            "WHERE {} AND position >= ? ORDER BY position, variant",
+            JobColumns, inScope(Number, Shard)),
         Paging.start());
     v1::EntryList List;
     while (Paging.next(Rows, List.entries()))

@@ -84,10 +84,11 @@ absl::Status storeEntries(Database &Db, const Attempt &Current,
         addFinishedJob(Sql, Entry.job());
       execute(Sql,
               "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, "
-              "(SELECT number FROM jobs WHERE id = ?), '')",
+              "(SELECT number FROM jobs WHERE id = ?), '', ?)",
               Current.Sweep, Entry.position(), Variant++, Entry.path(),
               Entry.command(), spell(Entry.verdict()), Entry.reason(),
-              Entry.subject(), Entry.key(), Entry.job().id());
+              Entry.subject(), Entry.key(), Entry.job().id(),
+              Entry.coverage() ? spell(Entry.coverage()) : "");
     }
   });
 }

@@ -72,6 +72,11 @@ inline std::optional<uint32_t> shardOf(const auto &Message) {
   return Message.has_shard() ? std::optional(Message.shard()) : std::nullopt;
 }
 
+/// Whether \p Build has succeeded, and all of its steps are known.
+inline bool isWhole(const v1::Build &Build) {
+  return Build.exit_status() == 0 && !Build.has_lost_steps();
+}
+
 /// The largest size of SweepReport.regressions.
 inline constexpr int MaxRegressions = 1000;
 

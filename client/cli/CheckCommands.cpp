@@ -2,6 +2,7 @@
 
 #include "client/base/Files.h"
 #include "client/base/Output.h"
+#include "client/build/BuildBisection.h"
 #include "client/cli/CommandLine.h"
 #include "client/render/Comparison.h"
 #include "client/render/Lists.h"
@@ -22,18 +23,17 @@ upload(const Draft &From, const v1::Request &Template, Uploader &Files) {
 }
 
 static absl::StatusOr<std::vector<v1::Job>>
-submit(Console &UI, const RequestOptions &Options, const InputContext &Context,
+submit(Console &UI, const InputContext &Context,
        const std::vector<Draft> &All) {
   v1::SubmitRequest Submission;
-  Submission.set_no_cache(Options.NoCache);
+  Submission.set_no_cache(Context.NoCache);
   *Submission.mutable_labels() = Context.Labels;
   Uploader Files(Context.Service);
   std::vector<v1::Job> Jobs;
   for (const Draft &Each : All) {
-    ASSIGN_OR_RETURN(*Submission.mutable_request(),
-                     upload(Each, Context.Template, Files));
+    ASSIGN_OR_RETURN(Jobs.emplace_back(),
+                     Files.submit(Each, Context.Template, Submission));
     UI.rememberPlugins(Submission.request());
-    ASSIGN_OR_RETURN(Jobs.emplace_back(), Context.Service.submit(Submission));
   }
   return Jobs;
 }
@@ -73,8 +73,7 @@ Exit CommandLine::check() {
     return absl::InvalidArgumentError(
         std::string(NoWait ? "--no-wait" : "--output") +
         " takes one LLVM, and one module");
-  ASSIGN_OR_RETURN(std::vector<v1::Job> Jobs,
-                   submit(UI, Request, Context, All));
+  ASSIGN_OR_RETURN(std::vector<v1::Job> Jobs, submit(UI, Context, All));
   if (NoWait) {
     UI.print<v1::Job>(Jobs[0], [](const v1::Job &Job, const TextStyle &) {
       return Job.id() + "\n";
@@ -88,7 +87,7 @@ Exit CommandLine::check() {
     if (Done.report().replay() == v1::REPLAY_DIFFERENT && All[I].Fallback) {
       ASSIGN_OR_RETURN(Draft Stock, All[I].Fallback());
       ASSIGN_OR_RETURN(std::vector<v1::Job> Again,
-                       submit(UI, Request, Context, {Stock}));
+                       submit(UI, Context, {Stock}));
       ASSIGN_OR_RETURN(Done, UI.await(Again[0], /*OwnsIt=*/true));
     }
     Results.push_back(Done.report());
@@ -144,9 +143,31 @@ static Exit runBisect(Console &UI, const RequestOptions &Options,
   ASSIGN_OR_RETURN(v1::Request Request, upload(Only, Context.Template, Files));
 
   UI.rememberPlugins(Request);
-  ASSIGN_OR_RETURN(v1::RecordRequest Found, bisect(*Service, Request, Test));
+  ASSIGN_OR_RETURN(v1::RecordRequest Found,
+                   bisect(*Service, Request, testOfFile(Test)));
   ASSIGN_OR_RETURN(v1::Job Stored, Service->record(Found));
   return UI.printResult(Stored.report());
+}
+
+static Exit runBuildBisection(Console &UI, const RequestOptions &Options,
+                              const std::string &Build,
+                              const std::string &Test) {
+  if (Options.Command || !Options.Files.empty())
+    return absl::InvalidArgumentError("--build learns the commands from the "
+                                      "build, so it takes no file, and no "
+                                      "command after --");
+  ASSIGN_OR_RETURN(Connection * Service, UI.connect(IfNoDatabase::Create));
+  ASSIGN_OR_RETURN(InputContext Context, Options.makeContext(*Service));
+  ASSIGN_OR_RETURN(std::vector<v1::Job> Jobs,
+                   bisectBuild(Build, Test, Context));
+  UI.rememberPlugins(Jobs[0].request());
+  v1::Report Report = Jobs[0].report();
+  Report.clear_findings();
+  for (const v1::Job &Each : Jobs) {
+    v1::Finding &Finding = *Report.add_findings() = Each.report().findings(0);
+    Finding.set_path(Each.report().path());
+  }
+  return UI.printResult(Report);
 }
 
 static Exit listPasses(Console &UI, RequestOptions Options) {
@@ -192,8 +213,13 @@ void CommandLine::addCheckCommands() {
 
   CLI::App &Bisect =
       add("bisect", "Find the pass after which your own test fails",
-          "bisect --test './run.sh {}' -- opt -O2 in.ll",
-          [this] { return runBisect(UI, Request, Test); });
+          "bisect --test './run.sh {}' -- opt -O2 in.ll\n"
+          "  passblame bisect --build 'make -j8' --test ./run-tests",
+          [this] {
+            return BuildLine.empty()
+                       ? runBisect(UI, Request, Test)
+                       : runBuildBisection(UI, Request, BuildLine, Test);
+          });
   Bisect
       .add_option(
           "--test", Test,
@@ -203,6 +229,17 @@ void CommandLine::addCheckCommands() {
       ->required();
   addInputOptions(Bisect);
   addLimitOptions(Bisect);
+  CLI::Option *Build =
+      Bisect
+          .add_option(
+              "--build", BuildLine,
+              "A shell command that builds the program. The search then starts "
+              "with its files, and the test takes no {}")
+          ->type_name("COMMAND")
+          ->check(notEmpty());
+  for (const char *Other : {"--lto", "--passes", "--target", "--codegen",
+                            "--llvm", "--load-pass-plugin"})
+    Build->excludes(Other);
 
   addInputOptions(add("pipeline", "Print the passes that a request would run",
                       "pipeline -- llc -mtriple=riscv64 -O2",

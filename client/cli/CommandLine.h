@@ -6,6 +6,7 @@
 
 #include "client/cli/Console.h"
 #include "client/cli/RequestOptions.h"
+#include "client/launch/Journal.h"
 #include "client/searches/Reproduce.h"
 #include "client/sweep/Corpus.h"
 #include "client/sweep/Slurm.h"
@@ -51,12 +52,25 @@ private:
   void addCheckCommands();
   void addReproCommand();
   void addSweepCommand();
+  void addBuildCommands();
   void addStoredSweepCommands();
   void addLookupCommands();
   void addUpkeepCommands();
 
   Exit check();
   Exit sweep();
+  Exit build();
+  /// Stores the steps of \p Notes as the sweep \p Name, and returns its ID.
+  absl::StatusOr<std::string> storeBuild(const Journal &Notes,
+                                         const std::string &Name,
+                                         v1::SweepQuery &Query);
+  /// Stores what passblame-launch has noted under the name that \p Query asks
+  /// for.
+  absl::Status storeWaitingSteps(v1::SweepQuery &Query);
+  /// Fails if the baseline is misspelt. It also resolves NAME~N, whose meaning
+  /// a new sweep is about to change.
+  static absl::Status resolveBaseline(Connection &Service,
+                                      v1::SweepQuery &Query);
   /// Prints \p Report with the results of its sweep.
   Exit printSweep(const v1::SweepReport &Report);
   Exit reportSweep();
@@ -71,6 +85,7 @@ private:
   void addCheckOptions(CLI::App &Command);
   void addLimitOptions(CLI::App &Command);
   void addLabelOption(CLI::App &Command, const char *Help);
+  void addNameAndJobsOptions(CLI::App &Command);
   void addGateOptions(CLI::App &Command, bool HasBaseline = true);
   void addFilterOptions(CLI::App &Command);
   void addPageOptions(CLI::App &Command);
@@ -106,7 +121,7 @@ private:
   GateOptions Gate;
   ReproTask Repro;
   bool NoWait = false;
-  std::string Output, Test, Id, Url, Http = "127.0.0.1:50152";
+  std::string Output, Test, BuildLine, Id, Url, Http = "127.0.0.1:50152";
   std::vector<std::string> Databases;
   v1::ListFindingsRequest Listing;
   v1::Retention Policy;

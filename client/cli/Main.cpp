@@ -19,6 +19,7 @@ CommandLine::CommandLine() {
   addCheckCommands();
   addReproCommand();
   addSweepCommand();
+  addBuildCommands();
   addStoredSweepCommands();
   addLookupCommands();
   addUpkeepCommands();

@@ -26,7 +26,8 @@ RequestOptions::makeContext(Connection &Service) const {
                        .Template = Template,
                        .Pipelines = Pipelines,
                        .Targets = Targets,
-                       .Labels = {Labels.begin(), Labels.end()}};
+                       .Labels = {Labels.begin(), Labels.end()},
+                       .NoCache = NoCache};
   for (const std::string &Llvm : Llvms) {
     ASSIGN_OR_RETURN(Context.Llvms.emplace_back(), resolveLlvm(Llvm, Service));
   }

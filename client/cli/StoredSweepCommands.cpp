@@ -7,6 +7,7 @@
 #include "server/DatabasePath.h"
 #include "support/DatabaseFiles.h"
 #include "support/process/Interruption.h"
+#include "support/text/SweepPhrases.h"
 
 #include <absl/strings/ascii.h>
 #include <fmt/format.h>
@@ -42,7 +43,10 @@ static v1::Report resultOf(v1::Entry Entry) {
   Result.set_path(Entry.path());
   Result.set_command(Entry.command());
   Result.set_verdict(Entry.verdict());
-  if (Result.error().empty())
+  if (Entry.verdict() == v1::VERDICT_CLEAN && Entry.coverage() &&
+      Entry.coverage() != v1::COVERAGE_REPLAY)
+    Result.add_notes(describe(Entry.coverage(), Entry.reason()));
+  else if (Result.error().empty())
     Result.set_error(Entry.reason());
   return Result;
 }
@@ -67,6 +71,7 @@ Exit CommandLine::printSweep(const v1::SweepReport &Report) {
 Exit CommandLine::reportSweep() {
   ASSIGN_OR_RETURN(v1::SweepQuery Query, Gate.makeQuery());
   Query.set_sweep(Id);
+  RETURN_IF_ERROR(storeWaitingSteps(Query));
   ASSIGN_OR_RETURN(Connection * Service, UI.connect());
   ASSIGN_OR_RETURN(v1::SweepReport Report, Service->getSweep(Query));
   return printSweep(Report);

@@ -60,10 +60,8 @@ makeSweepContext(const RequestOptions &Request, bool AreLitTests,
   return Context;
 }
 
-/// Fails now, and not after the sweep, if the baseline is misspelt. It also
-/// resolves NAME~N, whose meaning the new sweep is about to change.
-static absl::Status resolveBaseline(Connection &Service,
-                                    v1::SweepQuery &Query) {
+absl::Status CommandLine::resolveBaseline(Connection &Service,
+                                          v1::SweepQuery &Query) {
   v1::SweepQuery Baseline;
   Baseline.set_sweep(Query.baseline());
   ASSIGN_OR_RETURN(v1::SweepReport Known, Service.getSweep(Baseline));
@@ -137,6 +135,17 @@ Exit CommandLine::sweep() {
   return printSweep(Report);
 }
 
+void CommandLine::addNameAndJobsOptions(CLI::App &Command) {
+  Command
+      .add_option("--name", Sweep.Name, "What to call it, night after night")
+      ->type_name("NAME");
+  Command
+      .add_option("-j,--jobs", UI.Where.Jobs,
+                  "Jobs at once (default: one per core)")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1024).description(""));
+}
+
 void CommandLine::addSweepCommand() {
   CLI::App &Command = add(
       "sweep", "Check whole corpora, and group what is found",
@@ -165,15 +174,8 @@ void CommandLine::addSweepCommand() {
                    "Check the opt and llc commands of each file's RUN lines");
   addToolOptions(Command);
   addCheckOptions(Command);
-  Command
-      .add_option("--name", Sweep.Name, "What to call it, night after night")
-      ->type_name("NAME");
+  addNameAndJobsOptions(Command);
   addGateOptions(Command);
-  Command
-      .add_option("-j,--jobs", UI.Where.Jobs,
-                  "Jobs at once (default: one per core)")
-      ->type_name("N")
-      ->check(CLI::Range(1, 1024).description(""));
 
   CLI::Option *Shard = Command.add_option_function<std::string>(
       "--shard",

@@ -3,6 +3,7 @@
 #include "client/base/Files.h"
 #include "client/base/Output.h"
 #include "client/inputs/LtoLink.h"
+#include "client/inputs/clang/EarlierCapture.h"
 #include "client/inputs/clang/FrontEnd.h"
 #include "client/inputs/clang/Pipelines.h"
 #include "client/inputs/clang/StockDraft.h"
@@ -157,6 +158,12 @@ private:
         escapeIfBinary(shellJoin(In.Command)));
 
     std::string Output = Work.path() / "output";
+    std::optional<EarlierCapture> Earlier;
+    if (Context.Corpus && Replay.Request.thin_index().empty())
+      Earlier.emplace(Run, Work.path() / "sources", Context.Template);
+    if (Earlier && !Context.NoCache &&
+        Earlier->restore(Replay, Context.Service))
+      return Replay;
     if (Replay.Request.thin_index().empty()) {
       ASSIGN_OR_RETURN(Replay.Captured[Replay.Module],
                        runFrontEnd(Run, Output, Context.Template));
@@ -164,6 +171,8 @@ private:
     if (Context.ComparesReplay)
       RETURN_IF_ERROR(
           addClangsResult(withPlugins(), Output, Context.Template, Replay));
+    if (Earlier)
+      Earlier->save(Replay);
     return Replay;
   }
 

@@ -1,6 +1,7 @@
 #include "client/inputs/Draft.h"
 
 #include "client/base/Files.h"
+#include "client/base/Output.h"
 #include "support/text/ShellLine.h"
 
 #include <absl/strings/str_split.h>
@@ -90,14 +91,24 @@ static std::vector<std::string> filesInArguments(const Draft &From) {
   return {Found.begin(), Found.end()};
 }
 
+static absl::Status uploadFile(const Draft &From, const std::string &Name,
+                               v1::File &File, Connection &Service) {
+  if (auto Known = From.Stored.find(Name); Known != From.Stored.end()) {
+    File.set_sha256(Known->second.sha256());
+    File.set_size(Known->second.size());
+    return absl::OkStatus();
+  }
+  ASSIGN_OR_RETURN(std::string Content, From.read(Name));
+  return Service.upload(File, Content);
+}
+
 absl::Status Draft::uploadSideFiles(v1::Request &Completed,
                                     Connection &Service) const {
   for (const auto &Names : {filesInArguments(*this), SideFiles})
     for (const std::string &Name : Names) {
-      ASSIGN_OR_RETURN(std::string Content, read(Name));
       v1::File &File = *Completed.add_side_files();
       File.set_name(escapeIfBinary(Name));
-      RETURN_IF_ERROR(Service.upload(File, Content));
+      RETURN_IF_ERROR(uploadFile(*this, Name, File, Service));
     }
   return absl::OkStatus();
 }
@@ -106,15 +117,26 @@ absl::Status Uploader::upload(const Draft &From, v1::Request &Completed) {
   if (!From.Source) {
     v1::File &Module = *Completed.mutable_module();
     std::string Path = From.Folder / From.Module;
-    if (Modules.contains(Path) && !From.Captured.contains(From.Module)) {
+    if (Modules.contains(Path) && !From.Captured.contains(From.Module) &&
+        !From.Stored.contains(From.Module)) {
       Module = Modules[Path];
     } else {
-      ASSIGN_OR_RETURN(std::string Content, From.read(From.Module));
-      RETURN_IF_ERROR(Service.upload(Module, Content));
+      RETURN_IF_ERROR(uploadFile(From, From.Module, Module, Service));
       Modules[Path] = Module;
     }
   }
   return From.uploadSideFiles(Completed, Service);
+}
+
+absl::StatusOr<v1::Job> Uploader::submit(const Draft &From,
+                                         const v1::Request &Template,
+                                         v1::SubmitRequest &Submission) {
+  v1::Request &Request = *Submission.mutable_request() =
+      From.complete(Template);
+  for (const std::string &Plugin : Request.plugins())
+    RETURN_IF_ERROR(checkInput(Plugin));
+  RETURN_IF_ERROR(upload(From, Request));
+  return Service.submit(Submission);
 }
 
 } // namespace passblame

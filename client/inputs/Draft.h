@@ -25,6 +25,8 @@ struct Draft {
   std::vector<std::string> SideFiles;
   /// The content of the files that exist only in memory, by name.
   std::map<std::string, std::string> Captured;
+  /// The files that the service has already, by name. They cannot be read.
+  std::map<std::string, v1::File> Stored;
   /// The other names are relative to this folder, which may be empty.
   std::filesystem::path Folder;
   /// The files that Request.place needs, if they are temporary.
@@ -41,6 +43,10 @@ struct Draft {
   /// with this verdict and Reason.
   v1::Verdict Verdict = v1::VERDICT_UNSPECIFIED;
   std::string Reason, CommandLine;
+  /// If set, there is no request either, as this job has its answer.
+  std::string JobId;
+  /// For a step of a build. With it, the verdict may be clean.
+  v1::Coverage Coverage = v1::COVERAGE_UNSPECIFIED;
 
   static Draft forTool(v1::Tool Tool, const std::string &Module,
                        const std::vector<std::string> &Arguments);
@@ -68,6 +74,10 @@ public:
 
   /// Uploads the files of \p From, and records their hashes in \p Completed.
   absl::Status upload(const Draft &From, v1::Request &Completed);
+  /// Uploads the files of \p From, and submits it. \p Submission gets its
+  /// request.
+  absl::StatusOr<v1::Job> submit(const Draft &From, const v1::Request &Template,
+                                 v1::SubmitRequest &Submission);
 
 private:
   Connection &Service;

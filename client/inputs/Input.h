@@ -6,6 +6,7 @@
 
 #include "client/inputs/Draft.h"
 #include "client/inputs/lit/LegacyPassFlags.h"
+#include "proto/build.pb.h"
 
 namespace passblame {
 
@@ -27,6 +28,8 @@ struct UserInput {
   std::optional<std::vector<std::string>> Command;
   /// The commands that a compilation database has for the file.
   std::vector<BuildCommand> BuildCommands;
+  /// What a build has been seen to do with the file.
+  std::vector<v1::Step> Steps;
 };
 
 /// Says how a sweep treats the files of its corpus.
@@ -58,6 +61,9 @@ struct InputContext {
   /// Whether to run all of a compiler's command too, so that the service can
   /// compare the output of its replay with the compiler's.
   bool ComparesReplay = true;
+  /// Whether clang has to run for a source that is unchanged since an earlier
+  /// sweep, and a job has to run although its answer is stored.
+  bool NoCache = false;
   /// Only a sweep has these.
   std::optional<CorpusRules> Corpus;
 

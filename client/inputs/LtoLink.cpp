@@ -17,7 +17,7 @@ namespace passblame {
 
 namespace fs = std::filesystem;
 
-static Draft backend(const std::string &Module, const std::string &Pipeline) {
+Draft ltoBackend(const std::string &Module, const std::string &Pipeline) {
   unsigned Level = Pipeline.find("lto<O3>") != std::string::npos ? 3 : 2;
   Draft Backend = Draft::forTool(
       v1::TOOL_OPT, Module,
@@ -38,9 +38,9 @@ bool isLinkTemporary(const std::string &Path) {
 
 std::optional<Draft> backendForTemporary(const std::string &Path) {
   if (Path.ends_with(".3.import.bc"))
-    return backend(Path, "thinlto<O2>");
+    return ltoBackend(Path, "thinlto<O2>");
   if (Path.ends_with(".0.2.internalize.bc"))
-    return backend(Path, "lto<O2>");
+    return ltoBackend(Path, "lto<O2>");
   return std::nullopt;
 }
 
@@ -156,7 +156,7 @@ static Drafts readLink(const UserInput &In, const InputContext &Context) {
   if (fs::exists(Merged) &&
       (!IsThin || defines(Llvm, shellQuote(Merged), ".*"))) {
     Draft &Next = Backends.emplace_back(
-        backend("ld-temp.o", IsThin ? "lto<O2>" : Pipeline));
+        ltoBackend("ld-temp.o", IsThin ? "lto<O2>" : Pipeline));
     ASSIGN_OR_RETURN(Next.Captured[Next.Module], readContent(Merged));
   }
   for (const std::string &Object : Thin) {
@@ -166,7 +166,7 @@ static Drafts readLink(const UserInput &In, const InputContext &Context) {
     if (!isBitcode(readContent(Object).value_or("")))
       return absl::FailedPreconditionError(
           Object + " is a fat object; compile it without -ffat-lto-objects");
-    Draft &Next = Backends.emplace_back(backend(Object, Pipeline));
+    Draft &Next = Backends.emplace_back(ltoBackend(Object, Pipeline));
     std::string Index = Object + ".thinlto.bc";
     Next.Request.set_llvm(Llvm.name());
     Next.Request.set_thin_index(Index);

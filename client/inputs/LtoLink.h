@@ -8,6 +8,9 @@
 
 namespace passblame {
 
+/// \p Pipeline, and the code generator as lld sets it up.
+Draft ltoBackend(const std::string &Module, const std::string &Pipeline);
+
 /// Adds the ThinLTO index of \p Backend to its side files, and the modules that
 /// the index imports from.
 absl::Status addThinLtoImports(Draft &Backend, Connection &Service);

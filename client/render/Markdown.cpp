@@ -67,8 +67,10 @@ std::string markdown(const v1::SweepReport &Report, const TextStyle &Style) {
         {fmt::format("{} {}", Left.count(), spell(Left.verdict())),
          Left.reason(), Left.path()});
 
-  Text += "\n" + describe(Report.totals()) + ".\n" + table(Groups, Style) +
-          table(regressionTable(Report, Listed), Style) +
+  Text += "\n" + describe(Report.totals()) + ".\n";
+  for (const std::string &Line : describeCoverage(Report))
+    Text += text(Line, Style) + ".\n";
+  Text += table(Groups, Style) + table(regressionTable(Report, Listed), Style) +
           table(Omissions, Style) + Details;
   if (!Report.advice().empty())
     Text += "\nThe gate fails; " + text(Report.advice(), Style) + ".\n";

@@ -124,6 +124,8 @@ std::string render(const v1::SweepReport &Report, const TextStyle &Style) {
                                           : Style.bold(headline(Report))) +
       "\n" + renderGroups(Report, Style) + renderRegressions(Report, Style) +
       renderOmissions(Report, Style) + "\n" + describe(Report.totals()) + "\n";
+  for (const std::string &Line : describeCoverage(Report))
+    Text += "  " + oneLine(Line) + "\n";
   Text +=
       Style.faint((Report.has_shard()
                        ? fmt::format("shard {}/{} of sweep ", Report.shard(),

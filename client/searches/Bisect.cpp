@@ -11,14 +11,9 @@
 namespace passblame {
 namespace {
 
-/// The test passes at one -opt-bisect-limit, and fails at a higher one.
-struct Bounds {
-  unsigned Good, Bad;
-};
-
 class Bisection {
 public:
-  Bisection(Connection &Service, v1::Request Request, const std::string &Test)
+  Bisection(Connection &Service, v1::Request Request, const UserTest &Test)
       : Request(std::move(Request)), Runner(Service, Test) {}
 
   absl::StatusOr<v1::RecordRequest> run() {
@@ -150,29 +145,11 @@ private:
     return found(Request, std::move(Report));
   }
 
-  /// Narrows \p Known by testing only at the ascending \p Candidates. The test
-  /// has skipped all candidates that are left between the returned bounds.
-  absl::StatusOr<Bounds> search(Bounds Known,
-                                std::vector<unsigned> Candidates) {
-    // Skips come in stretches, so each skip doubles the offset from the middle.
-    size_t Offset = 0;
-    while (true) {
-      std::erase_if(Candidates, [&](unsigned Limit) {
-        return Limit <= Known.Good || Limit >= Known.Bad;
-      });
-      if (Candidates.empty())
-        return Known;
-      unsigned Limit =
-          Candidates[(Candidates.size() / 2 + Offset) % Candidates.size()];
-      ASSIGN_OR_RETURN(Outcome Result,
-                       Runner.test(Request, Limit, /*IsSearchStep=*/true));
-      if (Result == Outcome::Good)
-        Known.Good = Limit;
-      else if (Result == Outcome::Bad)
-        Known.Bad = Limit;
-      Offset = Result == Outcome::Skip ? 2 * Offset + 1 : 0;
-      std::erase(Candidates, Limit);
-    }
+  absl::StatusOr<Bounds> search(Bounds Known, std::vector<unsigned> Limits) {
+    return searchBetween(Known, std::move(Limits),
+                         [&](unsigned Limit, unsigned StepsLeft) {
+                           return Runner.test(Request, Limit, StepsLeft);
+                         });
   }
 
   absl::StatusOr<Bounds> narrow(Bounds Known, const v1::Report &Listed) {
@@ -243,9 +220,8 @@ private:
 
 } // namespace
 
-absl::StatusOr<v1::RecordRequest> bisect(Connection &Service,
-                                         const v1::Request &Request,
-                                         const std::string &Test) {
+absl::StatusOr<v1::RecordRequest>
+bisect(Connection &Service, const v1::Request &Request, const UserTest &Test) {
   for (const std::string &Word : Request.arguments())
     if (Word.find("-opt-bisect") != std::string::npos)
       return absl::InvalidArgumentError(

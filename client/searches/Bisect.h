@@ -4,14 +4,14 @@
 #define PASSBLAME_CLIENT_SEARCHES_BISECT_H
 
 #include "client/connection/Connection.h"
+#include "client/searches/bisect/UserTest.h"
 
 namespace passblame {
 
-/// \p Test is a shell command in which {} stands for the output of \p Request.
+/// \p Test gets the outputs of \p Request.
 /// Returns the report, with the request that shows its finding.
-absl::StatusOr<v1::RecordRequest> bisect(Connection &Service,
-                                         const v1::Request &Request,
-                                         const std::string &Test);
+absl::StatusOr<v1::RecordRequest>
+bisect(Connection &Service, const v1::Request &Request, const UserTest &Test);
 
 } // namespace passblame
 

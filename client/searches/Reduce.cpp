@@ -4,6 +4,7 @@
 #include "client/searches/repro/Narrow.h"
 #include "client/searches/repro/PassList.h"
 #include "support/Sha256.h"
+#include "support/process/OwnFolder.h"
 #include "support/process/Socket.h"
 
 #include <absl/strings/match.h>
@@ -121,8 +122,7 @@ absl::Status Reducer::reducePipeline() {
 }
 
 std::filesystem::path reduceTestProgram() {
-  return fs::read_symlink("/proc/self/exe")
-      .replace_filename("passblame-reduce-test");
+  return ownFolder() / "passblame-reduce-test";
 }
 
 /// passblame-reduce-test sends a candidate, and is told whether it still fails.

@@ -24,6 +24,8 @@ struct CorpusInput {
   std::string Reason;
   /// Only a source from a compilation database has these.
   std::vector<BuildCommand> Commands;
+  /// Only a file of a build has these.
+  std::vector<v1::Step> Steps;
 };
 
 /// The result is sorted by path, so that every shard has the same list. Without

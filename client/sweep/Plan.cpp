@@ -65,7 +65,10 @@ void setPlan(v1::Sweep &Sweep, const std::vector<CorpusInput> &Inputs,
 static absl::Status addEntry(const Draft &From, const v1::Request &Template,
                              Uploader &Files, v1::EntryList &List) {
   v1::Entry &Entry = *List.add_entries();
-  if (From.Verdict) {
+  Entry.set_coverage(From.Coverage);
+  if (!From.JobId.empty())
+    Entry.mutable_job()->set_id(From.JobId);
+  if (From.Verdict || Entry.has_job()) {
     Entry.set_command(escapeIfBinary(From.CommandLine));
     Entry.set_verdict(From.Verdict);
     Entry.set_reason(escapeIfBinary(From.Reason));
@@ -99,7 +102,10 @@ static absl::Status runOwnCompilers(v1::EntryList &List,
   std::map<uint32_t, v1::File> Outputs;
   for (int I = 0; I < List.entries_size(); ++I) {
     v1::Entry &Entry = *List.mutable_entries(I);
-    if (!Context.Service.runsHere(Entry.request()))
+    // The files of a place, such as that of its variables, may not last until
+    // the service gets to the job.
+    if (!Context.Service.runsHere(Entry.request()) &&
+        !Entry.request().has_place())
       continue;
     if (Entry.has_source() && !Outputs.contains(Entry.source())) {
       Entry.clear_request();
@@ -114,6 +120,10 @@ static absl::Status runOwnCompilers(v1::EntryList &List,
       Submission.mutable_request()->mutable_module()->set_sha256(
           Outputs[Entry.source()].sha256());
     ASSIGN_OR_RETURN(v1::Job Done, Context.Service.submit(Submission));
+    if (!Done.has_report()) {
+      ASSIGN_OR_RETURN(Done,
+                       Context.Service.wait(Done.id(), [](const auto &) {}));
+    }
     if (Done.report().has_output())
       Outputs[I] = Done.report().output();
     Entry.mutable_job()->set_id(Done.id());
@@ -124,7 +134,9 @@ static absl::Status runOwnCompilers(v1::EntryList &List,
 static Drafts draftsOf(const CorpusInput &File, const InputContext &Context) {
   if (File.Verdict)
     return std::vector{Draft::unchecked(File.Verdict, File.Reason)};
-  UserInput In{.Files = {File.Path}, .BuildCommands = File.Commands};
+  UserInput In{.Files = {File.Path},
+               .BuildCommands = File.Commands,
+               .Steps = File.Steps};
   return kindOf(In, Context).Read(In, Context);
 }
 

@@ -26,6 +26,7 @@ add_library(passblame-blame STATIC
   variance/ObjectWriter.cpp
   variance/RootDifferences.cpp
   variance/RunPair.cpp
+  variance/Shortcut.cpp
   variance/Variance.cpp)
 target_link_libraries(passblame-blame
   PUBLIC passblame-base

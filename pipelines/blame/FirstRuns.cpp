@@ -1,7 +1,7 @@
 #include "pipelines/blame/FirstRuns.h"
 
 #include "pipelines/blame/failures/WrongTarget.h"
-#include "pipelines/blame/variance/RunPair.h"
+#include "pipelines/blame/variance/Shortcut.h"
 #include "support/text/EnumNames.h"
 
 namespace passblame {
@@ -37,15 +37,26 @@ v1::Twin firstTwin(const Investigation &Inv) {
                                                             : v1::TWIN_PLAIN;
 }
 
+/// Whether that twin of a compiler's module gives the compiler's own output.
+static bool firstTwinIsAsGiven(const Investigation &Inv) {
+  bool IsUntouched =
+      firstTwin(Inv) == v1::TWIN_DEBUG || !Inv.Input.HasDebugInfo;
+  return IsUntouched && Inv.Request.has_origin() && !Inv.Input.RunsDebugify &&
+         Inv.Runs.can(Ability::VerifyCheaply);
+}
+
 std::vector<Run> runTwins(Investigation &Inv, bool WritesAssembly) {
   SpecPair Specs{verifiedRun(Inv.Request, v1::TWIN_PLAIN),
                  verifiedRun(Inv.Request, v1::TWIN_DEBUG)};
   for (v1::RunSpec &Spec : Specs) {
     Spec.mutable_variant()->set_writes_assembly(WritesAssembly);
     Spec.mutable_record()->set_output_hashes(true);
+    prepareShortcut(Inv, Spec);
   }
   if (firstTwin(Inv) == v1::TWIN_DEBUG)
     std::swap(Specs[0], Specs[1]);
+  if (firstTwinIsAsGiven(Inv) && WritesAssembly != Inv.Input.WritesObject)
+    Specs[0].mutable_record()->set_output(needsOutput(Inv.Request));
   RunPair Twins = runPair(Inv, Specs);
   return {Twins.begin(), Twins.end()};
 }
@@ -78,7 +89,9 @@ bool needsRunAsGiven(const Investigation &Inv, const std::vector<Run> &First) {
   const Run &MostLikeInput = First.front();
   bool IsFinishedTwin = MostLikeInput.twin() != v1::TWIN_AS_GIVEN &&
                         hasOutput(MostLikeInput.Result);
-  return IsFinishedTwin && (needsOutput(Inv.Request) || Inv.Input.RunsDebugify);
+  bool LacksOutput =
+      needsOutput(Inv.Request) && !MostLikeInput.Result.has_output();
+  return IsFinishedTwin && (LacksOutput || Inv.Input.RunsDebugify);
 }
 
 bool endsInPrinter(const Run &Twin) {

@@ -1,5 +1,6 @@
 #include "pipelines/blame/History.h"
 
+#include "pipelines/blame/variance/Shortcut.h"
 #include "support/Findings.h"
 
 namespace passblame {
@@ -63,7 +64,10 @@ void addHistories(Investigation &Inv, v1::Twin First) {
   }
 
   for (const auto &[Twin, Findings] : ByTwin) {
-    v1::RunSpec Spec = specFor(Twin);
+    v1::RunSpec Spec = specForFindings(Inv, Twin, Findings);
+    // A history starts in the optimiser.
+    if (Spec.variant().has_start())
+      Spec.mutable_variant()->mutable_start()->clear_module();
     Spec.mutable_variant()->set_writes_assembly(Twin != v1::TWIN_AS_GIVEN);
     unsigned LastGuilty = 1;
     for (const v1::Finding *Finding : Findings) {

@@ -33,6 +33,8 @@ struct Investigation {
   v1::Report Report;
   /// The content of Report.output.
   std::string Output;
+  /// The twins with less work, if they have shown the variances.
+  std::vector<v1::RunSpec::Variant> Shortcuts;
 
   bool makesCheck(v1::Check Check) const {
     return std::ranges::count(Request.checks(), Check) && Runs.supports(Check);

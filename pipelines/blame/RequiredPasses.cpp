@@ -1,6 +1,7 @@
 #include "pipelines/blame/RequiredPasses.h"
 
 #include "pipelines/blame/History.h"
+#include "pipelines/blame/variance/Shortcut.h"
 
 namespace passblame {
 
@@ -21,7 +22,7 @@ void unnumberRequiredPasses(Investigation &Inv, v1::Twin First) {
 
   // Ask the guilty passes not to run, and see which do.
   for (const auto &[Twin, Findings] : ByTwin) {
-    v1::RunSpec Spec = specFor(Twin);
+    v1::RunSpec Spec = specForFindings(Inv, Twin, Findings);
     Spec.set_numbers_passes(true);
     Spec.mutable_inquiry()->set_list_changes(true);
     for (const v1::Finding *Finding : Findings) {

@@ -63,6 +63,8 @@ enum class Ability {
   RecordHistories,
   /// It has RunSpec.Variant.skip.
   SkipPasses,
+  /// It has RunSpec.Recording.codegen_start, and the variants that use it.
+  TakeShortcuts,
 };
 
 /// Runs one request's pipeline on its module, from the start each time. Each

@@ -27,11 +27,14 @@ set(sources
   drivers/PipelineText.cpp
   drivers/Plugins.cpp
   drivers/Rejection.cpp
+  drivers/Shortcut.cpp
   drivers/Stderr.cpp
   drivers/Targets.cpp
   drivers/ThinLto.cpp
   drivers/Twins.cpp
   drivers/UnknownCpus.cpp
+  verify/CachingVerifier.cpp
+  verify/ChangeVerifier.cpp
   worker/Child.cpp
   worker/Demangle.cpp
   worker/ExitAnalysis.cpp
@@ -69,5 +72,27 @@ foreach(name IN LISTS PASSBLAME_TOOLCHAINS)
   # Plugins and stack traces look for a static LLVM's symbols in the worker.
   set_target_properties(passblame-worker-${name} PROPERTIES
     ENABLE_EXPORTS ON INSTALL_RPATH "${LLVM_${name}_LIBDIR}")
-  install(TARGETS passblame-worker-${name})
+
+  # The compiler that loads it has LLVM's symbols. It takes the files that it
+  # needs from the library, and exports none of their symbols.
+  set(plugin passblame-plugin-${name})
+  add_library(${plugin} MODULE plugin/Plugin.cpp)
+  target_include_directories(${plugin} SYSTEM PRIVATE
+    $<TARGET_PROPERTY:llvm-${name},INTERFACE_INCLUDE_DIRECTORIES>)
+  target_compile_options(${plugin} PRIVATE
+    $<TARGET_PROPERTY:llvm-${name},INTERFACE_COMPILE_OPTIONS>)
+  target_compile_definitions(${plugin} PRIVATE PASSBLAME_VERSION="${PROJECT_VERSION}")
+  target_link_libraries(${plugin} PRIVATE $<TARGET_FILE:${library}>)
+  target_link_options(${plugin} PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-functions)
+  set_target_properties(${plugin} PROPERTIES
+    PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+  add_dependencies(${plugin} ${library})
+  add_dependencies(passblame-worker-${name} ${plugin})
+  # passblame-launch reads here which compilers the plugin fits.
+  set(label "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${plugin}.txt")
+  file(CONFIGURE OUTPUT "${label}" CONTENT "${LLVM_${name}_LIBRARY}\n${LLVM_${name}_BINDIR}\n")
+
+  install(TARGETS passblame-worker-${name} ${plugin}
+    LIBRARY DESTINATION "${CMAKE_INSTALL_BINDIR}")
+  install(FILES "${label}" TYPE BIN)
 endforeach()

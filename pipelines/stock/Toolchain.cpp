@@ -4,6 +4,7 @@
 #include "pipelines/stock/preload/Preload.h"
 #include "support/Sha256.h"
 #include "support/process/InstalledTool.h"
+#include "support/process/OwnFolder.h"
 #include "support/process/Process.h"
 #include "support/text/Strings.h"
 #include "support/text/Views.h"
@@ -17,7 +18,7 @@ namespace passblame {
 namespace fs = std::filesystem;
 
 fs::path besideThisProgram(const std::string &Name) {
-  return fs::read_symlink("/proc/self/exe").parent_path() / Name;
+  return ownFolder() / Name;
 }
 
 static bool isProgram(const fs::path &Path) {

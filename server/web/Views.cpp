@@ -109,6 +109,7 @@ Value sweepView(const v1::SweepReport &Report) {
        {"headline", headline(Report)},
        {"undated", !Report.has_sweep()},
        {"error", Report.error()},
+       {"coverage", list(describeCoverage(Report))},
        {"notes", list(Report.notes())},
        {"running", Report.sweep().state() == v1::SWEEP_STATE_RUNNING},
        {"done", Sums.inputs()},

@@ -32,9 +32,10 @@ static bool isFixed(Session &Sql, const std::string &Group, int64_t Old,
 }
 
 static Query sweepRow(Session &Sql, int64_t Number) {
-  return queryRow(Sql,
-                  "SELECT name, totals, accepted FROM sweeps WHERE number = ?",
-                  Number);
+  return queryRow(
+      Sql,
+      "SELECT name, definition, totals, accepted FROM sweeps WHERE number = ?",
+      Number);
 }
 
 /// Returns the sweeps to compare \p New with. A baseline that is given by its
@@ -170,10 +171,13 @@ absl::Status acceptIfItPasses(Session &Sql, int64_t Sweep,
   Query Row = sweepRow(Sql, Sweep);
   v1::Totals Totals;
   Row.parse("totals", Totals);
+  v1::Sweep Planned;
+  Row.parse("definition", Planned);
   v1::SweepQuery Gate = Wanted;
   Gate.set_baseline(Row.text("name"));
   if (Gate.baseline().empty() || Row.number("accepted") ||
-      Totals.clean() + Totals.finding() == 0 || Totals.usage_error())
+      Totals.clean() + Totals.finding() == 0 || Totals.usage_error() ||
+      !isWhole(Planned.build()))
     return absl::OkStatus();
 
   v1::SweepReport Report;

@@ -14,9 +14,13 @@ struct Outcome {
   v1::Verdict Verdict;
   std::vector<std::string> Groups, Excused;
   int64_t Position, Variant;
+  v1::Coverage Coverage;
 
+  /// A step of a build that is no longer verified has to show, although its
+  /// compiler is still watched.
   bool isChecked() const {
-    return Verdict == v1::VERDICT_CLEAN || Verdict == v1::VERDICT_FINDING;
+    return (Verdict == v1::VERDICT_CLEAN || Verdict == v1::VERDICT_FINDING) &&
+           Coverage != v1::COVERAGE_FAILURES;
   }
 };
 using Outcomes = std::vector<Outcome>;
@@ -28,7 +32,7 @@ static Outcomes readOutcomes(Session &Sql, const std::string &Condition,
                              const Values &...Each) {
   Query Rows(Sql,
              "SELECT entries.path, name, subject, command, llvm, reason, "
-             "verdict, excused, position, variant, "
+             "verdict, excused, position, variant, coverage, "
              "(SELECT group_concat(DISTINCT grp) FROM sightings "
              "WHERE sightings.job = entries.job) AS groups "
              "FROM entries LEFT JOIN jobs ON job = number WHERE " +
@@ -40,7 +44,8 @@ static Outcomes readOutcomes(Session &Sql, const std::string &Condition,
                    Rows.text("command"), Rows.text("llvm"), Rows.text("reason"),
                    named<v1::Verdict>(Rows.text("verdict")),
                    Rows.list("groups"), Rows.list("excused"),
-                   Rows.number("position"), Rows.number("variant")});
+                   Rows.number("position"), Rows.number("variant"),
+                   named<v1::Coverage>(Rows.text("coverage"))});
   return All;
 }
 
@@ -129,7 +134,10 @@ static EntryChange::Kind compareGroup(Session &Sql, const EarlierSweeps &Before,
     Outcomes Then = ofSameInput(Sql, Old.Number, New, Now);
     if (Outcomes Same = withSameCommand(Then, Now); !Same.empty())
       Then = std::move(Same);
-    if (countChecked(Then) == 0)
+    auto WasClean = [](const Outcome &Was) {
+      return Was.Verdict == v1::VERDICT_CLEAN;
+    };
+    if (countChecked(Then) == 0 && std::ranges::none_of(Then, WasClean))
       continue;
     bool HadIt = std::ranges::any_of(Then, Has);
     if (Old.IsAccepted)
@@ -144,8 +152,16 @@ std::vector<EntryChange> compareEntries(Session &Sql,
                                         const EarlierSweeps &Before,
                                         int64_t Sweep,
                                         std::optional<uint32_t> Shard) {
+  v1::Sweep Planned;
+  queryRow(Sql, "SELECT definition FROM sweeps WHERE number = ?", Sweep)
+      .parse("definition", Planned);
   Outcomes Unclean =
       readOutcomes(Sql, "verdict != 'clean' AND " + inScope(Sweep, Shard));
+  if (Planned.has_build())
+    std::ranges::move(
+        readOutcomes(Sql, "verdict = 'clean' AND coverage = 'failures' AND " +
+                              inScope(Sweep, Shard)),
+        std::back_inserter(Unclean));
   std::ranges::sort(Unclean, {}, [](const Outcome &Each) {
     return std::tie(Each.Path, Each.Variant);
   });
@@ -154,7 +170,8 @@ std::vector<EntryChange> compareEntries(Session &Sql,
     v1::Regression Entry;
     Entry.set_path(Now.Path);
     Entry.set_command(Now.Command);
-    Entry.set_verdict(Now.Verdict);
+    Entry.set_verdict(Now.Verdict == v1::VERDICT_CLEAN ? v1::VERDICT_SKIPPED
+                                                       : Now.Verdict);
     Entry.set_reason(firstLine(Now.Reason));
     if (!Now.isChecked())
       All.push_back({wasChecked(Sql, Before, Sweep, Now) ? EntryChange::Worse

@@ -194,6 +194,10 @@ static constexpr std::array Migrations{R"sql(
   UPDATE files SET owner = 4 WHERE owner = 0 AND sha256 IS NULL;
 
   CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+)sql",
+                                       R"sql(
+  -- Empty unless the entry is for a step of a build.
+  ALTER TABLE entries ADD COLUMN coverage TEXT NOT NULL DEFAULT '';
 )sql"};
 
 /// "pblm"

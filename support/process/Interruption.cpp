@@ -75,6 +75,8 @@ void catchInterruptions() { DefersFirstSignal = true; }
 
 bool wasInterrupted() { return Interrupted; }
 
+void forgetInterruption() { Interrupted = false; }
+
 Cleanup::Cleanup(const Action &Do, Action Undo) {
   std::scoped_lock Lock(registry().Mutex);
   Do();

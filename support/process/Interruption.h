@@ -21,6 +21,8 @@ void handleInterruptions();
 /// command that ends its work in good order by itself.
 void catchInterruptions();
 bool wasInterrupted();
+/// The command goes on, until the next stop signal.
+void forgetInterruption();
 
 /// Undoes something when this object is destroyed or a signal ends the process.
 class Cleanup {

@@ -36,14 +36,16 @@ static void addFileActions(posix_spawn_file_actions_t &Actions,
                                        Fd == STDIN_FILENO ? O_RDONLY : O_WRONLY,
                                        0);
   int LastKept = Options.Channel >= 0 ? Socket::Inherited : STDERR_FILENO;
-  posix_spawn_file_actions_addclosefrom_np(&Actions, LastKept + 1);
+  if (!Options.StandsIn)
+    posix_spawn_file_actions_addclosefrom_np(&Actions, LastKept + 1);
   if (!Options.Folder.empty())
     posix_spawn_file_actions_addchdir_np(&Actions, Options.Folder.c_str());
 }
 
-static void setAttributes(posix_spawnattr_t &Attributes, bool ResetsSignals) {
-  short Flags = POSIX_SPAWN_SETPGROUP;
-  if (ResetsSignals) {
+static void setAttributes(posix_spawnattr_t &Attributes,
+                          const SpawnOptions &Options) {
+  short Flags = Options.StandsIn ? 0 : POSIX_SPAWN_SETPGROUP;
+  if (Options.ResetsSignals) {
     sigset_t Signals;
     sigemptyset(&Signals);
     posix_spawnattr_setsigmask(&Attributes, &Signals);
@@ -60,7 +62,7 @@ std::optional<pid_t> spawn(const SpawnOptions &Options) {
   addFileActions(Actions, Options);
   posix_spawnattr_t Attributes;
   posix_spawnattr_init(&Attributes);
-  setAttributes(Attributes, Options.ResetsSignals);
+  setAttributes(Attributes, Options);
 
   pid_t Pid = 0;
   int Error = posix_spawn(
@@ -112,6 +114,11 @@ pid_t spawnPrepared(const SpawnOptions &Options,
     waitpid(Pid, nullptr, 0);
   throw std::system_error(Error, std::system_category(),
                           "cannot start " + Options.Program);
+}
+
+void replaceProcess(const std::string &Program,
+                    const std::vector<std::string> &Arguments) {
+  execvp(Program.c_str(), toPointers(Arguments).data());
 }
 
 std::vector<std::string> minimalEnvironment(const std::string &Variable) {

@@ -29,11 +29,15 @@ struct SpawnOptions {
   int Channel = -1;
   /// Whether to undo our blocking and ignoring of signals in the child.
   bool ResetsSignals = false;
+  /// The child takes our place in a build. It stays in our process group, and
+  /// keeps the descriptors that we have inherited, such as make's job server.
+  bool StandsIn = false;
 };
 
-/// Starts a program that has no other descriptors than those in \p Options. It
-/// leads a new process group, so Ctrl-C reaches it only through the caller, who
-/// also has to reap it. On failure, errno says why.
+/// Starts a program. Unless it stands in for us, it has no other descriptors
+/// than those in \p Options, and leads a new process group, so that Ctrl-C
+/// reaches it only through the caller. The caller has to reap it. On failure,
+/// errno says why.
 std::optional<pid_t> spawn(const SpawnOptions &Options);
 
 /// The same for a program that gets a descriptor for each standard stream. The
@@ -42,6 +46,10 @@ std::optional<pid_t> spawn(const SpawnOptions &Options);
 /// throws.
 pid_t spawnPrepared(const SpawnOptions &Options,
                     const std::function<void()> &Prepare);
+
+/// Replaces this process with \p Program. Returns only on failure.
+void replaceProcess(const std::string &Program,
+                    const std::vector<std::string> &Arguments);
 
 /// Returns the environment for a program that must see none of our secrets:
 /// \p Variable, and what the dynamic loader needs.

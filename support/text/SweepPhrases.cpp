@@ -70,8 +70,16 @@ static Words describeChanges(const v1::SweepReport &Report) {
   return Parts;
 }
 
+static size_t countUnverified(const v1::SweepReport &Report) {
+  size_t Inputs = 0;
+  for (const v1::Covered &Each : Report.covered())
+    if (Each.coverage() == v1::COVERAGE_FAILURES)
+      Inputs += Each.inputs();
+  return Inputs;
+}
+
 static std::string describeFindings(const v1::SweepReport &Report) {
-  if (Report.verdict() == v1::VERDICT_CLEAN)
+  if (Report.verdict() == v1::VERDICT_CLEAN && !countUnverified(Report))
     return "clean";
   if (Report.groups().empty())
     return "no findings";
@@ -87,6 +95,9 @@ std::string headline(const v1::SweepReport &Report) {
       Sums.invalid_input() + Sums.inconclusive() + Sums.usage_error();
   if (Unchecked > Report.no_longer_checked())
     Parts.push_back(count(Unchecked, "entry", "entries") + " not checked");
+  if (size_t Unverified = countUnverified(Report))
+    Parts.push_back(count(Unverified, "file", "files") +
+                    " only watched for crashes and hangs");
   return (Report.error().empty() ? "" : "so far: ") + join(Parts);
 }
 
@@ -117,6 +128,32 @@ std::string describe(const v1::Totals &Sums) {
   if (Sums.cached())
     Text += fmt::format("; {} from the store", Sums.cached());
   return Text;
+}
+
+std::string describe(v1::Coverage Coverage, const std::string &Reason) {
+  switch (Coverage) {
+  case v1::COVERAGE_FAILURES:
+    return "only watched for crashes and hangs, as " + Reason;
+  case v1::COVERAGE_OPTIMIZER:
+    return "verified after each of the optimiser's passes, and watched for "
+           "crashes and hangs";
+  default:
+    return "replayed";
+  }
+}
+
+Words describeCoverage(const v1::SweepReport &Report) {
+  Words Checks, Lines;
+  for (int Check : Report.sweep().build().checks())
+    Checks.push_back(spell(static_cast<v1::Check>(Check)));
+  for (const v1::Covered &Each : Report.covered()) {
+    Lines.push_back(count(Each.inputs(), "file", "files") + " " +
+                    describe(Each.coverage(), Each.reason()));
+    if (Each.coverage() == v1::COVERAGE_REPLAY)
+      Lines.back() +=
+          " with --checks " + (Checks.empty() ? "verify" : join(Checks, ","));
+  }
+  return Lines;
 }
 
 std::string labelsOf(const v1::Sweep &Sweep) {

@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from builds import builds, repeats
 from fidelity import clang, tools
 from load import large, load, overtaking
 from reduction import reduction
@@ -19,7 +20,7 @@ PARTS: dict[str, Callable[[Path, Path, int], None]] = {
     "optimiser": optimiser, "sweeps": sweeps, "tiny": tiny, "scaling": scaling, "cores": cores,
     "growth": growth, "reduction": reduction, "fidelity": tools, "clang": clang, "load": load,
     "overtaking": overtaking, "large": large, "store": store, "stock-crashes": crashes,
-    "stock-clean": clean, "stock-footprint": footprint}
+    "stock-clean": clean, "stock-footprint": footprint, "builds": builds, "repeats": repeats}
 
 
 def main() -> None:

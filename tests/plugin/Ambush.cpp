@@ -5,6 +5,8 @@
 
 #include "llvm/IR/InstIterator.h"
 
+#include <csignal>
+
 using namespace llvm;
 
 /// Changes the code only if there is debug info.
@@ -12,6 +14,15 @@ static void vary(Function &F) {
   if (F.getSubprogram())
     new FenceInst(F.getContext(), AtomicOrdering::SequentiallyConsistent,
                   SyncScope::System, F.front().getTerminator()->getIterator());
+}
+
+/// The pass's first run on a function breaks it, and its second repairs that.
+static void breakOrRepair(StoreInst &Store) {
+  Function &F = *Store.getFunction();
+  Store.setMetadata(
+      LLVMContext::MD_nonnull,
+      F.hasFnAttribute("ambushed") ? nullptr : MDNode::get(F.getContext(), {}));
+  F.addFnAttr("ambushed");
 }
 
 // They are outside any namespace, which would be a part of their labels.
@@ -27,6 +38,10 @@ struct AmbushPass : PassInfoMixin<AmbushPass> {
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
     if (F.getName() == "varies_early")
       vary(F);
+    if (F.getName() == "crashes")
+      raise(SIGSEGV);
+    for (volatile bool Hangs = F.getName() == "hangs"; Hangs;)
+      ;
     for (Instruction &I : instructions(F)) {
       auto *Store = dyn_cast<StoreInst>(&I);
       if (!Store || !Store->isVolatile())
@@ -34,7 +49,9 @@ struct AmbushPass : PassInfoMixin<AmbushPass> {
       if (F.getName() == "gets_broken")
         Store->setMetadata(LLVMContext::MD_nonnull,
                            MDNode::get(F.getContext(), {}));
-      if (F.getName() == "gets_miscompiled")
+      if (F.getName() == "broken_for_a_while")
+        breakOrRepair(*Store);
+      if (F.getName().starts_with("gets_miscompiled"))
         Store->setOperand(
             0, Constant::getNullValue(Store->getValueOperand()->getType()));
     }

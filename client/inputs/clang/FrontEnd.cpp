@@ -2,9 +2,8 @@
 
 #include "client/base/Files.h"
 #include "client/base/Output.h"
+#include "client/inputs/command/MakeRule.h"
 
-#include <absl/strings/str_replace.h>
-#include <absl/strings/str_split.h>
 #include <csignal>
 #include <fmt/format.h>
 
@@ -50,15 +49,18 @@ static absl::Status explainFrontEnd(const ProcessResult &Parsed) {
            "\n"));
 }
 
-/// Fails if the output would replace a file that the compilation reads. \p Rule
-/// is clang's rule for make, which names the source, its headers and the like.
-static absl::Status checkDependencies(const std::string &Rule,
-                                      const fs::path &Folder) {
-  std::string Lines = absl::StrReplaceAll(
-      Rule, {{"\\ ", " "}, {"\\#", "#"}, {"$$", "$"}, {" ", "\n"}});
-  for (absl::string_view File : absl::StrSplit(Lines, '\n', absl::SkipEmpty()))
-    RETURN_IF_ERROR(checkInput(Folder / std::string(File)));
-  return absl::OkStatus();
+static void askForRule(Compilation &Run, const std::string &Rule) {
+  Run.Words.insert(Run.Words.end(), {"-dependency-file", Rule, "-MT", "x",
+                                     "-sys-header-deps", "-module-file-deps"});
+}
+
+std::vector<fs::path> listSources(Compilation Run, const std::string &Output,
+                                  const v1::Request &Template) {
+  askForRule(Run, Output);
+  if (Run.run("-Eonly", timeoutOf(Template), Template.memory_limit_mib())
+          .Status != 0)
+    return {};
+  return readRule(Output, Run.Launcher.Folder);
 }
 
 absl::StatusOr<std::string> runFrontEnd(Compilation Run,
@@ -68,9 +70,7 @@ absl::StatusOr<std::string> runFrontEnd(Compilation Run,
   std::erase(Run.Words, "-disable-llvm-verifier");
   std::string Rule = Output + ".d";
   if (Template.keep_output())
-    Run.Words.insert(Run.Words.end(),
-                     {"-dependency-file", Rule, "-MT", "x", "-sys-header-deps",
-                      "-module-file-deps"});
+    askForRule(Run, Rule);
   constexpr double ExtraSeconds = 600;
   ProcessResult Parsed =
       Run.run("-emit-llvm-bc -emit-llvm-uselists "
@@ -79,8 +79,9 @@ absl::StatusOr<std::string> runFrontEnd(Compilation Run,
               timeoutOf(Template) + ExtraSeconds, Template.memory_limit_mib());
   if (Parsed.Status != 0)
     return explainFrontEnd(Parsed);
-  RETURN_IF_ERROR(
-      checkDependencies(readContent(Rule).value_or(""), Run.Launcher.Folder));
+  // The output must not replace a file that the compilation reads.
+  for (const fs::path &File : readRule(Rule, Run.Launcher.Folder))
+    RETURN_IF_ERROR(checkInput(File));
   return readContent(Output);
 }
 

@@ -8,6 +8,12 @@
 
 namespace passblame {
 
+/// Runs only the preprocessor, and returns the files that it finds. Empty if it
+/// fails.
+std::vector<std::filesystem::path> listSources(Compilation Run,
+                                               const std::string &Output,
+                                               const v1::Request &Template);
+
 /// Returns the module as the first pass would get it. Fails with
 /// FailedPrecondition if the source does not compile, or with Aborted if the
 /// front end crashes or is killed.

@@ -2,10 +2,7 @@
 
 #include "client/base/Files.h"
 #include "support/Sha256.h"
-#include "support/process/Process.h"
-#include "support/process/Scratch.h"
 
-#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
 namespace passblame {
@@ -41,58 +38,55 @@ absl::Status flakyAt(unsigned Limit) {
       Limit));
 }
 
-absl::StatusOr<Outcome> TestRunner::test(const v1::Request &Request,
-                                         unsigned Limit, bool IsSearchStep) {
-  v1::Request Limited = limitedTo(Request, Limit);
-  Limited.mutable_inquiry();
-  Limited.set_keep_output(true);
-  ASSIGN_OR_RETURN(Connection::Trial Compiled, Service.tryOut(Limited));
-  // Skipping passes can leave others with input that they cannot handle.
+absl::StatusOr<std::optional<std::string>>
+TestRunner::compile(v1::Request Request) {
+  Request.mutable_inquiry();
+  Request.set_keep_output(true);
+  std::string Kept =
+      Outputs.path() / Sha256().add(Request.SerializeAsString()).hex();
+  if (absl::StatusOr<std::string> Earlier = readContent(Kept); Earlier.ok())
+    return *Earlier;
+  ASSIGN_OR_RETURN(Connection::Trial Compiled, Service.tryOut(Request));
   LastResult = Compiled.Report.error();
   if (!Compiled.Report.has_output())
+    return std::nullopt;
+  RETURN_IF_ERROR(writeContent(Kept, Compiled.Output));
+  return Compiled.Output;
+}
+
+absl::StatusOr<Outcome> TestRunner::test(const v1::Request &Request,
+                                         unsigned Limit, unsigned StepsLeft) {
+  ASSIGN_OR_RETURN(std::optional<std::string> Output,
+                   compile(limitedTo(Request, Limit)));
+  // Skipping passes can leave others with input that they cannot handle.
+  if (!Output)
     return Outcome::Skip;
-  std::string Hash = Sha256().add(Compiled.Output).hex();
-  if (IsSearchStep && Outcomes.contains(Hash))
+  std::string Hash = Sha256().add(*Output).hex();
+  if (StepsLeft && Outcomes.contains(Hash))
     return Outcomes[Hash];
 
   Scratch Folder;
-  std::string Path =
-      Folder.path() / ("output" + extensionOf(Request, Compiled.Output));
-  RETURN_IF_ERROR(writeContent(Path, Compiled.Output));
+  std::string Path = Folder.path() / ("output" + extensionOf(Request, *Output));
+  RETURN_IF_ERROR(writeContent(Path, *Output));
   // A link makes a program, which the test may run as it is.
   std::filesystem::permissions(Path, std::filesystem::perms::owner_all);
-  Process Running(absl::StrReplaceAll(Test, {{"{}", shellQuote(Path)}}));
-  std::optional<int> Status;
-  while (!(Status = Running.status(100)))
-    Progress.show(fmt::format("testing at -opt-bisect-limit={}", Limit));
-  if (IsSearchStep)
+  TestStep Step{fmt::format("at -opt-bisect-limit={}", Limit), StepsLeft};
+  ASSIGN_OR_RETURN(ProcessResult Tested, Test.Run(Path, Step));
+  if (StepsLeft)
     ++Steps;
-  LastResult = fmt::format("It exited with {}{}{}", *Status,
-                           Running.log().empty() ? "." : " and printed:\n",
-                           Running.log());
-  if (*Status >= 128)
-    return absl::UnknownError(fmt::format(
-        "the test gave up at -opt-bisect-limit={}: a status above 127 ends a "
-        "bisection. If the program's crash is the bug, add `|| exit 1`. {}",
-        Limit, LastResult));
-  Outcome Result = *Status == 0 ? Outcome::Good : Outcome::Bad;
-  if (*Status == 125)
-    Result = Outcome::Skip;
-  Outcomes[Hash] = Result;
-  return Result;
+  LastResult = describeResult(Tested);
+  ASSIGN_OR_RETURN(Outcome Result, outcomeOf(Tested, Step));
+  return Outcomes[Hash] = Result;
 }
 
 absl::Status TestRunner::confirm(const v1::Request &Good, unsigned GoodLimit,
                                  const v1::Request &Bad, unsigned BadLimit) {
-  // A random test gets through these runs once in 256 times. Their order has no
-  // period, so a test that fails every other time never does.
-  for (char Side : std::string_view("GBBGBGGB")) {
-    bool IsGood = Side == 'G';
-    unsigned Limit = IsGood ? GoodLimit : BadLimit;
-    ASSIGN_OR_RETURN(Outcome Result, test(IsGood ? Good : Bad, Limit));
-    if (Result != (IsGood ? Outcome::Good : Outcome::Bad))
-      return flakyAt(Limit);
-  }
+  auto TestSide = [&](Outcome Side) {
+    return Side == Outcome::Good ? test(Good, GoodLimit) : test(Bad, BadLimit);
+  };
+  ASSIGN_OR_RETURN(std::optional<Outcome> Flaky, findFlakySide(TestSide));
+  if (Flaky)
+    return flakyAt(Flaky == Outcome::Good ? GoodLimit : BadLimit);
   return absl::OkStatus();
 }
 

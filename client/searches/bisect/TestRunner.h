@@ -1,14 +1,13 @@
 #ifndef PASSBLAME_CLIENT_SEARCHES_BISECT_TESTRUNNER_H
 #define PASSBLAME_CLIENT_SEARCHES_BISECT_TESTRUNNER_H
 
-#include "client/base/Terminal.h"
 #include "client/connection/Connection.h"
+#include "client/searches/bisect/UserTest.h"
+#include "support/process/Scratch.h"
 
 #include <map>
 
 namespace passblame {
-
-enum class Outcome { Good, Bad, Skip };
 
 /// Adds `-opt-bisect-limit`, which counts through both opt and llc.
 v1::Request withLlvmOption(v1::Request Request, const std::string &Option);
@@ -17,12 +16,13 @@ v1::Request limitedTo(v1::Request Request, unsigned Limit);
 /// Compiles requests, and runs the user's test on their output.
 class TestRunner {
 public:
-  TestRunner(Connection &Service, std::string Test)
+  TestRunner(Connection &Service, UserTest Test)
       : Service(Service), Test(std::move(Test)) {}
 
-  /// A search step does not test an output that was tested before.
+  /// A step of the search has \p StepsLeft, and does not test an output that
+  /// was tested before.
   absl::StatusOr<Outcome> test(const v1::Request &Request, unsigned Limit,
-                               bool IsSearchStep = false);
+                               unsigned StepsLeft = 0);
   /// Tests both sides again and again, and fails if the test is flaky.
   absl::Status confirm(const v1::Request &Good, unsigned GoodLimit,
                        const v1::Request &Bad, unsigned BadLimit);
@@ -30,16 +30,20 @@ public:
                                  const v1::Inquiry &Inquiry);
   absl::StatusOr<v1::Report> listChanges(const v1::Request &Request);
 
-  const std::string &command() const { return Test; }
+  const std::string &command() const { return Test.Command; }
   /// What the last test printed, or why it could not run.
   const std::string &lastResult() const { return LastResult; }
   /// How many search steps have had to run the test.
   unsigned searchSteps() const { return Steps; }
 
 private:
+  /// Returns the output, or nothing if there is none.
+  absl::StatusOr<std::optional<std::string>> compile(v1::Request Request);
+
   Connection &Service;
-  const std::string Test;
-  StatusLine Progress;
+  const UserTest Test;
+  /// The outputs so far, each under the hash of its request.
+  Scratch Outputs;
   /// The key is the hash of the output.
   std::map<std::string, Outcome> Outcomes;
   std::string LastResult;

@@ -123,7 +123,9 @@ private:
   /// difference.
   std::optional<v1::Finding> findHiddenCause(const RootDifference &Root,
                                              const v1::Finding &Shown) {
-    if (Inv.hasFailure() || !Inv.Runs.can(Ability::StripInOptimizer))
+    // A shortcut is taken only once the optimiser is ruled out.
+    if (Inv.hasFailure() || !Inv.Runs.can(Ability::StripInOptimizer) ||
+        Twins[1].Spec.variant().has_start())
       return std::nullopt;
     const std::string &Function = Root.At.Function;
     // A function that is inlined everywhere has no output of its own.

@@ -3,6 +3,7 @@
 #include "pipelines/blame/variance/DifferenceFindings.h"
 #include "pipelines/blame/variance/Nondeterminism.h"
 #include "pipelines/blame/variance/ObjectWriter.h"
+#include "pipelines/blame/variance/Shortcut.h"
 
 namespace passblame {
 
@@ -44,23 +45,47 @@ static void blameCode(Investigation &Inv, const RunPair &Twins) {
     blameDifferences(Inv, std::move(*Traced), Differing);
 }
 
+/// Returns false, and adds nothing, unless a shortcut explains all that differs
+/// in \p Twins. \p First are the first runs.
+static bool blameByShortcut(Investigation &Inv, const RunPair &Twins,
+                            const RunPair &First) {
+  std::optional<RunPair> Short = takeShortcut(Inv, Twins, First);
+  if (!Short)
+    return false;
+  Investigation Trial{Inv.Request, Inv.Input, Inv.Runs};
+  blameCode(Trial, *Short);
+  if (Trial.Findings.empty() || Trial.hasFailure() || !Trial.Doubts.empty())
+    return false;
+  std::ranges::move(Trial.Findings, std::back_inserter(Inv.Findings));
+  for (const Run &Side : *Short)
+    Inv.Shortcuts.push_back(Side.Spec.variant());
+  return true;
+}
+
 static void blameOutputs(Investigation &Inv, const RunPair &Twins) {
   if (differingOutputs(Twins).empty())
     return;
-  if (!Twins[0].Result.has_object_writer())
-    return blameCode(Inv, Twins);
+  if (!Twins[0].Result.has_object_writer()) {
+    if (!blameByShortcut(Inv, Twins, Twins))
+      blameCode(Inv, Twins);
+    return;
+  }
 
   // The objects decide that there is a difference, and assembly shows where.
   SpecPair Specs = outputReplaysOf(Twins);
   for (v1::RunSpec &Spec : Specs)
     Spec.mutable_variant()->set_writes_assembly(true);
-  std::optional<RunPair> Assembly = runToOutput(Inv, Specs);
+  std::optional<RunPair> Assembly =
+      runToOutput(Inv, withoutOptimizer(Specs, Twins));
   if (!Assembly)
     return;
-  if (!differingOutputs(*Assembly).empty())
-    blameCode(Inv, *Assembly);
-  else if (!Inv.hasFailure())
-    blameObjectWriter(Inv, Twins);
+  if (differingOutputs(*Assembly).empty()) {
+    if (!Inv.hasFailure())
+      blameObjectWriter(Inv, Twins);
+  } else if (!blameByShortcut(Inv, *Assembly, Twins)) {
+    blameCode(Inv, {Run{Specs[0], (*Assembly)[0].Result},
+                    Run{Specs[1], (*Assembly)[1].Result}});
+  }
 }
 
 /// The passes that are meant to read source lines cut the pipeline into parts.

@@ -90,10 +90,15 @@ private:
 
 } // namespace
 
-/// One buffer serves all stamps, as they are taken after every pass.
-static Stamper Shared;
+/// One buffer serves all stamps, as they are taken after every pass. A linker
+/// optimises on several threads.
+static Stamper &sharedStamper() {
+  static thread_local Stamper Shared;
+  return Shared;
+}
 
 uint64_t stamp(const Function &F) {
+  Stamper &Shared = sharedStamper();
   Shared.pointer(F.getValueName());
   describe(F, Shared);
   for (const Argument &Parameter : F.args())
@@ -107,6 +112,7 @@ uint64_t stamp(const Function &F) {
 }
 
 uint64_t stampGlobals(const Module &M) {
+  Stamper &Shared = sharedStamper();
   for (const GlobalValue &G : M.global_values()) {
     Shared.pointer(&G);
     Shared.pointer(G.getValueName());

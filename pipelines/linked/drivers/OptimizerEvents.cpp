@@ -1,30 +1,12 @@
 #include "pipelines/linked/drivers/OptimizerEvents.h"
 
-#include "llvm/Analysis/LazyCallGraph.h"
-#include "llvm/Analysis/LoopInfo.h"
+#include "pipelines/linked/PassUnits.h"
+
 #include "llvm/IR/PassInstrumentation.h"
 
 using namespace llvm;
 
 namespace passblame {
-
-static v1::Reach functionsOf(const Any &Unit,
-                             SmallVectorImpl<Function *> &Functions) {
-  if (const auto *F = any_cast<const Function *>(&Unit)) {
-    Functions.push_back(const_cast<Function *>(*F));
-    return v1::REACH_FUNCTION;
-  }
-  if (const auto *L = any_cast<const Loop *>(&Unit)) {
-    Functions.push_back((*L)->getHeader()->getParent());
-    return v1::REACH_FUNCTION;
-  }
-  if (const auto *Cycle = any_cast<const LazyCallGraph::SCC *>(&Unit)) {
-    for (const LazyCallGraph::Node &Member : **Cycle)
-      Functions.push_back(&Member.getFunction());
-    return v1::REACH_CALL_GRAPH;
-  }
-  return v1::REACH_MODULE;
-}
 
 OptimizerEvents::OptimizerEvents(PassTracker &Tracker,
                                  PassInstrumentationCallbacks &Callbacks)
@@ -53,15 +35,10 @@ OptimizerEvents::OptimizerEvents(PassTracker &Tracker,
 const OptimizerEvents::PassDescription &
 OptimizerEvents::lookUp(StringRef Label) {
   auto [Entry, IsNew] = Passes.try_emplace({Label.data(), Label.size()});
-  if (IsNew) {
-    // If any other pass runs nested passes, before() suspends it at that time.
-    StringRef Class = Label.split('<').first;
+  // If any other pass runs nested passes, before() suspends it at that time.
+  if (IsNew)
     Entry->second = {{Callbacks.getPassNameForClassName(Label), Label},
-                     Class.ends_with("PassManager") ||
-                         Class.ends_with("PassAdaptor") ||
-                         Class.ends_with("RepeatedPass") ||
-                         Class == "ModuleInlinerWrapperPass"};
-  }
+                     isAdaptor(Label)};
   return Entry->second;
 }
 

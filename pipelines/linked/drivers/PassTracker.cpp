@@ -59,7 +59,7 @@ Function *findFunction(Module &M, StringRef Name) {
 PassTracker::PassTracker(const v1::Request &Request, const v1::RunSpec &Spec,
                          const Socket &Job)
     : Request(Request), Spec(Spec), Job(Job),
-      Gate(std::make_unique<CountingGate>(*this)) {}
+      Gate(std::make_unique<CountingGate>(*this)), InCodegen(Spec) {}
 
 PassTracker::~PassTracker() = default;
 
@@ -75,6 +75,27 @@ void PassTracker::beginStage(v1::Tool NewStage, Module &NewModule,
   PhaseScope Internal(Phase::Internal);
   for (auto &Each : Listeners)
     Each->beginStage();
+}
+
+void PassTracker::skipOptimizer() {
+  const v1::CodegenStart &Start = Spec.variant().start();
+  Current.Ordinal = Start.executions();
+  GateCount = Start.last_opt_bisect_limit();
+  advance(boundaryBefore(Current.Ordinal + 1));
+  v1::RunResult Part;
+  Part.set_optimizer_executions(Current.Ordinal);
+  report(Part);
+}
+
+void PassTracker::reportOptimized(const std::string &Bitcode) const {
+  v1::RunResult Part;
+  v1::CodegenStart &Start = *Part.mutable_codegen_start();
+  // Replays copy it, and a message has a limit.
+  if (Bitcode.size() < size_t{256} << 20)
+    Start.set_module(Bitcode);
+  Start.set_executions(Current.Ordinal);
+  Start.set_last_opt_bisect_limit(GateCount);
+  report(Part);
 }
 
 unsigned PassTracker::countGate() {
@@ -115,7 +136,13 @@ void PassTracker::advance(unsigned To) {
 void PassTracker::enter(const Execution &Next, ArrayRef<Function *> Functions) {
   leave();
   PhaseScope Internal(Phase::Internal);
+  Function *First = Functions.empty() ? nullptr : Functions.front();
   unsigned Ordinal = Current.Ordinal + 1;
+  if (Stage == v1::TOOL_LLC)
+    if (const auto *Whole = InCodegen.enter(First, Ordinal, GateCount)) {
+      Ordinal = Whole->first_execution();
+      GateCount = Whole->last_opt_bisect_limit();
+    }
   advance(boundaryBefore(Ordinal));
   Current = Next;
   Current.Ordinal = Ordinal;
@@ -126,7 +153,6 @@ void PassTracker::enter(const Execution &Next, ArrayRef<Function *> Functions) {
   PendingGate = 0;
   if (!equal(Unit, Functions))
     Unit.assign(Functions.begin(), Functions.end());
-  Function *First = Functions.empty() ? nullptr : Functions.front();
   if (Spec.numbers_passes() && !Resumes && !Next.Initializes)
     Current.Occurrence = ++Occurrences[hash_combine(
         Current.Name.Label, First ? First->getName() : "")];
@@ -196,6 +222,7 @@ void PassTracker::finish() {
   v1::RunResult Last;
   for (auto &Each : Listeners)
     Each->finish(Last);
+  InCodegen.finish(Last);
   Last.set_last_opt_bisect_limit(GateCount);
   Last.set_finished(true);
   report(Last);

@@ -8,6 +8,7 @@
 
 #include "pipelines/blame/Assembly.h"
 #include "pipelines/linked/drivers/Execution.h"
+#include "pipelines/linked/drivers/Shortcut.h"
 #include "proto/run.pb.h"
 #include "support/process/Socket.h"
 
@@ -61,6 +62,10 @@ public:
   /// @{
   void beginStage(v1::Tool NewStage, llvm::Module &NewModule,
                   llvm::MachineModuleInfoWrapperPass *NewMachine = nullptr);
+  /// Counts on as if the optimiser of RunSpec.variant.start had run.
+  void skipOptimizer();
+  /// Reports what a later run needs in order to skip the optimiser.
+  void reportOptimized(const std::string &Bitcode) const;
   /// Starts an execution on \p Functions, which is empty for a module pass.
   void enter(const Execution &Next, llvm::ArrayRef<llvm::Function *> Functions);
   /// Ends the open execution, if any. \p Added are the functions that the pass
@@ -150,6 +155,7 @@ private:
   llvm::WeakVH RecordedFunction;
   unsigned GateCount = 0, GateOffset = 0, PendingGate = 0;
   llvm::DenseMap<uint64_t, unsigned> Occurrences;
+  Visits InCodegen;
 };
 
 /// Returns the name of \p F as it is printed in IR, without the @ and the

@@ -2,32 +2,11 @@
 
 #include "pipelines/linked/Text.h"
 #include "pipelines/linked/drivers/Stderr.h"
-
-#include "llvm/IR/Verifier.h"
+#include "pipelines/linked/verify/CachingVerifier.h"
 
 using namespace llvm;
 
 namespace passblame {
-
-CachingVerifier::CachingVerifier(Module &M)
-    : M(M), Verifier(createVerifierPass(/*FatalErrors=*/false)) {
-  Verifier->doInitialization(M);
-}
-
-/// The verifier pass reports errors only by printing them.
-static bool isSilent(function_ref<void()> Verify) {
-  uint64_t Printed = errs().tell();
-  Verify();
-  return errs().tell() == Printed;
-}
-
-bool CachingVerifier::accepts(Function &F) {
-  return isSilent([&] { Verifier->runOnFunction(F); });
-}
-
-bool CachingVerifier::acceptsGlobals() {
-  return isSilent([&] { Verifier->doFinalization(M); });
-}
 
 std::optional<v1::Finding> findVerifierFailure(const PassTracker &Tracker) {
   Module &M = Tracker.module();

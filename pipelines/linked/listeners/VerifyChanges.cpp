@@ -1,13 +1,10 @@
-// The fast path: verifies only the IR whose stamp has changed. It only detects
-// a failure. A replay that verifies the whole module finds the pass to blame.
+// The fast path, which verifies only what has changed.
 
-#include "pipelines/linked/compare/Stamp.h"
 #include "pipelines/linked/drivers/CrashRecord.h"
 #include "pipelines/linked/listeners/IRVerifier.h"
 #include "pipelines/linked/listeners/Listeners.h"
+#include "pipelines/linked/verify/ChangeVerifier.h"
 
-#include "llvm/IR/InstIterator.h"
-#include "llvm/IR/InstrTypes.h"
 #include "llvm/IR/Verifier.h"
 
 using namespace llvm;
@@ -15,50 +12,24 @@ using namespace llvm;
 namespace passblame {
 namespace {
 
-class VerifyChanges final : public Listener {
+class VerifyChanges final : public Listener, ChangeVerifier {
 public:
   explicit VerifyChanges(PassTracker &Tracker) : Tracker(Tracker) {}
 
-  void beginStage() override {
-    Module &M = Tracker.module();
-    Filter = std::make_unique<CachingVerifier>(M);
-    Stamps.clear();
-    for (Function &F : M)
-      Stamps[&F] = stamp(F);
-    GlobalsStamp = stampGlobals(M);
-    AllIsChecked = true;
-  }
+  void beginStage() override { start(Tracker.module()); }
 
-  /// An earlier pass may have broken IR outside its own unit. Check it before
-  /// this pass repairs or deletes it.
   void before(const Execution &Next) override {
-    if (shouldSkip(Next))
-      return;
     PhaseScope Verifying(Phase::VerifyingIR);
-    Tracker.forEachInReach([&](Function &F) {
-      if (&F != JustChecked && !AllIsChecked)
-        check(F);
-    });
-    if (Next.Reach == v1::REACH_MODULE && !AllIsChecked)
-      checkGlobals();
-    if (Next.Reach == v1::REACH_CALL_GRAPH)
-      Tracker.forEachInReach([&](Function &F) { checkCallees(F); });
+    if (!shouldSkip(Next))
+      beforePass(Next.Reach);
   }
 
   void after(const Execution &Last) override {
-    JustChecked = nullptr;
-    AllIsChecked = false;
-    if (shouldSkip(Last))
-      return;
     PhaseScope Verifying(Phase::VerifyingIR);
-    Tracker.forEachInReach([&](Function &F) {
-      check(F);
-      JustChecked = &F;
-    });
-    if (Last.Reach == v1::REACH_MODULE) {
-      checkGlobals();
-      AllIsChecked = true;
-    }
+    if (shouldSkip(Last))
+      afterUnwatchedPass();
+    else
+      afterPass(Last.Reach);
   }
 
   /// Verify everything once. Stamps miss changes deep inside metadata, and
@@ -74,43 +45,17 @@ private:
            (Now.OnMachineCode && Now.Reach == v1::REACH_MODULE);
   }
 
-  void check(Function &F) {
-    if (Tracker.isBroken() || Tracker.isLowered(F))
-      return;
-    if (updateHash(Stamps[&F], stamp(F)) && !Filter->accepts(F) &&
-        verifyFunction(F))
+  void forEachInReach(Visitor Visit) const override {
+    Tracker.forEachInReach(Visit);
+  }
+
+  bool mustBeValid(const Function *F) const override {
+    return !Tracker.isBroken() && !(F && Tracker.isLowered(*F));
+  }
+
+  void suspect(const Function *F) override {
+    if (!F || verifyFunction(*F))
       verifyAndReport();
-  }
-
-  /// The inliner reads callees, and deletes them.
-  void checkCallees(Function &Caller) {
-    if (std::exchange(LastCaller, &Caller) == &Caller)
-      return;
-    SmallPtrSet<Function *, 16> Seen;
-    for (Instruction &I : instructions(Caller))
-      if (auto *Call = dyn_cast<CallBase>(&I))
-        if (Function *Callee = Call->getCalledFunction();
-            Callee && Callee->isDiscardableIfUnused() &&
-            Seen.insert(Callee).second)
-          check(*Callee);
-  }
-
-  void checkGlobals() {
-    if (Tracker.isBroken())
-      return;
-    if (updateHash(GlobalsStamp, stampGlobals(Tracker.module())) &&
-        (!Filter->acceptsGlobals() || sharesSubprogram()))
-      verifyAndReport();
-  }
-
-  /// The verifier finds a shared DISubprogram only when it walks all functions.
-  bool sharesSubprogram() const {
-    SmallPtrSet<const MDNode *, 32> Seen;
-    return any_of(Tracker.module(), [&](const Function &F) {
-      const MDNode *Subprogram = F.getMetadata(LLVMContext::MD_dbg);
-      return Subprogram && !F.isDeclaration() &&
-             !Seen.insert(Subprogram).second;
-    });
   }
 
   void verifyAndReport() {
@@ -126,13 +71,6 @@ private:
   }
 
   PassTracker &Tracker;
-  std::unique_ptr<CachingVerifier> Filter;
-  DenseMap<const Function *, uint64_t> Stamps;
-  uint64_t GlobalsStamp = 0;
-  /// What was stamped after the previous pass needs no stamp before the next.
-  const Function *JustChecked = nullptr;
-  bool AllIsChecked = false;
-  const Function *LastCaller = nullptr;
 };
 
 } // namespace

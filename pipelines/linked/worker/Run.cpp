@@ -53,11 +53,15 @@ static Error runStages(const v1::Request &Request, Input &In,
   }
   if (Spec.variant().without_unknown_cpus())
     removeUnknownCpus(In);
-  if (!In.MachineFunctions)
+  const std::string &Optimized = Spec.variant().start().module();
+  if (!In.MachineFunctions && Optimized.empty())
     makeTwin(Spec.variant().twin(), Source, *In.Module);
 
   std::optional<std::string> Output;
-  if (Request.tool() == v1::TOOL_OPT) {
+  if (!Optimized.empty()) {
+    Output = Optimized;
+    Tracker.skipOptimizer();
+  } else if (Request.tool() == v1::TOOL_OPT) {
     OptOutput Form = OptOutput::None;
     if (Request.codegen())
       Form = OptOutput::ForLlc;
@@ -65,22 +69,25 @@ static Error runStages(const v1::Request &Request, Input &In,
       Form = OptOutput::AsFlagsSay;
     if (Error Failed = runOptimizer(In, Tracker, Form).moveInto(Output))
       return Failed;
+    if (Spec.record().codegen_start())
+      Tracker.reportOptimized(*Output);
   }
   if (Request.tool() == v1::TOOL_LLC || Request.codegen()) {
     Input *Lowered = &In;
     // Going through bitcode gives llc exactly what a pipe from opt would.
     static std::string Bitcode = Output.value_or("");
-    static std::optional<Input> Optimized;
+    static std::optional<Input> Reread;
     if (Output) {
       if (Error Failed =
               readInput(Bitcode, "<stdin>", v1::TOOL_LLC, /*MayBeEmpty=*/true)
-                  .moveInto(Optimized))
+                  .moveInto(Reread))
         return reject(v1::REASON_CODEGEN_REFUSES_RESULT, {},
                       reasonOf(std::move(Failed)));
-      Lowered = &*Optimized;
+      Lowered = &*Reread;
       if (Spec.inquiry().without_assumptions())
         dropAssumptions(*Lowered->Module);
     }
+    keepOnlyChosenFunctions(*Lowered->Module, Spec.variant());
     if (Error Failed = runCodegen(*Lowered, Source, Tracker).moveInto(Output))
       return Failed;
   }

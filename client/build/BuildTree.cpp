@@ -1,0 +1,180 @@
+#include "client/build/BuildTree.h"
+
+#include "client/base/Files.h"
+#include "client/build/BuildSweep.h"
+#include "client/launch/Variants.h"
+#include "support/Sha256.h"
+#include "support/UserFolders.h"
+
+#include <absl/strings/numbers.h>
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+
+namespace passblame {
+
+namespace fs = std::filesystem;
+
+/// This file is in the journal once a whole build has been seen.
+static constexpr const char *Learnt = "learnt";
+
+BuildTree::BuildTree(std::string Build, std::string Test)
+    : Build(std::move(Build)), Test(std::move(Test)) {}
+
+absl::Status BuildTree::open() {
+  ASSIGN_OR_RETURN(fs::path Cache, cacheFolder());
+  std::string Name =
+      Sha256().add(shellJoin({fs::current_path(), Build})).hex().substr(0, 16);
+  Notes.emplace(Cache / "bisections" / Name);
+  Lock = FileDescriptor(::open(Notes->folder().c_str(), O_RDONLY | O_CLOEXEC));
+  if (Lock.isOpen() && flock(Lock.fd(), LOCK_EX | LOCK_NB) != 0)
+    return absl::UnavailableError("another passblame is bisecting this build");
+  v1::LaunchSettings Settings;
+  Settings.set_bisects(true);
+  if (!Notes->setSettings(Settings))
+    return absl::UnavailableError("cannot write in " +
+                                  Notes->folder().string() +
+                                  "; set XDG_CACHE_HOME to another folder");
+  ASSIGN_OR_RETURN(std::vector<std::string> Variables, buildVariables(*Notes));
+  // ccache would keep an unoptimised object under the command as it was typed.
+  Exports = "export CCACHE_DISABLE=1 " + shellJoin(Variables) + "\n";
+  return absl::OkStatus();
+}
+
+static absl::Status checkBuilds(const ProcessResult &Built) {
+  if (Built.Status == 0)
+    return absl::OkStatus();
+  return absl::FailedPreconditionError("the build fails. " +
+                                       describeResult(Built));
+}
+
+absl::Status BuildTree::learnFromScratch() {
+  constexpr const char *Activity = "building";
+  RETURN_IF_ERROR(checkBuilds(runShowing(Exports + Build, Activity, Progress)));
+  // A tree that is built already shows its commands only if they are forced.
+  if (Notes->steps().empty())
+    RETURN_IF_ERROR(checkBuilds(
+        runShowing(Exports + "export MAKEFLAGS=\"$MAKEFLAGS -B\"\n" + Build,
+                   Activity, Progress)));
+  if (Notes->steps().empty())
+    return absl::FailedPreconditionError(
+        "the build compiles nothing with clang; start from a clean tree, or "
+        "clean "
+        "it in --build, which costs little as each object is kept");
+  return writeContent(Notes->folder() / Learnt, "");
+}
+
+absl::Status BuildTree::learn() {
+  RETURN_IF_ERROR(open());
+  OnInterruption.emplace([] {}, [this] { removeVariants(); });
+  if (!fs::exists(Notes->folder() / Learnt)) {
+    RETURN_IF_ERROR(learnFromScratch());
+  } else {
+    // Since then, the user may have built the tree, or changed a source.
+    Progress.say("resuming the bisection of this build");
+    Steps = Notes->steps();
+    for (const v1::Step &Step : Steps)
+      fs::remove(Notes->fileOf(Step, MadeSuffix));
+    ASSIGN_OR_RETURN(ProcessResult Built,
+                     build(Mix(Steps.size(), Optimized), "building"));
+    RETURN_IF_ERROR(checkBuilds(Built));
+    Stuck.clear();
+  }
+  withoutInterruption([&] { Steps = Notes->steps(); });
+  return absl::OkStatus();
+}
+
+std::string BuildTree::madeVariant(const v1::Step &Step) const {
+  return readContent(Notes->fileOf(Step, MadeSuffix)).value_or("");
+}
+
+/// There may be no time for a build. Without these files, the user's next one
+/// makes them again.
+void BuildTree::removeVariants() const {
+  std::error_code Ignored;
+  for (size_t I = 0; I < Steps.size(); ++I)
+    if (!Stuck.contains(I) && madeVariant(Steps[I]) != Optimized &&
+        fs::remove(Notes->fileOf(Steps[I], WantedSuffix), Ignored)) {
+      fs::remove(Steps[I].product(), Ignored);
+      fs::remove(Notes->fileOf(Steps[I], MadeSuffix), Ignored);
+    }
+}
+
+absl::StatusOr<std::string> BuildTree::addVariant(size_t Index,
+                                                  const std::string &Output) {
+  ASSIGN_OR_RETURN(std::string Content, readContent(Output));
+  std::string Variant = Sha256().add(Content).hex();
+  fs::path Kept = keptOutput(*Notes, Steps[Index], Variant);
+  fs::create_directories(Kept.parent_path());
+  fs::copy_file(Output, Kept, fs::copy_options::overwrite_existing);
+  return Variant;
+}
+
+absl::StatusOr<ProcessResult> BuildTree::build(const Mix &Wanted,
+                                               const std::string &Activity) {
+  // A file that seems old is made again, and is still there if it is not.
+  std::map<size_t, fs::file_time_type> Aged;
+  std::error_code Missing;
+  for (size_t I = 0; I < Steps.size(); ++I)
+    if (!Stuck.contains(I) && madeVariant(Steps[I]) != Wanted[I])
+      Aged[I] = fs::last_write_time(Steps[I].product(), Missing);
+  for (const auto &[I, Time] : Aged) {
+    RETURN_IF_ERROR(
+        writeContent(Notes->fileOf(Steps[I], WantedSuffix), Wanted[I]));
+    const std::array<timespec, 2> LongAgo{{{.tv_sec = 1}, {.tv_sec = 1}}};
+    utimensat(AT_FDCWD, Steps[I].product().c_str(), LongAgo.data(), 0);
+  }
+
+  ProcessResult Built = runShowing(Exports + Build, Activity, Progress);
+  for (const auto &[I, Time] : Aged) {
+    std::string Made = madeVariant(Steps[I]);
+    if (Built.Status != 0 || Made == Wanted[I])
+      continue;
+    if (!Made.empty() && Made != Optimized)
+      return absl::FailedPreconditionError(
+          "the build has not made " + Steps[I].product() +
+          " again; give --build a command that builds everything, such as make "
+          "-B");
+    fs::last_write_time(Steps[I].product(), Time, Missing);
+    withoutInterruption([&, I = I] { Stuck.insert(I); });
+    fs::remove(Notes->fileOf(Steps[I], WantedSuffix));
+  }
+  return Built;
+}
+
+absl::StatusOr<ProcessResult> BuildTree::test(const Mix &Wanted,
+                                              const TestStep &Step) {
+  Sha256 Hash;
+  Hash.add(Test);
+  for (size_t I = 0; I < Steps.size(); ++I)
+    Hash.add(keyOf(Steps[I])).add(Steps[I].inputs_hash()).add(Wanted[I]);
+  fs::path Earlier = Notes->folder() / (Hash.hex() + ".status");
+  if (int Status = 0;
+      Step.StepsLeft &&
+      absl::SimpleAtoi(readContent(Earlier).value_or(""), &Status))
+    return ProcessResult{Status};
+
+  ASSIGN_OR_RETURN(ProcessResult Result, build(Wanted, Step.describe()));
+  if (Result.Status != 0)
+    return ProcessResult{125, "(the build, not the test)\n" + Result.Log};
+  // The test may build something too, and has to get the same objects.
+  Result = runShowing(Exports + Test, Step.describe(), Progress);
+  ++(Step.StepsLeft ? SearchRuns : ConfirmingRuns);
+  if (Result.Status < 128)
+    RETURN_IF_ERROR(writeContent(Earlier, std::to_string(Result.Status)));
+  return Result;
+}
+
+absl::Status BuildTree::finish() {
+  if (!OnInterruption)
+    return absl::OkStatus();
+  absl::StatusOr<ProcessResult> Built = ProcessResult{0};
+  if (!Steps.empty())
+    Built = build(Mix(Steps.size(), Optimized), "restoring the tree");
+  OnInterruption.reset();
+  std::error_code Ignored;
+  fs::remove_all(Notes->folder(), Ignored);
+  return Built.ok() ? checkBuilds(*Built) : Built.status();
+}
+
+} // namespace passblame
