@@ -19,13 +19,13 @@ SpecPair withoutOptimizer(SpecPair Specs, const RunPair &Twins) {
   return Specs;
 }
 
-static bool agreeOn(const Names &Functions, const v1::RunResult &A,
-                    const v1::RunResult &B) {
-  Names Differing = differingOutputs(A, B);
-  return hasOutput(A) && hasOutput(B) &&
-         std::ranges::none_of(Functions, [&](const std::string &Function) {
-           return Differing.contains(Function);
-         });
+static bool haveSameCode(const Names &Functions, const v1::RunResult &A,
+                         const v1::RunResult &B) {
+  const auto &Left = A.machine_hashes(), &Right = B.machine_hashes();
+  return std::ranges::all_of(Functions, [&](const std::string &Function) {
+    return Left.contains(Function) && Right.contains(Function) &&
+           Left.at(Function) == Right.at(Function);
+  });
 }
 
 std::optional<RunPair> takeShortcut(Investigation &Inv, const RunPair &Twins,
@@ -41,14 +41,16 @@ std::optional<RunPair> takeShortcut(Investigation &Inv, const RunPair &Twins,
                                                         Differing.end());
   RunPair Short = runPair(Inv, Specs);
   for (int Side : {0, 1})
-    if (!agreeOn(Differing, Short[Side].Result, Twins[Side].Result))
+    if (!haveSameCode(Differing, Short[Side].Result, Twins[Side].Result))
       return std::nullopt;
+  if (differingOutputs(Short) != Differing)
+    return std::nullopt;
 
   // If the optimiser has left any difference but debug info, even one that does
   // not show in the IR, it is still there once that is removed.
   v1::RunSpec::Variant &Debug = *Specs[1].mutable_variant();
   Debug.set_strip_before(Debug.start().executions() + 1);
-  if (!agreeOn(Differing, Inv.Runs.run(Specs[1]), Short[0].Result))
+  if (!differingOutputs(Inv.Runs.run(Specs[1]), Short[0].Result).empty())
     return std::nullopt;
   return Short;
 }

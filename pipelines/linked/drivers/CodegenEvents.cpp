@@ -217,7 +217,7 @@ const Step *CodegenEvents::describe(Pass &P) {
     New.What.Reach = v1::REACH_CALL_GRAPH;
   New.What.OnMachineCode = InMachineCode;
   New.IsHelper = (Info && Info->isAnalysis()) || P.getPassID() == freeingPass();
-  New.Emits = P.getPassID() == Emitter;
+  New.What.Emits = P.getPassID() == Emitter;
   // Without RTTI, a MachineFunctionPass is recognised by the kind of printer
   // pass that it creates.
   if (StartsLate && Kind == PT_Function &&
@@ -313,7 +313,7 @@ void CodegenEvents::reach(const Step *Next, ArrayRef<Function *> Functions) {
     if (First)
       checkRequiredProperties(*Next, *First);
     Tracker.enter(Next->What, Functions);
-    if (Next->Emits) {
+    if (Next->What.Emits) {
       IsEmitting = true;
       Parts.push_back({nameOf(*First), Output.size()});
       crashRecord().SourcesAreOptional = hasDebugInfo(Tracker.module());
@@ -336,7 +336,7 @@ void CodegenEvents::finalizing(const Step *Previous) {
   // Finalisation frees what machine functions point to.
   if (!std::exchange(IsFinalizing, true) && !WritesCode)
     Tracker.endStage();
-  if (Previous && Previous->Emits)
+  if (Previous && Previous->What.Emits)
     Tracker.enter(
         {Previous->What.Name, v1::REACH_MODULE, /*OnMachineCode=*/true}, {});
   else if (Previous)

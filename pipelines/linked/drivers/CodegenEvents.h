@@ -44,8 +44,6 @@ public:
     Execution What;
     /// Whether it is an analysis or the pass that frees machine functions.
     bool IsHelper = false;
-    /// Whether it is the assembly printer.
-    bool Emits = false;
     /// The properties that the pass requires of a machine function.
     llvm::MachineFunctionProperties RequiredProperties;
   };

@@ -26,6 +26,8 @@ struct Execution {
   /// doInitialization(). That is an execution, but it does not count as an
   /// occurrence of the pass.
   bool Initializes = false;
+  /// It writes the machine code of its function.
+  bool Emits = false;
   /// PassTracker fills in the remaining fields.
   unsigned Ordinal = 0;
   unsigned Occurrence = 0;

@@ -19,6 +19,11 @@ public:
 
   void before(const Execution &Next) override {
     Last = Next;
+    if (Next.Emits && Tracker.spec().variant().writes_assembly())
+      Tracker.forEachInReach([&](Function &F) {
+        if (const MachineFunction *MF = Tracker.machineCode(F))
+          (*Part.mutable_machine_hashes())[nameOf(F)] = fingerprint(*MF);
+      });
     if (!Next.OnMachineCode && readsLines(Next.Name.Pass))
       if (v1::Finding Site = Tracker.site(Next); Site.stage() == v1::TOOL_OPT)
         *Part.add_line_readers() = std::move(Site);
