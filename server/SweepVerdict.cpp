@@ -54,8 +54,8 @@ static std::string whyNothingIsChecked(const v1::Sweep &Sweep) {
   if (!Sweep.has_build() || Sweep.inputs() > 0)
     return "nothing was checked";
   return "nothing was checked, as no compiler was seen; start from a clean "
-         "tree, or put passblame-launch before a compiler that is linked "
-         "statically or gets a new environment";
+         "tree, or put passblame-launch before a compiler that "
+         "runs in a container or gets a new environment";
 }
 
 /// Judges only whether the sweep has run to its end and has checked anything.

@@ -47,6 +47,7 @@ void startIntercepting(const fs::path &Spare) {
 }
 
 void stopIntercepting() {
+  unsetenv(LauncherVariable);
   if (std::string Others = join(otherPreloads(), ":"); Others.empty())
     unsetenv("LD_PRELOAD");
   else

@@ -12,7 +12,16 @@ namespace passblame {
 namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 
+static std::string firstBytes(const fs::path &File) {
+  std::string Start(4, '\0');
+  std::ifstream(File).read(Start.data(), std::ssize(Start));
+  return Start;
+}
+
 Program Invocation::program() const {
+  // The compiler that a script starts is seen in its turn.
+  if (firstBytes(RealPath).starts_with("#!"))
+    return Program::Other;
   // rustup's rustc is a link to rustup.
   if (programAt(Path.native()) == Program::Rustc &&
       programAt(RealPath.native()) == Program::Other)
@@ -168,10 +177,8 @@ bool isLto(const v1::Step &Link) {
   return hasOption(Link, {"-plugin-opt=O", "-plugin-opt=mcpu",
                           "-plugin-opt=thinlto", "--lto-", "--thinlto-"}) ||
          std::ranges::any_of(Link.words(), [&](const std::string &Word) {
-           std::string Start(4, '\0');
-           if (Word.ends_with(".o") || Word.ends_with(".bc"))
-             std::ifstream(absolute(Link, Word)).read(Start.data(), 4);
-           return isBitcode(Start);
+           return (Word.ends_with(".o") || Word.ends_with(".bc")) &&
+                  isBitcode(firstBytes(absolute(Link, Word)));
          });
 }
 

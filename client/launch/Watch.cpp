@@ -79,7 +79,16 @@ static std::optional<Attempt> runWithPlugin(const Invocation &Command,
                                             Attempt::Options How) {
   FileDescriptor Channel(makeMemoryFile());
   setenv(SignalVariable, std::to_string(Channel.fd()).c_str(), /*replace=*/1);
+  // Huge pages and larger caches in malloc win back about half of what the
+  // plugin costs.
+  constexpr const char *Tunables = "GLIBC_TUNABLES";
+  bool Tunes = !std::getenv(Tunables);
+  if (Tunes)
+    setenv(Tunables, "glibc.malloc.hugetlb=1:glibc.malloc.tcache_count=1000",
+           /*replace=*/1);
   Attempt Run(withPlugin(Command, Step, Plugin), How);
+  if (Tunes)
+    unsetenv(Tunables);
   unsetenv(SignalVariable);
 
   std::string Signals = readMemoryFile(Channel.fd());

@@ -149,6 +149,16 @@ class Build(Project):
         cached = self.build("make", "-B", "CC=ccache clang", status=125)
         self.assertRegex(list(omitted(cached))[0], "from a cache")
 
+    def test_compilers_under_other_names_and_behind_scripts(self):
+        self.add_files(2)
+        self.add("clang", '#!/bin/sh\nexec /usr/lib/llvm-22/bin/clang -O2 "$@"\n')
+        (self.tree / "clang").chmod(0o755)
+        (self.tree / "cc").symlink_to("/usr/lib/llvm-22/bin/clang")
+        self.add("arguments", "-c f01.c\r\n")
+        report = self.build("sh", "-c", "./clang -c main.c && ./cc -c f00.c && "
+                            "env clang @arguments", status=0)
+        self.assertEqual(covered(report), {"OPTIMIZER": 3})
+
     def test_a_program_with_a_shared_asan_still_runs(self):
         self.build("sh", "-c", "gcc -fsanitize=address main.c && ASAN_OPTIONS=detect_leaks=0 "
                    "./a.out && clang -c main.c", status=0)
