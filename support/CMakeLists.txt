@@ -31,3 +31,7 @@ target_link_libraries(passblame-support
   PUBLIC passblame-base absl::statusor absl::strings absl::time OpenSSL::Crypto
          PkgConfig::re2 sanitizers
   PRIVATE PkgConfig::seccomp)
+target_precompile_headers(passblame-support PRIVATE
+  <absl/status/statusor.h> <filesystem> <fmt/format.h>
+  <google/protobuf/generated_message_reflection.h>
+  <google/protobuf/map_field_inl.h> <google/protobuf/message.h>)

@@ -1,6 +1,8 @@
 """The rules of blame, one situation each."""
 
-from harness import BUG, FAULTS, VICTIMS, Test, blame, run
+import re
+
+from harness import BUG, FAULTS, TESTS, VICTIMS, Test, blame, run
 
 TWO_LOADS = """
 define {linkage} i32 @pair(ptr %p, ptr %q) {{
@@ -326,6 +328,21 @@ class MachinePasses(Test):
         self.assertIn("Cannot select", run(*llc, "-opt-bisect-limit=0", "-o", "-").stderr)
         [found] = self.check("--", *llc, status=1)["findings"]
         self.assertEqual((found["pass"], found.get("opt_bisect_limit")), ("x86-isel", None))
+
+    def test_a_replay_of_one_function_has_the_numbers_of_a_whole_run(self):
+        module = self.folder / "linked.bc"
+        run("llvm-link", VICTIMS, TESTS / "cases/debug/x86-machine-sink-past-eh-label/input.ll",
+            "-o", module, check=True)
+        for output in ([], ["-filetype=obj"]):
+            command = ["clang", "-O1", "-c" if output else "-S", module, "-o", self.folder / "out"]
+            for words, stock in ((["llc", *output, module], ["-o", self.folder / "out"]),
+                                 (command, ["-mllvm"])):
+                with self.subTest(words):
+                    report = self.check("--", *words, status=1)
+                    self.assertEqual(blame(report), [("DEBUG_VARIANCE", "machine-sink", "guarded")])
+                    trace = run(*words, *stock, "-opt-bisect-limit=-1").stderr
+                    number = re.search(r"\((\d+)\) Machine code sinking on function \(guarded", trace)
+                    self.assertEqual(report["findings"][0]["opt_bisect_limit"], int(number[1]))
 
     def test_a_hang(self):
         self.assertEqual(self.strike("x86_64", "hang", "greedy", options=["--timeout", "0.4"]),

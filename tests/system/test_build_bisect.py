@@ -70,8 +70,8 @@ class BisectBuild(Project):
         self.add("main.c", FILL_SLOTS)
         for kind in ("thin", "full"):
             with self.subTest(kind):
-                report = self.bisect(f"make -B 'CFLAGS=-O2 -flto={kind} -fno-vectorize' "
-                                     "'LDFLAGS=-fuse-ld=lld -rdynamic'", PRINTS_23)
+                report = self.bisect(f"make -B 'CFLAGS=-O1 -flto={kind}' "
+                                     "'LDFLAGS=-O2 -fuse-ld=lld -rdynamic'", PRINTS_23)
                 self.assertEqual((report["path"], blame(report)),
                                  ("main.c", [("MISCOMPILE", "loop-vectorize", "fill_slots")]))
                 self.assertIn("the pass runs in the link of program", report["notes"])

@@ -310,6 +310,35 @@ class Database(InBuild):
         again = self.json("sweep", database, "--include", "*.cc", status=0)
         self.assertEqual([result["cached"] for result in again["results"]], [True])
 
+    def test_clang_runs_again_only_if_what_it_reads_has_changed(self):
+        for name in ("first", "second"):
+            (self.build / name).mkdir()
+        (self.build / "second/name.h").write_text("#define NAME fine\n")
+        (self.build / "named.c").write_text(
+            '#include "name.h"\nvolatile int sink;\nvoid NAME(void) { sink = 1; }\n')
+        log = self.write("log", "")
+        clang = self.build / "clang"
+        clang.write_text(f'#!/bin/sh\necho "$@" >>{log}\nexec {shutil.which("clang")} "$@"\n')
+        clang.chmod(0o755)
+        # A -cc1 line keeps the script, which notes each run.
+        line = run("clang", "-###", "-O2", PLUGIN, "-Ifirst", "-Isecond", "-c", "named.c",
+                   cwd=self.build).stderr.splitlines()[-1]
+        (self.build / "compile_commands.json").write_text(json.dumps([{
+            "directory": ".", "file": "named.c", "arguments": [str(clang), *shlex.split(line)[1:]]}]))
+
+        def compiles(*options, status=0):
+            log.write_text("")
+            self.json("sweep", "compile_commands.json", *options, status=status)
+            return "-disable-llvm-passes" in log.read_text()
+
+        self.assertEqual([compiles(), compiles(), compiles("--no-cache")], [True, False, True])
+        self.where = ["--db", self.folder / "another"]
+        self.assertTrue(compiles())
+        (self.build / "first/name.h").write_text("#define NAME gets_broken\n")
+        self.assertEqual([compiles(status=1), compiles(status=1)], [True, False])
+        (self.build / "first/name.h").write_text("#define NAME gets_better\n")
+        self.assertTrue(compiles())
+
     def test_other_json_is_refused(self):
         for text, cause in (("[{", "parse error"), ('[{"file": "a.c"}]', "directory")):
             database = self.write("compile_commands.json", text)

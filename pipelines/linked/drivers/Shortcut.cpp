@@ -2,6 +2,7 @@
 
 #include "pipelines/linked/drivers/PassTracker.h"
 
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 
