@@ -110,19 +110,38 @@ private:
     RETURN_IF_ERROR(
         expect(withFirst(Steps.size()), Outcome::Bad,
                "on the build as it is, so there is nothing to bisect"));
-    absl::Status AtStart = expect(
-        {}, Outcome::Good,
-        fmt::format(
-            "with every optional pass skipped in the {} that the build has "
-            "compiled; if it has more, start from a clean tree",
-            count(Steps.size(), "file", "files")));
-    if (AtStart.ok() || !Tree.stuckSteps())
+    absl::Status AtStart = expect({}, Outcome::Good,
+                                  "with every optional pass skipped in the " +
+                                      count(Steps.size(), "file", "files") +
+                                      " that the build has compiled");
+    if (AtStart.ok())
       return AtStart;
-    return absl::UnknownError(
-        fmt::format("{}\nThe build has not made {} of those again; give "
-                    "--build a command that "
-                    "builds everything, such as make -B.",
-                    std::string(AtStart.message()), Tree.stuckSteps()));
+    return absl::UnknownError(std::string(AtStart.message()) + "\n" +
+                              adviceAtStart());
+  }
+
+  /// What may keep the test from passing with no file optimised.
+  std::string adviceAtStart() const {
+    if (Last.Status == 126 || Last.Status == 127)
+      return "That is the status of a command that cannot be started; check "
+             "--test.";
+    if (Last.Status == 125)
+      return "A bisection needs a program that builds and runs without "
+             "optimisation.";
+    if (Tree.stuckSteps())
+      return fmt::format(
+          "The build has not made {} of those again; give --build a command "
+          "that builds everything, such as make -B.",
+          Tree.stuckSteps());
+    Chosen StillOptimized;
+    for (unsigned Index = 0; Index < Steps.size(); ++Index)
+      if (fs::exists(Tree.journal().fileOf(Steps[Index], NeedsPassesSuffix)))
+        StillOptimized.insert(Index);
+    if (!StillOptimized.empty())
+      return "These compile only when optimised, so they were, and may be "
+             "guilty: " +
+             namesOf(StillOptimized) + ".";
+    return "If the program has more files, start from a clean tree.";
   }
 
   /// The test fails with \p Needed and the first \p Count steps optimised, and
@@ -141,8 +160,7 @@ private:
       return Known.Good;
     return absl::UnknownError(
         fmt::format("the test had to be skipped between {} and {}, so any of "
-                    "those {} files may "
-                    "be guilty. {}",
+                    "those {} files may be guilty. {}",
                     nameOf(Steps[Known.Good]), nameOf(Steps[Known.Bad - 1]),
                     Known.Bad - Known.Good, describeResult(Last)));
   }

@@ -7,6 +7,7 @@
 #include "support/UserFolders.h"
 
 #include <absl/strings/numbers.h>
+#include <absl/strings/str_split.h>
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/file.h>
@@ -59,9 +60,20 @@ absl::Status BuildTree::learnFromScratch() {
   if (Notes->steps().empty())
     return absl::FailedPreconditionError(
         "the build compiles nothing with clang; start from a clean tree, or "
-        "clean "
-        "it in --build, which costs little as each object is kept");
+        "clean it in --build, which costs little as each object is kept");
   return writeContent(Notes->folder() / Learnt, "");
+}
+
+/// Covers the scripts and the data that \p Test names.
+static std::string hashTest(const std::string &Test) {
+  Sha256 Hash;
+  Hash.add(Test);
+  std::error_code Missing;
+  for (const std::string &Word : std::vector<std::string>(
+           absl::StrSplit(Test, absl::ByAnyChar(" \t\n'\"();&|"))))
+    if (fs::is_regular_file(Word, Missing))
+      Hash.add(readContent(Word).value_or(""));
+  return Hash.hex();
 }
 
 absl::Status BuildTree::learn() {
@@ -81,6 +93,10 @@ absl::Status BuildTree::learn() {
     Stuck.clear();
   }
   withoutInterruption([&] { Steps = Notes->steps(); });
+  TestHash = hashTest(Test);
+  // The test may also have changed in a file that its command does not name.
+  for (const char *End : {Optimized, Unoptimized})
+    fs::remove(resultFile(Mix(Steps.size(), End)));
   return absl::OkStatus();
 }
 
@@ -92,12 +108,19 @@ std::string BuildTree::madeVariant(const v1::Step &Step) const {
 /// makes them again.
 void BuildTree::removeVariants() const {
   std::error_code Ignored;
-  for (size_t I = 0; I < Steps.size(); ++I)
-    if (!Stuck.contains(I) && madeVariant(Steps[I]) != Optimized &&
-        fs::remove(Notes->fileOf(Steps[I], WantedSuffix), Ignored)) {
-      fs::remove(Steps[I].product(), Ignored);
-      fs::remove(Notes->fileOf(Steps[I], MadeSuffix), Ignored);
-    }
+  for (size_t I = 0; I < Steps.size(); ++I) {
+    const v1::Step &Step = Steps[I];
+    if (Stuck.contains(I) || madeVariant(Step) == Optimized ||
+        !fs::remove(Notes->fileOf(Step, WantedSuffix), Ignored))
+      continue;
+    fs::remove(Notes->fileOf(Step, MadeSuffix), Ignored);
+    if (fs::remove(Step.product(), Ignored))
+      continue;
+    // The build has renamed it, so only a newer source makes it out of date.
+    for (const v1::Step &Each : Steps)
+      if (&Each == &Step || Step.kind() == v1::Step::KIND_LINK)
+        utimensat(AT_FDCWD, Each.source().c_str(), nullptr, 0);
+  }
 }
 
 absl::StatusOr<std::string> BuildTree::addVariant(size_t Index,
@@ -115,40 +138,49 @@ absl::StatusOr<ProcessResult> BuildTree::build(const Mix &Wanted,
   // A file that seems old is made again, and is still there if it is not.
   std::map<size_t, fs::file_time_type> Aged;
   std::error_code Missing;
-  for (size_t I = 0; I < Steps.size(); ++I)
-    if (!Stuck.contains(I) && madeVariant(Steps[I]) != Wanted[I])
+  for (size_t I = 0; I < Steps.size(); ++I) {
+    if (Stuck.contains(I))
+      continue;
+    fs::path Wish = Notes->fileOf(Steps[I], WantedSuffix);
+    if (readContent(Wish).value_or(Optimized) != Wanted[I])
+      RETURN_IF_ERROR(writeContent(Wish, Wanted[I]));
+    if (madeVariant(Steps[I]) != Wanted[I])
       Aged[I] = fs::last_write_time(Steps[I].product(), Missing);
-  for (const auto &[I, Time] : Aged) {
-    RETURN_IF_ERROR(
-        writeContent(Notes->fileOf(Steps[I], WantedSuffix), Wanted[I]));
-    const std::array<timespec, 2> LongAgo{{{.tv_sec = 1}, {.tv_sec = 1}}};
-    utimensat(AT_FDCWD, Steps[I].product().c_str(), LongAgo.data(), 0);
   }
+  const std::array<timespec, 2> LongAgo{{{.tv_sec = 1}, {.tv_sec = 1}}};
+  for (const auto &[I, Time] : Aged)
+    utimensat(AT_FDCWD, Steps[I].product().c_str(), LongAgo.data(), 0);
 
   ProcessResult Built = runShowing(Exports + Build, Activity, Progress);
   for (const auto &[I, Time] : Aged) {
     std::string Made = madeVariant(Steps[I]);
-    if (Built.Status != 0 || Made == Wanted[I])
+    if (Made == Wanted[I])
+      continue;
+    fs::last_write_time(Steps[I].product(), Time, Missing);
+    if (Built.Status != 0)
       continue;
     if (!Made.empty() && Made != Optimized)
       return absl::FailedPreconditionError(
           "the build has not made " + Steps[I].product() +
           " again; give --build a command that builds everything, such as make "
           "-B");
-    fs::last_write_time(Steps[I].product(), Time, Missing);
     withoutInterruption([&, I = I] { Stuck.insert(I); });
     fs::remove(Notes->fileOf(Steps[I], WantedSuffix));
   }
   return Built;
 }
 
-absl::StatusOr<ProcessResult> BuildTree::test(const Mix &Wanted,
-                                              const TestStep &Step) {
+fs::path BuildTree::resultFile(const Mix &Wanted) const {
   Sha256 Hash;
-  Hash.add(Test);
+  Hash.add(TestHash);
   for (size_t I = 0; I < Steps.size(); ++I)
     Hash.add(keyOf(Steps[I])).add(Steps[I].inputs_hash()).add(Wanted[I]);
-  fs::path Earlier = Notes->folder() / (Hash.hex() + ".status");
+  return Notes->folder() / (Hash.hex() + ".status");
+}
+
+absl::StatusOr<ProcessResult> BuildTree::test(const Mix &Wanted,
+                                              const TestStep &Step) {
+  fs::path Earlier = resultFile(Wanted);
   if (int Status = 0;
       Step.StepsLeft &&
       absl::SimpleAtoi(readContent(Earlier).value_or(""), &Status))

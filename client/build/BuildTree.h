@@ -46,11 +46,13 @@ private:
   absl::Status open();
   absl::Status learnFromScratch();
   std::string madeVariant(const v1::Step &Step) const;
+  std::filesystem::path resultFile(const Mix &Wanted) const;
   void removeVariants() const;
 
   const std::string Build, Test;
   /// The shell commands that come before those two.
   std::string Exports;
+  std::string TestHash;
   std::optional<Journal> Notes;
   FileDescriptor Lock;
   std::vector<v1::Step> Steps;

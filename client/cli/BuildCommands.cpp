@@ -14,6 +14,9 @@ namespace passblame {
 
 namespace fs = std::filesystem;
 
+static constexpr const char *CommandGoesLast =
+    "give the build's command after --, as in `passblame build -- make -j8`";
+
 static v1::LaunchSettings settingsOf(const CLI::App &Command,
                                      const RequestOptions &Request) {
   // The others are about the sweep as a whole.
@@ -87,14 +90,48 @@ absl::Status CommandLine::storeWaitingSteps(v1::SweepQuery &Query) {
   return absl::OkStatus();
 }
 
+/// Finds a misspelt baseline before a long build, which a daemon that is away
+/// must not hold up.
+static absl::Status checkBaseline(const ServiceLocation &Where,
+                                  const std::string &Name) {
+  Console Brief;
+  Brief.Where = Where;
+  Brief.Where.RetrySeconds = 0;
+  absl::StatusOr<Connection *> Service = Brief.connect(IfNoDatabase::Create);
+  if (!Service.ok())
+    return absl::OkStatus();
+  v1::SweepQuery Baseline;
+  Baseline.set_sweep(Name);
+  absl::Status Found = (*Service)->getSweep(Baseline).status();
+  return absl::IsNotFound(Found) ? Found : absl::OkStatus();
+}
+
+/// Returns false if an interrupted build has nothing to report. Its files are
+/// not replayed for --checks.
+static bool goOnAfterInterruption(const Journal &Notes) {
+  std::vector<v1::Step> Steps = Notes.steps();
+  if (std::ranges::none_of(Steps, isSuspect))
+    return false;
+  StatusLine().say("a compiler has failed or run for a long time, which is now "
+                   "reported; interrupt again to stop");
+  forgetInterruption();
+  for (v1::Step &Step : Steps)
+    if (!isSuspect(Step)) {
+      Step.clear_checks();
+      Notes.note(Step);
+    }
+  return true;
+}
+
 Exit CommandLine::build() {
   if (!Request.Command || Request.Command->empty())
-    return absl::InvalidArgumentError("give the build's command after --, as "
-                                      "in `passblame build -- make -j8`");
+    return absl::InvalidArgumentError(CommandGoesLast);
   ASSIGN_OR_RETURN(v1::SweepQuery Query, Gate.makeQuery());
   v1::LaunchSettings Settings =
       settingsOf(*App.get_subcommand("build"), Request);
   bool SparesStdout = UI.Format != "text";
+  if (!Gate.Baseline.empty() && Gate.Baseline != Sweep.Name)
+    RETURN_IF_ERROR(checkBaseline(UI.Where, Gate.Baseline));
   catchInterruptions();
 
   // The build comes first, whatever becomes of its results.
@@ -118,12 +155,8 @@ Exit CommandLine::build() {
   Ended.set_exit_status(Status);
   Ended.set_has_lost_steps(!IsSetUp || Notes.hasLostSteps());
   if (wasInterrupted()) {
-    if (std::ranges::none_of(Notes.steps(), mayHang))
+    if (!goOnAfterInterruption(Notes))
       return ExitInterrupted;
-    StatusLine().say(
-        "a compiler has run for a long time, and is now checked for "
-        "a hang; interrupt again to stop");
-    forgetInterruption();
     Ended.set_exit_status(Status ? Status : unsigned{ExitInterrupted});
   }
   if (!Notes.setSettings(Settings))
@@ -159,6 +192,10 @@ void CommandLine::addBuildCommands() {
       "build -- make -j8\n  passblame build --checks verify,debug-variance -- "
       "ninja",
       [this] { return build(); }, Formats::All);
+  Build.add_option_function<std::vector<std::string>>(
+      "COMMAND",
+      [](const auto &) { throw CLI::ValidationError(CommandGoesLast); },
+      "After --, the command that runs your build");
   addCheckOptions(Build);
   Build.get_option("--checks")
       ->description("Replay each file after the build, and look for these too "

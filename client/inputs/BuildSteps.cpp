@@ -4,10 +4,9 @@
 #include "client/inputs/ClangCommand.h"
 #include "client/inputs/LinkBackends.h"
 #include "client/inputs/OtherCommand.h"
+#include "client/inputs/StepInputs.h"
 #include "support/process/Interruption.h"
 #include "support/text/Views.h"
-
-#include <sys/stat.h>
 
 namespace passblame {
 
@@ -23,24 +22,15 @@ Words commandOf(const v1::Step &Step) {
   return Command;
 }
 
-bool mayHang(const v1::Step &Step) {
+static bool mayHang(const v1::Step &Step) {
   constexpr double LongSeconds = 60;
   return Step.outcome() == v1::Step::OUTCOME_INTERRUPTED &&
          Step.seconds() >= LongSeconds;
 }
 
-static absl::Status checkIsUnchanged(const v1::Step &Step) {
-  struct stat Source = {};
-  if (Step.source().empty())
-    return absl::OkStatus();
-  if (stat(Step.source().c_str(), &Source) != 0)
-    return absl::FailedPreconditionError("the build has removed the source");
-  int64_t Changed =
-      Source.st_ctim.tv_sec * 1'000'000'000 + Source.st_ctim.tv_nsec;
-  if (Changed > Step.started_at())
-    return absl::FailedPreconditionError(
-        "the source has changed since it was compiled");
-  return absl::OkStatus();
+bool isSuspect(const v1::Step &Step) {
+  return Step.outcome() == v1::Step::OUTCOME_ALARM ||
+         Step.outcome() == v1::Step::OUTCOME_DIED || mayHang(Step);
 }
 
 static Drafts replayCrate(const v1::Step &Step, const InputContext &Context) {
@@ -57,7 +47,7 @@ static Drafts replayCrate(const v1::Step &Step, const InputContext &Context) {
 }
 
 static Drafts replay(const v1::Step &Step, const InputContext &Context) {
-  RETURN_IF_ERROR(checkIsUnchanged(Step));
+  RETURN_IF_ERROR(checkIsUnchanged(Step, Context.Template));
   if (Step.kind() == v1::Step::KIND_CLANG)
     return captureCompilation({commandOf(Step)}, Context);
   if (Step.kind() == v1::Step::KIND_RUSTC)
@@ -147,8 +137,7 @@ static std::vector<Draft> readSuccess(const v1::Step &Step,
 
 static std::vector<Draft> readStep(const v1::Step &Step,
                                    const InputContext &Context) {
-  if (Step.outcome() == v1::Step::OUTCOME_ALARM ||
-      Step.outcome() == v1::Step::OUTCOME_DIED || mayHang(Step))
+  if (isSuspect(Step))
     return readSuspect(Step, Context);
   switch (Step.outcome()) {
   case v1::Step::OUTCOME_SUCCEEDED:

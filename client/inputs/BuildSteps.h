@@ -12,8 +12,9 @@ namespace passblame {
 /// The command of \p Step, with its folder and its environment.
 std::vector<std::string> commandOf(const v1::Step &Step);
 
-/// Whether a step that was interrupted has run for long enough to be a hang.
-bool mayHang(const v1::Step &Step);
+/// Whether a step has raised the alarm, has died, or was interrupted after so
+/// long that it may hang.
+bool isSuspect(const v1::Step &Step);
 
 /// Has an engine replay a suspect step, and notes the finished jobs in it.
 absl::Status confirmStep(v1::Step &Step, const InputContext &Context);

@@ -14,7 +14,8 @@ using Words = std::vector<std::string>;
 
 static std::string firstBytes(const fs::path &File) {
   std::string Start(4, '\0');
-  std::ifstream(File).read(Start.data(), std::ssize(Start));
+  if (std::error_code Missing; fs::is_regular_file(File, Missing))
+    std::ifstream(File).read(Start.data(), std::ssize(Start));
   return Start;
 }
 
@@ -61,7 +62,7 @@ static v1::Step withWords(const Invocation &Command) {
   All[0] = absolute(Step, Command.Path);
   // rustc's response files have another format.
   if (Command.program() != Program::Rustc)
-    All = expandResponseFiles(All).value_or(All);
+    All = expandResponseFiles(All, {}, Pipes::Leave).value_or(All);
   Step.mutable_words()->Assign(All.begin(), All.end());
   return Step;
 }
@@ -82,6 +83,31 @@ fs::path outputOf(const Invocation &Command) {
   return absolute(Step, Named.empty() ? "a.out" : Named);
 }
 
+/// Whether \p Word names something that can be read or written only once.
+static bool namesPipe(std::string_view Word) {
+  if (Word.starts_with("-D"))
+    return false;
+  if (!consume(Word, "@") && Word.starts_with('-') && Word != "-")
+    Word = after(Word, "=");
+  std::error_code Missing;
+  return Word == "-" ||
+         startsWithAny(Word, {"/dev/std", "/dev/fd/", "/proc/self/fd/"}) ||
+         fs::is_fifo(Word, Missing);
+}
+
+static bool isUnreadResponseFile(std::string_view Word) {
+  return Word.starts_with('@') && namesPipe(Word);
+}
+
+/// The launcher holds back standard output, and may run a command twice.
+static bool usesPipe(const v1::Step &Step) {
+  std::error_code Missing;
+  return std::ranges::any_of(Step.words(), namesPipe) ||
+         namesPipe(namedOutput(Step)) ||
+         (fs::is_symlink(Step.output(), Missing) &&
+          namesPipe(fs::read_symlink(Step.output(), Missing).native()));
+}
+
 /// The files that a driver like gcc's would compile to code.
 static Words findSources(const v1::Step &Step) {
   constexpr std::string_view WithValue =
@@ -93,7 +119,7 @@ static Words findSources(const v1::Step &Step) {
       ".c .i .cc .cp .cpp .cxx .c++ .C .CC .CPP .ii .cppm .ccm .cxxm .ixx .pcm "
       ".m .mm .M .mi .mii .ll .bc .cl .clcpp .cu .hip";
   Words Sources;
-  std::string_view Language = "none";
+  std::string_view Language = "none", Unread;
   for (int I = 1; I < Step.words_size(); ++I) {
     std::string_view Word = Step.words(I);
     if (consume(Word, "-x"))
@@ -102,12 +128,16 @@ static Words findSources(const v1::Step &Step) {
       ++I;
     else if (Word.starts_with('-') && Word != "-")
       continue;
+    else if (isUnreadResponseFile(Word))
+      Unread = Word;
     else if (Language == "none"
                  ? isOneOf(fs::path(Word).extension(), Extensions)
                  : !contains(Language, "assembler") &&
                        !contains(Language, "header"))
       Sources.emplace_back(Word);
   }
+  if (Sources.empty() && !Unread.empty())
+    Sources.emplace_back(Unread.substr(1));
   return Sources;
 }
 
@@ -118,11 +148,12 @@ static bool readCompilation(v1::Step &Step) {
     // The driver puts the source last.
     if (hasWord(Step, "-emit-obj -S -emit-llvm -emit-llvm-bc"))
       Sources = {*Step.words().rbegin()};
-  } else if (hasWord(Step, "-c -S") &&
+  } else if ((hasWord(Step, "-c -S") ||
+              std::ranges::any_of(Step.words(), isUnreadResponseFile)) &&
              !hasWord(Step, "-E -M -MM -### -fsyntax-only --analyze -cc1as")) {
     Sources = findSources(Step);
   }
-  if (Sources.size() != 1 || isAnyOf(Sources[0], {"-", "/dev/null"}))
+  if (Sources.size() != 1 || Sources[0] == "/dev/null")
     return false;
   Step.set_kind(v1::Step::KIND_CLANG);
   Step.set_source(absolute(Step, Sources[0]));
@@ -182,17 +213,19 @@ bool isLto(const v1::Step &Link) {
          });
 }
 
-/// CMake, Meson, autoconf, zlib and Rust's cc crate try the compiler on these.
+/// CMake, Meson, autoconf, zlib, Rust's cc crate and Makefiles try the compiler
+/// on these.
 static bool isProbe(const v1::Step &Step) {
   fs::path File = Step.source().empty() ? Step.output() : Step.source();
   std::string Name = File.stem();
-  auto IsNumbered = [&](std::string_view Stem) {
-    return Name.starts_with(Stem) &&
-           Name.find_first_not_of("0123456789", Stem.size()) == Name.npos;
-  };
-  return contains(Step.folder(), "/CMakeFiles/") ||
-         contains(File.native(), "/meson-private/") || IsNumbered("conftest") ||
-         IsNumbered("ztest") || Name == "flag_check";
+  std::string_view InCMake = after(Step.folder(), "/CMakeFiles/");
+  return startsWithAny(InCMake, {"CMakeScratch/", "CMakeTmp", "_CMakeLTOTest",
+                                 "ShowIncludes"}) ||
+         contains(InCMake, "/CompilerId") ||
+         contains(File.native(), "/meson-private/") || Name == "conftest" ||
+         (Name.starts_with("ztest") && std::isdigit(Name.back())) ||
+         (Name == "flag_check" && std::getenv("OUT_DIR")) ||
+         (Name == "-" && Step.output() == "/dev/null");
 }
 
 static bool passOn(v1::Step &Step, const char *Reason) {
@@ -235,6 +268,13 @@ std::optional<v1::Step> readStep(const Invocation &Command) {
   v1::Step Step = withWords(Command);
   if (!readKind(Command, Step) || isProbe(Step))
     return std::nullopt;
+  // rustc is run only once, and keeps the launcher's standard output.
+  if (!Step.outcome() && Step.kind() != v1::Step::KIND_RUSTC &&
+      usesPipe(Step)) {
+    if (Step.kind() == v1::Step::KIND_LINK && !isLto(Step))
+      return std::nullopt;
+    passOn(Step, "it reads or writes a pipe");
+  }
   using namespace std::chrono;
   Step.set_started_at(
       nanoseconds(system_clock::now().time_since_epoch()).count());

@@ -57,7 +57,8 @@ absl::StatusOr<fs::path> Journal::waiting(const std::string &Name) {
 }
 
 fs::path Journal::fileOf(const v1::Step &Step, const char *Suffix) const {
-  return Folder / (keyOf(Step) + Suffix);
+  std::string Run = Step.stays() ? fmt::format("-{}", Step.started_at()) : "";
+  return Folder / (keyOf(Step) + Run + Suffix);
 }
 
 std::optional<v1::LaunchSettings> Journal::settings() const {
@@ -89,7 +90,7 @@ std::vector<v1::Step> Journal::steps() const {
       All.push_back(read<v1::Step>(File).value_or(v1::Step()));
   std::ranges::sort(All, {}, [](const v1::Step &Each) {
     return std::tuple(Each.source().empty(), std::string_view(Each.source()),
-                      std::string_view(Each.product()));
+                      std::string_view(Each.product()), Each.started_at());
   });
   return All;
 }

@@ -12,8 +12,7 @@ namespace passblame {
 /// Names the journal of the build that a launcher runs in.
 inline constexpr const char *JournalVariable = "PASSBLAME_JOURNAL";
 
-/// Equal for steps that make the same file in the same way, so that a later one
-/// takes the place of an earlier.
+/// Equal for steps that make the same file from the same source.
 std::string keyOf(const v1::Step &Step);
 
 /// A private folder in which launchers note the steps of a build, a file each.

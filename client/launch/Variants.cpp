@@ -13,6 +13,8 @@ namespace passblame {
 
 namespace fs = std::filesystem;
 
+static constexpr const char *HeadersSuffix = ".headers";
+
 fs::path keptOutput(const Journal &Notes, const v1::Step &Step,
                     const std::string &Variant) {
   return Notes.fileOf(Step, ".kept") / Variant;
@@ -94,9 +96,8 @@ static void restore(const v1::Step &Step, const fs::path &Kept) {
   copyAfresh(Kept, Step.output());
 }
 
-/// Ends the launcher if the command fails.
-static void run(Invocation Command, const v1::Step &Step,
-                const std::string &Variant, const fs::path &HeaderList) {
+static Attempt run(Invocation Command, const v1::Step &Step,
+                   const std::string &Variant, const fs::path &HeaderList) {
   std::vector<std::string> &Words = Command.Arguments;
   bool IsDriver =
       Step.kind() == v1::Step::KIND_CLANG && !isFrontEndCommand(Step);
@@ -120,6 +121,20 @@ static void run(Invocation Command, const v1::Step &Step,
   for (std::string_view Line : split(Printed))
     if (!Line.starts_with("BISECT: "))
       Run.Stderr.append(Line).push_back('\n');
+  return Run;
+}
+
+/// Ends the launcher if the command fails.
+static void make(const Invocation &Command, const v1::Step &Step,
+                 const std::string &Variant, const Journal &Notes) {
+  fs::path HeaderList = Notes.fileOf(Step, HeadersSuffix);
+  Attempt Run = run(Command, Step, Variant, HeaderList);
+  // A constant operand of inline assembly, say, may need inlining.
+  if (!Run.succeeded() && !Run.WasInterrupted && Variant == Unoptimized &&
+      Step.kind() == v1::Step::KIND_CLANG) {
+    writeContent(Notes.fileOf(Step, NeedsPassesSuffix), "").IgnoreError();
+    Run = run(Command, Step, Optimized, HeaderList);
+  }
   Run.show();
   if (!Run.succeeded())
     Run.exit();
@@ -145,10 +160,9 @@ void makeVariant(const Invocation &Command, v1::Step Step,
   if (fs::exists(Kept)) {
     restore(Step, Kept);
   } else {
-    fs::path HeaderList = Notes.fileOf(Step, ".headers");
-    run(Command, Step, Variant, HeaderList);
+    make(Command, Step, Variant, Notes);
     if (IsKept) {
-      noteInputs(Step, HeaderList);
+      noteInputs(Step, Notes.fileOf(Step, HeadersSuffix));
       keep(Step, Kept);
     }
   }

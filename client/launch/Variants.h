@@ -18,6 +18,9 @@ inline constexpr const char *Optimized = "optimized",
 /// to make, and the second the one that was made last.
 inline constexpr const char *WantedSuffix = ".wanted", *MadeSuffix = ".made";
 
+/// This file of a step is there if its source compiles only when optimised.
+inline constexpr const char *NeedsPassesSuffix = ".needs-passes";
+
 /// Where the output of a variant is kept.
 std::filesystem::path keptOutput(const Journal &Notes, const v1::Step &Step,
                                  const std::string &Variant);

@@ -145,11 +145,37 @@ static void confirm(const v1::Step &Step, const Journal &Notes,
     waitpid(*Pid, nullptr, 0);
 }
 
+/// This also removes the step that ccache has noted for the same file.
+static void makeStay(v1::Step &Step, const Journal &Notes) {
+  Notes.remove(Step);
+  Step.set_stays(true);
+}
+
+/// lld runs no pass on a module that it finds in its ThinLTO cache.
+static bool hasFilledCache(const v1::Step &Link) {
+  if (Link.kind() != v1::Step::KIND_LINK)
+    return false;
+  std::string Cache;
+  for (const std::string &Word : Link.words())
+    if (Word.starts_with('-') && contains(Word, "cache-dir="))
+      Cache = after(Word, "cache-dir=");
+  std::error_code Missing;
+  return std::ranges::any_of(
+      fs::directory_iterator(Cache, Missing), [](const fs::path &File) {
+        return File.filename().native().starts_with("llvmcache-");
+      });
+}
+
 void watchStep(const Invocation &Command, v1::Step Step, const Journal &Notes,
                const v1::LaunchSettings &Settings) {
   *Step.mutable_checks() = Settings.checks();
   noteEnvironment(Step);
+  // Outside `passblame build`, steps would pile up for as long as no report is
+  // made.
+  if (!Settings.folder().empty())
+    makeStay(Step, Notes);
   Notes.note(Step);
+  bool MayReuseModules = hasFilledCache(Step);
 
   // cargo starts on other crates as soon as rustc says that it may.
   Attempt::Options How{.HoldsOutput = Step.kind() != v1::Step::KIND_RUSTC,
@@ -167,11 +193,17 @@ void watchStep(const Invocation &Command, v1::Step Step, const Journal &Notes,
     Step.set_outcome(outcomeOf(*Run));
   if (Step.coverage() == v1::COVERAGE_OPTIMIZER)
     Step.clear_reason();
+  if (MayReuseModules) {
+    Step.set_coverage(v1::COVERAGE_FAILURES);
+    Step.set_reason("its ThinLTO cache may have spared it some passes");
+  }
   Step.set_seconds(
       std::chrono::duration<double>(std::chrono::steady_clock::now() - Start)
           .count());
   bool IsSuspect = Step.outcome() == v1::Step::OUTCOME_ALARM ||
                    Step.outcome() == v1::Step::OUTCOME_DIED;
+  if (IsSuspect && !Step.stays())
+    makeStay(Step, Notes);
   if (Step.kind() == v1::Step::KIND_LINK && !IsSuspect &&
       Step.coverage() != v1::COVERAGE_OPTIMIZER && !isLto(Step))
     Notes.remove(Step);

@@ -139,9 +139,10 @@ private:
     ASSIGN_OR_RETURN(bool IsRight, passesUnoptimized(Runner, Request, Limit));
     if (IsRight)
       Suspect.set_guilt(v1::GUILT_EXPOSES);
-    Report.add_notes(fmt::format("its output {} the test when the code "
-                                 "generator does not optimise",
-                                 IsRight ? "passes" : "does not pass"));
+    Report.add_notes(IsRight ? "with the code generator at -O0, the test "
+                               "passes on this pass's output"
+                             : "even with the code generator at -O0, the test "
+                               "does not pass on this pass's output");
     return found(Request, std::move(Report));
   }
 

@@ -92,7 +92,13 @@ foreach(name IN LISTS PASSBLAME_TOOLCHAINS)
   set(label "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${plugin}.txt")
   file(CONFIGURE OUTPUT "${label}" CONTENT "${LLVM_${name}_LIBRARY}\n${LLVM_${name}_BINDIR}\n")
 
-  install(TARGETS passblame-worker-${name} ${plugin}
-    LIBRARY DESTINATION "${CMAKE_INSTALL_BINDIR}")
-  install(FILES "${label}" TYPE BIN)
+  # An install must go on working when the build folder is removed.
+  cmake_path(IS_PREFIX CMAKE_BINARY_DIR "${LLVM_${name}_LIBDIR}" NORMALIZE goes_with_build)
+  if(goes_with_build)
+    install(CODE "message(STATUS \"Not installing worker ${name}, whose LLVM is in the build folder\")")
+  else()
+    install(TARGETS passblame-worker-${name} ${plugin}
+      LIBRARY DESTINATION "${CMAKE_INSTALL_BINDIR}")
+    install(FILES "${label}" TYPE BIN)
+  endif()
 endforeach()

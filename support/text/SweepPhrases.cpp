@@ -98,7 +98,10 @@ std::string headline(const v1::SweepReport &Report) {
   if (size_t Unverified = countUnverified(Report))
     Parts.push_back(count(Unverified, "file", "files") +
                     " only watched for crashes and hangs");
-  return (Report.error().empty() ? "" : "so far: ") + join(Parts);
+  if (Report.error().empty())
+    return join(Parts);
+  return (Report.sweep().has_build() ? "incomplete: " : "so far: ") +
+         join(Parts);
 }
 
 std::string describe(const v1::Regression &Worse) {
@@ -153,6 +156,11 @@ Words describeCoverage(const v1::SweepReport &Report) {
       Lines.back() +=
           " with --checks " + (Checks.empty() ? "verify" : join(Checks, ","));
   }
+  size_t Counted = 0;
+  for (const v1::Covered &Each : Report.covered())
+    Counted += Each.inputs();
+  if (Counted > Report.totals().inputs())
+    Lines.emplace_back("(a file can be in several of these lines)");
   return Lines;
 }
 

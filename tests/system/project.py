@@ -59,11 +59,11 @@ class Project(Test):
 
     def contents(self):
         return {str(path.relative_to(self.tree)): sha256(path.read_bytes()).hexdigest()
-                for path in self.tree.rglob("*") if path.is_file()}
+                for path in self.tree.rglob("*") if path.is_file() and not path.is_symlink()}
 
     def plain(self, *command):
         """What the command prints and leaves. The tree is then as it was."""
-        saved = shutil.copytree(self.tree, self.folder / "saved")
+        saved = shutil.copytree(self.tree, self.folder / "saved", symlinks=True)
         result, files = self.shell(*command), self.contents()
         shutil.rmtree(self.tree)
         saved.rename(self.tree)

@@ -341,7 +341,7 @@ class MachinePasses(Test):
                     report = self.check("--", *words, status=1)
                     self.assertEqual(blame(report), [("DEBUG_VARIANCE", "machine-sink", "guarded")])
                     trace = run(*words, *stock, "-opt-bisect-limit=-1").stderr
-                    number = re.search(r"\((\d+)\) Machine code sinking on function \(guarded", trace)
+                    number = re.search(r"\((\d+)\) machine-sink on function \(guarded", trace)
                     self.assertEqual(report["findings"][0]["opt_bisect_limit"], int(number[1]))
 
     def test_a_hang(self):

@@ -136,6 +136,78 @@ class Build(Project):
                             status=0, options=["--checks", "verify"])
         self.assertEqual(covered(report), {"OPTIMIZER": 3, "REPLAY": 3})
 
+    def test_what_has_changed_since_the_build_is_not_replayed(self):
+        self.add("value.h", "#define VALUE 0\n")
+        self.add("main.c", '#include "value.h"\nint main(void) { return VALUE; }\n')
+        for build, changed in (("clang -MD -c main.c", "value.h"), ("clang -c main.c", "main.c"),
+                               ("clang -c -flto main.c; clang -fuse-ld=lld main.o", "main.o")):
+            with self.subTest(changed):
+                report = self.build("sh", "-c", f"{build}; sleep 0.1; touch {changed}",
+                                    status=125, options=["--checks", "verify"])
+                self.assertEqual(omitted(report),
+                                 {f"{changed} has changed since the build read it": 1})
+
+    def test_a_file_that_is_compiled_again_keeps_its_finding(self):
+        self.add("victim.c", storing("broken_for_a_while"))
+        script = f"clang -O2 -c victim.c -fpass-plugin={AMBUSH}; clang -O2 -c victim.c"
+        report = self.build("sh", "-c", script, status=1)
+        self.assertEqual(findings(report), [("victim.c", *HIDDEN)])
+        self.assertEqual(report["totals"]["clean"], 1)
+
+        self.shell("sh", "-c", script.replace("clang", "passblame-launch clang"), check=True)
+        self.where = []
+        self.assertEqual(findings(self.json("report", "build", status=1)), [("victim.c", *HIDDEN)])
+
+    def test_a_link_that_may_use_its_cache_is_not_verified(self):
+        self.add_files(1)
+        command = ["make", "CFLAGS=-O2 -flto=thin",
+                   "LDFLAGS=-fuse-ld=lld -Wl,--thinlto-cache-dir=../thin"]
+        self.assertEqual(covered(self.build(*command, status=0)), {"OPTIMIZER": 3})
+        self.add("main.c", "int main(void) { return 1; }\n")
+        self.assertEqual(covered(self.build(*command, status=0)), {"OPTIMIZER": 1, "FAILURES": 1})
+
+    def test_pipes_are_left_alone(self):
+        self.add("victim.c", storing("broken_for_a_while"))
+        (self.tree / "link").symlink_to("/proc/self/fd/1")
+        clang = f"clang -O2 -fpass-plugin={AMBUSH}"
+        for script in (f"{clang} -c victim.c -o - >out.o",
+                       f"{clang} -c victim.c -o link | cat >out.o",
+                       f"{clang} @<(echo -c victim.c)",
+                       f"cat victim.c | {clang} -xc -c - -o out.o",
+                       f"cat victim.c | {clang} -xc -c /dev/stdin -o out.o",
+                       f"{clang} -include <(cat victim.c) -c main.c"):
+            with self.subTest(script):
+                said = self.assert_unharmed("bash", "-c", script, status=125)
+                self.assertIn("it reads or writes a pipe", said)
+                self.assertTrue((self.tree / "link").is_symlink())
+
+    def test_sources_with_the_names_of_probes(self):
+        (self.tree / "CMakeFiles/mine").mkdir(parents=True)
+        for name in ("flag_check.c", "ztest.c", "CMakeFiles/mine/a.c"):
+            self.add(name, "int f(void) { return 0; }\n")
+        report = self.build("sh", "-c", "clang -c flag_check.c ztest.c && cd CMakeFiles/mine && "
+                            "clang -c a.c", status=0)
+        self.assertEqual(covered(report), {"OPTIMIZER": 3})
+
+    def test_wrong_usage_is_refused_before_the_build(self):
+        for words, error in ((["--baseline", "nosuch", "--", "make"], "nosuch"),
+                             (["make"], "give the build's command after --")):
+            refused = self.passblame("build", *words)
+            self.assertEqual(refused.returncode, 2)
+            self.assertIn(error, refused.stderr)
+        self.assertFalse((self.tree / "main.o").exists())
+
+    def test_an_interruption_keeps_a_finding(self):
+        self.add("victim.c", storing("broken_for_a_while"))
+        script = f"clang -O2 -c victim.c -fpass-plugin={AMBUSH}; touch done; exec sleep 100"
+        with subprocess.Popen(["passblame", "build", *self.where, "--", "sh", "-c", script],
+                              cwd=self.tree, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,
+                              text=True) as build:
+            eventually((self.tree / "done").exists)
+            build.send_signal(signal.SIGTERM)
+            self.assertIn("AmbushPass", build.stdout.read())
+        self.assertEqual(build.returncode, 1)
+
     def test_a_build_that_fails(self):
         self.add("wrong.c", "this is no C\n")
         said = self.assert_unharmed("make", status=125)
@@ -202,6 +274,11 @@ class Build(Project):
         command = ["cargo", "build", "--offline", "--release"]
         report = self.build(*command, status=0, options=["--checks", "verify"])
         self.assertEqual(covered(report), {"FAILURES": 1, "REPLAY": 1})
+        self.add("src/part.rs", "pub fn one() -> u8 { 1 }\n")
+        self.add("src/lib.rs", (self.tree / "src/lib.rs").read_text() + "pub mod part;\n")
+        report = self.build("sh", "-c", " ".join(command) + " && touch src/part.rs", status=125,
+                            options=["--checks", "verify"])
+        self.assertEqual(omitted(report), {"part.rs has changed since the build read it": 1})
         crashing = {**self.env, "RUSTFLAGS": "-Cpasses=trigger-crash-function"}
         self.assertEqual(findings(self.build(*command, status=1, env=crashing))[0][:3],
                          ("lib.rs", "CRASH", "trigger-crash-function"))

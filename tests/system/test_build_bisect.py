@@ -5,7 +5,7 @@ import signal
 import subprocess
 
 from harness import AMBUSH, TESTS, blame, eventually
-from project import Project, storing
+from project import MAKEFILE, Project, storing
 
 AMBUSHED = f"make -j4 'CFLAGS=-O2 -fpass-plugin={AMBUSH}'"
 FILL_SLOTS = (TESTS / "inputs/fill-slots.c").read_text()
@@ -83,6 +83,7 @@ class BisectBuild(Project):
         every_other = "rm ../flag 2>/dev/null || { touch ../flag; false; }"
         for test, error in (("true", "passes on the build as it is"),
                             ("false", "fails even with every optional pass skipped"),
+                            ("./no-such-test", "a command that cannot be started"),
                             (every_other, "the test is flaky")):
             with self.subTest(test):
                 self.assertIn(error, self.bisect(AMBUSHED, test, status=125)["error"])
@@ -90,24 +91,64 @@ class BisectBuild(Project):
         self.assertIn("the build fails", self.bisect("false", "true", status=125)["error"])
         self.assertIn("compiles nothing", self.bisect("true", "true", status=125)["error"])
 
+    def test_a_file_that_compiles_only_when_optimised(self):
+        self.add_victims("gets_miscompiled")
+        self.add("asm.c", 'static inline void f(int x) { __asm__("" :: "i"(x)); }\n'
+                 "void g(void) { f(1); }\n")
+        self.assertEqual(self.bisect(AMBUSHED, "./program")["path"], "gets_miscompiled.c")
+        self.assertIn("may be guilty: asm.c", self.bisect(AMBUSHED, "false", status=125)["error"])
+
+    def test_a_step_that_does_not_build_leaves_no_trace(self):
+        self.add_files(3)
+        self.add("f00.c", "void missing(void);\nstatic int no(void) { return 0; }\n"
+                 "void f(void) { if (no()) missing(); }\n")
+        self.add("Makefile", MAKEFILE.replace("-o $@\n-include",
+                                              "-o $@\n\t! nm $@ | grep missing\n-include"))
+        _, files = self.plain("make")
+        self.assertIn("builds and runs without optimisation",
+                      self.bisect("make", "false", status=125)["error"])
+        self.assertEqual(self.contents(), files)
+        self.assertEqual(self.shell("make", "-q").returncode, 0)
+
+    def interrupt(self, build):
+        """Stops a bisection in the fourth run of its test, and returns that test."""
+        runs = self.folder / "runs"
+        runs.write_text("")
+        self.add("test.sh", "echo >>../runs; [ $(wc -l <../runs) != 4 ] || sleep 100; ./program\n")
+        with subprocess.Popen(["passblame", "bisect", *self.where, "--build", build, "--test",
+                               "sh test.sh"], cwd=self.tree, env=self.env) as first:
+            eventually(lambda: len(runs.read_text()) == 4)
+            first.send_signal(signal.SIGINT)
+        return "sh test.sh"
+
+    def assert_next_build_is_plain(self, files):
+        self.shell("sh", "-c", AMBUSHED, check=True)
+        self.assertEqual({name: self.contents()[name] for name in files}, files)
+
+    def test_an_interruption_of_a_build_that_renames_its_objects(self):
+        self.add_files(6)
+        self.add_victims("gets_miscompiled")
+        self.add("Makefile", MAKEFILE.replace("-MMD -c $< -o $@", "-c $< -o $@.tmp; mv $@.tmp $@"))
+        _, files = self.plain("sh", "-c", AMBUSHED)
+        self.interrupt(AMBUSHED + " -B")
+        self.assert_next_build_is_plain(files)
+
     def test_it_resumes(self):
         self.add_files(6)
         self.add_victims("gets_miscompiled")
         _, files = self.plain("sh", "-c", AMBUSHED)
-        runs = self.folder / "runs"
-        runs.touch()
-        test = "echo >>../runs; [ $(wc -l <../runs) != 4 ] || sleep 100; ./program"
-        with subprocess.Popen(["passblame", "bisect", *self.where, "--build", AMBUSHED, "--test",
-                               test], cwd=self.tree, env=self.env) as first:
-            eventually(lambda: len(runs.read_text()) == 4)
-            first.send_signal(signal.SIGINT)
-        self.shell("sh", "-c", AMBUSHED, check=True)
-        self.assertEqual(self.contents(), files)
+        test = self.interrupt(AMBUSHED)
+        self.assert_next_build_is_plain(files)
 
         def searching(report):
             return int(re.search(r"ran (\d+) time", report["notes"][-1])[1])
 
         resumed, afresh = self.bisect(AMBUSHED, test), self.bisect(AMBUSHED, test)
         self.assertEqual(resumed["path"], "gets_miscompiled.c")
-        self.assertEqual(searching(afresh) - searching(resumed), 3)
+        # Of the three runs that have ended, those at the two ends are made again.
+        self.assertEqual(searching(afresh) - searching(resumed), 1)
+
+        self.interrupt(AMBUSHED)
+        self.add("test.sh", "./program\n")
+        self.assertEqual(searching(self.bisect(AMBUSHED, test)), searching(afresh))
         self.assertEqual(list((self.folder / "cache/passblame/bisections").iterdir()), [])

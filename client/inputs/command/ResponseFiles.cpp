@@ -39,13 +39,16 @@ static Words splitAsLlvm(std::string_view Text) {
 }
 
 static absl::Status expand(std::span<const std::string> Command,
-                           const fs::path &Folder, int Depth, Words &All) {
+                           const fs::path &Folder, Pipes How, int Depth,
+                           Words &All) {
   constexpr int MaxDepth = 16;
   for (const std::string &Typed : Command) {
     std::string Word = withoutCarriageReturn(Typed);
     std::error_code Ignored;
     if (!Word.starts_with('@') ||
-        !fs::exists(Folder / Word.substr(1), Ignored)) {
+        !fs::exists(Folder / Word.substr(1), Ignored) ||
+        (How == Pipes::Leave &&
+         fs::is_other(Folder / Word.substr(1), Ignored))) {
       All.push_back(Word);
       continue;
     }
@@ -53,15 +56,15 @@ static absl::Status expand(std::span<const std::string> Command,
       return absl::FailedPreconditionError(Word.substr(1) +
                                            ": it includes itself");
     ASSIGN_OR_RETURN(std::string Text, readText(Folder / Word.substr(1)));
-    RETURN_IF_ERROR(expand(splitAsLlvm(Text), Folder, Depth + 1, All));
+    RETURN_IF_ERROR(expand(splitAsLlvm(Text), Folder, How, Depth + 1, All));
   }
   return absl::OkStatus();
 }
 
 absl::StatusOr<Words> expandResponseFiles(std::span<const std::string> Command,
-                                          const fs::path &Folder) {
+                                          const fs::path &Folder, Pipes How) {
   Words All;
-  RETURN_IF_ERROR(expand(Command, Folder, 0, All));
+  RETURN_IF_ERROR(expand(Command, Folder, How, 0, All));
   return All;
 }
 
