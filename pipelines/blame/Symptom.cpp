@@ -65,7 +65,8 @@ static std::string topFrames(const v1::Finding &Finding) {
     if (Name.find("::") != std::string::npos && Names.size() < Kept)
       Names.push_back(Name.substr(Name.rfind(' ') + 1));
   }
-  // The linked engine has this frame next, and it is a part of stored group IDs.
+  // The linked engine has this frame next, and it is a part of stored group
+  // IDs.
   if (Names == std::vector<std::string>{"llvm::legacy::PassManagerImpl::run"})
     Names.emplace_back("passblame::CodegenEvents::observeAndRun");
   return Names.empty() ? ""

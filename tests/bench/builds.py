@@ -42,11 +42,11 @@ def write_project(folder: Path, libraries: dict[str, Commands], flags: list[str]
 
 def builds(corpus: Path, scratch: Path, rounds: int) -> None:
     rows = []
-    for name, flags in (("`-O2 -g`", []), ("with ThinLTO", ["-flto=thin"])):
+    for name, lto in (("`-O2 -g`", "-fno-lto"), ("with ThinLTO", "-flto=thin")):
         # The debug info has the folder's name.
-        flags.append("-fdebug-compilation-dir=.")
+        flags = [lto, "-fdebug-compilation-dir=."]
         libraries = compilations(corpus, flags)
-        ours, plain = (write_project(scratch / f"{side}{len(rows)}", libraries, flags)
+        ours, plain = (write_project(scratch / f"{side}{lto}", libraries, flags)
                        for side in ("ours", "plain"))
         rows.append((f"`passblame build` of GoogleTest and zlib, {name}",
                      partial(cost, BIN / "passblame", "build", "--db", scratch / "db", "--", *ours),

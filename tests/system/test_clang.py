@@ -324,7 +324,8 @@ class Database(InBuild):
         line = run("clang", "-###", "-O2", PLUGIN, "-Ifirst", "-Isecond", "-c", "named.c",
                    cwd=self.build).stderr.splitlines()[-1]
         (self.build / "compile_commands.json").write_text(json.dumps([{
-            "directory": ".", "file": "named.c", "arguments": [str(clang), *shlex.split(line)[1:]]}]))
+            "directory": ".", "file": "named.c",
+            "arguments": [str(clang), *shlex.split(line)[1:]]}]))
 
         def compiles(*options, status=0):
             log.write_text("")

@@ -55,9 +55,13 @@ void addStack(const std::vector<std::string> &Lines, v1::Finding &Crash) {
   });
   First = First == Frames.end() ? Frames.begin() : std::next(First);
   // What has started the pipeline differs from one compiler to the next.
-  auto End = std::find_if(Frames.rbegin(), std::make_reverse_iterator(First), [](const Frame &Each) {
-    return startsWithAny(Each.Name, {"llvm::PassManager<llvm::Module", "llvm::legacy::PassManagerImpl::run"});
-  }).base();
+  auto IsPipeline = [](const Frame &Each) {
+    return startsWithAny(Each.Name, {"llvm::PassManager<llvm::Module",
+                                     "llvm::legacy::PassManagerImpl::run"});
+  };
+  auto End = std::find_if(Frames.rbegin(), std::make_reverse_iterator(First),
+                          IsPipeline)
+                 .base();
   if (End == First)
     End = Frames.end();
   for (auto It = First; It != End && Crash.stack_size() < MaxStackFrames; ++It)
