@@ -14,7 +14,6 @@
 
 namespace passblame {
 
-namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
 
 namespace {

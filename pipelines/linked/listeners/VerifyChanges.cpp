@@ -12,6 +12,8 @@ using namespace llvm;
 namespace passblame {
 namespace {
 
+// Listener has no state, and its default methods are empty.
+// NOLINTNEXTLINE(misc-multiple-inheritance)
 class VerifyChanges final : public Listener, ChangeVerifier {
 public:
   explicit VerifyChanges(PassTracker &Tracker) : Tracker(Tracker) {}
