@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 using Chosen = std::set<unsigned>;
 
 static std::string nameOf(const v1::Step &Step) {
-  return fs::proximate(Step.source().empty() ? Step.output() : Step.source());
+  return fs::proximate(pathOf(Step));
 }
 
 namespace {
@@ -223,9 +223,7 @@ private:
             ? LinkCommand.Read({.Command = commandOf(Step)}, WithOutput)
             : readClangInput({commandOf(Step)}, WithOutput));
     All[0].Title = nameOf(Step);
-    v1::Request Request = All[0].complete(Context.Template);
-    RETURN_IF_ERROR(Uploader(Context.Service).upload(All[0], Request));
-    return Request;
+    return Uploader(Context.Service).prepare(All[0], Context.Template);
   }
 
   absl::StatusOr<v1::RecordRequest> findPass(unsigned Index,
@@ -247,12 +245,11 @@ private:
 
   /// Names the source that defines the guilty function, if only one does.
   void nameSource(v1::RecordRequest &Found, const v1::Step &Link) const {
-    const std::string &Function = Found.report().findings(0).function();
+    // ThinLTO adds a suffix to a local function that it exports.
+    std::string Name(before(Found.report().findings(0).function(), ".llvm."));
     fs::path Lister = fs::canonical(Link.words(0)).replace_filename("llvm-nm");
     std::vector<std::string> Sources;
     for (const v1::Step &Step : Steps) {
-      // ThinLTO adds a suffix to a local function that it exports.
-      std::string Name(before(Function, ".llvm."));
       fs::path Object = keptOutput(Tree.journal(), Step, Optimized);
       if (!Name.empty() && contains(readContent(Object).value_or(""), Name) &&
           std::ranges::count(split(runToEnd(shellJoin({Lister, "--defined-only",

@@ -2,6 +2,7 @@
 
 #include "client/base/Files.h"
 #include "client/launch/Interception.h"
+#include "client/launch/Invocation.h"
 #include "client/sweep/Shard.h"
 #include "support/Sha256.h"
 #include "support/process/Interruption.h"
@@ -81,7 +82,7 @@ static std::vector<CorpusInput> inputsOf(std::vector<v1::Step> Steps,
       Step.set_outcome(v1::Step::OUTCOME_PASSED_ON);
       Step.set_reason("it does not compile, and the build does not need it");
     }
-    std::string Path = Step.source().empty() ? Step.output() : Step.source();
+    const std::string &Path = pathOf(Step);
     CorpusInput &Input = ByPath[Path];
     Input.Path = Path;
     constexpr double BytesPerSecond = 100'000;

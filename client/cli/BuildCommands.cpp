@@ -65,15 +65,8 @@ absl::StatusOr<std::string> CommandLine::storeBuild(const Journal &Notes,
   ASSIGN_OR_RETURN(InputContext Context, Request.makeContext(*Service));
   if (!Gate.Baseline.empty() && Gate.Baseline != Name)
     RETURN_IF_ERROR(resolveBaseline(*Service, Query));
-  v1::SweepStart Start;
-  Start.mutable_sweep()->set_name(escapeIfBinary(Name));
-  *Start.mutable_sweep()->mutable_labels() = Context.Labels;
-  Start.set_baseline(Query.baseline());
-  Start.set_no_cache(Request.NoCache);
-  if (!UI.server().empty())
-    Start.set_max_inputs(UI.Where.Jobs);
   catchInterruptions();
-  return storeSteps(Notes, Start, Context,
+  return storeSteps(Notes, makeStart(Name, Query), Context,
                     UI.Where.Jobs ? UI.Where.Jobs : cores());
 }
 
@@ -90,19 +83,14 @@ absl::Status CommandLine::storeWaitingSteps(v1::SweepQuery &Query) {
   return absl::OkStatus();
 }
 
-/// Finds a misspelt baseline before a long build, which a daemon that is away
-/// must not hold up.
-static absl::Status checkBaseline(const ServiceLocation &Where,
-                                  const std::string &Name) {
+absl::Status CommandLine::checkBaseline(v1::SweepQuery Query) const {
   Console Brief;
-  Brief.Where = Where;
+  Brief.Where = UI.Where;
   Brief.Where.RetrySeconds = 0;
   absl::StatusOr<Connection *> Service = Brief.connect(IfNoDatabase::Create);
   if (!Service.ok())
     return absl::OkStatus();
-  v1::SweepQuery Baseline;
-  Baseline.set_sweep(Name);
-  absl::Status Found = (*Service)->getSweep(Baseline).status();
+  absl::Status Found = resolveBaseline(**Service, Query);
   return absl::IsNotFound(Found) ? Found : absl::OkStatus();
 }
 
@@ -131,7 +119,7 @@ Exit CommandLine::build() {
       settingsOf(*App.get_subcommand("build"), Request);
   bool SparesStdout = UI.Format != "text";
   if (!Gate.Baseline.empty() && Gate.Baseline != Sweep.Name)
-    RETURN_IF_ERROR(checkBaseline(UI.Where, Gate.Baseline));
+    RETURN_IF_ERROR(checkBaseline(Query));
   catchInterruptions();
 
   // The build comes first, whatever becomes of its results.

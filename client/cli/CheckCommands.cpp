@@ -12,16 +12,6 @@
 
 namespace passblame {
 
-/// Returns the whole request for \p From, and uploads its files.
-static absl::StatusOr<v1::Request>
-upload(const Draft &From, const v1::Request &Template, Uploader &Files) {
-  v1::Request Request = From.complete(Template);
-  for (const std::string &Plugin : Request.plugins())
-    RETURN_IF_ERROR(checkInput(Plugin));
-  RETURN_IF_ERROR(Files.upload(From, Request));
-  return Request;
-}
-
 static absl::StatusOr<std::vector<v1::Job>>
 submit(Console &UI, const InputContext &Context,
        const std::vector<Draft> &All) {
@@ -31,9 +21,10 @@ submit(Console &UI, const InputContext &Context,
   Uploader Files(Context.Service);
   std::vector<v1::Job> Jobs;
   for (const Draft &Each : All) {
-    ASSIGN_OR_RETURN(Jobs.emplace_back(),
-                     Files.submit(Each, Context.Template, Submission));
+    ASSIGN_OR_RETURN(*Submission.mutable_request(),
+                     Files.prepare(Each, Context.Template));
     UI.rememberPlugins(Submission.request());
+    ASSIGN_OR_RETURN(Jobs.emplace_back(), Context.Service.submit(Submission));
   }
   return Jobs;
 }
@@ -139,8 +130,8 @@ static Exit runBisect(Console &UI, const RequestOptions &Options,
   Context.Template.set_keep_output(true);
   ASSIGN_OR_RETURN(Draft Only, readOneDraft(Options, Context, "bisect"));
   Context.Template.clear_keep_output();
-  Uploader Files(*Service);
-  ASSIGN_OR_RETURN(v1::Request Request, upload(Only, Context.Template, Files));
+  ASSIGN_OR_RETURN(v1::Request Request,
+                   Uploader(*Service).prepare(Only, Context.Template));
 
   UI.rememberPlugins(Request);
   ASSIGN_OR_RETURN(v1::RecordRequest Found,

@@ -71,6 +71,12 @@ private:
   /// a new sweep is about to change.
   static absl::Status resolveBaseline(Connection &Service,
                                       v1::SweepQuery &Query);
+  /// Finds a misspelt baseline before a long build, which a daemon that is away
+  /// must not hold up.
+  absl::Status checkBaseline(v1::SweepQuery Query) const;
+  /// What the options say about a new sweep called \p Name.
+  v1::SweepStart makeStart(const std::string &Name,
+                           const v1::SweepQuery &Query) const;
   /// Prints \p Report with the results of its sweep.
   Exit printSweep(const v1::SweepReport &Report);
   Exit reportSweep();

@@ -70,6 +70,19 @@ absl::Status CommandLine::resolveBaseline(Connection &Service,
   return absl::OkStatus();
 }
 
+v1::SweepStart CommandLine::makeStart(const std::string &Name,
+                                      const v1::SweepQuery &Query) const {
+  v1::SweepStart Start;
+  Start.mutable_sweep()->set_name(escapeIfBinary(Name));
+  Start.mutable_sweep()->mutable_labels()->insert(Request.Labels.begin(),
+                                                  Request.Labels.end());
+  Start.set_baseline(Query.baseline());
+  Start.set_no_cache(Request.NoCache);
+  if (!UI.server().empty())
+    Start.set_max_inputs(UI.Where.Jobs);
+  return Start;
+}
+
 static bool isCompiledForLto(const CorpusInput &File) {
   for (const BuildCommand &Command : File.Commands)
     for (const std::string &Word : Command.Words)
@@ -91,14 +104,11 @@ Exit CommandLine::sweep() {
       std::vector<CorpusInput> Inputs,
       findInputs(Sweep.Corpus, allowsCompilationDatabase(Context)));
 
-  v1::SweepStart Start;
+  v1::SweepStart Start = makeStart(Sweep.Name, Query);
   v1::Sweep &Planned = *Start.mutable_sweep();
-  Planned.set_name(escapeIfBinary(Sweep.Name));
   Planned.set_shard_count(Sweep.SlurmShards ? Sweep.SlurmShards
                                             : Sweep.ShardCount);
   Planned.set_lit(Sweep.AreLitTests);
-  Planned.mutable_labels()->insert(Request.Labels.begin(),
-                                   Request.Labels.end());
   setPlan(Planned, Inputs, Context);
 
   catchInterruptions();
@@ -114,10 +124,6 @@ Exit CommandLine::sweep() {
     SweepId = runOnSlurm(*Service, Sweep.Slurm, Planned);
   } else {
     Start.mutable_shard()->set_index(Sweep.Shard);
-    Start.set_baseline(Query.baseline());
-    Start.set_no_cache(Request.NoCache);
-    if (!UI.server().empty())
-      Start.set_max_inputs(Jobs);
     SweepId = runShard(Start, Inputs, Context, Jobs ? Jobs : cores());
   }
   if (wasInterrupted()) {

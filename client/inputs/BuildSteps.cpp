@@ -63,8 +63,9 @@ static absl::StatusOr<v1::Job> runToAnswer(const Draft &From,
   Submission.set_no_cache(Context.NoCache);
   *Submission.mutable_labels() = Context.Labels;
   Connection &Service = Context.Service;
-  ASSIGN_OR_RETURN(v1::Job Queued, Uploader(Service).submit(
-                                       From, Context.Template, Submission));
+  ASSIGN_OR_RETURN(*Submission.mutable_request(),
+                   Uploader(Service).prepare(From, Context.Template));
+  ASSIGN_OR_RETURN(v1::Job Queued, Service.submit(Submission));
   auto CancelIfInterrupted = [&](const v1::Job &Now) {
     if (wasInterrupted())
       Service.cancel(Now.id()).IgnoreError();

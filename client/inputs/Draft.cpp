@@ -128,15 +128,13 @@ absl::Status Uploader::upload(const Draft &From, v1::Request &Completed) {
   return From.uploadSideFiles(Completed, Service);
 }
 
-absl::StatusOr<v1::Job> Uploader::submit(const Draft &From,
-                                         const v1::Request &Template,
-                                         v1::SubmitRequest &Submission) {
-  v1::Request &Request = *Submission.mutable_request() =
-      From.complete(Template);
+absl::StatusOr<v1::Request> Uploader::prepare(const Draft &From,
+                                              const v1::Request &Template) {
+  v1::Request Request = From.complete(Template);
   for (const std::string &Plugin : Request.plugins())
     RETURN_IF_ERROR(checkInput(Plugin));
   RETURN_IF_ERROR(upload(From, Request));
-  return Service.submit(Submission);
+  return Request;
 }
 
 } // namespace passblame

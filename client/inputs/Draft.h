@@ -74,10 +74,9 @@ public:
 
   /// Uploads the files of \p From, and records their hashes in \p Completed.
   absl::Status upload(const Draft &From, v1::Request &Completed);
-  /// Uploads the files of \p From, and submits it. \p Submission gets its
-  /// request.
-  absl::StatusOr<v1::Job> submit(const Draft &From, const v1::Request &Template,
-                                 v1::SubmitRequest &Submission);
+  /// Returns the whole request for \p From, and uploads its files.
+  absl::StatusOr<v1::Request> prepare(const Draft &From,
+                                      const v1::Request &Template);
 
 private:
   Connection &Service;

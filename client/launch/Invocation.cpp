@@ -19,7 +19,7 @@ static std::string firstBytes(const fs::path &File) {
   return Start;
 }
 
-Program Invocation::program() const {
+Program identifyProgram(const fs::path &Path, const fs::path &RealPath) {
   // The compiler that a script starts is seen in its turn.
   if (firstBytes(RealPath).starts_with("#!"))
     return Program::Other;
@@ -61,7 +61,7 @@ static v1::Step withWords(const Invocation &Command) {
   Words All = Command.Arguments;
   All[0] = absolute(Step, Command.Path);
   // rustc's response files have another format.
-  if (Command.program() != Program::Rustc)
+  if (Command.Is != Program::Rustc)
     All = expandResponseFiles(All, {}, Pipes::Leave).value_or(All);
   Step.mutable_words()->Assign(All.begin(), All.end());
   return Step;
@@ -77,10 +77,13 @@ static std::string namedOutput(const v1::Step &Step) {
   return Named;
 }
 
-fs::path outputOf(const Invocation &Command) {
-  v1::Step Step = withWords(Command);
+static std::string outputOfLink(const v1::Step &Step) {
   std::string Named = namedOutput(Step);
   return absolute(Step, Named.empty() ? "a.out" : Named);
+}
+
+fs::path outputOf(const Invocation &Command) {
+  return outputOfLink(withWords(Command));
 }
 
 /// Whether \p Word names something that can be read or written only once.
@@ -177,11 +180,10 @@ static bool readCompilation(v1::Step &Step) {
 }
 
 static bool readLink(v1::Step &Step) {
-  std::string Output = namedOutput(Step);
-  if (Output.empty() && hasWord(Step, "--version -v -V --help"))
+  if (namedOutput(Step).empty() && hasWord(Step, "--version -v -V --help"))
     return false;
   Step.set_kind(v1::Step::KIND_LINK);
-  Step.set_output(absolute(Step, Output.empty() ? "a.out" : Output));
+  Step.set_output(outputOfLink(Step));
   Step.set_product(Step.output());
   return true;
 }
@@ -216,7 +218,7 @@ bool isLto(const v1::Step &Link) {
 /// CMake, Meson, autoconf, zlib, Rust's cc crate and Makefiles try the compiler
 /// on these.
 static bool isProbe(const v1::Step &Step) {
-  fs::path File = Step.source().empty() ? Step.output() : Step.source();
+  fs::path File = pathOf(Step);
   std::string Name = File.stem();
   std::string_view InCMake = after(Step.folder(), "/CMakeFiles/");
   return startsWithAny(InCMake, {"CMakeScratch/", "CMakeTmp", "_CMakeLTOTest",
@@ -235,7 +237,7 @@ static bool passOn(v1::Step &Step, const char *Reason) {
 }
 
 static bool readKind(const Invocation &Command, v1::Step &Step) {
-  switch (Command.program()) {
+  switch (Command.Is) {
   case Program::Clang:
     return readCompilation(Step) &&
            (!contains(Command.Arguments[0], "clang-cl") ||

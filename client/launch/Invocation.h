@@ -19,9 +19,12 @@ struct Invocation {
   std::filesystem::path Path, RealPath;
   /// The whole of argv.
   std::vector<std::string> Arguments;
-
-  Program program() const;
+  Program Is = Program::Other;
 };
+
+/// Which program the two paths of an Invocation stand for.
+Program identifyProgram(const std::filesystem::path &Path,
+                        const std::filesystem::path &RealPath);
 
 /// Returns the step that \p Command is. Nothing for a probe of the build's
 /// configuration, and for a command that runs no pass in its own process. A
@@ -40,6 +43,11 @@ bool hasOption(const v1::Step &Step,
 
 /// The word after the last \p Option, or an empty one.
 std::string valueOf(const v1::Step &Step, std::string_view Option);
+
+/// The file by which a step is known: its source, or the output of a link.
+inline const std::string &pathOf(const v1::Step &Step) {
+  return Step.source().empty() ? Step.output() : Step.source();
+}
 
 inline bool isFrontEndCommand(const v1::Step &Step) {
   return Step.words_size() > 1 && Step.words(1) == "-cc1";

@@ -60,7 +60,9 @@ static Invocation readInvocation(Words Arguments) {
     Path = findOnPath(Arguments[0]);
   }
   std::error_code Missing;
-  return {Path, fs::canonical(Path, Missing), std::move(Arguments)};
+  fs::path RealPath = fs::canonical(Path, Missing);
+  return {Path, RealPath, std::move(Arguments),
+          identifyProgram(Path, RealPath)};
 }
 
 [[noreturn]] static void passOn(const Invocation &Command) {
@@ -93,7 +95,7 @@ static v1::LaunchSettings settingsFromEnvironment() {
                                            const std::optional<v1::Step> &Step,
                                            const Journal &Notes) {
   // Its cache must never get a variant. ccache is turned off as a whole.
-  if (Command.program() == Program::Distributor) {
+  if (Command.Is == Program::Distributor) {
     const Words &All = Command.Arguments;
     if (Step && programAt(All[0]) == Program::Distributor)
       replaceProcess(All[1], {All.begin() + 1, All.end()});
@@ -129,7 +131,7 @@ static v1::LaunchSettings settingsFromEnvironment() {
   std::optional<v1::Step> Step = readStep(Command);
   // The command may start compilers and linkers in turn.
   startIntercepting(*Folder);
-  if (!Step && Command.program() == Program::Clang) {
+  if (!Step && Command.Is == Program::Clang) {
     bool Links = std::ranges::none_of(Command.Arguments, [](const auto &Word) {
       return isAnyOf(Word, {"-c", "-S"});
     });

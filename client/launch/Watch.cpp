@@ -1,5 +1,6 @@
 #include "client/launch/Watch.h"
 
+#include "client/base/Files.h"
 #include "client/launch/Attempt.h"
 #include "client/launch/PluginChoice.h"
 #include "support/PluginSignals.h"
@@ -9,8 +10,6 @@
 #include "support/text/ShellLine.h"
 #include "support/text/Views.h"
 
-#include <fstream>
-#include <sstream>
 #include <sys/wait.h>
 
 namespace passblame {
@@ -63,12 +62,12 @@ static Invocation withPlugin(Invocation Command, const v1::Step &Step,
 /// A configuration file can make clang record its options too.
 static bool showsPlugin(const Attempt &Run, const v1::Step &Step,
                         const std::string &Plugin) {
-  std::ostringstream Output;
+  std::string Output;
   if (std::error_code Ignored; Step.kind() == v1::Step::KIND_CLANG &&
                                fs::is_regular_file(Step.output(), Ignored))
-    Output << std::ifstream(Step.output(), std::ios::binary).rdbuf();
+    Output = readContent(Step.output()).value_or("");
   return contains(Run.Stderr, Plugin) || contains(Run.Stdout, Plugin) ||
-         contains(Output.view(), Plugin);
+         contains(Output, Plugin);
 }
 
 /// Notes in \p Step what the plugin has seen. Returns nothing if the run may

@@ -1,6 +1,7 @@
 #include "pipelines/stock/Job.h"
 
 #include "pipelines/stock/preload/Preload.h"
+#include "support/process/OwnFolder.h"
 #include "support/repro/StoredRequest.h"
 #include "support/text/Reasons.h"
 #include "support/text/Strings.h"
@@ -41,12 +42,12 @@ Job::Job(const v1::Task &Task, const Toolchain &Tools)
   for (const auto &[Stored, Name] : Renames)
     fs::create_directories((Files / Name).parent_path());
   // The dynamic loader takes no path with a space, which ours may have.
-  fs::create_symlink(besideThisProgram(preload::FileName),
+  fs::create_symlink(ownFolder() / preload::FileName,
                      scratch() / preload::FileName);
   Limits.Folder = Root.path();
   for (const auto &Paths : {Tools.describe().files(), Request.plugins()})
     Limits.Readable.insert(Limits.Readable.end(), Paths.begin(), Paths.end());
-  Limits.Readable.push_back(besideThisProgram(preload::FileName));
+  Limits.Readable.push_back(ownFolder() / preload::FileName);
 }
 
 std::optional<v1::Reason> Job::checkRequest() const {

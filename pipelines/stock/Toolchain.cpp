@@ -17,10 +17,6 @@ namespace passblame {
 
 namespace fs = std::filesystem;
 
-fs::path besideThisProgram(const std::string &Name) {
-  return ownFolder() / Name;
-}
-
 static bool isProgram(const fs::path &Path) {
   std::error_code Ignored;
   return fs::is_regular_file(Path, Ignored) && access(Path.c_str(), X_OK) == 0;
@@ -129,7 +125,7 @@ absl::Status Toolchain::open(const fs::path &Path) {
 
   // Another release of the engine may give another answer too.
   std::set<std::string> Ids{buildIdOf("/proc/self/exe"),
-                            buildIdOf(besideThisProgram(preload::FileName))};
+                            buildIdOf(ownFolder() / preload::FileName)};
   // The service watches these for a change, and a link may be turned elsewhere.
   for (const auto &[Name, Program] : Programs)
     Files.insert(Program);

@@ -42,9 +42,6 @@ private:
   mutable std::map<std::string, std::string> Answers;
 };
 
-/// The path of a file that is installed beside this program.
-std::filesystem::path besideThisProgram(const std::string &Name);
-
 } // namespace passblame
 
 #endif

@@ -27,12 +27,12 @@ std::string describe(const v1::Totals &Sums);
 /// Lists the sweep's ID, name, labels and time.
 std::string describe(const v1::Sweep &Sweep);
 
-/// Such as "commit=5be2 os=linux".
 /// Such as "verified after each pass". \p Reason is that of the entry.
 std::string describe(v1::Coverage Coverage, const std::string &Reason);
 /// For a build: a line for each way in which its files were checked.
 std::vector<std::string> describeCoverage(const v1::SweepReport &Report);
 
+/// Such as "commit=5be2 os=linux".
 std::string labelsOf(const v1::Sweep &Sweep);
 
 } // namespace passblame
