@@ -76,6 +76,7 @@ target_precompile_headers(passblame-client PRIVATE
 add_executable(passblame
   cli/BuildCommands.cpp
   cli/CheckCommands.cpp
+  cli/JudgeCommand.cpp
   cli/LookupCommands.cpp
   cli/Main.cpp
   cli/ReproCommand.cpp

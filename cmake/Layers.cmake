@@ -22,8 +22,9 @@ layer(${linked}/compare   support ${blame} LLVM ${linked})
 layer(${linked}/drivers   support ${blame} LLVM ${linked} ${linked}/compare)
 layer(${linked}/verify    LLVM ${linked}/compare)
 layer(${linked}/plugin    support LLVM ${linked} ${linked}/verify)
+layer(${linked}/evaluator LLVM ${linked})
 layer(${linked}/listeners support ${blame} LLVM ${linked} ${linked}/compare ${linked}/drivers
-                          ${linked}/verify)
+                          ${linked}/verify ${linked}/evaluator)
 layer(${linked}/worker    support ${blame} LLVM ${linked} ${linked}/compare ${linked}/drivers
                           ${linked}/listeners)
 layer(pipelines/stock     support ${blame})

@@ -122,6 +122,12 @@ absl::Status normalize(v1::Request &Request, const Settings &Config) {
     return absl::InvalidArgumentError(
         "the request asks for something that passblamed " PASSBLAME_VERSION
         " does not know; upgrade it");
+  if (Request.has_edit() &&
+      (Checks != std::set<int>{v1::CHECK_WRONG_CODE} ||
+       !Request.arguments().empty() || Request.tool() == v1::TOOL_LLC ||
+       Request.codegen() || !Request.compiler().empty()))
+    return absl::InvalidArgumentError(
+        "an edit takes no tool or arguments, and the check wrong-code alone");
   if (Checks.empty())
     Checks = {v1::CHECK_VERIFY, v1::CHECK_DEBUG_VARIANCE};
   Request.mutable_checks()->Assign(Checks.begin(), Checks.end());

@@ -6,7 +6,8 @@ add_library(passblame-base STATIC
   process/WorkerProcess.cpp
   text/EnumNames.cpp
   text/Excerpt.cpp
-  text/Reasons.cpp)
+  text/Reasons.cpp
+  text/WrongCode.cpp)
 target_link_libraries(passblame-base PUBLIC passblame-proto fmt::fmt)
 
 add_library(passblame-support STATIC

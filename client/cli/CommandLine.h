@@ -50,6 +50,7 @@ private:
       "An ID, a name for its latest sweep, or NAME~N for the Nth before that";
 
   void addCheckCommands();
+  void addJudgeCommand();
   void addReproCommand();
   void addSweepCommand();
   void addBuildCommands();

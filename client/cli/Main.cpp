@@ -17,6 +17,7 @@ CommandLine::CommandLine() {
              "be judged.\n\nExample:\n  passblame check -- opt -O2 in.ll");
   addCommonOptions(App, Formats::Plain);
   addCheckCommands();
+  addJudgeCommand();
   addReproCommand();
   addSweepCommand();
   addBuildCommands();

@@ -1,5 +1,7 @@
 #include "client/render/Report.h"
 
+#include "support/text/WrongCode.h"
+
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
 
@@ -121,6 +123,8 @@ std::string render(const v1::Report &Report, const TextStyle &Style) {
     Text = renderClean(Report, Style);
   if (Report.replay() == v1::REPLAY_FAITHFUL)
     Text += Style.note("the replay emits the same code as clang");
+  if (Report.has_judged())
+    Text += Style.note(describe(Report.judged()));
   for (const std::string &Note : Report.notes())
     Text += Style.note(Note);
   if (Report.cached())

@@ -122,6 +122,8 @@ static Rejection compileFirst(Investigation &Inv) {
 }
 
 static Rejection runChecks(Investigation &Inv) {
+  if (Inv.Request.has_edit())
+    return checkWrongCode(Inv);
   if (Rejection Why = checkHasPipeline(Inv))
     return Why;
   if (Rejection Why = checkHasDebugInfo(Inv))

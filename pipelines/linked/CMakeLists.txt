@@ -1,8 +1,10 @@
 # A listener needs no line here.
 file(GLOB listeners CONFIGURE_DEPENDS listeners/*.cpp)
+file(GLOB evaluator CONFIGURE_DEPENDS evaluator/*/*.cpp)
 
 set(sources
   ${listeners}
+  ${evaluator}
   Text.cpp
   compare/Fingerprint.cpp
   compare/Listing.cpp
@@ -16,6 +18,7 @@ set(sources
   drivers/CrashHandlers.cpp
   drivers/CrashRecord.cpp
   drivers/DiscardedTbaa.cpp
+  drivers/Edits.cpp
   drivers/Execution.cpp
   drivers/Flags.cpp
   drivers/Input.cpp

@@ -7,6 +7,7 @@
 #include "llvm/CodeGen/LiveStacks.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/Config/llvm-config.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/LTO/LTOBackend.h"
 #include "llvm/MC/MCAsmInfo.h"
@@ -49,6 +50,11 @@ inline void disableArgABICheck(llvm::TargetOptions &Options) {
 
 /// Adds the passes that clang runs before the code generator when it optimises.
 inline void addClangPasses(llvm::legacy::PassManagerBase &) {}
+
+inline bool hasSameSign(const llvm::Instruction &I) {
+  const auto *Compare = llvm::dyn_cast<llvm::ICmpInst>(&I);
+  return Compare && Compare->hasSameSign();
+}
 #else
 using CodeGenTarget = llvm::LLVMTargetMachine;
 using LiveStacksPass = llvm::LiveStacks;
@@ -63,6 +69,8 @@ inline void disableArgABICheck(llvm::TargetOptions &) {}
 inline void addClangPasses(llvm::legacy::PassManagerBase &Passes) {
   Passes.add(llvm::createObjCARCContractPass());
 }
+
+inline bool hasSameSign(const llvm::Instruction &) { return false; }
 #endif
 
 /// Runs the ThinLTO backend: imports what \p Index names, and continues until a
@@ -102,6 +110,10 @@ void registerVectorizerEndCallback(llvm::PassBuilder &Builder,
                                    Callback Insert) {
   Builder.registerVectorizerEndEPCallback(Insert);
 }
+
+inline bool capturesNothing(llvm::AttributeSet Attributes) {
+  return llvm::capturesNothing(Attributes.getCaptureInfo());
+}
 #else
 inline std::string triple(const llvm::Triple &T) { return T.str(); }
 
@@ -110,6 +122,10 @@ inline void setPrinterOptions(llvm::MCTargetOptions &, std::optional<unsigned>,
 
 template <typename Callback>
 void registerVectorizerEndCallback(llvm::PassBuilder &, Callback) {}
+
+inline bool capturesNothing(llvm::AttributeSet Attributes) {
+  return Attributes.hasAttribute(llvm::Attribute::NoCapture);
+}
 #endif
 
 #if LLVM_VERSION_MAJOR >= 22

@@ -40,7 +40,8 @@ const char *describeFault(const v1::Finding &Finding) {
   case v1::FINDING_KIND_NONDETERMINISM:
     return "gives different results from run to run";
   case v1::FINDING_KIND_MISCOMPILE:
-    return "makes the test fail";
+    return Finding.has_counterexample() ? "produces wrong code"
+                                        : "makes the test fail";
   case v1::FINDING_KIND_DEBUG_LOSS:
     return "loses debug info";
   case v1::FINDING_KIND_METADATA_LOSS:

@@ -99,13 +99,25 @@ static void applyOptFlags(Module &M) {
     M.addModuleFlag(Module::Error, "UnifiedLTO", 1);
 }
 
+static MemoryBufferRef withoutByteOrderMark(StringRef Content, StringRef Name) {
+  Content.consume_front("\xEF\xBB\xBF");
+  return {Content, Name};
+}
+
+static Error checkIsValid(const Module &M, StringRef Name) {
+  std::string Output;
+  raw_string_ostream Stream(Output);
+  if (!verifyModule(M, &Stream))
+    return Error::success();
+  return reject(v1::REASON_INPUT_FAILS_VERIFIER,
+                {{"file", Name}, {"detail", Output}});
+}
+
 Expected<Input> readInput(const std::string &Bytes, StringRef Name,
                           v1::Tool Tool, bool MayBeEmpty) {
   PhaseScope Reading(Phase::ReadingInput);
   const Flags &Cli = flags();
-  StringRef Content = Bytes;
-  Content.consume_front("\xEF\xBB\xBF");
-  MemoryBufferRef Buffer(Content, Name);
+  MemoryBufferRef Buffer = withoutByteOrderMark(Bytes, Name);
 
   Input In;
   In.Context = std::make_unique<LLVMContext>();
@@ -121,7 +133,7 @@ Expected<Input> readInput(const std::string &Bytes, StringRef Name,
   if (!In.MachineFunctions && !MayBeEmpty)
     if (Error Failed = checkHasContent(Buffer, *In.Module))
       return Failed;
-  if (!In.MachineFunctions && lacksAttributes(Content))
+  if (!In.MachineFunctions && lacksAttributes(Buffer.getBuffer()))
     In.Notes.emplace_back(
         "the module lacks its `attributes` lines, as when Compiler Explorer "
         "filters it, so its functions have no attributes or target features");
@@ -130,16 +142,30 @@ Expected<Input> readInput(const std::string &Bytes, StringRef Name,
   if (!Cli.Triple.empty())
     M.setTargetTriple(compat::triple(Triple(Triple::normalize(Cli.Triple))));
 
-  std::string VerifierOutput;
-  raw_string_ostream Stream(VerifierOutput);
-  if (verifyModule(M, &Stream))
-    return reject(v1::REASON_INPUT_FAILS_VERIFIER,
-                  {{"file", Name}, {"detail", VerifierOutput}});
+  if (Error Failed = checkIsValid(M, Name))
+    return Failed;
 
   if (Tool == v1::TOOL_OPT)
     applyOptFlags(M);
   applyTargetFlags(Tool, In);
   return In;
+}
+
+Expected<std::unique_ptr<Module>>
+readRevision(const std::string &Bytes, StringRef Name, const Input &Earlier) {
+  PhaseScope Reading(Phase::ReadingInput);
+  MemoryBufferRef Buffer = withoutByteOrderMark(Bytes, Name);
+  auto ChooseLayout = [&](StringRef, StringRef Own) {
+    return Own.empty() ? Earlier.Module->getDataLayoutStr() : Own.str();
+  };
+  SMDiagnostic Problem;
+  std::unique_ptr<Module> M =
+      parseIR(Buffer, Problem, *Earlier.Context, ParserCallbacks(ChooseLayout));
+  if (!M)
+    return explainParseError(Buffer, Problem);
+  if (Error Failed = checkIsValid(*M, Name))
+    return Failed;
+  return M;
 }
 
 } // namespace passblame

@@ -33,6 +33,11 @@ struct Input {
 llvm::Expected<Input> readInput(const std::string &Bytes, llvm::StringRef Name,
                                 v1::Tool Tool, bool MayBeEmpty = false);
 
+/// Reads a later version of an input into the context of the \p Earlier one.
+llvm::Expected<std::unique_ptr<llvm::Module>>
+readRevision(const std::string &Bytes, llvm::StringRef Name,
+             const Input &Earlier);
+
 } // namespace passblame
 
 #endif

@@ -62,6 +62,11 @@ public:
   /// @{
   void beginStage(v1::Tool NewStage, llvm::Module &NewModule,
                   llvm::MachineModuleInfoWrapperPass *NewMachine = nullptr);
+  /// The open execution has replaced the module as a whole.
+  void replaceModule(llvm::Module &New) {
+    M = &New;
+    Unit.clear();
+  }
   /// Counts on as if the optimiser of RunSpec.variant.start had run.
   void skipOptimizer();
   /// Reports what a later run needs in order to skip the optimiser.

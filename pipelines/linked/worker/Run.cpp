@@ -4,6 +4,7 @@
 #include "pipelines/linked/drivers/Assumptions.h"
 #include "pipelines/linked/drivers/Codegen.h"
 #include "pipelines/linked/drivers/CrashRecord.h"
+#include "pipelines/linked/drivers/Edits.h"
 #include "pipelines/linked/drivers/Flags.h"
 #include "pipelines/linked/drivers/Optimizer.h"
 #include "pipelines/linked/drivers/Rejection.h"
@@ -40,6 +41,8 @@ void initializeLlvm() {
 static Error runStages(const v1::Request &Request, Input &In,
                        PassTracker &Tracker) {
   const v1::RunSpec &Spec = Tracker.spec();
+  if (Request.has_edit())
+    return runEdits(In, Tracker);
   v1::DebugInfo Source = debugInfoSource(Request, hasDebugInfo(*In.Module));
   if (Spec.variant().twin() != v1::TWIN_AS_GIVEN)
     for (cl::Option *Own : givenDebugifyOptions())

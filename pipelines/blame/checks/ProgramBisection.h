@@ -1,0 +1,22 @@
+// Runs a module's `main` in the evaluator, before and after the passes.
+
+#ifndef PASSBLAME_PIPELINES_BLAME_CHECKS_PROGRAMBISECTION_H
+#define PASSBLAME_PIPELINES_BLAME_CHECKS_PROGRAMBISECTION_H
+
+#include "pipelines/blame/Investigation.h"
+
+namespace passblame {
+
+/// Sets Report.program, if there is a `main`. No pass can be blamed for a
+/// program that has undefined behaviour from the start.
+Rejection runOriginalProgram(Investigation &Inv);
+
+/// Runs the program after the last of \p Executions. If it behaves differently,
+/// returns a finding for an execution that changes it, unless that is \p Known.
+std::optional<v1::Finding> bisectProgram(Investigation &Inv,
+                                         unsigned Executions,
+                                         const std::vector<v1::Finding> &Known);
+
+} // namespace passblame
+
+#endif

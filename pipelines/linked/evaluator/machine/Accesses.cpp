@@ -1,0 +1,253 @@
+// Reading and writing memory, with all that has to hold for that.
+
+#include "pipelines/linked/evaluator/machine/Machine.h"
+
+using namespace llvm;
+
+namespace passblame::evaluator {
+
+/// Of the evaluated program. Each takes sixteen of the evaluator's.
+constexpr uint64_t MaxBytesInUse = 16 << 20;
+
+Object *Machine::objectAt(const Lane &Address, uint64_t Size) {
+  if (!require(Address, "accesses memory through a poison pointer"))
+    return nullptr;
+  Object *Of = Objects.find(Address.Object);
+  if (Of && Of->Is != Object::Function) {
+    if (Of->contains(Address.offset(), Size))
+      return Of;
+    undefined("accesses memory outside its object", &Address);
+    return nullptr;
+  }
+  constexpr uint64_t FirstPageEnd = 4096;
+  const Op *At = Top ? Top->At : nullptr;
+  bool MayUseNull =
+      At && (Top->Body->MayUseNull || At->Has.IsVolatile ||
+             any_of(At->Operands, [](const Operand &Each) {
+               return Each.Type->size() && Each.Type->front().MayUseNull;
+             }));
+  Why.Culprit = Address;
+  Why.WantsPointer = true;
+  if (Address.Object)
+    giveUp(v1::OBSTACLE_UNSUPPORTED);
+  else if (Address.isSure() && Address.Bits.ult(FirstPageEnd) && !MayUseNull)
+    undefined("accesses memory through a null pointer");
+  else
+    giveUp(v1::OBSTACLE_UNDEFINED_BEFORE, "accesses memory outside any object");
+  return nullptr;
+}
+
+bool Machine::mayAccess(const Lane &Address, const Object &Of,
+                        ModRefInfo How) const {
+  auto Forbids = [&](ModRefInfo Allowed) { return (Allowed & How) != How; };
+  if (Of.Named && Of.Named->IsConstant)
+    return !isModSet(How);
+  if (Parameters.any(Address.Basis, [&](const Bases::Entry &Parameter) {
+        return Forbids(Parameter.Access);
+      }))
+    return false;
+  for (size_t N = Frames.size(); N-- && Frames[N].Time > Of.Time;) {
+    const Frame &Each = Frames[N];
+    if (Each.IsTailCall && Of.Is == Object::Stack && N &&
+        Frames[N - 1].Time <= Of.Time)
+      return false;
+    if (!Forbids(Each.ToArguments & Each.ToOthers))
+      continue;
+    bool IsArgument =
+        Parameters.any(Address.Basis, [&](const Bases::Entry &Parameter) {
+          return Parameter.Frame == Each.Time;
+        });
+    ModRefInfo Allowed = IsArgument ? Each.ToArguments : Each.ToOthers;
+    if (Address.Basis == Bases::Any && !isStrict())
+      Allowed |= Each.ToArguments;
+    if (Forbids(Allowed))
+      return false;
+  }
+  return true;
+}
+
+bool Machine::checkAliasing(const Lane &Address, Object &Of, uint64_t Size,
+                            bool IsWrite) {
+  Conflict Worst;
+  // The tags of a call are those of all that the callee does.
+  for (size_t N = Frames.size(); N--;) {
+    const AliasTags &Tags = Frames[N].At->Aliasing;
+    if (N + 1 == Frames.size() || Tags != AliasTags())
+      Objects.forEachPage(
+          Of, Address.offset(), Size,
+          [&](Page &In, int64_t First, int64_t Count) {
+            Access New{static_cast<uint16_t>(maskTrailingOnes<uint32_t>(Count)
+                                             << First),
+                       IsWrite,
+                       Address.Basis,
+                       Clock,
+                       Frames[N].Time,
+                       Tags};
+            if (Conflict Found = Aliases.check(New, In.Accesses);
+                Found.What && !Worst.IsCertain)
+              Worst = Found;
+          });
+    if (Frames[N].Time <= Of.Time)
+      break;
+  }
+  if (!Worst.What)
+    return true;
+  Why.IsAboutAliasing = true;
+  if (isStrict())
+    return Worst.IsCertain ? undefined(Worst.What)
+                           : giveUp(v1::OBSTACLE_UNDEFINED_BEFORE, Worst.What);
+  // A read may be speculated, so it does no harm until its value is used.
+  if (!Worst.IsCertain || !Worst.FollowsWrite)
+    return true;
+  ReadsPoison = !IsWrite;
+  return ReadsPoison || undefined(Worst.What);
+}
+
+/// A program may read these, and nothing else that it does not define.
+static bool isStream(const Object &Of) {
+  return Of.Named && (Of.Named->Name == "stdout" || Of.Named->Name == "stderr");
+}
+
+Object *Machine::access(const Lane &Address, uint64_t Size, uint64_t Align,
+                        ModRefInfo How) {
+  Object *Of = objectAt(Address, Size);
+  if (!Of || !charge(Size / 16))
+    return nullptr;
+  bool IsWrite = isModSet(How);
+  ReadsPoison = Of->IsDead;
+  // What `dereferenceable` says of memory that is freed later is not settled.
+  if (Of->IsFreed && !IsWrite && !isStrict())
+    giveUp(v1::OBSTACLE_UNSUPPORTED);
+  else if (Of->IsFreed || (Of->IsDead && IsWrite))
+    undefined("accesses an object whose life has ended");
+  else if (Address.Bits.getZExtValue() & (Align - 1))
+    undefined("accesses memory at a misaligned address", &Address);
+  else if (isStrict() && Of->Is != Object::Input && Align > Of->Align)
+    giveUp(v1::OBSTACLE_CHOICE);
+  else if (IsWrite && Of->Named && Of->Named->IsConstant)
+    undefined("writes to a constant");
+  else if (!mayAccess(Address, *Of, How))
+    undefined(IsWrite ? "writes memory that its attributes rule out"
+                      : "reads memory that its attributes rule out");
+  else if (From == Start::Program && Of->Content && !isStream(*Of))
+    giveUp(v1::OBSTACLE_UNSUPPORTED);
+  else if (Objects.bytesInUse() + Size > MaxBytesInUse)
+    giveUp(v1::OBSTACLE_OUT_OF_FUEL);
+  else if (ChecksAliasing && !(Of->Named && Of->Named->IsConstant))
+    checkAliasing(Address, *Of, Size, IsWrite);
+  if (Now == Halted)
+    return nullptr;
+  Of->use(Address.offset(), Size, Align);
+  if (Of->IsShared)
+    LastShared = {Address, Size};
+  return Of;
+}
+
+/// A vector whose elements are not whole bytes lies in memory as one integer.
+static Field packedForm(const Shape &Type) {
+  return {.Width = Type.size() * Type.front().Width};
+}
+
+bool Machine::load(const Lane &Address, const Shape &Type, uint64_t Align,
+                   MutableArrayRef<Lane> Into) {
+  if (Type.IsPacked && Type.IsAggregate)
+    return giveUp(v1::OBSTACLE_UNSUPPORTED);
+  if (!Type.StoreSize)
+    return true;
+  const Object *Of = access(Address, Type.StoreSize, Align, ModRefInfo::Ref);
+  if (!Of)
+    return false;
+  auto Read = [&](const Field &Part) {
+    if (ReadsPoison)
+      return Lane::poison(Part.Width);
+    SmallVector<Cell, 16> Bytes(Part.bytes());
+    Objects.read(*Of, Address.offset() + Part.Offset, Bytes);
+    if (any_of(Bytes, std::mem_fn(&Cell::isUnread)))
+      Outside.read(Bytes, Part,
+                   Top->At->Opcode == Instruction::Load ? Top->At->Metadata
+                                                        : nullptr);
+    Lane Value = decode(Bytes, Part, IsBigEndian);
+    return Part.IsPointer && !Value.Object ? toPointer(Value, Part.Width)
+                                           : Value;
+  };
+  if (!Type.IsPacked) {
+    llvm::transform(Type.Fields, Into.begin(), Read);
+    return true;
+  }
+  std::ranges::fill(Into, Lane::of(Type.front().Width, 0));
+  regroup(Read(packedForm(Type)), Into, IsBigEndian);
+  return true;
+}
+
+std::optional<uint8_t> Machine::loadCharacter(const Lane &Address,
+                                              uint64_t Index) {
+  Shape Byte;
+  Byte.Fields.push_back({.Width = 8});
+  Byte.StoreSize = 1;
+  Lane Value;
+  if (!charge(1) ||
+      !load(advance(Address, static_cast<int64_t>(Index)), Byte, 1, Value) ||
+      !require(Value, "reads a string that holds poison"))
+    return std::nullopt;
+  return Value.Bits.getZExtValue();
+}
+
+bool Machine::store(const Lane &Address, const Shape &Type, uint64_t Align,
+                    ArrayRef<Lane> Value) {
+  if (Type.IsPacked && Type.IsAggregate)
+    return giveUp(v1::OBSTACLE_UNSUPPORTED);
+  if (!Type.StoreSize)
+    return true;
+  Object *Of = access(Address, Type.StoreSize, Align, ModRefInfo::Mod);
+  if (!Of)
+    return false;
+  SmallVector<Cell, 16> Bytes(Type.StoreSize, Cell::undef());
+  if (Type.IsPacked) {
+    Lane Whole = Lane::of(packedForm(Type).Width, 0);
+    regroup(Value, Whole, IsBigEndian);
+    // A byte cannot say which of its bits are poison.
+    encode(Whole.isPoison() ? Lane::unknown(Whole.width()) : Whole, Bytes,
+           IsBigEndian);
+  } else {
+    for (auto [Part, Each] : zip(Type.Fields, Value)) {
+      encode(Each, MutableArrayRef(Bytes).slice(Part.Offset, Part.bytes()),
+             IsBigEndian);
+      if (Part.IsPointer &&
+          Parameters.any(Each.Basis, [&](const Bases::Entry &Parameter) {
+            return Parameter.IsNoCapture && Parameter.Frame > Of->Time;
+          }))
+        Captures.push_back(advance(Address, Part.Offset));
+    }
+  }
+  Objects.write(*Of, Address.offset(), Bytes);
+  return true;
+}
+
+bool Machine::copy(const Lane &To, const Lane &Source, uint64_t Size) {
+  if (!Size)
+    return true;
+  const Object *Read = access(Source, Size, 1, ModRefInfo::Ref);
+  if (!Read)
+    return false;
+  SmallVector<Cell, 32> Bytes(Size, {.Is = State::Poison});
+  if (!ReadsPoison)
+    Objects.read(*Read, Source.offset(), Bytes);
+  Object *Written = access(To, Size, 1, ModRefInfo::Mod);
+  if (Written)
+    Objects.write(*Written, To.offset(), Bytes);
+  return Written;
+}
+
+bool Machine::fill(const Lane &To, const Lane &Byte, uint64_t Size) {
+  if (!Size)
+    return true;
+  Object *Written = access(To, Size, 1, ModRefInfo::Mod);
+  if (!Written)
+    return false;
+  Cell One;
+  encode(Byte, One, IsBigEndian);
+  Objects.write(*Written, To.offset(), SmallVector<Cell, 32>(Size, One));
+  return true;
+}
+
+} // namespace passblame::evaluator
