@@ -45,6 +45,7 @@ add_library(passblame-client STATIC
   render/Style.cpp
   render/Sweep.cpp
   searches/Bisect.cpp
+  searches/CompiledProgram.cpp
   searches/Reduce.cpp
   searches/Reproduce.cpp
   searches/bisect/Codegen.cpp
@@ -81,6 +82,7 @@ add_executable(passblame
   cli/Main.cpp
   cli/ReproCommand.cpp
   cli/RequestOptions.cpp
+  cli/SourceLines.cpp
   cli/StoredSweepCommands.cpp
   cli/SweepCommand.cpp
   cli/UpkeepCommands.cpp)

@@ -36,6 +36,12 @@ inline bool isFromListener(const v1::Finding &Finding) {
   }
 }
 
+/// Whether only the user's own test tells that \p Finding is wrong code.
+inline bool isFromTest(const v1::Finding &Finding) {
+  return Finding.kind() == v1::FINDING_KIND_MISCOMPILE &&
+         !Finding.has_counterexample();
+}
+
 /// A run counts -opt-bisect-limit through both stages, as clang does. Unless
 /// \p Request replays clang pass for pass, this converts the limit to the one
 /// that opt or llc needs on its own.

@@ -4,9 +4,11 @@
 #include "client/base/Output.h"
 #include "client/build/BuildBisection.h"
 #include "client/cli/CommandLine.h"
+#include "client/cli/SourceLines.h"
 #include "client/render/Comparison.h"
 #include "client/render/Lists.h"
 #include "client/searches/Bisect.h"
+#include "client/searches/CompiledProgram.h"
 #include "support/process/Interruption.h"
 #include "support/text/Reasons.h"
 
@@ -82,6 +84,13 @@ Exit CommandLine::check() {
       ASSIGN_OR_RETURN(Done, UI.await(Again[0], /*OwnsIt=*/true));
     }
     Results.push_back(Done.report());
+    if (Jobs.size() == 1 && !wasInterrupted()) {
+      ASSIGN_OR_RETURN(Results[0],
+                       checkCompiledProgram(*Service, Done,
+                                            Request.Command.value_or(
+                                                std::vector<std::string>())));
+      addSourceLine(Results[0], Request, Context);
+    }
   }
   if (wasInterrupted())
     return ExitInterrupted;
@@ -134,8 +143,16 @@ static Exit runBisect(Console &UI, const RequestOptions &Options,
                    Uploader(*Service).prepare(Only, Context.Template));
 
   UI.rememberPlugins(Request);
-  ASSIGN_OR_RETURN(v1::RecordRequest Found,
-                   bisect(*Service, Request, testOfFile(Test)));
+  v1::Request OfProgram = Request;
+  OfProgram.mutable_inquiry()->set_run_program(true);
+  ASSIGN_OR_RETURN(Connection::Trial Evaluated, Service->tryOut(OfProgram));
+  if (Evaluated.Report.program().has_undefined_behavior()) {
+    addSourceLine(Evaluated.Report, Options, Context);
+    return UI.printResult(Evaluated.Report);
+  }
+  ASSIGN_OR_RETURN(
+      v1::RecordRequest Found,
+      bisect(*Service, Request, testOfFile(Test), Evaluated.Report));
   ASSIGN_OR_RETURN(v1::Job Stored, Service->record(Found));
   return UI.printResult(Stored.report());
 }

@@ -97,6 +97,7 @@ private:
     return Template.exhaustive() ||
            std::ranges::any_of(Template.checks(), [](int Check) {
              return Check != v1::CHECK_VERIFY &&
+                    Check != v1::CHECK_WRONG_CODE &&
                     Check != v1::CHECK_DEBUG_VARIANCE;
            });
   }

@@ -85,10 +85,9 @@ std::string nextStep(const v1::Finding &Finding, const TextStyle &Style,
     return Start + fmt::format("In full: passblame show {}{}\n", Finding.id(),
                                Style.plain(Style.ServiceOptions));
   return Start +
-         fmt::format(
-             "Reproduce: passblame repro {}{} -o bug{}\n", Finding.id(),
-             Style.plain(Style.ServiceOptions + Style.PluginOptions),
-             Finding.kind() == v1::FINDING_KIND_MISCOMPILE ? "" : " --reduce");
+         fmt::format("Reproduce: passblame repro {}{} -o bug{}\n", Finding.id(),
+                     Style.plain(Style.ServiceOptions + Style.PluginOptions),
+                     isFromTest(Finding) ? "" : " --reduce");
 }
 
 static std::string renderFindings(const v1::Report &Report,

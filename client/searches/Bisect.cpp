@@ -13,8 +13,11 @@ namespace {
 
 class Bisection {
 public:
-  Bisection(Connection &Service, v1::Request Request, const UserTest &Test)
-      : Request(std::move(Request)), Runner(Service, Test) {}
+  Bisection(Connection &Service, v1::Request Request, const UserTest &Test,
+            const v1::Report &Evaluated)
+      : Request(std::move(Request)), Runner(Service, Test), Service(Service),
+        IsIRRight(Evaluated.program_is_kept()),
+        MayIRBeWrong(Evaluated.program().has_exit_status() && !IsIRRight) {}
 
   absl::StatusOr<v1::RecordRequest> run() {
     ASSIGN_OR_RETURN(v1::Report Listed, Runner.listChanges(Request));
@@ -23,6 +26,11 @@ public:
     ASSIGN_OR_RETURN(Outcome AtEnd, testEnd(Known.Bad, Outcome::Bad));
     if (AtEnd != Outcome::Bad)
       return nothingToBisect(AtEnd, "with the whole pipeline");
+    if (MayIRBeWrong) {
+      ASSIGN_OR_RETURN(std::optional<v1::Report> Wrong, findWrongCode());
+      if (Wrong)
+        return found(Request, std::move(*Wrong));
+    }
     ASSIGN_OR_RETURN(Outcome AtStart, testEnd(0, Outcome::Good));
     if (AtStart != Outcome::Good)
       return blameRequiredPasses(AtStart);
@@ -34,14 +42,43 @@ public:
       return ruleOutCodegen(std::move(Report), Known.Bad);
     if (IsStock && Request.tool() == v1::TOOL_OPT)
       return leaveStageOpen(std::move(Report));
-    ASSIGN_OR_RETURN(bool MayBeEitherStage,
-                     passesWithoutAssumptions(Runner, Request, Known.Bad));
+    ASSIGN_OR_RETURN(bool MayBeEitherStage, mayBeEitherStage(Known.Bad));
     if (MayBeEitherStage)
       blameEitherStage(Report);
     return found(Request, std::move(Report));
   }
 
 private:
+  /// The evaluator names the pass that is at fault, where a test may name a
+  /// later one that only exposes it. This is for a program that the passes
+  /// change.
+  absl::StatusOr<std::optional<v1::Report>> findWrongCode() {
+    v1::Request Judging = Request;
+    Judging.clear_checks();
+    Judging.add_checks(v1::CHECK_WRONG_CODE);
+    ASSIGN_OR_RETURN(Connection::Trial Judged, Service.tryOut(Judging));
+    auto &Findings = *Judged.Report.mutable_findings();
+    // Of several, only the test can tell which one it suffers from.
+    if (Findings.size() != 1 || !Findings[0].has_counterexample())
+      return std::nullopt;
+    if (Findings[0].has_opt_bisect_limit() &&
+        Findings[0].stage() == v1::TOOL_OPT) {
+      ASSIGN_OR_RETURN(
+          Outcome JustBefore,
+          Runner.test(Request, Findings[0].opt_bisect_limit() - 1));
+      if (JustBefore == Outcome::Bad)
+        return std::nullopt;
+    }
+    return Judged.Report;
+  }
+
+  /// An assumption that the evaluator has checked is not the optimiser's fault.
+  absl::StatusOr<bool> mayBeEitherStage(unsigned Limit) {
+    if (IsIRRight)
+      return false;
+    return passesWithoutAssumptions(Runner, Request, Limit);
+  }
+
   static void blameEitherStage(v1::Report &Report) {
     Report.mutable_findings(0)->set_guilt(v1::GUILT_CAUSES_OR_EXPOSES);
     Report.add_notes("the test passes if the optimiser's output loses its nsw "
@@ -119,8 +156,7 @@ private:
     }
     if (IsStock)
       return leaveStageOpen(std::move(Report));
-    ASSIGN_OR_RETURN(bool MayBeEitherStage,
-                     passesWithoutAssumptions(Runner, Request, Limit));
+    ASSIGN_OR_RETURN(bool MayBeEitherStage, mayBeEitherStage(Limit));
     if (MayBeEitherStage) {
       blameEitherStage(Report);
       return found(Request, std::move(Report));
@@ -215,20 +251,30 @@ private:
 
   const v1::Request Request;
   TestRunner Runner;
+  Connection &Service;
+  /// What the evaluator says of `main` after the passes on IR.
+  const bool IsIRRight, MayIRBeWrong;
   /// That engine does not list all changes, and cannot edit between the stages.
   bool IsStock = false;
 };
 
 } // namespace
 
-absl::StatusOr<v1::RecordRequest>
-bisect(Connection &Service, const v1::Request &Request, const UserTest &Test) {
+absl::StatusOr<v1::RecordRequest> bisect(Connection &Service,
+                                         const v1::Request &Request,
+                                         const UserTest &Test,
+                                         const v1::Report &Evaluated) {
   for (const std::string &Word : Request.arguments())
     if (Word.find("-opt-bisect") != std::string::npos)
       return absl::InvalidArgumentError(
           "bisect sets -opt-bisect-limit itself; leave it out");
   ASSIGN_OR_RETURN(v1::RecordRequest Found,
-                   Bisection(Service, Request, Test).run());
+                   Bisection(Service, Request, Test, Evaluated).run());
+  if (Evaluated.program_is_kept())
+    Found.mutable_report()->add_notes(
+        "the optimised IR is right when `main` runs without arguments, so a "
+        "wrong "
+        "result of that run is the code generator's fault");
   if (const std::string &Difference = Request.origin().difference();
       !Difference.empty())
     Found.mutable_report()->add_notes(

@@ -10,8 +10,10 @@ namespace passblame {
 
 /// \p Test gets the outputs of \p Request.
 /// Returns the report, with the request that shows its finding.
-absl::StatusOr<v1::RecordRequest>
-bisect(Connection &Service, const v1::Request &Request, const UserTest &Test);
+absl::StatusOr<v1::RecordRequest> bisect(Connection &Service,
+                                         const v1::Request &Request,
+                                         const UserTest &Test,
+                                         const v1::Report &Evaluated = {});
 
 } // namespace passblame
 

@@ -90,7 +90,7 @@ static absl::StatusOr<ReproCase> fetchOrMake(CaseRunner &Runner,
 static absl::StatusOr<v1::Finding>
 findingOf(CaseRunner &Runner, const ReproCase &Found, bool MayHaveShrunk) {
   v1::Finding Shown = Runner.Context.Finding;
-  if (Shown.kind() == v1::FINDING_KIND_MISCOMPILE) {
+  if (isFromTest(Shown)) {
     if (Runner.Context.compiler().empty())
       numberForCommand(Shown, v1::Request());
     if (Found.Spec.form() == v1::Reproducer::FORM_ALONE)
@@ -104,6 +104,7 @@ findingOf(CaseRunner &Runner, const ReproCase &Found, bool MayHaveShrunk) {
   Shown.clear_opt_bisect_limit();
   if (MayHaveShrunk) {
     Shown.clear_function();
+    Shown.clear_counterexample();
     Shown.clear_stack();
     Shown.clear_diff();
     Shown.clear_output_diff();
@@ -125,6 +126,9 @@ static absl::Status addFiles(CaseRunner &Runner, const ReproCase &Found,
           : Found.Input;
   if (!All || !Text)
     return absl::UnknownError("a stock tool failed: " + Runner.lastLog());
+  if (!driverCommands(Quoted, Found).empty() &&
+      !Quoted.Finding.counterexample().driver().empty())
+    (*All)["driver.ll"] = Quoted.Finding.counterexample().driver();
   (*All)["report.md"] = bugReport(Quoted, Found);
   // LLVM's tests have opt and llc at hand.
   if (Quoted.compiler().empty())
@@ -147,10 +151,12 @@ static absl::StatusOr<ReproResult> reproduceAsStored(Connection &Service,
                                                      const v1::Sighting &Seen,
                                                      const ReproTask &Task) {
   ReproContext Context(Seen, Task.Allowed);
-  if (Task.Reduces && Context.Finding.kind() == v1::FINDING_KIND_MISCOMPILE)
+  if (Task.Reduces && isFromTest(Context.Finding))
     return absl::InvalidArgumentError(
-        "a miscompile cannot be reduced, as any test also fails on a program "
-        "that reduction has broken; leave out --reduce");
+        "a miscompile that a test has found cannot be reduced, as any test "
+        "also fails on a program "
+        "that reduction has broken; leave out --reduce, or find it with "
+        "--checks wrong-code");
   if (isFromListener(Context.Finding))
     return absl::InvalidArgumentError(
         "the stock tools have no such check for a loss, so it has no "

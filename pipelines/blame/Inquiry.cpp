@@ -1,9 +1,17 @@
 #include "pipelines/blame/Inquiry.h"
 
+#include "pipelines/blame/checks/ProgramBisection.h"
+
 namespace passblame {
 
 void answerInquiry(Investigation &Inv) {
   const v1::Inquiry &Asked = Inv.Request.inquiry();
+  if (Asked.run_program()) {
+    if (Rejection Why = runOriginalProgram(Inv))
+      return setReason(Inv.Report, *Why);
+    runOptimizedProgram(Inv);
+    return;
+  }
   v1::RunSpec Spec = specFor(Asked.twin() ? Asked.twin() : v1::TWIN_AS_GIVEN);
   *Spec.mutable_inquiry() = Asked;
   Spec.mutable_record()->set_output(Inv.Request.keep_output() &&

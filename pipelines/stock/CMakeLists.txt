@@ -10,6 +10,8 @@ add_library(passblame-stock-engine STATIC
   Toolchain.cpp
   Twins.cpp
   ${compilers}
+  judging/DumpJudge.cpp
+  judging/Revisions.cpp
   log/Ending.cpp
   log/Log.cpp
   log/Messages.cpp

@@ -16,7 +16,7 @@
 namespace passblame {
 
 bool StockRunner::supports(v1::Check Check) const {
-  return Check == v1::CHECK_VERIFY ||
+  return Check == v1::CHECK_VERIFY || Check == v1::CHECK_WRONG_CODE ||
          (Check == v1::CHECK_DEBUG_VARIANCE && Forms.canBeMade());
 }
 
@@ -31,6 +31,8 @@ v1::RunResult StockRunner::run(const v1::RunSpec &Spec) {
   Replayer Replay{Work, Forms, Spec.variant()};
   if (Spec.variant().only_subtargets())
     return setUpTarget();
+  if (DumpJudge::isNeededFor(Spec))
+    return Judge.run(Spec);
   if (Spec.has_inquiry())
     return answerInquiry(Replay, Spec);
   if (!Spec.focus().empty())

@@ -1,6 +1,7 @@
 #ifndef PASSBLAME_PIPELINES_STOCK_STOCKRUNNER_H
 #define PASSBLAME_PIPELINES_STOCK_STOCKRUNNER_H
 
+#include "pipelines/stock/judging/DumpJudge.h"
 #include "pipelines/stock/replays/Replays.h"
 
 #include <atomic>
@@ -32,7 +33,7 @@ private:
 
   Job &Work;
   Twins &Forms;
-
+  DumpJudge Judge{Work, Forms};
   /// Guards the maps, for the two runs of a pair.
   std::mutex Mutex;
   /// What has been confirmed already, by twin.

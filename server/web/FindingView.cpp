@@ -166,8 +166,7 @@ Value findingView(const v1::Sighting &Seen, const SafeRequest &Safe) {
   const v1::Report &Report = Job.report();
   const std::string &Function = functionName(Finding);
   v1::Request Saved = withDownloadName(Job, Safe.Request);
-  bool HasRequest = Saved.tool(),
-       IsMiscompile = Finding.kind() == v1::FINDING_KIND_MISCOMPILE;
+  bool HasRequest = Saved.tool(), IsMiscompile = isFromTest(Finding);
   const v1::Request &ToCheck =
       Job.request().has_origin() ? Safe.Request : Saved;
   uint32_t Omitted = Finding.history().omitted();

@@ -132,6 +132,30 @@ std::string commands(const ReproContext &Context, const ReproCase &Found) {
   }
 }
 
+std::string driverCommands(const ReproContext &Context,
+                           const ReproCase &Found) {
+  const v1::Counterexample &Shown = Context.Finding.counterexample();
+  bool IsProgram = Shown.difference() == v1::DIFFERENCE_PROGRAM &&
+                   Shown.undefined_at().empty();
+  if ((Shown.driver().empty() && !IsProgram) || !Context.compiler().empty() ||
+      (Context.isInOpt() && !IsProgram &&
+       Found.Spec.form() != v1::Reproducer::FORM_ALONE))
+    return "";
+  auto Run = [&](const std::string &Tool, const char *Level,
+                 const char *Result) {
+    if (IsProgram)
+      return fmt::format("{} -S {} | lli {}", Tool, Found.inputName(), Level);
+    return fmt::format("{} -S {} | cat - driver.ll | lli {} "
+                       "-entry-function=passblame_driver; echo $?  # {}",
+                       Tool, Found.inputName(), Level, Result);
+  };
+  // lli has the code generator's passes too.
+  if (!Context.isInOpt())
+    return Run("opt", "-O2", "1: wrong");
+  return Run("opt", "-O0", "0: right") + "\n" +
+         Run(toolCommand(Context, Found), "-O0", "1: wrong");
+}
+
 v1::Reproducer withCommands(const ReproContext &Context,
                             v1::Reproducer Stored) {
   ReproCase Shown{Stored};

@@ -48,6 +48,10 @@ v1::Reproducer withCommands(const ReproContext &Context, v1::Reproducer Stored);
 std::vector<std::string> runLines(const ReproContext &Context,
                                   const ReproCase &Case);
 
+/// For wrong code: the commands that run the counterexample, with the finding's
+/// driver as driver.ll. Empty if running cannot show it.
+std::string driverCommands(const ReproContext &Context, const ReproCase &Found);
+
 } // namespace passblame
 
 #endif

@@ -1,4 +1,5 @@
 #include "support/repro/CompilerCommands.h"
+#include "support/Findings.h"
 
 #include "support/text/Strings.h"
 
@@ -25,7 +26,7 @@ std::string compilerWithFlags(const ReproContext &Context) {
                        ? shellJoin({"-load", Plugin, "-fpass-plugin=" + Plugin})
                        : shellQuote("--load-pass-plugin=" + Plugin));
   for (const std::string &Option : Context.request().llvm_options())
-    if (Context.Finding.kind() != v1::FINDING_KIND_MISCOMPILE)
+    if (!isFromTest(Context.Finding))
       Line += forLlvm(Context, Option);
   return Compiler == "clang" ? Line + " -x ir" : Line;
 }

@@ -1,4 +1,5 @@
 #include "support/repro/ReproCase.h"
+#include "support/Findings.h"
 
 #include "support/text/Strings.h"
 
@@ -74,7 +75,7 @@ static bool isKept(const std::string &Name, v1::Tool Tool, v1::Tool Stage) {
 /// The runs with and without debug info ignore the debugify options. And a
 /// bisection's limit is for the optimiser, whose output the case starts from.
 static bool doesNotApply(const std::string &Name, const v1::Finding &Finding) {
-  if (Finding.kind() == v1::FINDING_KIND_MISCOMPILE)
+  if (isFromTest(Finding))
     return Name == "opt-bisect-limit";
   return Finding.twin() != v1::TWIN_AS_GIVEN &&
          Name.find("debugify") != std::string::npos;

@@ -70,6 +70,10 @@ static const char *describeGap(v1::Obstacle Obstacle) {
     return "to declarations, or to which symbols there are";
   case v1::OBSTACLE_ALREADY_WRONG:
     return "to a function that was wrong already";
+  case v1::OBSTACLE_NOT_DUMPED:
+    return "that no dump shows the pass of";
+  case v1::OBSTACLE_OLDER_RULES:
+    return "about poison, whose rules this LLVM had not settled";
   default:
     return "for other reasons";
   }

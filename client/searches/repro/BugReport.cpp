@@ -73,7 +73,13 @@ std::string bugReport(const ReproContext &Context, const ReproCase &Found) {
     Text += block(code(Found.plainName()) + " is made from it by:", "sh",
                   stripCommand(Context, Found) + " < " + Found.inputName());
 
-  Text += block("The result:", "", Finding.message());
+  Text += block(
+      Finding.has_counterexample() ? "The counterexample:" : "The result:", "",
+      Finding.message());
+  if (std::string Run = driverCommands(Context, Found); !Run.empty())
+    Text += block("Running it shows that, on a machine of the module's target:",
+                  "sh", Run) +
+            block("`driver.ll`:", "llvm", Finding.counterexample().driver());
   Text += block("The stack:", "",
                 fmt::format("{}", fmt::join(Finding.stack(), "\n")));
   Text += block(Context.isVariance()

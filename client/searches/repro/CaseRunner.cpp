@@ -92,8 +92,11 @@ v1::Request CaseRunner::requestFor(const ReproCase &Case) const {
 
   bool ComparesRuns = Context.isVariance() ||
                       Context.Finding.kind() == v1::FINDING_KIND_NONDETERMINISM;
-  Request.add_checks(ComparesRuns ? v1::CHECK_DEBUG_VARIANCE
-                                  : v1::CHECK_VERIFY);
+  if (Context.Finding.has_counterexample())
+    Request.add_checks(v1::CHECK_WRONG_CODE);
+  else
+    Request.add_checks(ComparesRuns ? v1::CHECK_DEBUG_VARIANCE
+                                    : v1::CHECK_VERIFY);
   if (Context.isVariance())
     Request.set_debug_info(v1::DEBUG_INFO_ORIGINAL);
   return Request;
@@ -133,9 +136,16 @@ CaseRunner::findWithWorker(const ReproCase &Case, bool InDetail) {
   Request.set_timeout_seconds(std::min(Request.timeout_seconds(), Seconds));
   ASSIGN_OR_RETURN(Connection::Trial Checked,
                    Service.tryOut(Request, &Case.Input, /*ClampsLimits=*/true));
+  // A wrong value makes a better report than poison, which no run shows.
+  auto IsPoison = [](const v1::Finding &Each) {
+    const v1::Counterexample &Shown = Each.counterexample();
+    return Shown.difference() == v1::DIFFERENCE_UNDEFINED_BEHAVIOR ||
+           Shown.after() == "poison";
+  };
   std::optional<v1::Finding> Best;
   for (const v1::Finding &Finding : Checked.Report.findings())
-    if (isSameBug(Symptom(Finding), Symptom(Context.Finding),
+    if ((!IsPoison(Finding) || IsPoison(Context.Finding)) &&
+        isSameBug(Symptom(Finding), Symptom(Context.Finding),
                   Across::Reduction) &&
         (!Best || Finding.function() == Context.Finding.function()))
       Best = Finding;
@@ -206,7 +216,11 @@ std::optional<CaseRunner::Files> CaseRunner::filesOf(const ReproCase &Case) {
 
 bool CaseRunner::stockToolsShow(const ReproCase &Case) {
   std::optional<Files> All = filesOf(Case);
-  return All && succeeds("sh repro.sh", Scratch(), *All);
+  if (!All || !succeeds("sh repro.sh", Scratch(), *All))
+    return false;
+  if (!Context.Finding.has_counterexample() || !Context.hasModule())
+    return true;
+  return findWithWorker(Case).value_or(std::nullopt).has_value();
 }
 
 } // namespace passblame

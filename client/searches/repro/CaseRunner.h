@@ -45,7 +45,8 @@ public:
   using Files = std::map<std::string, std::string>;
   /// Returns repro.sh and the files that it needs, by name.
   std::optional<Files> filesOf(const ReproCase &Case);
-  /// Whether repro.sh succeeds.
+  /// Whether repro.sh succeeds. For wrong code that shows only a change, so the
+  /// evaluator has to find it too.
   bool stockToolsShow(const ReproCase &Case);
   /// What the last script that failed printed.
   const std::string &lastLog() const { return LastLog; }

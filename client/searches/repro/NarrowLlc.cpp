@@ -1,5 +1,6 @@
 #include "client/base/LlvmVersions.h"
 #include "client/searches/repro/Narrow.h"
+#include "support/Findings.h"
 #include "support/repro/Commands.h"
 
 #include <absl/strings/str_join.h>
@@ -152,7 +153,7 @@ static std::vector<ReproCase> ranges(const Schedule &Passes,
 Narrowed narrowLlc(CaseRunner &Runner, const ReproCase &Whole,
                    const v1::Finding &Finding) {
   // Other passes, and a new start, would change the code too.
-  if (Finding.kind() == v1::FINDING_KIND_MISCOMPILE)
+  if (isFromTest(Finding))
     return std::nullopt;
   if (!Whole.Spec.run_pass().empty())
     return narrowList(Runner, Whole, Finding);

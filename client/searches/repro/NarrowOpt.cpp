@@ -1,5 +1,6 @@
 #include "client/searches/repro/Narrow.h"
 #include "client/searches/repro/PassList.h"
+#include "support/Findings.h"
 #include "support/repro/Commands.h"
 
 #include <set>
@@ -54,7 +55,7 @@ Narrowed narrowOpt(CaseRunner &Runner, const ReproCase &Whole,
       !Found.ok() || *Found)
     return Found;
   // Any other passes would change the code too.
-  if (Finding.kind() == v1::FINDING_KIND_MISCOMPILE || All.empty())
+  if (isFromTest(Finding) || All.empty())
     return std::nullopt;
 
   // Cutting a call-graph pipeline short also changes what the inliner sees, so

@@ -140,7 +140,12 @@ static std::string showMiscompile(const ReproContext &Context,
   const v1::Finding &Finding = Context.Finding;
   std::string Before = codeBefore(Context, Case),
               After = codeAfter(Context, Case);
-  if (!Finding.has_opt_bisect_limit()) {
+  const char *Note = "Only your test can tell that the change is wrong; this "
+                     "shows the change.";
+  if (Finding.has_counterexample()) {
+    Note =
+        "This shows the change; report.md has the input on which it is wrong.";
+  } else if (!Finding.has_opt_bisect_limit()) {
     // Instruction selection cannot be skipped, but its optimisations can.
     Before = Limited(0, forLlvm(Context, "-combiner-disabled"));
     After = Limited(0);
@@ -153,14 +158,14 @@ static std::string showMiscompile(const ReproContext &Context,
   }
   return fmt::format(
       R"sh(
-# Only your test can tell that the change is wrong; this shows the change.
+# {note}
 before() {{ {before}; }}
 after() {{ {after}; }}
 
 before <{input} >"$work/a"
 after <{input} >"$work/b"{compare})sh",
-      "before"_a = Before, "after"_a = After, "input"_a = Case.inputName(),
-      "compare"_a = CompareResults);
+      "note"_a = Note, "before"_a = Before, "after"_a = After,
+      "input"_a = Case.inputName(), "compare"_a = CompareResults);
 }
 
 std::string script(const ReproContext &Context, const ReproCase &Case) {

@@ -8,6 +8,7 @@ static v1::RunResult runProgramAt(Investigation &Inv,
                                   std::optional<unsigned> Boundary) {
   v1::RunSpec Spec = specFor(v1::TWIN_AS_GIVEN);
   Spec.mutable_record()->set_program(true);
+  Spec.mutable_record()->set_is_program_optimized(Boundary != 0U);
   if (Boundary)
     Spec.set_stop_at(*Boundary);
   return Inv.Runs.run(Spec);
@@ -40,12 +41,10 @@ static std::optional<bool> isRight(const v1::ProgramRun &Later,
   return std::nullopt;
 }
 
-std::optional<v1::Finding>
-bisectProgram(Investigation &Inv, unsigned Executions,
-              const std::vector<v1::Finding> &Known) {
+bool runOptimizedProgram(Investigation &Inv) {
   const v1::ProgramRun &Original = Inv.Report.program();
   if (!Original.has_exit_status())
-    return std::nullopt;
+    return false;
   v1::ProgramRun Last = runProgramAt(Inv, std::nullopt).program();
   std::optional<bool> IsKept = isRight(Last, Original);
   Inv.Report.set_program_is_kept(IsKept.value_or(false));
@@ -53,8 +52,13 @@ bisectProgram(Investigation &Inv, unsigned Executions,
     Inv.Report.add_notes(
         "`main` was not judged as a program after the passes: " +
         describeEnd(Last));
-  if (IsKept.value_or(true))
-    return std::nullopt;
+  return !IsKept.value_or(true);
+}
+
+std::optional<v1::Finding>
+bisectProgram(Investigation &Inv, unsigned Executions,
+              const std::vector<v1::Finding> &Known) {
+  const v1::ProgramRun &Original = Inv.Report.program();
 
   unsigned Good = 0, Bad = Executions;
   bool IsGoodSure = true;
@@ -76,6 +80,7 @@ bisectProgram(Investigation &Inv, unsigned Executions,
     return std::nullopt;
   v1::RunResult Again = runProgramAt(Inv, boundaryAfter(Bad));
   if (!IsGoodSure || Again.changes().empty() ||
+      Again.changes(0).execution() != Bad ||
       isRight(Again.program(), Original) != false) {
     Inv.addDoubt(v1::REASON_PROGRAM_CHANGES_WITHOUT_PASS);
     return std::nullopt;

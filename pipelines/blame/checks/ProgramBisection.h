@@ -11,8 +11,12 @@ namespace passblame {
 /// program that has undefined behaviour from the start.
 Rejection runOriginalProgram(Investigation &Inv);
 
-/// Runs the program after the last of \p Executions. If it behaves differently,
-/// returns a finding for an execution that changes it, unless that is \p Known.
+/// Sets Report.program_is_kept. Returns whether the program is known to behave
+/// differently after the passes.
+bool runOptimizedProgram(Investigation &Inv);
+
+/// For such a program, returns a finding for one of the run's \p Executions
+/// that changes it, unless it may be the consequence of one that is \p Known.
 std::optional<v1::Finding> bisectProgram(Investigation &Inv,
                                          unsigned Executions,
                                          const std::vector<v1::Finding> &Known);

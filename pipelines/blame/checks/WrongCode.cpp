@@ -43,8 +43,7 @@ Rejection checkWrongCode(Investigation &Inv) {
     return makeReason(
         v1::REASON_CHECK_NEEDS_IR,
         {{"check", Check}, {"file", Inv.Request.module().name()}});
-  bool RunsProgram = !Inv.Request.has_edit();
-  if (RunsProgram)
+  if (!Inv.Request.has_edit())
     if (Rejection Why = runOriginalProgram(Inv))
       return Why;
 
@@ -69,7 +68,7 @@ Rejection checkWrongCode(Investigation &Inv) {
   for (const v1::Reason &Doubt : Result.doubts())
     Inv.Doubts.push_back(Doubt);
 
-  if (RunsProgram && Result.finished())
+  if (Result.finished() && runOptimizedProgram(Inv))
     if (std::optional<v1::Finding> Guilty =
             bisectProgram(Inv, Result.executions(), Found))
       Found.push_back(*Guilty);

@@ -31,21 +31,47 @@ static Error replaceSource(Module &M, PassTracker &Tracker) {
   return Error::success();
 }
 
-/// Runs one execution, which turns the module of \p In into that of \p Bytes.
+/// Replaces the module of \p In with that in \p Bytes. With \p Pass, that is
+/// one execution, on the function called \p On if there is one.
 static Error replaceModule(Input &In, const std::string &Bytes, StringRef Name,
-                           const Execution &Pass, StringRef On,
+                           const Execution *Pass, StringRef On,
                            PassTracker &Tracker) {
   Expected<std::unique_ptr<Module>> Next = readRevision(Bytes, Name, In);
   if (!Next)
     return Next.takeError();
+  if (!Pass) {
+    std::swap(In.Module, *Next);
+    Tracker.beginStage(v1::TOOL_OPT, *In.Module);
+    return Error::success();
+  }
   if ((*Next)->getDataLayout() != In.Module->getDataLayout())
     return reject(v1::REASON_PAIR_DOES_NOT_FIT,
                   {{"detail", "their data layouts differ"}});
   Function *Old = findFunction(*In.Module, On), *New = findFunction(**Next, On);
-  Tracker.enter(Pass, Old ? ArrayRef(Old) : ArrayRef<Function *>());
+  Tracker.enter(*Pass, Old ? ArrayRef(Old) : ArrayRef<Function *>());
   std::swap(In.Module, *Next);
   Tracker.replaceModule(*In.Module);
   Tracker.leave(New ? ArrayRef(New) : ArrayRef<Function *>());
+  return Error::success();
+}
+
+static Error runRevisions(Input &In, const std::string &Bytes,
+                          PassTracker &Tracker) {
+  // The tracker keeps the names of the passes.
+  static v1::Revisions All;
+  if (!All.ParseFromString(Bytes))
+    return reject(v1::REASON_BAD_REQUEST,
+                  {{"detail", "the dumps are damaged"}});
+  for (const v1::Revisions::Revision &Each : All.revisions()) {
+    const v1::Finding &Site = Each.site();
+    Execution Pass{{Site.pass(), Site.pass_label()},
+                   Each.is_on_function() ? v1::REACH_FUNCTION
+                                         : v1::REACH_MODULE};
+    if (Error Failed = replaceModule(
+            In, Each.module(), "a dump", Each.has_site() ? &Pass : nullptr,
+            Each.is_on_function() ? Site.function() : "", Tracker))
+      return Failed;
+  }
   return Error::success();
 }
 
@@ -59,23 +85,12 @@ Error runEdits(Input &In, PassTracker &Tracker) {
                   {{"detail", "the edit names no side file"}});
 
   Tracker.beginStage(v1::TOOL_OPT, *In.Module);
-  static v1::Revisions All;
-  if (!Tracker.spec().variant().has_revisions()) {
-    if (Error Failed = replaceModule(In, File->second, Name,
-                                     {TheEdit, v1::REACH_MODULE}, "", Tracker))
-      return Failed;
-  } else if (All.ParseFromString(File->second)) {
-    for (const v1::Revisions::Revision &Each : All.revisions()) {
-      const v1::Finding &Site = Each.site();
-      Execution Pass{{Site.pass(), Site.pass_label()},
-                     Site.function().empty() ? v1::REACH_MODULE
-                                             : v1::REACH_FUNCTION};
-      if (Error Failed = replaceModule(In, Each.module(),
-                                       "the dump after " + Site.pass_label(),
-                                       Pass, Site.function(), Tracker))
-        return Failed;
-    }
-  }
+  const Execution OnModule{TheEdit, v1::REACH_MODULE};
+  if (Error Failed =
+          Tracker.spec().variant().has_revisions()
+              ? runRevisions(In, File->second, Tracker)
+              : replaceModule(In, File->second, Name, &OnModule, "", Tracker))
+    return Failed;
   Tracker.endStage();
   return Error::success();
 }

@@ -60,9 +60,11 @@ private:
     if (LastPass && !Code.snapshot()->changed().empty())
       *Part.add_changes() = lastChange();
     Code.snapshot()->settle();
-    *Part.mutable_program() = evaluator::runProgram(
-        *Code.snapshot(), Tracker.module(),
-        LastPass ? evaluator::Side::After : evaluator::Side::Before);
+    *Part.mutable_program() =
+        evaluator::runProgram(*Code.snapshot(), Tracker.module(),
+                              Tracker.spec().record().is_program_optimized()
+                                  ? evaluator::Side::After
+                                  : evaluator::Side::Before);
     Tracker.report(Part);
   }
 

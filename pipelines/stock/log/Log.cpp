@@ -64,7 +64,7 @@ bool Log::readEvent(std::string_view Line) {
 
   if (!Title.empty())
     Names.learnFromDump(after(after(Title, " "), " "));
-  if (consume(Title, "Dump Before ")) {
+  if (consume(Title, "Dump Before ") || consume(Title, "Dump At Start")) {
     OpenDump = {.IsBefore = true, .Title = std::string(Title)};
   } else if (consume(Title, "Dump After ")) {
     OpenDump = {.Title = std::string(Title)};

@@ -115,6 +115,9 @@ BlameResult answer(Job &Work) {
   // take.
   if (Work.Request.inquiry().list_known_passes())
     return {};
+  if (Work.Request.has_edit())
+    return rejection(
+        makeReason(v1::REASON_NEEDS_LINKED_ENGINE, {{"what", "judge"}}));
   if (std::optional<v1::Reason> Why = Work.checkRequest())
     return rejection(*Why);
   auto Gathered = gatherFacts(Work);
@@ -132,8 +135,9 @@ BlameResult answer(Job &Work) {
   if (Work.Request.has_place() && !Work.Request.keep_output() &&
       !Report.findings().empty())
     keepModule(Work, Forms, Result);
-  // Such an answer depends on files that the request does not hold.
-  if (Work.Request.has_place() || Work.Task.no_sandbox())
+  // Such an answer depends on files that the request does not hold, or on the
+  // worker that has judged its dumps.
+  if (Work.Request.has_place() || Work.Task.no_sandbox() || Report.has_judged())
     Result.Answer.set_reusable(false);
   return Result;
 }

@@ -42,8 +42,7 @@ struct Op {
   };
 
   unsigned Opcode = Unsupported;
-  /// The predicate, intrinsic or atomic operation. For a landing pad, whether
-  /// it takes an exception of a type that no clause names.
+  /// The predicate, intrinsic or atomic operation.
   unsigned Kind = 0;
   Flags Has;
   uint32_t Block = 0;
@@ -82,6 +81,8 @@ struct Code {
   const Shape *Result = nullptr;
   uint32_t Slots = 0;
   bool MayUseNull = false;
+  /// One of its constants is undef.
+  bool HasUndef = false;
   /// The symbols that it names.
   std::vector<ObjectId> References;
 };

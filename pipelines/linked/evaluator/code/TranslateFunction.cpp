@@ -44,6 +44,7 @@ public:
     for (const Lane &Constant : Into.Constants)
       if (Constant.Object)
         Into.References.push_back(Constant.Object);
+    Into.HasUndef = any_of(Into.Constants, std::mem_fn(&Lane::MayBeUndef));
     sort(Into.References);
     Into.References.erase(llvm::unique(Into.References), Into.References.end());
   }
@@ -83,8 +84,8 @@ private:
       return fillInCall(*Call, New);
     if (const auto *Step = dyn_cast<GetElementPtrInst>(&I))
       return fillInOffsets(*Step, New);
-    if (const auto *Pad = dyn_cast<LandingPadInst>(&I))
-      return fillInPad(*Pad, New);
+    if (isa<LandingPadInst>(I))
+      return true;
     if (const auto *Switch = dyn_cast<SwitchInst>(&I)) {
       New.Operands.push_back(operand(Switch->getCondition()));
       for (const auto &Case : Switch->cases())
@@ -162,16 +163,6 @@ private:
         return false;
       New.Operands.push_back(operand(Factor));
       New.Numbers.push_back(static_cast<int64_t>(Scale.getFixedValue()));
-    }
-    return true;
-  }
-
-  static bool fillInPad(const LandingPadInst &Pad, Op &New) {
-    New.Kind = Pad.isCleanup();
-    for (unsigned N = 0; N < Pad.getNumClauses(); ++N) {
-      if (Pad.isFilter(N))
-        return false;
-      New.Kind |= Pad.getClause(N)->isNullValue();
     }
     return true;
   }

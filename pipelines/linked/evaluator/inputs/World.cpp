@@ -46,7 +46,8 @@ Pick World::pick(uint64_t Key, const Field &Type, const Request &Asked) const {
     return {.Bits = APInt(1, Dice.percent(*Asked.Percent))};
   const Style &Odds = Source->style();
   // LLVM knowingly lets poison in memory spread, as when it widens a copy.
-  if (Asked.Where.Is != Place::Memory && Dice.percent(Odds.Poison))
+  if (Asked.Where.Is != Place::Memory && Asked.Seen.ToPointers &&
+      Dice.percent(Odds.Poison))
     return {.Is = Pick::Poison};
   if (!Type.IsPointer)
     return {.Bits = pickNumber(Dice, Type, Odds, Known)};

@@ -23,7 +23,7 @@ std::vector<Input> &Judge::usefulInputs(ObjectId Function) {
 }
 
 bool Judge::keepsLibraryCalls(ArrayRef<ObjectId> Functions) const {
-  DenseMap<ObjectId, int> Balance;
+  DenseMap<std::pair<ObjectId, const CallRules *>, int> Balance;
   for (ObjectId Id : Functions)
     for (Side When : {Side::Before, Side::After}) {
       const Symbol *Function = Module.find(Id, When);
@@ -36,7 +36,7 @@ bool Judge::keepsLibraryCalls(ArrayRef<ObjectId> Functions) const {
             Function->Body->Constants[O.Operands.back().Slot].Object;
         if (const Symbol *Named = Module.find(Callee, When);
             Named && Named->Library)
-          Balance[Callee] += When == Side::Before ? 1 : -1;
+          Balance[{Callee, O.Site}] += When == Side::Before ? 1 : -1;
       }
     }
   return all_of(make_second_range(Balance), std::logical_not());

@@ -197,7 +197,9 @@ std::optional<Mismatch> Refinement::compareVolatiles() {
            (Old.Stored.size() != 1 || New.Stored.size() != 1 ||
             refines(Old.Stored[0], New.Stored[0], false));
   };
+  auto IsVague = [](const VolatileAccess &Each) { return !Each.Size; };
   bool AreAlike =
+      any_of(Before.Volatiles, IsVague) || any_of(After.Volatiles, IsVague) ||
       std::ranges::equal(Before.Volatiles, After.Volatiles, IsAlike);
   Before.Volatiles.clear();
   After.Volatiles.clear();

@@ -108,10 +108,11 @@ bool Search::attempt(const Input &Given) {
     Each.beginRun();
   // It is slow, and mostly matters where pointers overlap.
   bool ChecksAliasing = Given.style().Overlap >= 50;
-  Trial::Outcome Seen = Runs.run(Given, Fuel, ChecksAliasing, [&] {
-    for (Guide &Each : Guides)
-      Each.agree();
-  });
+  Trial::Outcome Seen =
+      Runs.run(Given, Attempts % 8 ? LittleFuel : Fuel, ChecksAliasing, [&] {
+        for (Guide &Each : Guides)
+          Each.agree();
+      });
   ++Attempts;
   Spent += Runs.cost();
   if (Runs.Before.status() == Machine::Halted)
@@ -206,7 +207,8 @@ Search::Result Search::run(uint64_t Effort, std::vector<Input> &Useful) {
   uint64_t Size =
       Runs.Called.Before.Body->Ops.size() + Runs.Called.After.Body->Ops.size();
   uint64_t Budget = Effort * (150 + 4 * Size);
-  Fuel = 600 + 2 * Size + Budget / 16;
+  LittleFuel = 500 + 2 * Size;
+  Fuel = LittleFuel + std::min<uint64_t>(Budget / 8, 20 * LittleFuel);
   Dice = Random(Size);
   // Each change gets other seeds, after the tamest one.
   NextSeed = Useful.empty() ? 0 : Dice.below(1 << 20);

@@ -58,7 +58,9 @@ private:
   std::array<Guide, 2> Guides;
   Random Dice{0};
 
-  uint64_t Fuel = 0, Spent = 0, NextSeed = 0;
+  /// Most runs get little, as a few long loops would take all of the effort.
+  uint64_t LittleFuel = 0, Fuel = 0;
+  uint64_t Spent = 0, NextSeed = 0;
   unsigned Attempts = 0, Tightenings = 0;
   std::vector<Candidate> Candidates;
   std::vector<Reaching> Reachers;

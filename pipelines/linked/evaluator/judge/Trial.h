@@ -17,8 +17,8 @@ namespace passblame::evaluator {
 struct Subject {
   const Symbol &Before, &After;
   Start From = Start::AnyTime;
-  /// The change adds or removes no call of a library function. If it does, it
-  /// may rest on what LLVM knows of them.
+  /// The change adds, removes or annotates no call of a library function. If it
+  /// does, it may rest on what LLVM knows of them.
   bool KeepsLibraryCalls = false;
 };
 

@@ -108,8 +108,7 @@ void Machine::callUnknown() {
     if (uint64_t Size = Rules.byValSize(N).value_or(0);
         Size && !access(Argument[0], Size, 1, ModRefInfo::Ref))
       return;
-  CalledLibrary |=
-      Pending.isKnownToLlvm() && !Rules.effects().onlyReadsMemory();
+  CalledLibrary |= Pending.isKnownToLlvm();
   if (!onlyComputes(Pending)) {
     if (Now != Halted && keepsEffects() && keepsTailCall())
       Now = AtCall;
@@ -158,6 +157,23 @@ void Machine::passParameter(unsigned N, Lane &Argument) {
     Argument.Basis = Parameters.add(New);
 }
 
+/// The code after a pass has to be right for any value of an undef, so each
+/// input tries others.
+const Lane *Machine::constantsOf(const Code &Body) {
+  if (!Body.HasUndef || isStrict() || From == Start::Program)
+    return Body.Constants.data();
+  auto [Entry, IsNew] = ChosenConstants.try_emplace(&Body, Body.Constants);
+  if (IsNew) {
+    Steps += Body.Constants.size() / 4;
+    Random Dice = Outside.dice(Body.Ops.size());
+    for (Lane &Each : Entry->second)
+      if (Each.MayBeUndef)
+        Each.Bits = pickNumber(Dice, {.Width = Each.width()},
+                               Outside.input().style(), {});
+  }
+  return Entry->second.data();
+}
+
 void Machine::enter(const Symbol &Function, const CallRules &Site,
                     bool IsTailCall) {
   const Code &Body = *Function.Body;
@@ -168,6 +184,7 @@ void Machine::enter(const Symbol &Function, const CallRules &Site,
   }
   RanOwnLibrary |= Function.Library.has_value();
   Frame New{&Function, &Body, Body.Ops.data(), &Site};
+  New.Constants = constantsOf(Body);
   New.FirstSlot = Top ? Top->FirstSlot + Top->Body->Slots : 0;
   New.Time = ++Clock;
   New.FirstAlloca = Allocas.size();
@@ -327,15 +344,9 @@ void Machine::unwindFromCall() {
 
 void Machine::unwind() {
   while (Top) {
-    if (const Op &O = *Top->At; O.Opcode == Instruction::Invoke) {
-      const Op &Pad = Top->Body->block(O.Numbers[1])
-                          .drop_while([](const Op &Each) {
-                            return Each.Opcode == Instruction::PHI;
-                          })
-                          .front();
-      if (Pad.Opcode != Instruction::LandingPad || Pad.Kind)
-        return jump(O.Numbers[1]);
-    }
+    // Passes do not rely on which exceptions a landing pad takes.
+    if (Top->At->Opcode == Instruction::Invoke)
+      return jump(Top->At->Numbers[1]);
     if (Top->rules().has(&CallRules::NoUnwind)) {
       undefined("unwinds, although it is `nounwind`");
       return;

@@ -171,12 +171,9 @@ void Machine::compute(const Op &O) {
   case Instruction::BitCast:
     return rearrange(O);
   case Instruction::LandingPad:
-    // The selector is that of a type which no clause names.
-    for (auto [Slot, Type] : zip(Out, O.Result.Type->Fields))
-      Slot = Type.IsPointer
-                 ? Outside.draw(Place::Exception, Type,
-                                {{Place::Exception}, &exceptionRules()})
-                 : Lane::of(Type.Width, 0);
+    llvm::copy(Outside.draw(Place::Exception, *O.Result.Type,
+                            {{Place::Exception}, &exceptionRules()}),
+               Out.begin());
     return;
   default:
     if (O.Opcode == Op::Unsupported || O.isTerminator() ||

@@ -18,6 +18,7 @@ void Machine::start(const Symbol &Function, ArrayRef<Lanes> Arguments) {
   Captures.clear();
   PoisonOrigins.clear();
   PoisonOriginsByOp.clear();
+  ChosenConstants.clear();
   Volatiles.clear();
   LastShared.reset();
   RanOwnLibrary = CalledLibrary = false;

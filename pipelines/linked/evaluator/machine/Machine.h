@@ -50,6 +50,7 @@ struct Call {
 
 struct VolatileAccess {
   Lane Address;
+  /// Zero for memcpy and its kin, which make accesses of any number and size.
   uint64_t Size = 0;
   /// Empty for a load.
   Lanes Stored;
@@ -87,7 +88,7 @@ public:
   const Halt &halt() const { return Why; }
   const Code &code() const { return *Top->Body; }
   llvm::ArrayRef<Lane> value(const Operand &Of) const {
-    const Lane *Base = Of.IsConstant ? Top->Body->Constants.data() : Slots;
+    const Lane *Base = Of.IsConstant ? Top->Constants : Slots;
     return {Base + Of.Slot, Of.Type->size()};
   }
   /// Where a poison value was made. It has no function if it was an input.
@@ -153,6 +154,7 @@ private:
     const Op *At = nullptr;
     /// The attributes of the call that has made it.
     const CallRules *Site = nullptr;
+    const Lane *Constants = nullptr;
     size_t FirstSlot = 0;
     /// When it started.
     uint32_t Time = 0;
@@ -239,6 +241,7 @@ private:
   /// @{
   void makeCall(const Op &O);
   bool findCallee(const Op &O);
+  const Lane *constantsOf(const Code &Body);
   void enter(const Symbol &Function, const CallRules &Site, bool IsTailCall);
   void passParameter(unsigned N, Lane &Argument);
   void freeAllocas();
@@ -298,6 +301,9 @@ private:
   /// The latest access has read memory that holds nothing it may use.
   bool ReadsPoison = false;
   Lanes PhiValues;
+  /// The constants of the functions that have an undef, with this run's
+  /// choices.
+  llvm::DenseMap<const Code *, std::vector<Lane>> ChosenConstants;
 };
 
 } // namespace passblame::evaluator

@@ -114,6 +114,8 @@ bool Machine::transfer(Intrinsic::ID Id) {
   std::optional<uint64_t> Size = number(2);
   if (!Size || (*Size && !keepsTailCall()))
     return false;
+  if (Top->At->Has.IsVolatile && From != Start::Program)
+    Volatiles.emplace_back();
   if (Id == Intrinsic::memset)
     return fill(To,
                 Source.width() == 8

@@ -49,6 +49,8 @@ private:
       return placeInMemory(Outside.content(Where.Owner), Where.Position);
     if (Where.Is == Place::Unwinding)
       return "whether " + call(Where.Owner, Where.Position) + " unwinds";
+    if (Where.Is == Place::Exception)
+      return "the exception";
     if (Where.Is == Place::Result)
       return "the result of " + call(Where.Owner, Where.Position);
     std::string Text;
@@ -86,7 +88,7 @@ private:
       if (IsZero && First.Where.Is != Place::Argument)
         Shown.set_rest_is_zero(Shown.rest_is_zero() ||
                                First.Where.Is != Place::Unwinding);
-      else if (First.Where.Is != Place::Exception)
+      else
         add(nameOf(First.Where), Value);
     }
     for (auto [N, Each] : enumerate(Outside.objects()))

@@ -52,7 +52,10 @@ Lane decode(ArrayRef<Cell> Bytes, const Field &Type, bool IsBigEndian) {
     Bits |= uint64_t{Byte.Bits} << N % 8 * 8;
     Loose |= (hasChosenAddress(Byte.Object) ? 0xFFULL : Byte.Loose)
              << N % 8 * 8;
-    if (N % 8 == 7 || N == Size - 1) {
+    if (Size <= 8 && N == Size - 1) {
+      Value.Bits = Bits;
+      Value.Loose = Loose;
+    } else if (N % 8 == 7 || N == Size - 1) {
       Value.Bits.insertBits(std::exchange(Bits, 0), N / 8 * 64, N % 8 * 8 + 8);
       Value.Loose.insertBits(std::exchange(Loose, 0), N / 8 * 64,
                              N % 8 * 8 + 8);

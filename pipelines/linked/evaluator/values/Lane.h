@@ -118,7 +118,8 @@ struct Lane {
   bool isNull() const { return isSure() && Bits.isZero(); }
   /// For a pointer: how far it is from the base of its object's range.
   int64_t offset() const {
-    return (Bits - AddressRange(width()).base(Object)).getSExtValue();
+    uint64_t Base = AddressRange(width()).base(Object);
+    return llvm::SignExtend64(Bits.getZExtValue() - Base, width());
   }
 };
 
