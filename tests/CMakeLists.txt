@@ -16,7 +16,8 @@ endif()
 # A plugin leaves LLVM's symbols to the program that loads it.
 add_library(faults MODULE plugin/Faults.cpp plugin/MachineFaults.cpp)
 add_library(ambush MODULE plugin/Ambush.cpp)
-foreach(plugin faults ambush)
+add_library(wrong-edits MODULE plugin/WrongEdits.cpp)
+foreach(plugin faults ambush wrong-edits)
   target_include_directories(${plugin} SYSTEM PRIVATE
     $<TARGET_PROPERTY:llvm-22,INTERFACE_INCLUDE_DIRECTORIES>)
   target_compile_options(${plugin} PRIVATE

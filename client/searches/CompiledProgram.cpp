@@ -88,9 +88,8 @@ checkCompiledProgram(Connection &Service, const v1::Job &Checked,
 
   Request.clear_checks();
   Request.clear_metadata();
-  UserTest Test{
-      "the comparison with the evaluator's run",
-      ProgramTest{Command, Source, Report.program(), Service.hasSandbox()}};
+  UserTest Test{"./a.out", ProgramTest{Command, Source, Report.program(),
+                                       Service.hasSandbox()}};
   Request.mutable_inquiry();
   Request.set_keep_output(true);
   ASSIGN_OR_RETURN(Connection::Trial Compiled, Service.tryOut(Request));

@@ -15,12 +15,14 @@ from speed import optimiser, sweeps, tiny
 from stock import clean, crashes, footprint
 from store import store
 from throughput import cores, growth
+from wrong_code import csmith, edits, judging
 
 PARTS: dict[str, Callable[[Path, Path, int], None]] = {
     "optimiser": optimiser, "sweeps": sweeps, "tiny": tiny, "scaling": scaling, "cores": cores,
     "growth": growth, "reduction": reduction, "fidelity": tools, "clang": clang, "load": load,
     "overtaking": overtaking, "large": large, "store": store, "stock-crashes": crashes,
-    "stock-clean": clean, "stock-footprint": footprint, "builds": builds, "repeats": repeats}
+    "stock-clean": clean, "stock-footprint": footprint, "builds": builds, "repeats": repeats,
+    "wrong-code": judging, "wrong-edits": edits, "csmith": csmith}
 
 
 def main() -> None:

@@ -6,6 +6,7 @@
 #include "support/text/Views.h"
 
 #include <absl/strings/numbers.h>
+#include <re2/re2.h>
 
 namespace passblame {
 
@@ -36,6 +37,13 @@ static std::string findWorker(int Major) {
     return "";
   auto Found = Workers.lower_bound(Major);
   return Found == Workers.end() ? Workers.rbegin()->second : Found->second;
+}
+
+/// LLVM 23 prints this short form in the attributes of most functions.
+static void spellAsLlvm22(std::string &Module) {
+  static const RE2 TargetMemory(R"((memory\([a-z:, ]*)target_mem: (\w+))");
+  RE2::GlobalReplace(&Module, TargetMemory,
+                     R"(\1target_mem0: \2, target_mem1: \2)");
 }
 
 std::vector<const DumpJudge::Revision *>
@@ -120,8 +128,11 @@ v1::RunResult DumpJudge::run(const v1::RunSpec &Spec) {
     Worker.emplace(WorkerCommand{Program});
   if (!Worker->toolchain().error().empty())
     return notJudged(Worker->toolchain().error());
-  if (!Dumps)
+  if (!Dumps) {
     Dumps = dumpRevisions({Work, Forms, Spec.variant()});
+    for (Revision &Each : *Dumps->All.mutable_revisions())
+      spellAsLlvm22(*Each.mutable_module());
+  }
   if (Dumps->Failure)
     return endedBy(*Dumps->Failure);
 

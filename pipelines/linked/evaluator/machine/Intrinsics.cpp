@@ -16,6 +16,12 @@ bool Machine::computeIntrinsic(const Op &O, Lanes &Value) {
     return false;
   Steps += In.back().size();
 
+  if (std::optional<Lanes> OfTarget =
+          x86Intrinsic(Intrinsic::getBaseName(O.Kind), In)) {
+    Value = std::move(*OfTarget);
+    return true;
+  }
+
   Lanes All(In[0]);
   if (In.size() > 1)
     append_range(All, In[1]);

@@ -8,7 +8,8 @@ namespace passblame::evaluator {
 
 bool Machine::requireDefined(const Lane &Value) {
   if (Value.isPoison())
-    return undefined("has poison where `noundef` rules it out", &Value);
+    return undefined("uses poison where `noundef` asks for a defined value",
+                     &Value);
   // What follows from an unknown value is unknown too, so a program can go on.
   if (Value.isUnknown())
     return !isStrict() || From == Start::Program || giveUp(v1::OBSTACLE_CHOICE);

@@ -3,6 +3,7 @@
 #include "pipelines/linked/Text.h"
 #include "pipelines/linked/evaluator/report/Names.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Function.h"
 #include "llvm/Support/FormatVariadic.h"
 

@@ -95,6 +95,10 @@ std::optional<bool> isInClass(const Lane &A, const llvm::fltSemantics &Format,
 std::optional<Lane> reduce(llvm::Intrinsic::ID Id, Flags Has,
                            const Field &Element, llvm::ArrayRef<Lane> Vector);
 
+/// Returns nothing unless it knows the intrinsic called \p FullName.
+std::optional<Lanes> x86Intrinsic(llvm::StringRef FullName,
+                                  llvm::ArrayRef<Lanes> Operands);
+
 } // namespace passblame::evaluator
 
 #endif
