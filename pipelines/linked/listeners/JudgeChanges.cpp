@@ -41,7 +41,7 @@ static bool isMeantToChange(const Execution &Pass) {
 
 /// A small module gets more work for each change, as it has fewer.
 static uint64_t effortFor(const Module &M) {
-  constexpr uint64_t Least = 4, Most = 600, ForOneInstruction = 12'000;
+  constexpr uint64_t Least = 6, Most = 600, ForOneInstruction = 12'000;
   uint64_t Size = 1;
   for (const Function &F : M)
     Size += F.getInstructionCount();

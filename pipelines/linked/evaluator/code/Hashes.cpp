@@ -28,7 +28,7 @@ static uint64_t hashAlone(const Op &O) {
 uint64_t hashOps(Code &Body) {
   // What makes each slot. A parameter stands for itself.
   std::vector<uint64_t> Makers(Body.Slots + 1);
-  std::iota(Makers.begin(), Makers.end(), 0);
+  std::iota(Makers.begin(), Makers.end(), 1);
   std::vector<uint64_t> Alone;
   for (const Op &O : Body.Ops) {
     uint64_t Hash = hashAlone(O);
@@ -49,7 +49,8 @@ uint64_t hashOps(Code &Body) {
     O.Hash = Hash;
     for (const Operand &Each : O.Operands) {
       O.Hash = mix(O.Hash, Each.IsConstant ? 0 : Makers[Each.Slot]);
-      Whole = mix(Whole, Each.Slot);
+      Whole =
+          mix(mix(Whole, Each.Type->Hash), Each.Slot << 1 | Each.IsConstant);
     }
     if (O.isTerminator())
       for (int64_t Next : O.Numbers)

@@ -58,6 +58,7 @@ void Snapshot::copy(const GlobalObject &Named) {
   if (Old && Old->Hash == New->Hash && !Old->Rules == !New->Rules) {
     Old->IsInternal = New->IsInternal;
     Old->MayBeMerged = New->MayBeMerged;
+    Old->Library = New->Library;
     return;
   }
   ObjectId Id = New->Id;

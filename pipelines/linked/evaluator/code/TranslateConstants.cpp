@@ -197,7 +197,7 @@ void translate(const GlobalVariable &Variable, Snapshot &Module, Symbol &Into) {
 
   Into.Hash = mix(mix(Into.Hash, *Into.Size), xxh3_64bits(Into.Initial->Bytes));
   for (const Image::Part &Part : Into.Initial->Parts)
-    Into.Hash = mix(mix(Into.Hash, Part.Offset), Part.Value);
+    Into.Hash = mix(mix(mix(Into.Hash, Part.Offset), Part.Size), Part.Value);
 }
 
 } // namespace passblame::evaluator

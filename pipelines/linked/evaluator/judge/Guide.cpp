@@ -136,6 +136,38 @@ void Guide::compares(const Op &At, const Lane &A, const Lane &B,
   }
 }
 
+/// Suggests the operands with which a changed instruction may break its flags.
+void Guide::strains(const Machine &In, const Op &At) {
+  bool IsSigned =
+      At.Has.NoSignedWrap || At.Has.IsNonNegative || At.Has.HasSameSign;
+  bool HasFlags =
+      IsSigned || At.Has.NoUnsignedWrap || At.Has.IsExact || At.Has.IsDisjoint;
+  if (!HasFlags || At.Opcode == Instruction::GetElementPtr || !EdgeCasesLeft)
+    return;
+
+  Goal &Aim = Strained[&At];
+  size_t First = Leads.size();
+  for (const Operand &Each : At.Operands) {
+    const Lane &Value = In.value(Each).front();
+    if (!Value.isDefined() || !Value.Origin || Aim.Tries >= 2 ||
+        (First == Leads.size() && !pursue(Aim)))
+      continue;
+    unsigned Width = Value.width();
+    for (const APInt &Edge :
+         {IsSigned ? APInt::getSignedMaxValue(Width) : APInt::getAllOnes(Width),
+          IsSigned ? APInt::getSignedMinValue(Width) : APInt(Width, 0)})
+      suggest(Value, Edge, 3 - Aim.Tries, Current);
+  }
+  markEdgeCases(First);
+}
+
+void Guide::markEdgeCases(size_t First) {
+  for (Lead &Each : drop_begin(Leads, First)) {
+    Each.IsEdgeCase = EdgeCasesLeft > 0;
+    EdgeCasesLeft -= Each.IsEdgeCase;
+  }
+}
+
 void Guide::switches(const Machine &In, const Op &At, bool IsWatched) {
   const Lane &Condition = In.value(At.Operands[0]).front();
   Goal &Aim = Goals[&At];
@@ -202,12 +234,17 @@ void Guide::executes(const Machine &In, const Op &Next) {
   };
   bool TestsBit = Next.Opcode == Instruction::Select ||
                   (Next.Opcode == Instruction::Br && !Next.Operands.empty());
+  if (IsChanged && !In.isStrict())
+    strains(In, Next);
+  size_t Earlier = Leads.size();
   if (Next.Opcode == Instruction::ICmp)
     compares(Next, First(0), First(1), IsChanged);
   else if (Next.Opcode == Instruction::Switch)
     switches(In, Next, IsWatched);
   else if (TestsBit && First(0).Origin)
     compares(Next, First(0), Lane::of(1, 0), false);
+  if (IsChanged && Next.Opcode == Instruction::ICmp)
+    markEdgeCases(Earlier);
 }
 
 } // namespace passblame::evaluator

@@ -17,6 +17,8 @@ struct Lead {
   unsigned Block = 0;
   /// How often the same aim has been tried before.
   unsigned Tries = 0;
+  /// It tries an edge case of a changed instruction, which is reached already.
+  bool IsEdgeCase = false;
 };
 
 class Guide final : public Observer {
@@ -53,6 +55,8 @@ private:
   /// Returns the goal if it may be tried again.
   Goal *pursue(Goal &Aim);
   void compares(const Op &At, const Lane &A, const Lane &B, bool IsChanged);
+  void markEdgeCases(size_t First);
+  void strains(const Machine &In, const Op &At);
   void switches(const Machine &In, const Op &At, bool IsWatched);
   void suggest(const Lane &From, const llvm::APInt &To, unsigned Tries,
                unsigned Block);
@@ -65,10 +69,12 @@ private:
   std::vector<llvm::SmallVector<unsigned, 2>> Predecessors;
   /// Empty when it is out of date.
   std::vector<unsigned> Distances;
-  llvm::DenseMap<const Op *, Goal> Goals;
+  llvm::DenseMap<const Op *, Goal> Goals, Strained;
   llvm::DenseMap<uint64_t, Goal> Halts;
 
   uint32_t Run = 0;
+  /// A large change has too many to try them all.
+  unsigned EdgeCasesLeft = 16;
   unsigned Current = 0;
   llvm::BitVector Entered;
   /// The blocks that have been entered since the runs last agreed.

@@ -78,7 +78,10 @@ Mismatch Refinement::describe(const Lane &Old, const Lane &New) {
       In.memory().read(Of, Address.offset() + Offset, Byte);
     return Byte.isUnread() ? -1 : Byte.Part;
   };
-  bool IsOldWritten = PartAt(Before, Old, 0) >= 0;
+  auto Widest = [&](Machine &In, const Lane &Address) {
+    return PartAt(In, Address, 0) > 0 || PartAt(In, Address, 1) > 0;
+  };
+  bool IsOldWritten = Widest(Before, Old) || !Widest(After, New);
   auto Part = [&](int64_t Offset) {
     return IsOldWritten ? PartAt(Before, Old, Offset)
                         : PartAt(After, New, Offset);

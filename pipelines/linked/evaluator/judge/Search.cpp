@@ -87,8 +87,9 @@ void Search::learn() {
     for (const Lead &New : Each.Leads)
       if (Candidates.size() < MaxCandidates ||
           Each.distance(New.Block) < Guide::Unreachable)
-        Candidates.push_back(
-            {Fixed.with(New.Key, New.Instead), &Each, New.Block, New.Tries});
+        Candidates.push_back({Fixed.with(New.Key, New.Instead),
+                              New.IsEdgeCase ? nullptr : &Each, New.Block,
+                              New.Tries});
   if (!Reaches || Outside.draws().empty())
     return;
   Reaching &New = Reachers.emplace_back(Reaching{Fixed});
@@ -135,8 +136,10 @@ bool Search::attempt(const Input &Given) {
 }
 
 std::optional<Input> Search::followLead(unsigned MaxDistance) {
-  auto Distance = [](const Candidate &Each) {
-    return Each.From ? Each.From->distance(Each.Block) + 2 * Each.Tries : 0;
+  constexpr unsigned NearBy = 5;
+  auto Distance = [&](const Candidate &Each) {
+    return Each.From ? Each.From->distance(Each.Block) + 2 * Each.Tries
+                     : NearBy;
   };
   // Of equally good ones the latest, which has got furthest.
   auto Best = std::ranges::min_element(Candidates.rbegin(), Candidates.rend(),

@@ -31,6 +31,7 @@ public:
 private:
   struct Candidate {
     Input Given;
+    /// Null if it does not lead to other blocks.
     Guide *From = nullptr;
     unsigned Block = 0, Tries = 0;
   };

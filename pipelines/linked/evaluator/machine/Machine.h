@@ -84,6 +84,7 @@ public:
   /// Runs until the status changes.
   void run();
   Status status() const { return Now; }
+  bool isStrict() const { return When == Side::Before; }
   bool isUndefined() const { return Now == Halted && !Why.Obstacle; }
   const Halt &halt() const { return Why; }
   const Code &code() const { return *Top->Body; }
@@ -175,7 +176,6 @@ private:
   llvm::MutableArrayRef<Lane> resultOf(const Op &O) {
     return {Slots + O.Result.Slot, O.Result.Type->size()};
   }
-  bool isStrict() const { return When == Side::Before; }
 
   /// \name Machine.cpp
   /// @{

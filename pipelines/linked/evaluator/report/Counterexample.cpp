@@ -109,9 +109,15 @@ private:
   }
 
   std::string action(const Machine &In) const {
+    bool IsCountNeeded = Runs.Before.status() == Machine::AtCall &&
+                         Runs.After.status() == Machine::AtCall &&
+                         callee(Runs.Before) == callee(Runs.After);
     if (In.status() == Machine::AtCall)
-      return formatv("calls {0} with {1} arguments", callee(In),
-                     In.call().Arguments.size());
+      return "calls " + callee(In) +
+             (IsCountNeeded
+                  ? formatv(" with {0} arguments", In.call().Arguments.size())
+                        .str()
+                  : "");
     return In.status() == Machine::Returned ? "returns" : "unwinds";
   }
 
