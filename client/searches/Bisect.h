@@ -9,6 +9,7 @@
 namespace passblame {
 
 /// \p Test gets the outputs of \p Request.
+/// \p Evaluated answers Inquiry.run_program for it, if that was asked.
 /// Returns the report, with the request that shows its finding.
 absl::StatusOr<v1::RecordRequest> bisect(Connection &Service,
                                          const v1::Request &Request,

@@ -42,7 +42,8 @@ struct Op {
   };
 
   unsigned Opcode = Unsupported;
-  /// The predicate, intrinsic or atomic operation.
+  /// The predicate, intrinsic or atomic operation, or whether a landing pad is
+  /// a cleanup.
   unsigned Kind = 0;
   Flags Has;
   uint32_t Block = 0;

@@ -84,8 +84,12 @@ private:
       return fillInCall(*Call, New);
     if (const auto *Step = dyn_cast<GetElementPtrInst>(&I))
       return fillInOffsets(*Step, New);
-    if (isa<LandingPadInst>(I))
-      return true;
+    if (const auto *Pad = dyn_cast<LandingPadInst>(&I)) {
+      New.Kind = Pad->isCleanup();
+      addOperands(New, Pad->operand_values());
+      return all_of(seq(0U, Pad->getNumClauses()),
+                    [&](unsigned N) { return Pad->isCatch(N); });
+    }
     if (const auto *Switch = dyn_cast<SwitchInst>(&I)) {
       New.Operands.push_back(operand(Switch->getCondition()));
       for (const auto &Case : Switch->cases())

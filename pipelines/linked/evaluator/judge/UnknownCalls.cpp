@@ -158,6 +158,12 @@ bool UnknownCalls::answer(Machine &Before, Machine *After) {
   if (!Unwinds && Rules.has(&CallRules::NoReturn))
     return false;
 
+  if (Unwinds && !ExceptionType) {
+    SmallVector<ObjectId> Types = Before.caughtTypes();
+    Types.push_back(0);
+    ExceptionType = Outside.dice(Key + 3).oneOf(Types);
+  }
+
   Content Writer{.Key = Key, .Owner = Callee, .Call = Count};
   writeArguments(Before, After, Writer);
   writeElsewhere(Before, After, Writer);
@@ -175,7 +181,7 @@ bool UnknownCalls::answer(Machine &Before, Machine *After) {
     if (!Each || Each->status() != Machine::AtCall)
       continue;
     if (Unwinds)
-      Each->unwindFromCall();
+      Each->unwindFromCall(*ExceptionType);
     else
       Each->returnFromCall(Returned ? Each->call().Arguments[*Returned]
                                     : Value);

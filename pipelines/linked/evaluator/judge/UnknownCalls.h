@@ -13,7 +13,10 @@ class UnknownCalls {
 public:
   explicit UnknownCalls(World &Outside) : Outside(Outside) {}
 
-  void reset() { Counts.clear(); }
+  void reset() {
+    Counts.clear();
+    ExceptionType.reset();
+  }
   bool wereMade() const { return !Counts.empty(); }
   /// Answers the call that \p Before waits for, and that of \p After unless it
   /// is null. Returns false if the call never returns.
@@ -28,6 +31,9 @@ private:
   World &Outside;
   /// How often each function has been called.
   llvm::SmallDenseMap<ObjectId, unsigned, 16> Counts;
+  /// All exceptions of a run have one type, so none has to be told from
+  /// another.
+  std::optional<ObjectId> ExceptionType;
 };
 
 } // namespace passblame::evaluator

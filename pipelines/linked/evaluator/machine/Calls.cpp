@@ -321,39 +321,4 @@ bool Machine::callMayExit() const {
          });
 }
 
-bool Machine::callMayUnwind() const {
-  return !Pending.rules().has(&CallRules::NoUnwind) &&
-         !Pending.Site->Has.IsAssembly;
-}
-
-bool Machine::isInInvoke() const {
-  return any_of(Frames, [](const Frame &Each) {
-    return Each.At->Opcode == Instruction::Invoke;
-  });
-}
-
-void Machine::unwindFromCall() {
-  Now = Running;
-  if (callMayUnwind())
-    unwind();
-  else if (Pending.isKnownToLlvm())
-    giveUp(v1::OBSTACLE_LIBRARY_CALL);
-  else
-    undefined("unwinds from a call that is `nounwind`");
-}
-
-void Machine::unwind() {
-  while (Top) {
-    // Passes do not rely on which exceptions a landing pad takes.
-    if (Top->At->Opcode == Instruction::Invoke)
-      return jump(Top->At->Numbers[1]);
-    if (Top->rules().has(&CallRules::NoUnwind)) {
-      undefined("unwinds, although it is `nounwind`");
-      return;
-    }
-    leave();
-  }
-  Now = Unwound;
-}
-
 } // namespace passblame::evaluator

@@ -100,15 +100,6 @@ Lane Machine::computeLane(const Op &O, unsigned N) {
   }
 }
 
-static const ValueRules &exceptionRules() {
-  static const ValueRules Rules = [] {
-    ValueRules Valid;
-    Valid.IsNonNull = Valid.IsNoUndef = true;
-    return Valid;
-  }();
-  return Rules;
-}
-
 /// Returns the lane that \p Index names, or else fills in \p Result.
 static std::optional<unsigned> laneAt(const Lane &Index, size_t Count,
                                       MutableArrayRef<Lane> Result,
@@ -171,10 +162,7 @@ void Machine::compute(const Op &O) {
   case Instruction::BitCast:
     return rearrange(O);
   case Instruction::LandingPad:
-    llvm::copy(Outside.draw(Place::Exception, *O.Result.Type,
-                            {{Place::Exception}, &exceptionRules()}),
-               Out.begin());
-    return;
+    return land(O);
   default:
     if (O.Opcode == Op::Unsupported || O.isTerminator() ||
         O.Opcode == Instruction::VAArg || O.Opcode == Instruction::CatchPad ||

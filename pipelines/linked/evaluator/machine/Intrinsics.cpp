@@ -113,7 +113,7 @@ void Machine::callIntrinsic(const Op &O) {
     Value = activeLanes(In[0][0], In[1][0], Type.size());
     break;
   case Intrinsic::eh_typeid_for:
-    Value = {Lane::of(Type.front().Width, In[0][0].Object + 1)};
+    Value = {Lane::of(Type.front().Width, typeId(In[0][0].Object))};
     break;
   case Intrinsic::ptrmask: {
     unsigned Width = Type.front().Width;

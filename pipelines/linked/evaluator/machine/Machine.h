@@ -108,11 +108,21 @@ public:
   const Call &call() const { return Pending; }
   /// Whether the pending call is free never to return.
   bool callMayExit() const;
+
+  void returnFromCall(Lanes Value);
+
+  const Lanes &result() const { return Result; }
+  /// @}
+
+  /// \name Unwinding.cpp
+  /// @{
   bool callMayUnwind() const;
   bool isInInvoke() const;
-  void returnFromCall(Lanes Value);
-  void unwindFromCall();
-  const Lanes &result() const { return Result; }
+  /// The types that the landing pads of the running functions name.
+  llvm::SmallVector<ObjectId> caughtTypes() const;
+  /// \p Type is the symbol that describes the exception's type. Zero for one
+  /// that no clause names.
+  void unwindFromCall(ObjectId Type);
   /// @}
 
   /// \name Accesses.cpp
@@ -247,8 +257,17 @@ private:
   void freeAllocas();
   void leave();
   void returnFromFunction(const Op &O);
-  void unwind();
+
   void callUnknown();
+  /// @}
+
+  /// \name Unwinding.cpp
+  /// @{
+  static uint64_t typeId(ObjectId Type) { return uint64_t{Type} + 1; }
+  /// Returns nothing if \p Pad does not take the exception.
+  std::optional<uint64_t> selectorOf(const Op &Pad) const;
+  void unwind();
+  void land(const Op &Pad);
   /// @}
 
   /// \name Intrinsics.cpp
@@ -285,6 +304,7 @@ private:
   Halt Why;
   Call Pending;
   Lanes Result;
+  ObjectId ExceptionType = 0;
   /// Counts calls and scopes, to tell what came before them.
   uint32_t Clock = 0;
 

@@ -51,7 +51,7 @@ private:
     if (Where.Is == Place::Unwinding)
       return "whether " + call(Where.Owner, Where.Position) + " unwinds";
     if (Where.Is == Place::Exception)
-      return "the exception";
+      return "the exception's address";
     if (Where.Is == Place::Result)
       return "the result of " + call(Where.Owner, Where.Position);
     std::string Text;
