@@ -87,6 +87,39 @@ class WrongCode(Test):
         self.assertIn("vector.body", report["findings"][0]["diff"])
         self.check(*WRONG_CODE, "--", "clang-16", "-O2", "-c", TESTS / "inputs/checksum.c", status=0)
 
+    def test_dumps_with_unnamed_constants_and_functions_that_the_inliner_empties(self):
+        module = self.write("in.ll", """
+            @0 = private constant [2 x i8] c"a\\00"
+            @1 = private constant [2 x i8] c"b\\00"
+            declare void @take(ptr, i32)
+            define internal void @inner(ptr %p, i32 %x) {
+              %y = add i32 %x, 0
+              call void @take(ptr %p, i32 %y)
+              ret void
+            }
+            define void @outer(i32 %x) {
+              %y = mul i32 %x, 2
+              call void @inner(ptr @0, i32 %y)
+              call void @inner(ptr @1, i32 %x)
+              ret void
+            }""")
+        report = self.check(*WRONG_CODE, "--", "opt-16", "-O2", module, status=0)
+        self.assertEqual(report["engine"], "ENGINE_STOCK")
+
+    def test_a_pointer_that_is_promoted_to_a_pointer(self):
+        module = self.write("in.ll", """
+            define internal i32 @inner(ptr %p) {
+              %q = load ptr, ptr %p
+              %v = load i32, ptr %q
+              ret i32 %v
+            }
+            define i32 @outer(ptr %p) {
+              %v = call i32 @inner(ptr %p)
+              ret i32 %v
+            }""")
+        report = self.check(*WRONG_CODE, module, "-p", "argpromotion", status=0)
+        self.assertEqual(report["judged"]["judged"], 2)
+
     def test_the_evaluator_agrees_with_the_compiled_program(self):
         for flags in ("-O0", "-O2", "-O3 -march=x86-64-v2", "-Os -g"):
             report = self.clang(*flags.split(), TESTS / "inputs/library.c", status=0)

@@ -31,6 +31,14 @@ static Error replaceSource(Module &M, PassTracker &Tracker) {
   return Error::success();
 }
 
+/// The symbols of two modules are paired by their names.
+static void nameUnnamed(Module &M) {
+  unsigned Number = 0;
+  for (GlobalValue &Each : M.global_values())
+    if (!Each.hasName())
+      Each.setName(Twine(Number++));
+}
+
 /// Replaces the module of \p In with that in \p Bytes. With \p Pass, that is
 /// one execution, on the function called \p On if there is one.
 static Error replaceModule(Input &In, const std::string &Bytes, StringRef Name,
@@ -39,6 +47,7 @@ static Error replaceModule(Input &In, const std::string &Bytes, StringRef Name,
   Expected<std::unique_ptr<Module>> Next = readRevision(Bytes, Name, In);
   if (!Next)
     return Next.takeError();
+  nameUnnamed(**Next);
   if (!Pass) {
     std::swap(In.Module, *Next);
     Tracker.beginStage(v1::TOOL_OPT, *In.Module);
@@ -84,6 +93,7 @@ Error runEdits(Input &In, PassTracker &Tracker) {
     return reject(v1::REASON_BAD_REQUEST,
                   {{"detail", "the edit names no side file"}});
 
+  nameUnnamed(*In.Module);
   Tracker.beginStage(v1::TOOL_OPT, *In.Module);
   const Execution OnModule{TheEdit, v1::REACH_MODULE};
   if (Error Failed =

@@ -9,6 +9,7 @@ namespace passblame {
 void Follower::copyAll() {
   const Module &M = Tracker.module();
   Copy->updateAll(M, [&](const Function &F) { return Tracker.isLowered(F); });
+  Followed = &M;
   Stamps.clear();
   for (const Function &F : M)
     if (!Tracker.isLowered(F))
@@ -24,27 +25,32 @@ void Follower::beginStage() {
   AllIsFollowed = true;
 }
 
-void Follower::follow(const Function &F) {
+bool Follower::follow(const Function &F) {
   if (F.isIntrinsic() || Tracker.isLowered(F) ||
       !updateHash(Stamps[&F], stamp(F)))
-    return;
-  // A pass that gives a function other parameters changes its callers too.
-  if (Copy->update(F))
-    for (const User *Each : F.users())
-      if (const auto *Call = dyn_cast<Instruction>(Each);
-          Call && Call->getParent())
-        follow(*Call->getFunction());
+    return false;
+  Copy->update(F);
+  return true;
 }
 
 void Follower::follow(const Execution &Now) {
   // A constant that names a global can change in place, which no stamp of a
   // function shows.
-  if (Now.Reach == v1::REACH_MODULE &&
-      GlobalsStamp != stampGlobals(Tracker.module()))
+  if (Followed != &Tracker.module() ||
+      (Now.Reach == v1::REACH_MODULE &&
+       GlobalsStamp != stampGlobals(Tracker.module())))
     return copyAll();
   Tracker.forEachInReach([&](Function &F) {
-    if (&F != JustFollowed)
-      follow(F);
+    if (&F == JustFollowed || !follow(F) || Now.Reach != v1::REACH_CALL_GRAPH ||
+        !F.hasLocalLinkage())
+      return;
+    // A pass that gives a function other parameters changes its callers too.
+    SmallPtrSet<const Function *, 8> Callers;
+    for (const User *Each : F.users())
+      if (const auto *Call = dyn_cast<Instruction>(Each);
+          Call && Call->getParent() &&
+          Callers.insert(Call->getFunction()).second)
+        follow(*Call->getFunction());
   });
 }
 

@@ -23,10 +23,12 @@ public:
 
 private:
   void follow(const Execution &Now);
-  void follow(const llvm::Function &F);
+  /// Returns whether \p F has changed.
+  bool follow(const llvm::Function &F);
   void copyAll();
 
   const PassTracker &Tracker;
+  const llvm::Module *Followed = nullptr;
   std::optional<evaluator::Snapshot> Copy;
   llvm::DenseMap<const llvm::Function *, uint64_t> Stamps;
   uint64_t GlobalsStamp = 0;

@@ -1,5 +1,7 @@
 #include "pipelines/linked/evaluator/code/Translate.h"
 
+#include "llvm/IR/Metadata.h"
+
 #include <numeric>
 
 using namespace llvm;
@@ -14,14 +16,35 @@ static uint64_t hashAlone(const Op &O) {
   uint64_t Hash = mix(mix(O.Opcode, O.Kind), O.Result.Type->Hash);
   Hash = mix(mix(Hash, std::bit_cast<uint32_t>(O.Has)), O.Align);
   Hash = mix(Hash, O.Aliasing.IsInvariant);
-  for (const void *Shared : std::initializer_list<const void *>{
-           O.Site, O.Metadata, O.Aliasing.Type, O.Aliasing.Scopes,
-           O.Aliasing.NoAlias})
-    if (Shared)
-      Hash = mix(Hash, std::bit_cast<uintptr_t>(Shared));
+  if (O.Site)
+    Hash = mix(Hash, O.Site->Hash);
+  if (O.Metadata)
+    Hash = mix(Hash, O.Metadata->hash());
+  // Equal type tags are one node, even in two modules of a context.
+  Hash = mix(Hash, std::bit_cast<uintptr_t>(O.Aliasing.Type));
+  for (const MDNode *Scopes : {O.Aliasing.Scopes, O.Aliasing.NoAlias})
+    Hash = mix(Hash, Scopes ? Scopes->getNumOperands() + 1 : 0);
   if (!namesBlocks(O))
     for (int64_t Number : O.Numbers)
       Hash = mix(Hash, Number);
+  return Hash;
+}
+
+/// Each module has scopes of its own, so this numbers them as they appear.
+static uint64_t hashScopes(const Code &Body) {
+  DenseMap<const Metadata *, uint64_t> Numbers;
+  auto NumberOf = [&](const Metadata *Node) {
+    return Numbers.try_emplace(Node, Numbers.size()).first->second;
+  };
+  uint64_t Hash = 0;
+  for (const Op &O : Body.Ops)
+    for (const MDNode *Scopes : {O.Aliasing.Scopes, O.Aliasing.NoAlias}) {
+      if (!Scopes)
+        continue;
+      for (const Metadata *Scope : Scopes->operands())
+        Hash = mix(mix(Hash, NumberOf(Scope)),
+                   NumberOf(cast<MDNode>(Scope)->getOperand(1)));
+    }
   return Hash;
 }
 
@@ -42,7 +65,8 @@ uint64_t hashOps(Code &Body) {
       Makers[O.Result.Slot] = Hash;
   }
 
-  uint64_t Whole = mix(Body.Result->Hash, Body.MayUseNull);
+  uint64_t Whole =
+      mix(mix(hashScopes(Body), Body.Result->Hash), Body.MayUseNull);
   for (const Operand &Parameter : Body.Parameters)
     Whole = mix(Whole, Parameter.Type->Hash);
   for (auto [O, Hash] : zip(Body.Ops, Alone)) {

@@ -69,6 +69,21 @@ ValueRules::ValueRules(const Instruction &I) {
               DereferenceableOrNull;
 }
 
+uint64_t ValueRules::hash() const {
+  uint64_t Hash = 0;
+  for (bool Flag : {IsNonNull, IsNoUndef, ByValSize.has_value(), IsNoAlias,
+                    IsNoCapture, IsReturned, IsDeadOnUnwind, IsDeadOnReturn,
+                    Initializes, IsAllocated, IsAlignment, IsUnsupported})
+    Hash = Hash << 1 | Flag;
+  for (uint64_t Number : {Align, static_cast<uint64_t>(NoFPClass),
+                          Dereferenceable, DereferenceableOrNull,
+                          ByValSize.value_or(0), static_cast<uint64_t>(Access)})
+    Hash = mix(Hash, Number);
+  for (const ConstantRange &Each : Ranges)
+    Hash = mix(mix(Hash, Each.getLower()), Each.getUpper());
+  return Hash;
+}
+
 void ValueRules::apply(const Field &Type, Lane &Value) const {
   bool LimitsBits = IsNonNull || Align > 1 || !Ranges.empty();
   if (!Value.isDefined() || (!LimitsBits && NoFPClass == fcNone))
@@ -105,6 +120,15 @@ CallRules::CallRules(AttributeList Attributes, const DataLayout &Layout)
     if (Size->second)
       SizeParameters.push_back(*Size->second);
   }
+
+  Hash = mix(mix(Result.hash(), Effects.toIntValue()),
+             static_cast<uint64_t>(Allocates));
+  for (bool Flag : {NoUnwind, NoReturn, WillReturn, NoFree})
+    Hash = mix(Hash, Flag);
+  for (const ValueRules &Each : Parameters)
+    Hash = mix(Hash, Each.hash());
+  for (unsigned N : SizeParameters)
+    Hash = mix(Hash, N);
 }
 
 const ValueRules &CallRules::parameter(unsigned N) const {

@@ -25,6 +25,9 @@ struct ValueRules {
   /// Makes \p Value poison if it breaks one of the next four rules.
   void apply(const Field &Type, Lane &Value) const;
 
+  /// Covers every field below.
+  uint64_t hash() const;
+
   bool IsNonNull = false;
   uint64_t Align = 1;
   llvm::FPClassTest NoFPClass = llvm::fcNone;
@@ -61,6 +64,8 @@ struct CallRules {
   llvm::AllocFnKind Allocates = llvm::AllocFnKind::Unknown;
   /// The parameters whose product is the size of what it allocates.
   llvm::SmallVector<unsigned, 2> SizeParameters;
+  /// Covers every field above.
+  uint64_t Hash = 0;
 };
 
 /// A call obeys the attributes of its site, and those of its callee.

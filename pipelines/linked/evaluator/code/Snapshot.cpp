@@ -76,11 +76,9 @@ void Snapshot::copyMentioned() {
       copy(*Next);
 }
 
-bool Snapshot::update(const Function &F) {
+void Snapshot::update(const Function &F) {
   copy(F);
   copyMentioned();
-  ObjectId Id = idOf(F);
-  return !areCalledAlike(find(Id, Side::Before), find(Id, Side::After));
 }
 
 void Snapshot::updateAll(const Module &M,

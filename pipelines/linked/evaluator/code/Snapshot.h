@@ -20,8 +20,7 @@ public:
   explicit Snapshot(const llvm::Module &M);
 
   /// Copies \p F again, and whatever is new among the symbols that it names.
-  /// Returns whether its number of parameters has changed, or their types.
-  bool update(const llvm::Function &F);
+  void update(const llvm::Function &F);
   /// Copies all of \p M again, and forgets the symbols that are gone.
   /// A function for which \p IsKept holds stays as it is.
   void updateAll(const llvm::Module &M,

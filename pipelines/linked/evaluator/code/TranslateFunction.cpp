@@ -219,7 +219,7 @@ private:
 void translate(const Function &F, Snapshot &Module, Symbol &Into) {
   Into.Body = std::make_unique<Code>();
   FunctionTranslator(F, Module, *Into.Body).run();
-  Into.Hash = mix(hashOps(*Into.Body), std::bit_cast<uintptr_t>(Into.Rules));
+  Into.Hash = mix(hashOps(*Into.Body), Into.Rules->Hash);
 }
 
 } // namespace passblame::evaluator

@@ -4,6 +4,7 @@
 #include "pipelines/linked/evaluator/report/Counterexample.h"
 
 #include "llvm/ADT/SetVector.h"
+#include "llvm/IR/Module.h"
 
 using namespace llvm;
 
@@ -23,7 +24,7 @@ std::vector<Input> &Judge::usefulInputs(ObjectId Function) {
 }
 
 bool Judge::keepsLibraryCalls(ArrayRef<ObjectId> Functions) const {
-  DenseMap<std::pair<ObjectId, const CallRules *>, int> Balance;
+  DenseMap<std::pair<ObjectId, uint64_t>, int> Balance;
   for (ObjectId Id : Functions)
     for (Side When : {Side::Before, Side::After}) {
       const Symbol *Function = Module.find(Id, When);
@@ -36,7 +37,7 @@ bool Judge::keepsLibraryCalls(ArrayRef<ObjectId> Functions) const {
             Function->Body->Constants[O.Operands.back().Slot].Object;
         if (const Symbol *Named = Module.find(Callee, When);
             Named && Named->Library)
-          Balance[{Callee, O.Site}] += When == Side::Before ? 1 : -1;
+          Balance[{Callee, O.Site->Hash}] += When == Side::Before ? 1 : -1;
       }
     }
   return all_of(make_second_range(Balance), std::logical_not());
@@ -101,6 +102,17 @@ Verdict Judge::judge(ObjectId Function, const llvm::Module &Live,
              : Found;
 }
 
+/// The inliner empties a function that it no longer needs, and deletes it
+/// later.
+static bool isAsGoodAsDeleted(const Symbol &Copy, const llvm::Module &Live) {
+  const Function *F = Live.getFunction(Copy.Name);
+  return Copy.Body->Ops.size() == 1 &&
+         Copy.Body->Ops[0].Opcode == Instruction::Unreachable && F &&
+         F->isDiscardableIfUnused() &&
+         none_of(F->users(),
+                 [](const User *Each) { return isa<Instruction>(Each); });
+}
+
 std::vector<Verdict> Judge::judgeChanges(const llvm::Module &Live,
                                          bool SeesCallers) {
   SmallVector<ObjectId> Changed = Module.changed();
@@ -109,7 +121,8 @@ std::vector<Verdict> Judge::judgeChanges(const llvm::Module &Live,
   for (ObjectId Id : Changed) {
     const Symbol *Before = Module.find(Id, Side::Before),
                  *After = Module.find(Id, Side::After);
-    if (isDefined(Before) && isDefined(After))
+    if (isDefined(Before) && isDefined(After) &&
+        !isAsGoodAsDeleted(*After, Live))
       Functions.insert(Id);
     else if (Before && After && Before->Initial && After->Initial)
       for (ObjectId User : Module.usersOf(Id))
