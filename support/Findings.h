@@ -42,6 +42,11 @@ inline bool isFromTest(const v1::Finding &Finding) {
          !Finding.has_counterexample();
 }
 
+/// Whether \p Finding is about the change that `judge` was given, and no pass.
+inline bool isFromEdit(const v1::Finding &Finding) {
+  return Finding.has_counterexample() && !Finding.stage();
+}
+
 /// A run counts -opt-bisect-limit through both stages, as clang does. Unless
 /// \p Request replays clang pass for pass, this converts the limit to the one
 /// that opt or llc needs on its own.

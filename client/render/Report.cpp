@@ -1,7 +1,5 @@
 #include "client/render/Report.h"
 
-#include "support/text/WrongCode.h"
-
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
 
@@ -22,7 +20,7 @@ static const char *diffTitle(const v1::Finding &Finding) {
     return "After the pass (- without debug info, + with it):";
   if (Finding.kind() == v1::FINDING_KIND_NONDETERMINISM)
     return "After the pass (- in one run, + in another):";
-  return "What the pass did:";
+  return isFromEdit(Finding) ? "The change:" : "What the pass did:";
 }
 
 /// Indents \p Lines under \p Title, and keeps at most \p Max of them.
@@ -52,7 +50,8 @@ std::string render(const v1::Finding &Finding, const v1::Report &Report,
           Finding.path().empty() ? Report.path() : Finding.path();
       Path.starts_with(CratePrefix))
     Text += "  in " + Style.plain(oneLine(Path)) + "\n";
-  Text += "  " + Style.faint(describePosition(Finding)) + "\n";
+  if (!isFromEdit(Finding))
+    Text += "  " + Style.faint(describePosition(Finding)) + "\n";
   Text +=
       "  " +
       Style.faint(join({describeSetup(Report), twinName(Finding, Report)})) +
@@ -81,7 +80,7 @@ std::string nextStep(const v1::Finding &Finding, const TextStyle &Style,
                      const std::string &Indent) {
   std::string Link = Style.link("/findings/" + Finding.id());
   std::string Start = Link.empty() ? Indent : Indent + Link + Indent;
-  if (isFromListener(Finding))
+  if (isFromListener(Finding) || isFromEdit(Finding))
     return Start + fmt::format("In full: passblame show {}{}\n", Finding.id(),
                                Style.plain(Style.ServiceOptions));
   return Start +
@@ -122,8 +121,7 @@ std::string render(const v1::Report &Report, const TextStyle &Style) {
     Text = renderClean(Report, Style);
   if (Report.replay() == v1::REPLAY_FAITHFUL)
     Text += Style.note("the replay emits the same code as clang");
-  if (Report.has_judged())
-    Text += Style.note(describe(Report.judged()));
+
   for (const std::string &Note : Report.notes())
     Text += Style.note(Note);
   if (Report.cached())

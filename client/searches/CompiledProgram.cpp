@@ -12,7 +12,7 @@
 
 namespace passblame {
 
-/// A shell gives this status and higher ones for a signal.
+/// A shell gives a higher status for a signal.
 constexpr unsigned FirstSignal = 128;
 constexpr int CannotTell = 125, CannotExecute = 126;
 
@@ -32,7 +32,9 @@ struct ProgramTest {
                                            const TestStep &) const {
     Scratch Folder;
     std::vector<std::string> Link = Command;
-    std::ranges::replace(Link, Source, Object);
+    auto Input = std::ranges::find(Link, Source);
+    *Input = Object;
+    Link.insert(Input, {"-x", "none"});
     Link.insert(Link.end(), {"-w", "-o", Folder.path() / "program"});
     if (ProcessResult Linked = runToEnd(shellJoin(Link)); Linked.Status != 0)
       return ProcessResult{CannotTell, Linked.Log};
@@ -50,16 +52,20 @@ struct ProgramTest {
         Right.exit_status() != CannotExecute)
       return ProcessResult{CannotTell, "it does not run on this machine"};
     // A signal loses the output that is buffered, and targets trap differently.
-    if (Right.exit_status() >= FirstSignal &&
-        Native.exit_status() >= FirstSignal)
+    if (Right.is_signaled() && Native.exit_status() > FirstSignal)
       return ProcessResult{0};
+    if (Right.has_any_status())
+      Native.set_exit_status(Right.exit_status());
     if (Native.exit_status() == Right.exit_status() &&
         Native.output() == Right.output())
       return ProcessResult{0};
     v1::Counterexample Shown = compareRuns(Right, Native);
-    return ProcessResult{1,
-                         fmt::format("the IR {}, but the compiled program {}",
-                                     Shown.before(), Shown.after())};
+    std::string Text = fmt::format("the IR {}, but the compiled program {}",
+                                   Shown.before(), Shown.after());
+    if (Native.exit_status() != Right.exit_status() &&
+        Native.output() != Right.output())
+      Text += fmt::format(" and ends with status {}", Native.exit_status());
+    return ProcessResult{1, Text};
   }
 
   std::vector<std::string> Command;

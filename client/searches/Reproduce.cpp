@@ -157,6 +157,10 @@ static absl::StatusOr<ReproResult> reproduceAsStored(Connection &Service,
         "also fails on a program "
         "that reduction has broken; leave out --reduce, or find it with "
         "--checks wrong-code");
+  if (isFromEdit(Context.Finding))
+    return absl::InvalidArgumentError(
+        "no pass has made this change, so the files that were judged are its "
+        "reproducer");
   if (isFromListener(Context.Finding))
     return absl::InvalidArgumentError(
         "the stock tools have no such check for a loss, so it has no "

@@ -114,6 +114,12 @@ void registerVectorizerEndCallback(llvm::PassBuilder &Builder,
 inline bool capturesNothing(llvm::AttributeSet Attributes) {
   return llvm::capturesNothing(Attributes.getCaptureInfo());
 }
+
+/// Whether a copy of the pointer that is left in memory may be used for access.
+inline bool mayBeStored(llvm::AttributeSet Attributes) {
+  return llvm::capturesFullProvenance(
+      Attributes.getCaptureInfo().getOtherComponents());
+}
 #else
 inline std::string triple(const llvm::Triple &T) { return T.str(); }
 
@@ -125,6 +131,10 @@ void registerVectorizerEndCallback(llvm::PassBuilder &, Callback) {}
 
 inline bool capturesNothing(llvm::AttributeSet Attributes) {
   return Attributes.hasAttribute(llvm::Attribute::NoCapture);
+}
+
+inline bool mayBeStored(llvm::AttributeSet Attributes) {
+  return !capturesNothing(Attributes);
 }
 #endif
 

@@ -202,8 +202,11 @@ Value findingView(const v1::Sighting &Seen, const SafeRequest &Safe) {
        {"command", HasRequest ? commandLine(Safe.Request) : ""},
        {"left-out", describeLeftOut(Safe)},
        {"stock", stockCommand(Saved, Finding)},
-       {"check", IsMiscompile ? "" : checkCommand(ToCheck, Finding)},
+       {"check", IsMiscompile || isFromEdit(Finding)
+                     ? ""
+                     : checkCommand(ToCheck, Finding)},
        {"has-origin", Job.request().has_origin()},
+       {"has-repro", !isFromListener(Finding) && !isFromEdit(Finding)},
        {"reduces", !IsMiscompile},
        {"input", fileView(Saved.module())},
        {"side-files", list(Saved.side_files(), fileView)},

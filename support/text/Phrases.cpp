@@ -120,7 +120,8 @@ std::string coverage(const v1::Report &Report) {
   std::string Text = join(Checks, " and ");
   if (Report.debug_info())
     Text += " (" + debugInfoName(Report) + ")";
-  if (Report.engine() == v1::ENGINE_STOCK && !Report.executions())
+  if ((Report.engine() == v1::ENGINE_STOCK || Report.has_judged()) &&
+      !Report.executions())
     return Text;
   return Text + " over " +
          count(Report.executions(), "pass execution", "pass executions");
@@ -129,6 +130,9 @@ std::string coverage(const v1::Report &Report) {
 std::string commandLine(const v1::Request &Request, bool WithInput) {
   if (Request.has_origin())
     return Request.origin().command();
+  if (const std::string &After = Request.edit().after(); Request.has_edit())
+    return "passblame judge " + shellQuote(Request.module().name()) +
+           (After.empty() ? "" : " " + shellQuote(After));
   std::string Line = spell(Request.tool());
   for (const std::string &Plugin : Request.plugins())
     Line += " " + shellQuote("-load-pass-plugin=" + Plugin);

@@ -156,6 +156,8 @@ Words describeCoverage(const v1::SweepReport &Report) {
       Lines.back() +=
           " with --checks " + (Checks.empty() ? "verify" : join(Checks, ","));
   }
+  if (std::ranges::count(Report.sweep().build().checks(), v1::CHECK_WRONG_CODE))
+    Lines.emplace_back("wrong-code judges IR, and runs no machine code");
   size_t Counted = 0;
   for (const v1::Covered &Each : Report.covered())
     Counted += Each.inputs();

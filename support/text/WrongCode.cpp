@@ -67,9 +67,11 @@ static const char *describeGap(v1::Obstacle Obstacle) {
   case v1::OBSTACLE_MEANT_TO_CHANGE:
     return "by a pass that is meant to change behaviour";
   case v1::OBSTACLE_OUTSIDE_FUNCTIONS:
-    return "to declarations, or to which symbols there are";
+    return "to symbols, outside the bodies of functions";
   case v1::OBSTACLE_ALREADY_WRONG:
     return "to a function that was wrong already";
+  case v1::OBSTACLE_THREADS_OR_ASSEMBLY:
+    return "to inline assembly, fences or atomic orderings";
   case v1::OBSTACLE_NOT_DUMPED:
     return "that no dump shows the pass of";
   case v1::OBSTACLE_OLDER_RULES:
@@ -93,7 +95,7 @@ std::string describe(const v1::Judged &Judged) {
   if (!Judged.changes())
     return "wrong-code had no change to judge";
   std::string Text =
-      fmt::format("wrong-code judged {} of {} change{}", Judged.judged(),
+      fmt::format("wrong-code judged {} of {} change{} to IR", Judged.judged(),
                   Judged.changes(), Judged.changes() == 1 ? "" : "s");
   return Judged.gaps().empty() ? Text
                                : Text + ". Not judged: " + describeGaps(Judged);

@@ -68,7 +68,8 @@ def csmith(_corpus: Path, scratch: Path, _rounds: int) -> None:
     """A clang command that links also compares the evaluator's run with the native one."""
     def generate_and_check(level: str, seed: int) -> Json:
         source = scratch / f"{seed}.c"
-        subprocess.run(["csmith", "--seed", str(seed), "-o", source], cwd=scratch, check=True)
+        subprocess.run(["csmith", "--seed", str(seed), "--max-funcs", "3", "--max-block-depth", "3",
+                        "-o", source], cwd=scratch, check=True)
         report = check(scratch, "--", "clang-22", level, "-w", "-I/usr/include/csmith", source)
         for each in report["findings"]:
             print(f"seed {seed}, {level}: {each['pass']} in {each['function']}", flush=True)

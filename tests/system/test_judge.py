@@ -8,6 +8,9 @@ WRONG, RIGHT, UNJUDGED = "VERDICT_FINDING", "VERDICT_CLEAN", "VERDICT_INCONCLUSI
 PRELUDE = """
 @g = global i32 0
 @text = private constant [3 x i8] c"ab\\00"
+define void @empty() {
+  ret void
+}
 declare void @use(i32)
 declare void @take(ptr)
 declare void @look(ptr readonly)
@@ -106,6 +109,8 @@ class Judge(Test):
             (RIGHT, ("i32 (ptr %p)", "i32 (ptr %p) memory(argmem: write)"), store, store),
             (WRONG, ("i32 ()", "i32 () memory(argmem: read)"), *[result("load i32, ptr @g")] * 2),
             (WRONG, ("ptr (ptr %p)", "ptr (ptr captures(none) %p)"), *["ret ptr %p"] * 2),
+            (WRONG, ("i32 (i1 %c)", "i32 (i1 %c) norecurse"),
+             *["br i1 %c, label %x, label %y; x:; call i32 @src(i1 0); ret i32 1; y:; ret i32 0"] * 2),
             (WRONG, ("void ()", "void () nounwind"), *["call void @effect(); ret void"] * 2),
             (WRONG, "void ()", "%s = alloca i32; call void @take(ptr %s); ret void",
              "%s = alloca i32; tail call void @take(ptr %s); ret void"))
@@ -224,6 +229,21 @@ class Judge(Test):
             (UNJUDGED, "<vscale x 2 x i8> (<vscale x 2 x i8> %a)", "ret <vscale x 2 x i8> %a",
              result("add <vscale x 2 x i8> %a, %a", "<vscale x 2 x i8>")))
 
+    def test_what_only_threads_and_the_machine_would_notice(self):
+        copy = "call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %q, i64 4, i1 {}); ret i32 0".format
+        asm = 'call void asm sideeffect "{}", ""(); ret i32 0'.format
+        self.expect(
+            (WRONG, POINTERS, copy("true"), copy("false")),
+            (WRONG, POINTERS, "atomicrmw volatile or ptr %p, i32 0 monotonic; ret i32 0",
+             "ret i32 0"),
+            (UNJUDGED, POINTERS, asm("nop"), asm("ud2")),
+            (UNJUDGED, POINTERS, "fence seq_cst; ret i32 0", "ret i32 0"),
+            (UNJUDGED, POINTERS, result("load atomic i32, ptr %p acquire, align 4"),
+             result("load atomic i32, ptr %p monotonic, align 4")),
+            (WRONG, TWO, "call void @empty(); ret i32 0", "call fastcc void @empty(); ret i32 0"))
+        variable = "@v = global i32 {}\ndefine i32 @f() {{\n%r = load i32, ptr @v\nret i32 %r\n}}"
+        self.json("judge", *(self.write(f"v{n}.ll", variable.format(n)) for n in (1, 2)), status=125)
+
     def test_two_modules_and_what_their_callers_do(self):
         module = ("define internal i32 @half(i32 %x) {{\n{}\n}}\n"
                   "define i32 @api() {{\n%r = call i32 @half(i32 8)\nret i32 %r\n}}\n").format
@@ -235,6 +255,20 @@ class Judge(Test):
         self.assertEqual((found["function"], found["counterexample"]["function"]), ("half", "api"))
         self.assertIn("the result is 4 before, but 5 after", found["message"])
         self.assertIn("+  ret i32 5", found["diff"])
+
+    def test_a_change_is_not_blamed_for_trusting_a_wrong_attribute(self):
+        module = ("define i32 @get(ptr initializes((0, 4)) %p) {{\n%v = load i32, ptr %p\n"
+                  "ret i32 %v\n}}\ndefine i32 @f() {{\n%s = alloca i32\n{}\n"
+                  "%v = call i32 @get(ptr %s)\nret i32 %v\n}}\n").format
+        self.json("judge", self.write("a.ll", module("store i32 1, ptr %s")),
+                  self.write("b.ll", module("")), status=125)
+
+    def test_a_finding_has_no_pass_to_reproduce(self):
+        pair = self.write("pair.ll", "define i8 @src() {\nret i8 1\n}\n"
+                          "define i8 @tgt() {\nret i8 2\n}\n")
+        [found] = self.json("judge", pair, status=1)["findings"]
+        self.assertNotIn("repro", self.passblame("judge", pair).stdout)
+        self.assertEqual(self.passblame("repro", found["id"], "-o", self.folder / "bug").returncode, 2)
 
     def test_a_file_as_saved_on_windows_and_an_older_llvm(self):
         path = self.folder / "pair.ll"

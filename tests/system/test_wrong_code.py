@@ -70,6 +70,14 @@ class WrongCode(Test):
                      "-ffast-math", "-fstack-protector-all"):
             self.clang("-O2", flag, "-c", TESTS / "inputs/library.c", status=0)
 
+    def test_atomics_that_become_calls_and_loops_are_not_wrong(self):
+        source = self.write("a.c", """
+            __int128 get(__int128 *p) { return __atomic_load_n(p, __ATOMIC_RELAXED); }
+            int mask(int *p) { return __atomic_fetch_nand(p, 6, __ATOMIC_SEQ_CST); }""")
+        for target in ("x86_64-linux-gnu", "riscv32-linux-gnu -U__int128 -D__int128=long"):
+            self.assertEqual(self.clang("-O2", "-c", *f"--target={target}".split(),
+                                        source)["findings"], [])
+
     def test_a_sweep_and_a_build(self):
         corpus = self.folder / "corpus"
         corpus.mkdir()
@@ -137,6 +145,22 @@ class WrongCode(Test):
             self.assertIn("prog.c:4:", report["error"])
         report = self.json("bisect", "--test", "false {}", "--", "clang", "-O2", source, status=125)
         self.assertIn("prog.c:4:", report["error"])
+
+    def test_a_program_may_need_arguments(self):
+        needs = "int main(int n, char **v) { int x; if (n == 2) x = v[1][0]; return x > 0; }"
+        report = self.clang("-O2", self.write("needs.c", needs), status=0)
+        self.assertIn("may need arguments", " ".join(report["notes"]))
+        always = "int z; int main(int n, char **v) { if (n == 2 && v[1][0]) z = 0; return 1 / z; }"
+        report = self.clang("-O2", self.write("always.c", always), status=125)
+        self.assertEqual(report["reason"]["code"], "REASON_PROGRAM_IS_UNDEFINED")
+
+    def test_how_a_program_ends_hides_nothing_and_invents_nothing(self):
+        text = SELECTED.read_text()
+        failing = self.write("fails.c", text[:text.rindex("}")].replace("return 0;", "") + "return -1; }")
+        self.assertEqual(blame(self.clang("-O2", failing, status=1))[0][1], "x86-isel")
+        for code in ('void main(void) { puts("done"); }', 'int main(void) { puts("a"); abort(); }'):
+            report = self.clang("-O2", "-x", "c", self.write("ends.txt", PRINTS.format(code)), status=0)
+            self.assertIn("and as machine code", report["notes"][-1])
 
     def test_a_fault_that_only_the_program_reaches(self):
         source = self.write("prog.c", PRINTS.format(

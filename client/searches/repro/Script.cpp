@@ -172,7 +172,7 @@ std::string script(const ReproContext &Context, const ReproCase &Case) {
   std::string Text = fmt::format(
       R"sh(#!/bin/sh
 # LLVM {version}: {headline}
-# Exits with 0 exactly when that shows. Set LLVM_BIN to try another LLVM.
+# Exits with 0 exactly when {shows}. Set LLVM_BIN to try another LLVM.
 tools={tools}
 PATH=${{LLVM_BIN:-$tools}}:$PATH
 CDPATH='' cd -- "$(dirname -- "$0")" || exit 2
@@ -180,6 +180,9 @@ CDPATH='' cd -- "$(dirname -- "$0")" || exit 2
       "version"_a = oneLine(Context.Report.llvm_version()),
       "headline"_a = oneLine(passName(Context.Finding) + " " +
                              describeFault(Context.Finding)),
+      "shows"_a = Context.Finding.kind() == v1::FINDING_KIND_MISCOMPILE
+                      ? "the code changes"
+                      : "that shows",
       "tools"_a = shellQuote(Context.Tools));
   const char *Work = R"sh(work=${TMPDIR:-/tmp}/repro.$$
 mkdir -m 700 "$work" || exit 2

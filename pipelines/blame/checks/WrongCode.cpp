@@ -33,6 +33,11 @@ static void confirm(Investigation &Inv, std::vector<v1::Finding> Found) {
     }
     Each.MergeFrom(*Change);
     Each.set_message(describe(Each.counterexample(), Each.function()));
+    if (Inv.Request.has_edit()) {
+      Each.clear_stage();
+      Each.clear_execution();
+      Each.clear_occurrence();
+    }
     Inv.Findings.push_back(std::move(Each));
   }
 }
@@ -77,6 +82,8 @@ Rejection checkWrongCode(Investigation &Inv) {
   const v1::Judged &Judged = Inv.Report.judged();
   if (Judged.changes() && !Judged.judged() && Inv.Findings.empty())
     Inv.addDoubt(v1::REASON_NOTHING_JUDGED, {{"detail", describeGaps(Judged)}});
+  else if (Inv.Report.has_judged())
+    Inv.Report.add_notes(describe(Judged));
   return std::nullopt;
 }
 

@@ -68,8 +68,7 @@ public:
       return;
     std::vector<evaluator::Verdict> All =
         Judging->judgeChanges(Tracker.module(), seesCallers(Last));
-    if (All.empty())
-      All.push_back({.Obstacle = v1::OBSTACLE_OUTSIDE_FUNCTIONS});
+
     for (evaluator::Verdict &Each : All) {
       if (Each.Counterexample && isMeantToChange(Last))
         Each.Obstacle = v1::OBSTACLE_MEANT_TO_CHANGE;

@@ -39,11 +39,15 @@ static std::string findWorker(int Major) {
   return Found == Workers.end() ? Workers.rbegin()->second : Found->second;
 }
 
-/// LLVM 23 prints this short form in the attributes of most functions.
-static void spellAsLlvm22(std::string &Module) {
+/// Rewrites the common spellings that no worker reads: the short form of LLVM
+/// 23 for a target's memory, and the `inrange` of LLVM 18, which is not
+/// checked.
+static void respell(std::string &Module) {
   static const RE2 TargetMemory(R"((memory\([a-z:, ]*)target_mem: (\w+))");
+  static const RE2 InRange(R"(, inrange (i32|i64) )");
   RE2::GlobalReplace(&Module, TargetMemory,
                      R"(\1target_mem0: \2, target_mem1: \2)");
+  RE2::GlobalReplace(&Module, InRange, R"(, \1 )");
 }
 
 std::vector<const DumpJudge::Revision *>
@@ -131,7 +135,7 @@ v1::RunResult DumpJudge::run(const v1::RunSpec &Spec) {
   if (!Dumps) {
     Dumps = dumpRevisions({Work, Forms, Spec.variant()});
     for (Revision &Each : *Dumps->All.mutable_revisions())
-      spellAsLlvm22(*Each.mutable_module());
+      respell(*Each.mutable_module());
   }
   if (Dumps->Failure)
     return endedBy(*Dumps->Failure);

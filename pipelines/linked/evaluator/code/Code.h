@@ -60,6 +60,9 @@ struct Op {
   /// Null unless metadata promises something about the result.
   const ValueRules *Metadata = nullptr;
   AliasTags Aliasing;
+  /// A hash of what matters but cannot be run: the text of inline assembly, or
+  /// an atomic ordering. Zero if there is none.
+  uint64_t Unseen = 0;
   /// Covers it and what its operands are, but not where it is.
   uint64_t Hash = 0;
 
@@ -125,6 +128,13 @@ struct Symbol {
   /// Null if another module decides it.
   std::unique_ptr<Image> Initial;
 };
+
+/// Passes lower some operations to calls of the run time, whose names are
+/// reserved.
+inline bool isOfRunTime(const Symbol &Function) {
+  return !Function.Body && Function.Name.starts_with("_") &&
+         !Function.Name.starts_with("_Z") && !Function.Name.starts_with("_R");
+}
 
 inline bool isDefined(const Symbol *Function) {
   return Function && Function->Body;

@@ -15,7 +15,7 @@ static bool namesBlocks(const Op &O) {
 static uint64_t hashAlone(const Op &O) {
   uint64_t Hash = mix(mix(O.Opcode, O.Kind), O.Result.Type->Hash);
   Hash = mix(mix(Hash, std::bit_cast<uint32_t>(O.Has)), O.Align);
-  Hash = mix(Hash, O.Aliasing.IsInvariant);
+  Hash = mix(mix(Hash, O.Aliasing.IsInvariant), O.Unseen);
   if (O.Site)
     Hash = mix(Hash, O.Site->Hash);
   if (O.Metadata)

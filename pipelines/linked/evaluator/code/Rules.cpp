@@ -43,7 +43,11 @@ ValueRules::ValueRules(AttributeSet Attributes, const DataLayout &Layout) {
   IsReturned = Has(Attribute::Returned);
   IsDeadOnUnwind = Has(Attribute::DeadOnUnwind);
   IsDeadOnReturn = Has(Attribute::getAttrKindFromName("dead_on_return"));
-  Initializes = Has(Attribute::Initializes);
+  IsNotStored = !compat::mayBeStored(Attributes);
+  if (Has(Attribute::Initializes))
+    append_range(
+        Initialized,
+        Attributes.getAttribute(Attribute::Initializes).getInitializes());
   IsAllocated = Has(Attribute::AllocatedPointer);
   IsAlignment = Has(Attribute::AllocAlign);
   IsUnsupported = Has(Attribute::InAlloca) || Has(Attribute::Preallocated) ||
@@ -73,13 +77,14 @@ uint64_t ValueRules::hash() const {
   uint64_t Hash = 0;
   for (bool Flag : {IsNonNull, IsNoUndef, ByValSize.has_value(), IsNoAlias,
                     IsNoCapture, IsReturned, IsDeadOnUnwind, IsDeadOnReturn,
-                    Initializes, IsAllocated, IsAlignment, IsUnsupported})
+                    IsNotStored, IsAllocated, IsAlignment, IsUnsupported})
     Hash = Hash << 1 | Flag;
   for (uint64_t Number : {Align, static_cast<uint64_t>(NoFPClass),
                           Dereferenceable, DereferenceableOrNull,
                           ByValSize.value_or(0), static_cast<uint64_t>(Access)})
     Hash = mix(Hash, Number);
-  for (const ConstantRange &Each : Ranges)
+  for (const ConstantRange &Each :
+       concat<const ConstantRange>(Ranges, Initialized))
     Hash = mix(mix(Hash, Each.getLower()), Each.getUpper());
   return Hash;
 }
@@ -111,6 +116,7 @@ CallRules::CallRules(AttributeList Attributes, const DataLayout &Layout)
       NoReturn(Attributes.hasFnAttr(Attribute::NoReturn)),
       WillReturn(Attributes.hasFnAttr(Attribute::WillReturn)),
       NoFree(Attributes.hasFnAttr(Attribute::NoFree)),
+      NoRecurse(Attributes.hasFnAttr(Attribute::NoRecurse)),
       Allocates(Attributes.getAllocKind()) {
   // The first two sets are those of the function and of its result.
   for (unsigned N = 0; N + 2 < Attributes.getNumAttrSets(); ++N)
@@ -123,7 +129,7 @@ CallRules::CallRules(AttributeList Attributes, const DataLayout &Layout)
 
   Hash = mix(mix(Result.hash(), Effects.toIntValue()),
              static_cast<uint64_t>(Allocates));
-  for (bool Flag : {NoUnwind, NoReturn, WillReturn, NoFree})
+  for (bool Flag : {NoUnwind, NoReturn, WillReturn, NoFree, NoRecurse})
     Hash = mix(Hash, Flag);
   for (const ValueRules &Each : Parameters)
     Hash = mix(Hash, Each.hash());

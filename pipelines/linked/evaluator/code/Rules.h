@@ -43,7 +43,10 @@ struct ValueRules {
   llvm::ModRefInfo Access = llvm::ModRefInfo::ModRef;
   bool IsNoAlias = false, IsNoCapture = false, IsReturned = false;
   bool IsDeadOnUnwind = false, IsDeadOnReturn = false;
-  bool Initializes = false;
+  /// It is not captured, or only in part.
+  bool IsNotStored = false;
+  /// The bytes that the function writes before it reads them.
+  llvm::SmallVector<llvm::ConstantRange, 0> Initialized;
   /// For an allocator: the parameter is the old object, or the alignment.
   bool IsAllocated = false, IsAlignment = false;
   /// It is passed in a way that the evaluator does not model.
@@ -61,6 +64,7 @@ struct CallRules {
   std::vector<ValueRules> Parameters;
   llvm::MemoryEffects Effects = llvm::MemoryEffects::unknown();
   bool NoUnwind = false, NoReturn = false, WillReturn = false, NoFree = false;
+  bool NoRecurse = false;
   llvm::AllocFnKind Allocates = llvm::AllocFnKind::Unknown;
   /// The parameters whose product is the size of what it allocates.
   llvm::SmallVector<unsigned, 2> SizeParameters;
@@ -75,6 +79,10 @@ struct BothRules {
   bool has(bool CallRules::*Flag) const { return Site.*Flag || Callee.*Flag; }
   bool has(unsigned N, bool ValueRules::*Flag) const {
     return Site.parameter(N).*Flag || Callee.parameter(N).*Flag;
+  }
+  llvm::ArrayRef<llvm::ConstantRange> initialized(unsigned N) const {
+    const auto &AtSite = Site.parameter(N).Initialized;
+    return AtSite.empty() ? Callee.parameter(N).Initialized : AtSite;
   }
   llvm::MemoryEffects effects() const { return Site.Effects & Callee.Effects; }
   llvm::ModRefInfo access(unsigned N) const {

@@ -20,6 +20,7 @@ void translate(const llvm::Constant &Value, Snapshot &Module,
 Flags flagsOfFloats(const llvm::Function &F);
 Flags flagsOf(const llvm::Instruction &I, Flags OfFloats);
 AliasTags aliasTagsOf(const llvm::Instruction &I);
+uint64_t unseenPartOf(const llvm::Instruction &I);
 
 /// Sets the hash of each op, and returns one of the whole. They hold addresses,
 /// so they serve only to be compared.

@@ -2,8 +2,11 @@
 
 #include "pipelines/linked/Compat.h"
 
+#include "llvm/ADT/TypeSwitch.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Operator.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 
@@ -75,8 +78,28 @@ Flags flagsOf(const Instruction &I, Flags OfFloats) {
   Has.IsExact = isa<PossiblyExactOperator>(I) && I.isExact();
   Has.IsNonNegative = isa<PossiblyNonNegInst>(I) && I.hasNonNeg();
   Has.HasSameSign = compat::hasSameSign(I);
-  Has.IsVolatile = I.isVolatile() && !I.isAtomic();
+  Has.IsVolatile = I.isVolatile();
+  Has.IsAtomic = I.isAtomic();
   return Has;
+}
+
+uint64_t unseenPartOf(const Instruction &I) {
+  if (const auto *Call = dyn_cast<CallBase>(&I); Call && Call->isInlineAsm()) {
+    const auto &Asm = cast<InlineAsm>(*Call->getCalledOperand());
+    return mix(xxh3_64bits(Asm.getAsmString()),
+               xxh3_64bits(Asm.getConstraintString()));
+  }
+  if (!I.isAtomic())
+    return 0;
+  AtomicOrdering Ordering =
+      TypeSwitch<const Instruction *, AtomicOrdering>(&I)
+          .Case<LoadInst, StoreInst, FenceInst, AtomicRMWInst>(
+              [](const auto *Own) { return Own->getOrdering(); })
+          .Default([](const auto *Other) {
+            return cast<AtomicCmpXchgInst>(Other)->getMergedOrdering();
+          });
+  return mix(mix(I.getOpcode(), static_cast<uint64_t>(Ordering)),
+             *getAtomicSyncScopeID(&I));
 }
 
 AliasTags aliasTagsOf(const Instruction &I) {

@@ -35,6 +35,7 @@ public:
     for (auto [I, New] : zip(instructions(F), Into.Ops)) {
       New.Has = flagsOf(I, OfFloats);
       New.Aliasing = aliasTagsOf(I);
+      New.Unseen = unseenPartOf(I);
       bool IsSupported = fillIn(I, New) && New.Result.Type->IsSupported &&
                          all_of(New.Operands, [](const Operand &Each) {
                            return Each.Type->IsSupported;
@@ -179,7 +180,10 @@ private:
     if (New.Kind == Intrinsic::not_intrinsic) {
       New.Operands.push_back(operand(Call.getCalledOperand()));
       const auto *Asm = dyn_cast<InlineAsm>(Call.getCalledOperand());
-      New.Has.HasCalleesType = Call.getCalledFunction() != nullptr;
+      const Function *Callee = Call.getCalledFunction();
+      New.Has.HasCalleesType = Callee != nullptr;
+      New.Has.HasWrongConvention =
+          Callee && Callee->getCallingConv() != Call.getCallingConv();
       New.Has.IsAssembly = Asm != nullptr;
       New.Has.IsVolatile = Asm && Asm->hasSideEffects();
       return !Call.hasOperandBundles();

@@ -6,6 +6,8 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/Module.h"
 
+#include <set>
+
 using namespace llvm;
 
 namespace passblame::evaluator {
@@ -36,7 +38,7 @@ bool Judge::keepsLibraryCalls(ArrayRef<ObjectId> Functions) const {
         ObjectId Callee =
             Function->Body->Constants[O.Operands.back().Slot].Object;
         if (const Symbol *Named = Module.find(Callee, When);
-            Named && Named->Library)
+            Named && (Named->Library || isOfRunTime(*Named)))
           Balance[{Callee, O.Site->Hash}] += When == Side::Before ? 1 : -1;
       }
     }
@@ -87,6 +89,19 @@ Verdict Judge::judgeThroughCallers(ObjectId Function,
   return Best;
 }
 
+/// Whether \p After has all that \p Before has of what the evaluator cannot
+/// see.
+static bool keepsUnseen(const Code &Before, const Code &After) {
+  auto UnseenOf = [](const Code &Body) {
+    std::multiset<uint64_t> All;
+    for (const Op &O : Body.Ops)
+      if (O.Unseen)
+        All.insert(O.Unseen);
+    return All;
+  };
+  return std::ranges::includes(UnseenOf(After), UnseenOf(Before));
+}
+
 Verdict Judge::judge(ObjectId Function, const llvm::Module &Live,
                      bool SeesCallers) {
   if (Wrong.contains(Function))
@@ -97,6 +112,8 @@ Verdict Judge::judge(ObjectId Function, const llvm::Module &Live,
     return judgeThroughCallers(Function, Live);
   Verdict Found = search({*Before, *After, Start::AnyTime, KeepsLibraryCalls},
                          Function, Live);
+  if (!Found.Counterexample && !keepsUnseen(*Before->Body, *After->Body))
+    Found.Obstacle = v1::OBSTACLE_THREADS_OR_ASSEMBLY;
   return Found.Counterexample && SeesCallers
              ? judgeThroughCallers(Function, Live)
              : Found;
@@ -118,19 +135,26 @@ std::vector<Verdict> Judge::judgeChanges(const llvm::Module &Live,
   SmallVector<ObjectId> Changed = Module.changed();
   KeepsLibraryCalls = keepsLibraryCalls(Changed);
   SetVector<ObjectId> Functions;
+  bool ChangesInterface = false;
   for (ObjectId Id : Changed) {
-    const Symbol *Before = Module.find(Id, Side::Before),
-                 *After = Module.find(Id, Side::After);
-    if (isDefined(Before) && isDefined(After) &&
-        !isAsGoodAsDeleted(*After, Live))
-      Functions.insert(Id);
-    else if (Before && After && Before->Initial && After->Initial)
+    const Symbol *Before = Module.find(Id, Side::Before);
+    const Symbol *After = Module.find(Id, Side::After);
+    bool HasOtherValue = Before && After && Before->Initial && After->Initial;
+    if (isDefined(Before) && isDefined(After)) {
+      if (!isAsGoodAsDeleted(*After, Live))
+        Functions.insert(Id);
+    } else if (HasOtherValue && After->IsConstant) {
       for (ObjectId User : Module.usersOf(Id))
         if (isDefined(Module.find(User, Side::Before)))
           Functions.insert(User);
+    } else if (Before && (Before->Body || Before->Initial)) {
+      ChangesInterface |= !Before->IsInternal || HasOtherValue;
+    }
   }
 
   std::vector<Verdict> All;
+  if (ChangesInterface || Functions.empty())
+    All.push_back({.Obstacle = v1::OBSTACLE_OUTSIDE_FUNCTIONS});
   for (ObjectId Function : Functions)
     All.push_back(judge(Function, Live, SeesCallers));
   return All;

@@ -202,8 +202,9 @@ std::optional<Mismatch> Refinement::compareVolatiles() {
   };
   auto IsVague = [](const VolatileAccess &Each) { return !Each.Size; };
   bool AreAlike =
-      any_of(Before.Volatiles, IsVague) || any_of(After.Volatiles, IsVague) ||
-      std::ranges::equal(Before.Volatiles, After.Volatiles, IsAlike);
+      any_of(Before.Volatiles, IsVague) || any_of(After.Volatiles, IsVague)
+          ? Before.Volatiles.empty() == After.Volatiles.empty()
+          : std::ranges::equal(Before.Volatiles, After.Volatiles, IsAlike);
   Before.Volatiles.clear();
   After.Volatiles.clear();
   if (AreAlike)

@@ -194,6 +194,8 @@ Input Search::simplify(const Input &Counterexample) {
       Simple = std::move(Simpler);
     return Works;
   };
+  if (!proves(Simple))
+    return Counterexample;
   constexpr size_t MaxDraws = 200;
   for (const Draw &Each : ArrayRef(Draws).take_front(MaxDraws)) {
     if (Each.Value.isNull() || Try(Simple.with(Each.Key, {})))

@@ -53,29 +53,27 @@ std::optional<Mismatch> Trial::compare() {
   return areAtSameCall() ? Compared.atCall() : Mismatch{v1::DIFFERENCE_ACTION};
 }
 
-bool Trial::reliesOnLibrary(const Mismatch &Found) const {
+bool Trial::reliesOnLibrary() const {
   if (Before.RanOwnLibrary || After.RanOwnLibrary ||
       (!Called.KeepsLibraryCalls &&
        (Before.CalledLibrary || After.CalledLibrary)))
     return true;
 
   auto IsReplaceable = [&](const Machine &In, Side Other) {
-    if (In.status() != Machine::AtCall)
+    if (!In.isAtCall())
       return false;
     const Call &Made = In.call();
     // LLVM rewrites the arguments of mathematical functions too.
     if (Made.isKnownToLlvm())
       return Made.Site->Has.IsAssembly || any_of(Made.Site->Result.Type->Fields,
                                                  std::mem_fn(&Field::Format));
-    if (!Made.Callee || Found.Is != v1::DIFFERENCE_ACTION)
+    if (!Made.Callee || Made.Callee->Body)
       return false;
-    // Passes lower some operations to calls of the run time, whose names are
-    // reserved. They also drop and import the bodies of functions.
-    StringRef Name = Made.Callee->Name;
+    // Passes also declare the functions that they need, and drop or import
+    // bodies.
     const Symbol *Same = Module.find(Made.Callee->Id, Other);
-    return (Other == Side::Before &&
-            (!Same || (Name.starts_with("_") && !Name.starts_with("_Z")))) ||
-           (Same && Same->Body);
+    return (isOfRunTime(*Made.Callee) && !Called.KeepsLibraryCalls) ||
+           (Same ? Same->Body != nullptr : Other == Side::Before);
   };
   return IsReplaceable(Before, Side::After) ||
          IsReplaceable(After, Side::Before);
@@ -106,9 +104,8 @@ Trial::Outcome Trial::run(const Input &Given, uint64_t Fuel,
                               ? v1::OBSTACLE_UNSUPPORTED
                               : After.halt().Obstacle};
     if (std::optional<Mismatch> Found = compare())
-      return reliesOnLibrary(*Found)
-                 ? Outcome{.Obstacle = v1::OBSTACLE_LIBRARY_CALL}
-                 : Outcome{Found};
+      return reliesOnLibrary() ? Outcome{.Obstacle = v1::OBSTACLE_LIBRARY_CALL}
+                               : Outcome{Found};
 
     bool IsAtCall = Before.status() == Machine::AtCall;
     if (Agreed && !Compared.WasVague && (!IsAtCall || Before.callMayExit()))

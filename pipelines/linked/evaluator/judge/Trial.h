@@ -54,7 +54,7 @@ private:
   void start();
   std::optional<Mismatch> compare();
   bool areAtSameCall() const;
-  bool reliesOnLibrary(const Mismatch &Found) const;
+  bool reliesOnLibrary() const;
 
   Refinement Compared;
   UnknownCalls Calls;

@@ -171,7 +171,7 @@ bool UnknownCalls::answer(Machine &Before, Machine *After) {
   for (unsigned N = 0; N < Made.Arguments.size(); ++N) {
     if (Rules.has(N, &ValueRules::IsReturned))
       Returned = N;
-    if (Rules.has(N, &ValueRules::Initializes))
+    if (!Rules.initialized(N).empty())
       Before.giveUp(v1::OBSTACLE_UNSUPPORTED);
   }
   Lanes Value = Unwinds || Returned ? Lanes() : result(Made, Key, Where);

@@ -129,7 +129,8 @@ Object *Machine::access(const Lane &Address, uint64_t Size, uint64_t Align,
   else if (!mayAccess(Address, *Of, How))
     undefined(IsWrite ? "writes memory that its attributes rule out"
                       : "reads memory that its attributes rule out");
-  else if (From == Start::Program && Of->Content && !isStream(*Of))
+  else if (From == Start::Program && Of->Content && !isStream(*Of) &&
+           (Of->Named || !MayReadInput))
     giveUp(v1::OBSTACLE_UNSUPPORTED);
   else if (Objects.bytesInUse() + Size > MaxBytesInUse)
     giveUp(v1::OBSTACLE_OUT_OF_FUEL);
@@ -214,7 +215,7 @@ bool Machine::store(const Lane &Address, const Shape &Type, uint64_t Align,
              IsBigEndian);
       if (Part.IsPointer &&
           Parameters.any(Each.Basis, [&](const Bases::Entry &Parameter) {
-            return Parameter.IsNoCapture && Parameter.Frame > Of->Time;
+            return Parameter.IsNotStored && Parameter.Frame > Of->Time;
           }))
         Captures.push_back(advance(Address, Part.Offset));
     }

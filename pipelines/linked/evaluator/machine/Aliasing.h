@@ -17,7 +17,7 @@ public:
     /// When the call started.
     uint32_t Frame = 0;
     llvm::ModRefInfo Access = llvm::ModRefInfo::ModRef;
-    bool IsNoAlias = false, IsNoCapture = false;
+    bool IsNoAlias = false, IsNoCapture = false, IsNotStored = false;
     /// The call has not ended.
     bool IsActive = true;
   };

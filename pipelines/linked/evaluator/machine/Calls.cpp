@@ -81,6 +81,9 @@ void Machine::makeCall(const Op &O) {
   const Symbol *Callee = Pending.Callee;
   if (O.Intrinsic)
     callIntrinsic(O);
+  else if (O.Has.HasWrongConvention && !Pending.isKnownToLlvm())
+    giveUp(Callee->Body ? v1::OBSTACLE_UNSPECIFIED : v1::OBSTACLE_UNSUPPORTED,
+           "calls a function with another calling convention than its own");
   else if (Callee && Callee->Body && !fits(O, *Callee->Body))
     giveUp(v1::OBSTACLE_UNSUPPORTED);
   else if (Callee && Callee->Body)
@@ -120,7 +123,7 @@ void Machine::callUnknown() {
   uint64_t Key = mix(Place::Result, Pending.Target.Bits);
   bool IsKnown = !Pending.isKnownToLlvm() && From != Start::Program;
   for (auto [N, Argument] : enumerate(Pending.Arguments)) {
-    if (Rules.has(N, &ValueRules::Initializes) ||
+    if (!Rules.initialized(N).empty() ||
         (From == Start::Program && !Rules.effects().onlyReadsMemory())) {
       giveUp(v1::OBSTACLE_UNSUPPORTED);
       return;
@@ -149,10 +152,15 @@ void Machine::passParameter(unsigned N, Lane &Argument) {
   BothRules Rules = Top->rules();
   if (!Argument.isDefined())
     return;
-  Bases::Entry New{Argument.Basis, Top->Time, Rules.access(N),
+  Bases::Entry New{Argument.Basis,
+                   Top->Time,
+                   Rules.access(N),
                    Rules.has(N, &ValueRules::IsNoAlias),
-                   Rules.has(N, &ValueRules::IsNoCapture)};
-  if (New.Access != ModRefInfo::ModRef || New.IsNoAlias || New.IsNoCapture ||
+                   Rules.has(N, &ValueRules::IsNoCapture),
+                   Rules.has(N, &ValueRules::IsNotStored)};
+  if (isStrict() && From != Start::Program && Frames.size() > 1)
+    forgetInitialized(Argument, Rules.initialized(N));
+  if (New.Access != ModRefInfo::ModRef || New.IsNoAlias || New.IsNotStored ||
       Top->ToArguments != Top->ToOthers)
     Argument.Basis = Parameters.add(New);
 }
@@ -180,6 +188,11 @@ void Machine::enter(const Symbol &Function, const CallRules &Site,
   const size_t MaxDepth = From == Start::Program ? 5000 : 40;
   if (Frames.size() == MaxDepth) {
     giveUp(v1::OBSTACLE_OUT_OF_FUEL);
+    return;
+  }
+  auto IsSame = [&](const Frame &Each) { return Each.Function == &Function; };
+  if (Function.Rules->NoRecurse && any_of(Frames, IsSame)) {
+    undefined("calls a `norecurse` function that is running already");
     return;
   }
   RanOwnLibrary |= Function.Library.has_value();

@@ -23,6 +23,7 @@ void Machine::start(const Symbol &Function, ArrayRef<Lanes> Arguments) {
   LastShared.reset();
   RanOwnLibrary = CalledLibrary = false;
   Top = nullptr;
+  Pending.Site = nullptr;
   Steps = Clock = 0;
   Now = Running;
 

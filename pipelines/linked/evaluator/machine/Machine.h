@@ -50,7 +50,7 @@ struct Call {
 
 struct VolatileAccess {
   Lane Address;
-  /// Zero for memcpy and its kin, which make accesses of any number and size.
+  /// Zero for memcpy and for atomics, which may become any number of accesses.
   uint64_t Size = 0;
   /// Empty for a load.
   Lanes Stored;
@@ -106,6 +106,8 @@ public:
   /// \name Calls.cpp
   /// @{
   const Call &call() const { return Pending; }
+  /// Whether it has stopped at call(), to wait or for good.
+  bool isAtCall() const { return Top && Top->At == Pending.Site; }
   /// Whether the pending call is free never to return.
   bool callMayExit() const;
 
@@ -148,6 +150,8 @@ public:
   /// The run gives up after this much work, which is about one per instruction.
   uint64_t Fuel = 0, Steps = 0;
   bool ChecksAliasing = false;
+  /// A program may read the objects of the input, which are made up.
+  bool MayReadInput = false;
   /// Those since the user of the machine has last cleared them.
   std::vector<VolatileAccess> Volatiles;
   /// The latest access to a shared object, as its address and its size.
@@ -228,6 +232,7 @@ private:
   /// @{
   void allocate(const Op &O);
   void loadOrStore(const Op &O);
+  void noteVolatile(const VolatileAccess &Made);
   void exchange(const Op &O);
   bool transfer(llvm::Intrinsic::ID Id);
   void markLifetime(bool Starts);
@@ -242,6 +247,8 @@ private:
   bool requireDefined(const Lane &Value);
   bool requireBytes(const Lane &Address, uint64_t Size);
   void assume(const Op &O);
+  void forgetInitialized(const Lane &Address,
+                         llvm::ArrayRef<llvm::ConstantRange> Ranges);
   bool keepsTailCall();
   bool keepsEffects();
   bool keepsCaptures();

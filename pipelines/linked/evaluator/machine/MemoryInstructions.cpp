@@ -41,10 +41,16 @@ void Machine::loadOrStore(const Op &O) {
   }
   if (O.Metadata)
     obey(*Moved.Type, resultOf(O), *O.Metadata, ValueRules());
-  if (O.Has.IsVolatile && spaceOf(Address.Object) != Space::Local &&
+  if (O.Has.IsVolatile)
+    noteVolatile({Address, O.Has.IsAtomic ? 0 : Moved.Type->StoreSize,
+                  IsLoad ? Lanes() : Lanes(value(Moved))});
+}
+
+/// Passes split and retype the volatile accesses to a local.
+void Machine::noteVolatile(const VolatileAccess &Made) {
+  if (Top->At->Has.IsVolatile && spaceOf(Made.Address.Object) != Space::Local &&
       From != Start::Program)
-    Volatiles.push_back({Address, Moved.Type->StoreSize,
-                         IsLoad ? Lanes() : Lanes(value(Moved))});
+    Volatiles.push_back(Made);
 }
 
 static Lane update(AtomicRMWInst::BinOp Operation, const Field &Type,
@@ -106,6 +112,7 @@ void Machine::exchange(const Op &O) {
     New.push_back(select(Out[1], scalar(O.Operands[2]), Out[0]));
   }
   store(Address, Type, O.Align, New);
+  noteVolatile({Address});
 }
 
 /// Runs the pending call as memcpy, memmove or memset.
@@ -114,8 +121,10 @@ bool Machine::transfer(Intrinsic::ID Id) {
   std::optional<uint64_t> Size = number(2);
   if (!Size || (*Size && !keepsTailCall()))
     return false;
-  if (Top->At->Has.IsVolatile && From != Start::Program)
-    Volatiles.emplace_back();
+  if (*Size)
+    noteVolatile({To});
+  if (*Size && Id != Intrinsic::memset)
+    noteVolatile({Source});
   if (Id == Intrinsic::memset)
     return fill(To,
                 Source.width() == 8

@@ -93,6 +93,24 @@ void Machine::assume(const Op &O) {
   }
 }
 
+/// LLVM may drop the stores before a call to the bytes that it initialises. If
+/// the callee then reads them, the attribute is at fault and not the pass.
+void Machine::forgetInitialized(const Lane &Address,
+                                ArrayRef<ConstantRange> Ranges) {
+  constexpr int64_t MaxSize = 4096;
+  Object *Of = Ranges.empty() || !Address.isSure()
+                   ? nullptr
+                   : Objects.find(Address.Object);
+  for (const ConstantRange &Each : Ranges) {
+    int64_t Offset = Address.offset() + Each.getLower().getSExtValue();
+    int64_t Size =
+        std::min((Each.getUpper() - Each.getLower()).getSExtValue(), MaxSize);
+    if (Of && !Of->IsDead && Of->contains(Offset, Size))
+      Objects.write(*Of, Offset,
+                    SmallVector<Cell, 32>(Size, {.Is = State::Unknown}));
+  }
+}
+
 /// Whether the pending call gets no alloca of its caller, if it is a tail call.
 bool Machine::keepsTailCall() {
   BothRules Rules = Pending.rules();
@@ -148,8 +166,15 @@ bool Machine::keepsCaptures() {
     const Object &Of = *Objects.find(Address.Object);
     Cell Byte;
     Objects.read(Of, Address.offset(), Byte);
-    IsKept &= Of.IsDead || Of.Time >= Top->Time || Byte.Is != State::Defined ||
-              !Parameters.any(Byte.Basis, IsOwn);
+    if (Of.IsDead || Of.Time >= Top->Time || Byte.Is != State::Defined)
+      continue;
+    IsKept &= !Parameters.any(Byte.Basis, IsOwn);
+    // Whether a partial promise is broken depends on what the copy is used for.
+    if (isStrict() && IsKept &&
+        Parameters.any(Byte.Basis, [&](const Bases::Entry &Parameter) {
+          return Parameter.IsNotStored && Parameter.Frame == Top->Time;
+        }))
+      return giveUp(v1::OBSTACLE_UNDEFINED_BEFORE);
   }
   return IsKept || undefined("captures a pointer that it promises not to");
 }

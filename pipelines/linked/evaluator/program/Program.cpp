@@ -20,12 +20,15 @@ namespace {
 
 class Program {
 public:
-  Program(const Snapshot &Module, Side As)
-      : Module(Module), Outside(Module.layout(), {}, {}),
+  /// With more than its own name as arguments, it gets empty strings.
+  Program(const Snapshot &Module, Side As, unsigned ArgumentCount = 1)
+      : Module(Module), ArgumentCount(ArgumentCount),
+        Outside(Module.layout(), {}, {}),
         Running(Module, As, Start::Program, Outside) {
     Outside.reset(NoInput);
     Running.Fuel = ProgramFuel * (As == Side::After ? 2 : 1);
     Running.ChecksAliasing = true;
+    Running.MayReadInput = ArgumentCount > 1;
   }
 
   v1::ProgramRun run(const Symbol &Main, const Names &Name) {
@@ -36,6 +39,8 @@ public:
       answer(Running.call());
     if (Running.status() == Machine::Returned)
       exit(Running.result().empty() ? Lane::of(8, 0) : Running.result()[0]);
+    Run.set_has_any_status(Running.status() == Machine::Returned &&
+                           Running.result().empty());
     if (Run.has_exit_status())
       return Run;
 
@@ -53,16 +58,24 @@ public:
   }
 
 private:
-  /// `argc` is 1, and what `argv` holds is unknown.
+  /// Without arguments, what `argv` holds is unknown.
   void start(const Symbol &Main) {
     SmallVector<Lanes, 3> Arguments;
     for (auto [N, Parameter] : enumerate(Main.Body->Parameters)) {
       Lanes &Argument = Arguments.emplace_back();
       for (const Field &Part : Parameter.Type->Fields)
-        Argument.push_back(N == 0 ? Lane::of(Part.Width, 1)
-                                  : Lane::unknown(Part.Width));
+        if (N == 0)
+          Argument.push_back(Lane::of(Part.Width, ArgumentCount));
+        else
+          Argument.push_back(Running.MayReadInput ? Outside.draw(N, Part, {})
+                                                  : Lane::unknown(Part.Width));
     }
     Running.start(Main, Arguments);
+  }
+
+  void signal(int Number) {
+    Run.set_exit_status(SignalStatus + Number);
+    Run.set_is_signaled(true);
   }
 
   void exit(const Lane &Status) {
@@ -75,7 +88,11 @@ private:
     if (!Stream.isDefined() || !Stream.Origin)
       return "";
     const Place &Where = Outside.draws()[Stream.Origin - 1].Where;
-    return Module.find(Outside.content(Where.Owner).Owner, Side::After)->Name;
+    ObjectId Owner =
+        Where.Is == Place::Memory ? Outside.content(Where.Owner).Owner : 0;
+    return spaceOf(Owner) == Space::Symbol
+               ? StringRef(Module.find(Owner, Side::After)->Name)
+               : "";
   }
 
   void returnNumber(uint64_t Number) {
@@ -182,9 +199,9 @@ private:
     bool IsLibrary =
         Made.Callee && Made.Callee->Library && Made.Site->Has.HasCalleesType;
     if (Made.Site->Intrinsic)
-      Run.set_exit_status(SignalStatus + SIGILL);
+      signal(SIGILL);
     else if (Name == "abort" || Name == "__assert_fail")
-      Run.set_exit_status(SignalStatus + SIGABRT);
+      signal(SIGABRT);
     else if (Name == "exit" && Made.Arguments.size() == 1 &&
              Made.Arguments[0].size() == 1)
       exit(Made.Arguments[0][0]);
@@ -196,6 +213,7 @@ private:
   }
 
   const Snapshot &Module;
+  const unsigned ArgumentCount;
   const Input NoInput{.IsTame = true};
   World Outside;
   Machine Running;
@@ -203,6 +221,27 @@ private:
 };
 
 } // namespace
+
+/// A program may count on being given arguments. Its undefined behaviour is its
+/// own fault only if it is there with some too.
+static v1::ProgramRun runOriginal(const Snapshot &Module, const Symbol &Main,
+                                  const Names &Name) {
+  constexpr unsigned MaxArguments = 4;
+  v1::ProgramRun Run = Program(Module, Side::Before).run(Main, Name);
+  for (unsigned Count = 2;
+       Count <= MaxArguments && Run.has_undefined_behavior() &&
+       !Main.Body->Parameters.empty();
+       ++Count) {
+    v1::ProgramRun Other = Program(Module, Side::Before, Count).run(Main, Name);
+    if (Other.has_undefined_behavior() &&
+        Other.end().instruction() == Run.end().instruction())
+      continue;
+    Run.set_detail("may need arguments, as without any it " +
+                   Run.undefined_behavior());
+    Run.set_obstacle(v1::OBSTACLE_UNDEFINED_BEFORE);
+  }
+  return Run;
+}
 
 v1::ProgramRun runProgram(const Snapshot &Module, const llvm::Module &Live,
                           Side As) {
@@ -213,7 +252,9 @@ v1::ProgramRun runProgram(const Snapshot &Module, const llvm::Module &Live,
   };
   if (isDefined(Main) && !Lists("llvm.global_ctors") &&
       !Lists("llvm.global_dtors"))
-    return Program(Module, As).run(*Main, Names(Module, Live));
+    return As == Side::Before
+               ? runOriginal(Module, *Main, Names(Module, Live))
+               : Program(Module, As).run(*Main, Names(Module, Live));
   v1::ProgramRun NotRun;
   NotRun.set_obstacle(v1::OBSTACLE_UNSUPPORTED);
   NotRun.set_detail("has constructors or destructors");

@@ -29,7 +29,10 @@ struct Flags {
   bool IsApproximate : 1 = false;
   bool MayFlushDenormals : 1 = false;
   bool IsVolatile : 1 = false;
+  bool IsAtomic : 1 = false;
   bool IsTail : 1 = false;
+  /// For a call: its callee has another calling convention.
+  bool HasWrongConvention : 1 = false;
   bool IsAssembly : 1 = false;
   /// For a call: it is direct, and its type is that of its callee.
   bool HasCalleesType : 1 = false;
@@ -38,7 +41,7 @@ struct Flags {
   /// For an alloca: it is only loaded and stored, so no pointer outlives it.
   bool IsDirect : 1 = false;
   /// Leaves no padding, so that flags can be hashed as one word.
-  unsigned Unused : 14 = 0;
+  unsigned Unused : 12 = 0;
 };
 
 /// \name Integers.cpp
