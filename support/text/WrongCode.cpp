@@ -85,6 +85,7 @@ std::string describeGaps(const v1::Judged &Judged) {
   std::vector<v1::Judged::Gap> Gaps(Judged.gaps().begin(), Judged.gaps().end());
   std::ranges::sort(Gaps, std::greater(), &v1::Judged::Gap::changes);
   std::vector<std::string> Parts;
+  Parts.reserve(Gaps.size());
   for (const v1::Judged::Gap &Gap : Gaps)
     Parts.push_back(
         fmt::format("{} {}", Gap.changes(), describeGap(Gap.obstacle())));

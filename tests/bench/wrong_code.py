@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from measure import BIN, cost, total
+from measure import BIN, Command, cost, total
 from speed import compare
 
 EDITS = BIN.parent / "tests/wrong-edits.so"
@@ -17,8 +17,8 @@ Json = dict[str, Any]
 
 
 def check(scratch: Path, *words: str | Path) -> Json:
-    command = [BIN / "passblame", "check", "--checks", "wrong-code", "--no-cache",
-               "--format", "json", "--db", scratch / "db", *words]
+    command: Command = [BIN / "passblame", "check", "--checks", "wrong-code", "--no-cache",
+                        "--format", "json", "--db", scratch / "db", *words]
     report: Json = json.loads(subprocess.run(command, stdout=subprocess.PIPE).stdout)
     return report
 

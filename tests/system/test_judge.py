@@ -110,7 +110,8 @@ class Judge(Test):
             (WRONG, ("i32 ()", "i32 () memory(argmem: read)"), *[result("load i32, ptr @g")] * 2),
             (WRONG, ("ptr (ptr %p)", "ptr (ptr captures(none) %p)"), *["ret ptr %p"] * 2),
             (WRONG, ("i32 (i1 %c)", "i32 (i1 %c) norecurse"),
-             *["br i1 %c, label %x, label %y; x:; call i32 @src(i1 0); ret i32 1; y:; ret i32 0"] * 2),
+             *["br i1 %c, label %x, label %y; x:; call i32 @src(i1 0); ret i32 1; "
+               "y:; ret i32 0"] * 2),
             (WRONG, ("void ()", "void () nounwind"), *["call void @effect(); ret void"] * 2),
             (WRONG, "void ()", "%s = alloca i32; call void @take(ptr %s); ret void",
              "%s = alloca i32; tail call void @take(ptr %s); ret void"))
@@ -174,7 +175,8 @@ class Judge(Test):
             (RIGHT, POINTERS, "store i16 1, ptr %p; store i32 2, ptr %p; ret i32 0",
              "store i32 2, ptr %p; ret i32 0"),
             (RIGHT, POINTERS, "call void @llvm.memmove.p0.p0.i64(ptr %p, ptr %q, i64 8, i1 0); "
-             "ret i32 0", "%v = load i64, ptr %q, align 1; store i64 %v, ptr %p, align 1; ret i32 0"),
+             "ret i32 0",
+             "%v = load i64, ptr %q, align 1; store i64 %v, ptr %p, align 1; ret i32 0"),
             (RIGHT, TWO, local + result("load i32, ptr %s"), "ret i32 %a"),
             (WRONG, TWO, local + result("load i32, ptr %s"),
              "%s = alloca i32; call void @llvm.lifetime.start.p0(ptr %s); store i32 %a, ptr %s; "
@@ -242,7 +244,8 @@ class Judge(Test):
              result("load atomic i32, ptr %p monotonic, align 4")),
             (WRONG, TWO, "call void @empty(); ret i32 0", "call fastcc void @empty(); ret i32 0"))
         variable = "@v = global i32 {}\ndefine i32 @f() {{\n%r = load i32, ptr @v\nret i32 %r\n}}"
-        self.json("judge", *(self.write(f"v{n}.ll", variable.format(n)) for n in (1, 2)), status=125)
+        modules = [self.write(f"v{n}.ll", variable.format(n)) for n in (1, 2)]
+        self.json("judge", *modules, status=125)
 
     def test_two_modules_and_what_their_callers_do(self):
         module = ("define internal i32 @half(i32 %x) {{\n{}\n}}\n"
@@ -268,7 +271,7 @@ class Judge(Test):
                           "define i8 @tgt() {\nret i8 2\n}\n")
         [found] = self.json("judge", pair, status=1)["findings"]
         self.assertNotIn("repro", self.passblame("judge", pair).stdout)
-        self.assertEqual(self.passblame("repro", found["id"], "-o", self.folder / "bug").returncode, 2)
+        self.json("repro", found["id"], "-o", self.folder / "bug", status=2)
 
     def test_a_file_as_saved_on_windows_and_an_older_llvm(self):
         path = self.folder / "pair.ll"

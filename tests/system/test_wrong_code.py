@@ -30,11 +30,11 @@ class WrongCode(Test):
         return self.check(*WRONG_CODE, "--", "clang", "-w", *words, **options)
 
     def test_the_counterexample_repeats_and_is_in_plain_words(self):
-        words = (*WRONG_CODE, "--no-cache", CASES / "constraint-elimination-int64-min-offset/input.ll",
-                 "-p", "constraint-elimination")
+        words = (*WRONG_CODE, "--no-cache", "-p", "constraint-elimination",
+                 CASES / "constraint-elimination-int64-min-offset/input.ll")
         text = self.passblame("check", *words).stdout
         self.assertIn("constraint-elimination produces wrong code in below_floor", text)
-        self.assertIn("the result is 1 before, but 0 after\n  with this input:\n    %level = ", text)
+        self.assertIn("the result is 1 before, but 0 after\n  with this input:\n    %level", text)
         self.assertIn("wrong-code judged 1 of 1 change", text)
         first, second = (self.check(*words)["findings"][0]["counterexample"] for _ in range(2))
         self.assertEqual(first, second)
@@ -93,7 +93,8 @@ class WrongCode(Test):
         report = self.check(*WRONG_CODE, "--", "clang-16", "-O2", VECTORIZED / "source.c", status=1)
         self.assertEqual((report["engine"], blame(report)), ("ENGINE_STOCK", IN_VECTORIZER))
         self.assertIn("vector.body", report["findings"][0]["diff"])
-        self.check(*WRONG_CODE, "--", "clang-16", "-O2", "-c", TESTS / "inputs/checksum.c", status=0)
+        self.check(*WRONG_CODE, "--", "clang-16", "-O2", "-c", TESTS / "inputs/checksum.c",
+                   status=0)
 
     def test_dumps_with_unnamed_constants_and_functions_that_the_inliner_empties(self):
         module = self.write("in.ll", """
@@ -156,15 +157,18 @@ class WrongCode(Test):
 
     def test_how_a_program_ends_hides_nothing_and_invents_nothing(self):
         text = SELECTED.read_text()
-        failing = self.write("fails.c", text[:text.rindex("}")].replace("return 0;", "") + "return -1; }")
+        start = text[:text.rindex("}")].replace("return 0;", "")
+        failing = self.write("fails.c", start + "return -1; }")
         self.assertEqual(blame(self.clang("-O2", failing, status=1))[0][1], "x86-isel")
         for code in ('void main(void) { puts("done"); }', 'int main(void) { puts("a"); abort(); }'):
-            report = self.clang("-O2", "-x", "c", self.write("ends.txt", PRINTS.format(code)), status=0)
+            source = self.write("ends.txt", PRINTS.format(code))
+            report = self.clang("-O2", "-x", "c", source, status=0)
             self.assertIn("and as machine code", report["notes"][-1])
 
     def test_a_fault_that_only_the_program_reaches(self):
         source = self.write("prog.c", PRINTS.format(
-            "unsigned hash(unsigned x) { for (int i = 0; i < 99999; i++) x = x * 31 + 7; return x; }\n"
+            "unsigned hash(unsigned x) {\n"
+            "  for (int i = 0; i < 99999; i++) x = x * 31 + 7; return x; }\n"
             "static volatile int seen;\n"
             "__attribute__((noinline)) void gets_miscompiled(void) { if (hash(1)) seen = 5; }\n"
             'int main(void) { gets_miscompiled(); printf("saw %d\\n", seen); }'))
@@ -205,8 +209,8 @@ class WrongCode(Test):
                 (VECTORIZED, ["--reduce"], ["0", "1"]), (VECTORIZED, [], ["0", "1"]),
                 (CASES / "expand-wide-sitofp-overflow", [], ["1"])):
             folder, commands = self.reproduce(case, *options)
-            self.assertEqual([run("sh", "-c", each, cwd=folder).stdout.strip() for each in commands],
-                             statuses)
+            printed = [run("sh", "-c", each, cwd=folder).stdout.strip() for each in commands]
+            self.assertEqual(printed, statuses)
             if options:
                 self.assertLess((folder / "input.ll").read_text().count("\n"), 35)
 

@@ -215,7 +215,7 @@ private:
   Code &Into;
   const Flags OfFloats;
   DenseMap<const Value *, Operand> Operands;
-  DenseMap<const BasicBlock *, int64_t> Blocks;
+  DenseMap<const BasicBlock *, unsigned> Blocks;
 };
 
 } // namespace

@@ -59,15 +59,14 @@ Verdict Judge::search(const Subject &Called, ObjectId Function,
 /// that they call, whatever a pass knows of the module.
 Verdict Judge::judgeThroughCallers(ObjectId Function,
                                    const llvm::Module &Live) {
-  const Verdict Unjudged{Function, std::nullopt,
-                         v1::OBSTACLE_RELIES_ON_CALLERS};
+  Verdict Best{Function, std::nullopt, v1::OBSTACLE_RELIES_ON_CALLERS};
   // A pass may do the work of constructors, which would have run by then.
   if (Module.hasChanged("llvm.global_ctors"))
-    return Unjudged;
+    return Best;
   constexpr size_t MaxCallers = 3, MaxVisited = 50;
   SetVector<ObjectId> Callers;
   Callers.insert(Function);
-  Verdict Best = Unjudged;
+
   for (size_t Done = 0, Tried = 0;
        Done < std::min(Callers.size(), MaxVisited) && Tried < MaxCallers;
        ++Done) {

@@ -46,8 +46,10 @@ bool Machine::mayAccess(const Lane &Address, const Object &Of,
         return Forbids(Parameter.Access);
       }))
     return false;
-  for (size_t N = Frames.size(); N-- && Frames[N].Time > Of.Time;) {
+  for (size_t N = Frames.size(); N--;) {
     const Frame &Each = Frames[N];
+    if (Each.Time <= Of.Time)
+      break;
     if (Each.IsTailCall && Of.Is == Object::Stack && N &&
         Frames[N - 1].Time <= Of.Time)
       return false;
@@ -116,7 +118,10 @@ Object *Machine::access(const Lane &Address, uint64_t Size, uint64_t Align,
   bool IsWrite = isModSet(How);
   ReadsPoison = Of->IsDead;
   // What `dereferenceable` says of memory that is freed later is not settled.
-  if (Of->IsFreed && !IsWrite && !isStrict())
+  bool MayBeSpeculated = Of->IsFreed && !IsWrite && !isStrict();
+  bool IsMissing = From == Start::Program && Of->Content && !isStream(*Of) &&
+                   (Of->Named || !MayReadInput);
+  if (MayBeSpeculated || IsMissing)
     giveUp(v1::OBSTACLE_UNSUPPORTED);
   else if (Of->IsFreed || (Of->IsDead && IsWrite))
     undefined("accesses an object whose life has ended");
@@ -129,9 +134,7 @@ Object *Machine::access(const Lane &Address, uint64_t Size, uint64_t Align,
   else if (!mayAccess(Address, *Of, How))
     undefined(IsWrite ? "writes memory that its attributes rule out"
                       : "reads memory that its attributes rule out");
-  else if (From == Start::Program && Of->Content && !isStream(*Of) &&
-           (Of->Named || !MayReadInput))
-    giveUp(v1::OBSTACLE_UNSUPPORTED);
+
   else if (Objects.bytesInUse() + Size > MaxBytesInUse)
     giveUp(v1::OBSTACLE_OUT_OF_FUEL);
   else if (ChecksAliasing && !(Of->Named && Of->Named->IsConstant))

@@ -138,7 +138,8 @@ private:
       if (Each.Type.Format)
         Value = formatv("bitcast (i{0} {1} to {2})", Each.Type.Width, Value,
                         Element);
-      Elements.push_back(T->isVectorTy() ? Element + " " + Value : Value);
+      Elements.push_back(
+          T->isVectorTy() ? formatv("{0} {1}", Element, Value).str() : Value);
     }
     // These decide how it is passed.
     AttributeSet All =

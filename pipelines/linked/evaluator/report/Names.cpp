@@ -70,7 +70,7 @@ v1::ProgramRun::Place Names::place(Location At) const {
   const Function *F = function(At.Function);
   if (!F || At.Index >= F->getInstructionCount())
     return Found;
-  const Instruction &I = *std::next(inst_begin(F), At.Index);
+  const Instruction &I = *std::next(inst_begin(F), static_cast<int>(At.Index));
   std::string Text;
   raw_string_ostream(Text) << I;
   Found.set_function(toUtf8(F->getName()));

@@ -131,7 +131,8 @@ void applyFastMath(Flags Has, const fltSemantics &Format, Lane &Result) {
 }
 
 /// Gives \p A the sign of \p Sign. This works on bits, even those of a NaN.
-static Lane copySign(Flags Has, const fltSemantics &Format, Lane A, Lane Sign) {
+static Lane copySign(Flags Has, const fltSemantics &Format, Lane A,
+                     const Lane &Sign) {
   applyFastMath(Has, Format, A);
   if (!A.isDefined() || !Sign.isDefined())
     return passOn(lessDefined(A, Sign), A.width());

@@ -134,6 +134,7 @@ inline Lane passOn(const Lane &Operand, unsigned Width) {
 
 /// Of two operands that are not both defined, the one that decides the result.
 inline const Lane &lessDefined(const Lane &A, const Lane &B) {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): as std::min does.
   return A.isPoison() || (A.isUnknown() && !B.isPoison()) ? A : B;
 }
 

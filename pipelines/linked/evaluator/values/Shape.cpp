@@ -1,5 +1,6 @@
 #include "pipelines/linked/evaluator/values/Shape.h"
 
+#include "llvm/ADT/Sequence.h"
 #include "llvm/IR/DataLayout.h"
 #include "llvm/IR/DerivedTypes.h"
 
