@@ -8,7 +8,14 @@ from harness import FAULTS, TESTS, VICTIMS, Test, blame, run
 class Bisect(Test):
     def setUp(self):
         super().setUp()
-        source, program = TESTS / "inputs/checksum.c", self.folder / "program"
+        # The evaluator cannot run getpid(), so only the test can tell what is wrong.
+        source = self.write("checksum.c", f"""
+            #include <unistd.h>
+            #define main checksum
+            #include "{TESTS}/inputs/checksum.c"
+            #undef main
+            int main(void) {{ return getpid() > 0 ? checksum() : 1; }}""")
+        program = self.folder / "program"
         self.module = self.folder / "checksum.bc"
         run("clang", "-O2", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c", source,
             "-o", self.module, check=True)
@@ -87,17 +94,26 @@ class Bisect(Test):
               %sum = add i64 %wide, %base
               ret i64 %sum
             }
+            declare i32 @getpid()
             define i32 @main() {
+              call i32 @getpid()
               %wrapped = call i64 @widen(i32 2147483647, i64 0)
               %wrong = icmp sgt i64 %wrapped, 0
               %status = zext i1 %wrong to i32
               ret i32 %status
             }""")
         test = f"cd {self.folder} && clang {{}} -o wrap && ./wrap"
-        report = self.json("bisect", "--test", test, module, "--codegen", "--load-pass-plugin",
-                           FAULTS, "-p", "fault-function<wrong-flag;widen>", status=1)
+        bisect = ["bisect", "--test", test, module, "--codegen", "--load-pass-plugin", FAULTS,
+                  "-p", "fault-function<wrong-flag;widen>"]
+        report = self.json(*bisect, status=1)
         self.assertEqual(report["findings"][0]["guilt"], "GUILT_CAUSES_OR_EXPOSES")
         self.assertIn("loses its nsw", "".join(report["notes"]))
+
+        # In a program that it can run, the evaluator settles whose fault it is.
+        module.write_text(module.read_text().replace("call i32 @getpid()", ""))
+        report = self.json(*bisect, status=1)
+        self.assertEqual(blame(report), [("MISCOMPILE", "fault-function", "widen")])
+        self.assertEqual(report["findings"][0]["guilt"], "GUILT_UNSPECIFIED")
 
     def test_the_passes_that_cannot_be_skipped_are_listed(self):
         module = self.write("wide.ll", """define float @f(i256 %x) {
