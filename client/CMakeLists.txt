@@ -36,6 +36,7 @@ add_library(passblame-client STATIC
   launch/Watch.cpp
   render/CiFormats.cpp
   render/Comparison.cpp
+  render/Costs.cpp
   render/Html.cpp
   render/Junit.cpp
   render/Lists.cpp
@@ -47,19 +48,32 @@ add_library(passblame-client STATIC
   searches/Bisect.cpp
   searches/CompiledProgram.cpp
   searches/Reduce.cpp
+  searches/Regress.cpp
   searches/Reproduce.cpp
+  searches/SameBug.cpp
   searches/bisect/Codegen.cpp
   searches/bisect/Search.cpp
   searches/bisect/TestRunner.cpp
   searches/bisect/UserTest.cpp
+  searches/regress/CodegenCrossing.cpp
+  searches/regress/CompileTime.cpp
+  searches/regress/Compiler.cpp
+  searches/regress/Course.cpp
+  searches/regress/Crossing.cpp
+  searches/regress/Gauges.cpp
+  searches/regress/OptimizerCrossing.cpp
+  searches/regress/Steps.cpp
   searches/repro/BugReport.cpp
   searches/repro/CaseRunner.cpp
   searches/repro/Narrow.cpp
   searches/repro/NarrowLlc.cpp
   searches/repro/NarrowOpt.cpp
   searches/repro/PassList.cpp
+  searches/repro/Regression.cpp
   searches/repro/Script.cpp
+  searches/repro/StoredCase.cpp
   searches/repro/Tools.cpp
+  searches/repro/Versions.cpp
   sweep/Corpus.cpp
   sweep/Import.cpp
   sweep/Plan.cpp
@@ -80,8 +94,10 @@ add_executable(passblame
   cli/JudgeCommand.cpp
   cli/LookupCommands.cpp
   cli/Main.cpp
+  cli/RegressCommand.cpp
   cli/ReproCommand.cpp
   cli/RequestOptions.cpp
+  cli/SameAs.cpp
   cli/SourceLines.cpp
   cli/StoredSweepCommands.cpp
   cli/SweepCommand.cpp

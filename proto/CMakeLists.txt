@@ -1,7 +1,7 @@
 set(generated "${PROJECT_BINARY_DIR}/generated")
 file(MAKE_DIRECTORY "${generated}")
 
-set(protos request reason report job sweep run worker build service)
+set(protos request reason report measure job sweep run worker build service)
 list(TRANSFORM protos APPEND .proto OUTPUT_VARIABLE proto_files)
 foreach(name IN LISTS protos)
   set(base "${generated}/proto/${name}")

@@ -30,6 +30,10 @@ static absl::Status claimFiles(Database &Db, v1::Request &Request,
     Files.push_back(Request.mutable_module());
   for (v1::File &File : *Request.mutable_side_files())
     Files.push_back(&File);
+  if (Request.has_baseline())
+    RETURN_IF_ERROR(claimFiles(Db,
+                               *Request.mutable_baseline()->mutable_request(),
+                               /*HasStoredModule=*/true));
   for (v1::File *File : Files) {
     ASSIGN_OR_RETURN(uint64_t Size, claimFile(Db, File->sha256()));
     File->set_size(Size);
@@ -58,6 +62,9 @@ absl::StatusOr<AdmittedJob> admitJob(ServerState &State,
                                      const std::string &Submitter) {
   if (Submission.request().has_inquiry() || Submission.request().hasty())
     return absl::InvalidArgumentError("inquiry and hasty are for Try only");
+  if (Submission.request().has_baseline())
+    return absl::InvalidArgumentError(
+        "a baseline is for Record only; `passblame regress` makes the runs");
   RETURN_IF_ERROR(checkLabels(Submission.labels()));
   v1::Job Job;
   if (!Submission.idempotency_key().empty())
@@ -91,7 +98,7 @@ static absl::Status admitFromClient(ServerState &State, v1::Job &Job) {
   return absl::OkStatus();
 }
 
-static absl::StatusOr<v1::Job> admitOwnCompiler(ServerState &State,
+static absl::StatusOr<v1::Job> admitClientsWord(ServerState &State,
                                                 const v1::RecordRequest &Found,
                                                 const std::string &Submitter) {
   RETURN_IF_ERROR(checkLabels(Found.labels()));
@@ -120,15 +127,18 @@ absl::StatusOr<v1::Job> admitRecord(ServerState &State,
                                     const v1::RecordRequest &Found,
                                     const std::string &Submitter) {
   if (isOwnCompiler(Found.request().llvm()) && !State.Config.isEmbedded())
-    return admitOwnCompiler(State, Found, Submitter);
+    return admitClientsWord(State, Found, Submitter);
+  if (Found.request().has_baseline() &&
+      std::ranges::all_of(Found.report().findings(), isRegression))
+    return admitClientsWord(State, Found, Submitter);
   v1::Report Report = Found.report();
   // The server can check for any other kind itself, so it takes no client's
   // word.
   if (Report.findings_size() != 1 ||
       Report.findings(0).kind() != v1::FINDING_KIND_MISCOMPILE)
     return absl::InvalidArgumentError(
-        "only a miscompile can be recorded, or the report of a compiler of the "
-        "client's own");
+        "only a miscompile can be recorded, or regressions, or the report of a "
+        "compiler of the client's own");
   v1::SubmitRequest Submission;
   *Submission.mutable_request() = Found.request();
   Submission.set_no_cache(true);
@@ -145,7 +155,7 @@ absl::StatusOr<v1::Job> admitRecord(ServerState &State,
 absl::Status admitImported(ServerState &State, v1::Job &Job,
                            const std::string &Submitter) {
   Job.set_submitter(Submitter);
-  if (isOwnCompiler(Job.request().llvm()))
+  if (isOwnCompiler(Job.request().llvm()) || Job.request().has_baseline())
     return admitFromClient(State, Job);
   RETURN_IF_ERROR(
       claimFiles(State.Db, *Job.mutable_request(), /*HasStoredModule=*/true));

@@ -15,8 +15,8 @@ add_library(passblame-server STATIC
   JobRun.cpp JobTracker.cpp Keys.cpp Metrics.cpp Peer.cpp Requests.cpp
   Scheduler.cpp Server.cpp Service.cpp Settings.cpp Slots.cpp SweepRun.cpp
   SweepVerdict.cpp Try.cpp Workers.cpp WorkerTask.cpp
-  web/DiffView.cpp web/FindingView.cpp web/Http.cpp web/Pages.cpp web/Template.cpp
-  web/Views.cpp)
+  web/DiffView.cpp web/FindingView.cpp web/Http.cpp web/Pages.cpp web/PlotView.cpp
+  web/Template.cpp web/Views.cpp)
 target_link_libraries(passblame-server
   PUBLIC passblame-grpc passblame-support spdlog::spdlog Threads::Threads
   PRIVATE passblame-storage PkgConfig::httplib PkgConfig::prometheus)

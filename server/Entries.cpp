@@ -160,6 +160,12 @@ std::string subjectOf(v1::Request Request, const std::string &OfSource) {
   for (v1::File &File : *Request.mutable_side_files())
     if (File.name() == Request.origin().output())
       File.Clear();
+  if (Request.has_baseline()) {
+    v1::Baseline &Other = *Request.mutable_baseline();
+    Other.clear_request();
+    Other.clear_llvm_version();
+    Other.clear_pipeline();
+  }
   Request.clear_origin();
   Request.clear_llvm();
   Request.clear_timeout_seconds();

@@ -68,8 +68,10 @@ void setFindingIds(v1::Report &Report, const std::string &Key) {
         Sha256()
             .add(fmt::format("{} {} {} {}", Key, +Finding.kind(),
                              Finding.execution(), Finding.function()))
-            // A listener can find several things in one execution.
-            .add(isFromListener(Finding) ? Finding.message() : "")
+            // These can find several things in one execution.
+            .add(isFromListener(Finding) || isRegression(Finding)
+                     ? Finding.message()
+                     : "")
             .hex()
             .substr(0, Digits));
 }

@@ -20,11 +20,13 @@ add_library(passblame-support STATIC
   repro/ReproCase.cpp
   repro/Commands.cpp
   repro/CompilerCommands.cpp
+  repro/RegressionScript.cpp
   repro/StoredArguments.cpp
   repro/StoredCompilation.cpp
   repro/StoredRequest.cpp
   text/Dates.cpp
   text/Phrases.cpp
+  text/Regressions.cpp
   text/ShellLine.cpp
   text/Strings.cpp
   text/SweepPhrases.cpp)

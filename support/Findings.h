@@ -4,6 +4,7 @@
 #include "proto/sweep.pb.h"
 
 #include <optional>
+#include <vector>
 
 namespace passblame {
 
@@ -30,10 +31,15 @@ inline bool isFromListener(const v1::Finding &Finding) {
   case v1::FINDING_KIND_DEBUG_VARIANCE:
   case v1::FINDING_KIND_NONDETERMINISM:
   case v1::FINDING_KIND_MISCOMPILE:
+  case v1::FINDING_KIND_REGRESSION:
     return false;
   default:
     return true;
   }
+}
+
+inline bool isRegression(const v1::Finding &Finding) {
+  return Finding.kind() == v1::FINDING_KIND_REGRESSION;
 }
 
 /// Whether only the user's own test tells that \p Finding is wrong code.
@@ -42,9 +48,24 @@ inline bool isFromTest(const v1::Finding &Finding) {
          !Finding.has_counterexample();
 }
 
+/// A reduction tries thousands of modules. A test of the user's cannot judge
+/// those, and a run without an end takes too long.
+inline bool canBeReduced(const v1::Finding &Finding) {
+  const v1::MetricGap &Gap = Finding.regression();
+  return !isFromTest(Finding) && Gap.metric() != v1::METRIC_TEST &&
+         !Gap.is_endless();
+}
+
 /// Whether \p Finding is about the change that `judge` was given, and no pass.
 inline bool isFromEdit(const v1::Finding &Finding) {
   return Finding.has_counterexample() && !Finding.stage();
+}
+
+/// Whether `passblame repro` takes \p Finding.
+inline bool hasReproducer(const v1::Finding &Finding) {
+  bool HasModule = Finding.compiler().empty() || Finding.compiler() == "clang";
+  return !isFromListener(Finding) && !isFromEdit(Finding) &&
+         (!isRegression(Finding) || HasModule);
 }
 
 /// A run counts -opt-bisect-limit through both stages, as clang does. Unless
@@ -57,6 +78,19 @@ inline void numberForCommand(v1::Finding &Finding, const v1::Request &Request) {
   Finding.set_opt_bisect_limit(Finding.opt_bisect_limit() -
                                Finding.bisect_offset());
   Finding.clear_bisect_offset();
+}
+
+/// Returns the files that \p Request needs besides its own module.
+inline std::vector<v1::File> furtherFiles(const v1::Request &Request) {
+  std::vector<v1::File> Files(Request.side_files().begin(),
+                              Request.side_files().end());
+  if (Request.has_baseline()) {
+    const v1::Request &Other = Request.baseline().request();
+    Files.push_back(Other.module());
+    Files.insert(Files.end(), Other.side_files().begin(),
+                 Other.side_files().end());
+  }
+  return Files;
 }
 
 /// Whether \p Toolchain names a compiler of a client's own, by its path.

@@ -47,32 +47,15 @@ static void saveOutput(Connection &Service, const std::string &Path,
     Report.set_verdict(Before);
 }
 
-Exit CommandLine::check() {
-  if (Output == "-")
-    UI.Out = stderr;
-  if (NoWait && UI.server().empty())
-    return absl::InvalidArgumentError(
-        "--no-wait needs a daemon to run the job; name one with --server");
-  if (!Output.empty())
-    RETURN_IF_ERROR(reserveOutput(Output));
-  ASSIGN_OR_RETURN(Connection * Service, UI.connect(IfNoDatabase::Create));
-  // Connecting may have created a database at the output's path.
-  if (!Output.empty())
-    RETURN_IF_ERROR(checkNoDatabase(Output));
+absl::StatusOr<std::vector<v1::Report>> CommandLine::checkNamedInput() {
+  ASSIGN_OR_RETURN(Connection * Service, UI.connect());
   ASSIGN_OR_RETURN(InputContext Context, Request.makeContext(*Service));
   Context.Template.set_keep_output(!Output.empty());
   ASSIGN_OR_RETURN(std::vector<Draft> All, Request.readInput(Context));
-  if ((NoWait || Context.Template.keep_output()) && All.size() > 1)
+  if (Context.Template.keep_output() && All.size() > 1)
     return absl::InvalidArgumentError(
-        std::string(NoWait ? "--no-wait" : "--output") +
-        " takes one LLVM, and one module");
+        "--output takes one LLVM, and one module");
   ASSIGN_OR_RETURN(std::vector<v1::Job> Jobs, submit(UI, Context, All));
-  if (NoWait) {
-    UI.print<v1::Job>(Jobs[0], [](const v1::Job &Job, const TextStyle &) {
-      return Job.id() + "\n";
-    });
-    return ExitClean;
-  }
 
   std::vector<v1::Report> Results;
   for (size_t I = 0; I < Jobs.size(); ++I) {
@@ -92,10 +75,8 @@ Exit CommandLine::check() {
       addSourceLine(Results[0], Request, Context);
     }
   }
-  if (wasInterrupted())
-    return ExitInterrupted;
   if (Request.Llvms.size() > 1)
-    return UI.printResult(compare(Results));
+    return Results;
 
   v1::Report Report = Results.size() > 1
                           ? mergeReports(Results, All[0].Request.has_place())
@@ -104,9 +85,47 @@ Exit CommandLine::check() {
       !Jobs[0].request().plugins().empty())
     Report.add_notes("the daemon loaded its own copy of each plugin, which may "
                      "differ from yours");
-  if (Report.has_output() && !Output.empty())
-    saveOutput(*Service, Output, Report);
-  return UI.printResult(Report);
+  return std::vector{Report};
+}
+
+static Exit submitAndReturn(Console &UI, const RequestOptions &Options) {
+  if (UI.server().empty())
+    return absl::InvalidArgumentError(
+        "--no-wait needs a daemon to run the job; name one with --server");
+  ASSIGN_OR_RETURN(Connection * Service, UI.connect());
+  ASSIGN_OR_RETURN(InputContext Context, Options.makeContext(*Service));
+  ASSIGN_OR_RETURN(std::vector<Draft> All, Options.readInput(Context));
+  if (All.size() > 1)
+    return absl::InvalidArgumentError(
+        "--no-wait takes one LLVM, and one module");
+  ASSIGN_OR_RETURN(std::vector<v1::Job> Jobs, submit(UI, Context, All));
+  UI.print<v1::Job>(Jobs[0], [](const v1::Job &Job, const TextStyle &) {
+    return Job.id() + "\n";
+  });
+  return ExitClean;
+}
+
+Exit CommandLine::check() {
+  if (NoWait)
+    return submitAndReturn(UI, Request);
+  if (!Id.empty())
+    return checkSameAs();
+  if (Output == "-")
+    UI.Out = stderr;
+  if (!Output.empty())
+    RETURN_IF_ERROR(reserveOutput(Output));
+  ASSIGN_OR_RETURN(Connection * Service, UI.connect(IfNoDatabase::Create));
+  // Connecting may have created a database at the output's path.
+  if (!Output.empty())
+    RETURN_IF_ERROR(checkNoDatabase(Output));
+  ASSIGN_OR_RETURN(std::vector<v1::Report> Results, checkNamedInput());
+  if (wasInterrupted())
+    return ExitInterrupted;
+  if (Request.Llvms.size() > 1)
+    return UI.printResult(compare(Results));
+  if (Results[0].has_output() && !Output.empty())
+    saveOutput(*Service, Output, Results[0]);
+  return UI.printResult(Results[0]);
 }
 
 /// Reads the input of a \p Command that takes one module and one LLVM.
@@ -218,6 +237,7 @@ void CommandLine::addCheckCommands() {
   Check.add_flag("-S", Request.WritesText, "Make opt's output text");
   Check.add_flag("--no-wait", NoWait, "Print the job's ID and return")
       ->excludes(OutputOption);
+  addSameAsOptions(Check);
 
   CLI::App &Bisect =
       add("bisect", "Find the pass after which your own test fails",

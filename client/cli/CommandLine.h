@@ -7,6 +7,7 @@
 #include "client/cli/Console.h"
 #include "client/cli/RequestOptions.h"
 #include "client/launch/Journal.h"
+#include "client/searches/Regress.h"
 #include "client/searches/Reproduce.h"
 #include "client/sweep/Corpus.h"
 #include "client/sweep/Slurm.h"
@@ -37,6 +38,14 @@ struct SweepOptions {
   SlurmArray Slurm;
 };
 
+/// The ID of a group stands for the group's smallest example.
+absl::StatusOr<v1::Sighting> lookUpFinding(Connection &Service,
+                                           const std::string &Id);
+
+/// Makes \p Context that of a sweep, with the command that follows its paths.
+absl::Status setSweepRules(InputContext &Context, const RequestOptions &Request,
+                           bool AreLitTests);
+
 class CommandLine {
 public:
   CommandLine();
@@ -51,6 +60,7 @@ private:
 
   void addCheckCommands();
   void addJudgeCommand();
+  void addRegressCommand();
   void addReproCommand();
   void addSweepCommand();
   void addBuildCommands();
@@ -59,6 +69,12 @@ private:
   void addUpkeepCommands();
 
   Exit check();
+  /// Returns a report for each LLVM, on the input that the user has named.
+  absl::StatusOr<std::vector<v1::Report>> checkNamedInput();
+  Exit checkSameAs();
+  absl::StatusOr<std::vector<v1::Report>> rerunStored(const v1::Sighting &Seen);
+  Exit regress();
+  Exit regressCorpus(std::array<RequestOptions, 2> Sides, Connection &Service);
   Exit sweep();
   Exit build();
   /// Stores the steps of \p Notes as the sweep \p Name, and returns its ID.
@@ -79,7 +95,7 @@ private:
   v1::SweepStart makeStart(const std::string &Name,
                            const v1::SweepQuery &Query) const;
   /// Prints \p Report with the results of its sweep.
-  Exit printSweep(const v1::SweepReport &Report);
+  Exit printSweep(v1::SweepReport Report);
   Exit reportSweep();
   Exit importSweeps();
 
@@ -90,6 +106,10 @@ private:
   void addInputOptions(CLI::App &Command);
   void addToolOptions(CLI::App &Command);
   void addCheckOptions(CLI::App &Command);
+  void addSameAsOptions(CLI::App &Check);
+  CLI::Option *addKeepOption(CLI::App &Command);
+  CLI::Option *addBaselineToolsOption(CLI::App &Command);
+  void addCorpusOptions(CLI::App &Command);
   void addLimitOptions(CLI::App &Command);
   void addLabelOption(CLI::App &Command, const char *Help);
   void addNameAndJobsOptions(CLI::App &Command);
@@ -127,7 +147,8 @@ private:
   SweepOptions Sweep;
   GateOptions Gate;
   ReproTask Repro;
-  bool NoWait = false;
+  RegressTask Regress;
+  bool NoWait = false, UsesReproducer = false;
   std::string Output, Test, BuildLine, Id, Url, Http = "127.0.0.1:50152";
   std::vector<std::string> Databases;
   v1::ListFindingsRequest Listing;

@@ -18,6 +18,7 @@ CommandLine::CommandLine() {
   addCommonOptions(App, Formats::Plain);
   addCheckCommands();
   addJudgeCommand();
+  addRegressCommand();
   addReproCommand();
   addSweepCommand();
   addBuildCommands();

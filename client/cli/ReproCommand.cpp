@@ -3,13 +3,13 @@
 #include "client/base/Files.h"
 #include "client/base/Output.h"
 #include "client/cli/CommandLine.h"
+#include "client/inputs/command/ToolchainChoice.h"
 #include "client/render/Lists.h"
 #include "support/process/Interruption.h"
 
 namespace passblame {
 
-/// The ID of a group stands for the group's smallest example.
-static absl::StatusOr<v1::Sighting> lookUp(Connection &Service,
+absl::StatusOr<v1::Sighting> lookUpFinding(Connection &Service,
                                            const std::string &Id) {
   absl::StatusOr<v1::Sighting> Seen = Service.getFinding(Id);
   if (!absl::IsNotFound(Seen.status()))
@@ -28,13 +28,32 @@ static Exit writeReproducer(Console &UI, const std::string &Id, ReproTask Task,
                             const std::string &Folder) {
   RETURN_IF_ERROR(checkOutputFolder(Folder));
   ASSIGN_OR_RETURN(Connection * Service, UI.connect());
-  ASSIGN_OR_RETURN(v1::Sighting Seen, lookUp(*Service, Id));
+  ASSIGN_OR_RETURN(v1::Sighting Seen, lookUpFinding(*Service, Id));
+  for (std::string &Llvm : Task.Llvms) {
+    ASSIGN_OR_RETURN(Llvm, resolveLlvm(Llvm, *Service));
+  }
   Task.ConfinesTools = !UI.Where.NoSandbox;
   ASSIGN_OR_RETURN(ReproResult Result, reproduce(*Service, Seen, Task));
   RETURN_IF_ERROR(writeOutputFolder(Folder, Result.Files, "repro.sh"));
   Result.Summary.set_folder(escapeIfBinary(Folder));
   UI.print(Result.Summary, render);
   return wasInterrupted() ? ExitInterrupted : ExitClean;
+}
+
+CLI::Option *CommandLine::addKeepOption(CLI::App &Command) {
+  return addList(Command, "--keep-option", Repro.Allowed.Options,
+                 "Keep the finding's option of this name, even if it could "
+                 "run, load "
+                 "or write something")
+      ->type_name("NAME");
+}
+
+CLI::Option *CommandLine::addBaselineToolsOption(CLI::App &Command) {
+  return Command
+      .add_option(
+          "--baseline-tools", Repro.BaselineTools,
+          "For a regression: the folder of the tools of A, or that compiler")
+      ->type_name("DIR");
 }
 
 void CommandLine::addReproCommand() {
@@ -67,10 +86,13 @@ void CommandLine::addReproCommand() {
           "Your copy of a plugin that the finding needs")
       ->type_name("FILE")
       ->check(CLI::Validator(CLI::ExistingFile).description(""));
-  addList(Command, "--keep-option", Repro.Allowed.Options,
-          "Keep the finding's option of this name, even if it could run, load "
-          "or write something")
-      ->type_name("NAME");
+  addKeepOption(Command);
+  addBaselineToolsOption(Command);
+  addList(Command, "--llvm", Repro.Llvms,
+          "The LLVMs that report.md says have the bug or not, the oldest first "
+          "(default: all toolchains)")
+      ->delimiter(',')
+      ->type_name("NAME|DIR");
   Command.add_flag("--no-cache", Repro.NoCache,
                    "Make one even if one is stored");
 }

@@ -2,6 +2,7 @@
 
 #include "client/base/Files.h"
 #include "client/cli/CommandLine.h"
+#include "client/render/Costs.h"
 #include "client/render/Sweep.h"
 #include "client/sweep/Import.h"
 #include "server/DatabasePath.h"
@@ -51,13 +52,13 @@ static v1::Report resultOf(v1::Entry Entry) {
   return Result;
 }
 
-Exit CommandLine::printSweep(const v1::SweepReport &Report) {
+Exit CommandLine::printSweep(v1::SweepReport Report) {
   ASSIGN_OR_RETURN(Connection * Service, UI.connect());
   v1::ListEntriesRequest Wanted;
   Wanted.set_sweep(Report.sweep().id());
   if (Report.has_shard())
     Wanted.set_shard(Report.shard());
-  return UI.printResult(Report, [&](const TakeResult &Take) {
+  auto ForEach = [&](const TakeResult &Take) {
     do {
       ASSIGN_OR_RETURN(v1::EntryList Page, Service->listEntries(Wanted));
       for (v1::Entry &Entry : *Page.mutable_entries())
@@ -65,7 +66,9 @@ Exit CommandLine::printSweep(const v1::SweepReport &Report) {
       Wanted.mutable_page()->set_token(Page.next_page_token());
     } while (!Wanted.page().token().empty());
     return absl::OkStatus();
-  });
+  };
+  RETURN_IF_ERROR(addCosts(Report, ForEach));
+  return UI.printResult(Report, ForEach);
 }
 
 Exit CommandLine::reportSweep() {

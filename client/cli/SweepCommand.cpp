@@ -36,9 +36,8 @@ static std::vector<std::string> definitionOf(const CLI::App &Command,
   return Words;
 }
 
-static absl::StatusOr<InputContext>
-makeSweepContext(const RequestOptions &Request, bool AreLitTests,
-                 Connection &Service) {
+absl::Status setSweepRules(InputContext &Context, const RequestOptions &Request,
+                           bool AreLitTests) {
   if (AreLitTests && (Request.Command || Request.Codegen ||
                       !Request.Pipelines.empty() || !Request.Targets.empty()))
     return absl::InvalidArgumentError(
@@ -47,7 +46,6 @@ makeSweepContext(const RequestOptions &Request, bool AreLitTests,
   for (const std::string &Plugin : Request.Plugins)
     if (!std::filesystem::exists(Plugin))
       return absl::InvalidArgumentError("cannot read the plugin " + Plugin);
-  ASSIGN_OR_RETURN(InputContext Context, Request.makeContext(Service));
   std::optional<Draft> Command;
   if (Request.Command) {
     ASSIGN_OR_RETURN(Command, draftToolCommand(*Request.Command, Context));
@@ -56,8 +54,7 @@ makeSweepContext(const RequestOptions &Request, bool AreLitTests,
       return absl::InvalidArgumentError("a command after -- takes the place of "
                                         "-p, and names no input or folder");
   }
-  RETURN_IF_ERROR(setCorpusRules(Context, AreLitTests, std::move(Command)));
-  return Context;
+  return setCorpusRules(Context, AreLitTests, std::move(Command));
 }
 
 absl::Status CommandLine::resolveBaseline(Connection &Service,
@@ -94,8 +91,8 @@ static bool isCompiledForLto(const CorpusInput &File) {
 Exit CommandLine::sweep() {
   ASSIGN_OR_RETURN(v1::SweepQuery Query, Gate.makeQuery());
   ASSIGN_OR_RETURN(Connection * Service, UI.connect(IfNoDatabase::Create));
-  ASSIGN_OR_RETURN(InputContext Context,
-                   makeSweepContext(Request, Sweep.AreLitTests, *Service));
+  ASSIGN_OR_RETURN(InputContext Context, Request.makeContext(*Service));
+  RETURN_IF_ERROR(setSweepRules(Context, Request, Sweep.AreLitTests));
   UI.rememberPlugins(
       Context.Corpus->Command.value_or(Draft()).complete(Context.Template));
   if (!Gate.Baseline.empty() && Gate.Baseline != Sweep.Name)
@@ -152,6 +149,14 @@ void CommandLine::addNameAndJobsOptions(CLI::App &Command) {
       ->check(CLI::Range(1, 1024).description(""));
 }
 
+void CommandLine::addCorpusOptions(CLI::App &Command) {
+  addList(Command, "--include", Sweep.Corpus.Includes,
+          "Take only what has such a name, or lies in such a folder")
+      ->type_name("GLOB");
+  addList(Command, "--exclude", Sweep.Corpus.Excludes, "Leave that out")
+      ->type_name("GLOB");
+}
+
 void CommandLine::addSweepCommand() {
   CLI::App &Command = add(
       "sweep", "Check whole corpora, and group what is found",
@@ -164,11 +169,7 @@ void CommandLine::addSweepCommand() {
                   "@FILE, FILE.txt, or - for standard input. `-- opt|llc "
                   "ARGS...` may follow")
       ->required();
-  addList(Command, "--include", Sweep.Corpus.Includes,
-          "Take only what has such a name, or lies in such a folder")
-      ->type_name("GLOB");
-  addList(Command, "--exclude", Sweep.Corpus.Excludes, "Leave that out")
-      ->type_name("GLOB");
+  addCorpusOptions(Command);
   addList(Command, "-p,--passes", Request.Pipelines,
           "A pipeline; repeat it for several (default: default<O2>)")
       ->type_name("PIPELINE");

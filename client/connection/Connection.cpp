@@ -108,7 +108,8 @@ absl::StatusOr<std::string> Connection::download(const v1::File &File) {
 
 absl::Status Connection::copyFiles(const v1::Job &Job, Connection &From) {
   v1::FileList Wanted;
-  *Wanted.mutable_files() = Job.request().side_files();
+  for (const v1::File &File : furtherFiles(Job.request()))
+    *Wanted.add_files() = File;
   if (!Job.request().module().sha256().empty())
     *Wanted.add_files() = Job.request().module();
   if (Job.report().has_output())

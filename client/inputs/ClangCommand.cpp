@@ -14,6 +14,7 @@
 #include "support/text/Reasons.h"
 
 #include <algorithm>
+#include <unistd.h>
 
 namespace passblame {
 
@@ -66,8 +67,9 @@ public:
   }
 
   /// A worker that has its LLVM replays it, if it can. Else that clang does.
-  absl::StatusOr<Draft> forPasted() {
-    RETURN_IF_ERROR(askClang(""));
+  /// \p Program takes the place of the pasted one, unless it is empty.
+  absl::StatusOr<Draft> forClang(const std::string &Program = "") {
+    RETURN_IF_ERROR(askClang(Program));
     ASSIGN_OR_RETURN(std::string Llvm, toolchainFor(Run.Words[0], Run.Launcher,
                                                     "", Context.Service));
     ASSIGN_OR_RETURN(v1::Toolchain Chosen, Context.Service.findToolchain(Llvm));
@@ -160,7 +162,8 @@ private:
 
     std::string Output = Work.path() / "output";
     std::optional<EarlierCapture> Earlier;
-    if (Context.Corpus && Replay.Request.thin_index().empty())
+    if (Context.Corpus && Context.ComparesReplay &&
+        Replay.Request.thin_index().empty())
       Earlier.emplace(Run, Work.path() / "sources", Context.Template);
     if (Earlier && !Context.NoCache &&
         Earlier->restore(Replay, Context.Service))
@@ -203,9 +206,19 @@ private:
 
 } // namespace
 
+/// Empty if this machine has no clang for the LLVM of \p Worker.
+static std::string clangOf(const v1::Toolchain &Worker,
+                           const Connection &Service) {
+  // A daemon elsewhere does not get to choose a path.
+  if (std::string Beside = Worker.bin_dir() + "/clang";
+      Service.isLocal() && access(Beside.c_str(), X_OK) == 0)
+    return Beside;
+  return findProgram("clang-" + majorOf(Worker.version()), {});
+}
+
 Drafts captureCompilation(const ClangInput &In, const InputContext &Context) {
   if (Context.Llvms.empty()) {
-    ASSIGN_OR_RETURN(Draft Only, Capture(In, Context).forPasted());
+    ASSIGN_OR_RETURN(Draft Only, Capture(In, Context).forClang());
     return std::vector{std::move(Only)};
   }
   std::map<std::string, Draft> ByLlvm;
@@ -214,6 +227,10 @@ Drafts captureCompilation(const ClangInput &In, const InputContext &Context) {
     ASSIGN_OR_RETURN(v1::Toolchain Llvm, Context.Service.findToolchain(Name));
     if (std::ranges::count(Llvm.programs(), "clang")) {
       ASSIGN_OR_RETURN(ByLlvm[Name], Capture(In, Context).forStock(Llvm));
+    } else if (std::string Own =
+                   Context.UsesOwnClang ? clangOf(Llvm, Context.Service) : "";
+               !Own.empty()) {
+      ASSIGN_OR_RETURN(ByLlvm[Name], Capture(In, Context).forClang(Own));
     } else {
       Others.push_back(Name);
     }

@@ -46,6 +46,8 @@ struct CorpusRules {
   std::optional<Draft> Command;
   /// The LLVMs that the user has named, or else the one that is the default.
   std::vector<Llvm> Llvms;
+  /// If set, it reads each input in place of the table of kinds.
+  std::function<absl::StatusOr<std::vector<Draft>>(const UserInput &)> Read;
 };
 
 /// What all the inputs of one passblame command share.
@@ -61,6 +63,9 @@ struct InputContext {
   /// Whether to run all of a compiler's command too, so that the service can
   /// compare the output of its replay with the compiler's.
   bool ComparesReplay = true;
+  /// Whether the clang beside a worker's LLVM takes the place of the pasted
+  /// one.
+  bool UsesOwnClang = false;
   /// Whether clang has to run for a source that is unchanged since an earlier
   /// sweep, and a job has to run although its answer is stored.
   bool NoCache = false;

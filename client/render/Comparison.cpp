@@ -1,60 +1,16 @@
 #include "client/render/Comparison.h"
 
+#include "pipelines/blame/Presence.h"
 #include "pipelines/blame/Symptom.h"
 #include "support/Findings.h"
 #include "support/text/Strings.h"
 
 #include <algorithm>
-#include <fmt/format.h>
 
 namespace passblame {
 
 static bool isSameBug(const v1::Finding &A, const v1::Finding &B) {
   return isSameBug(Symptom(A), Symptom(B), Across::Versions);
-}
-
-/// A run does not get past most failures, and one finding hides the others of
-/// its function.
-static bool mayHide(const v1::Finding &Found, const v1::Finding &Wanted) {
-  if (isFromListener(Found) || isFromListener(Wanted))
-    return false;
-  bool EndsRun = Found.kind() != v1::FINDING_KIND_DEBUG_VARIANCE &&
-                 Found.kind() != v1::FINDING_KIND_MACHINE_VERIFIER;
-  return EndsRun || Found.function() == Wanted.function();
-}
-
-static v1::Presence presence(const v1::Finding &Wanted,
-                             const v1::Report &Result) {
-  auto Has = [&](auto Test) {
-    return std::ranges::any_of(Result.findings(), Test);
-  };
-  if (Has([&](const v1::Finding &Other) { return isSameBug(Other, Wanted); }))
-    return v1::PRESENCE_FOUND;
-  bool IsHidden =
-      Has([&](const v1::Finding &Other) { return mayHide(Other, Wanted); });
-  return IsHidden || Result.incomplete() || !Result.error().empty()
-             ? v1::PRESENCE_UNKNOWN
-             : v1::PRESENCE_ABSENT;
-}
-
-static std::string summary(const v1::Comparison::Row &Row,
-                           const std::vector<v1::Report> &Results) {
-  std::vector<std::string> Found;
-  for (int I = 0; I < Row.presence_size(); ++I)
-    if (Row.presence(I) == v1::PRESENCE_FOUND)
-      Found.push_back(Results[I].llvm());
-  if (Found.size() == Results.size())
-    return Found.size() == 2 ? "in both" : "in all";
-
-  // The summary is about the last change from one LLVM to the next.
-  int Since = Row.presence_size() - 1;
-  while (Since > 0 && Row.presence(Since - 1) == Row.presence(Since))
-    --Since;
-  if (Row.presence(Since) == v1::PRESENCE_UNKNOWN ||
-      Row.presence(Since - 1) == v1::PRESENCE_UNKNOWN)
-    return fmt::format("seen in {}", fmt::join(Found, ", "));
-  return (Row.presence(Since) == v1::PRESENCE_FOUND ? "new in " : "fixed in ") +
-         Results[Since].llvm();
 }
 
 v1::Comparison compare(const std::vector<v1::Report> &Results) {
@@ -73,12 +29,25 @@ v1::Comparison compare(const std::vector<v1::Report> &Results) {
             return isSameBug(Row.finding(), Finding);
           }))
         continue;
-      v1::Comparison::Row &Row = *Compared.add_rows();
-      *Row.mutable_finding() = Finding;
-      for (const v1::Report &Other : Results)
-        Row.add_presence(presence(Finding, Other));
-      Row.set_summary(summary(Row, Results));
+      *Compared.add_rows() = follow(Finding, Results, /*InAnyFunction=*/false);
     }
+  return Compared;
+}
+
+v1::Comparison compareFor(const v1::Finding &Wanted,
+                          const std::vector<v1::Report> &Results,
+                          bool InAnyFunction) {
+  v1::Comparison Compared;
+  Compared.mutable_results()->Assign(Results.begin(), Results.end());
+  const auto &Presence =
+      (*Compared.add_rows() = follow(Wanted, Results, InAnyFunction))
+          .presence();
+  if (std::ranges::count(Presence, v1::PRESENCE_FOUND))
+    Compared.set_verdict(v1::VERDICT_FINDING);
+  else if (std::ranges::count(Presence, v1::PRESENCE_UNKNOWN))
+    Compared.set_verdict(v1::VERDICT_INCONCLUSIVE);
+  else
+    Compared.set_verdict(v1::VERDICT_CLEAN);
   return Compared;
 }
 

@@ -13,6 +13,12 @@ namespace passblame {
 /// last one counts as the newest.
 v1::Comparison compare(const std::vector<v1::Report> &Results);
 
+/// The same for one bug, which alone decides the verdict. \p InAnyFunction is
+/// as for follow().
+v1::Comparison compareFor(const v1::Finding &Wanted,
+                          const std::vector<v1::Report> &Results,
+                          bool InAnyFunction);
+
 /// Returns one report for all the backends of a link, or crates of a build.
 v1::Report mergeReports(const std::vector<v1::Report> &Parts, bool AreCrates);
 

@@ -1,4 +1,5 @@
 #include "client/render/CiFormats.h"
+#include "client/render/Costs.h"
 #include "client/render/Lists.h"
 #include "client/render/Report.h"
 #include "client/render/Sweep.h"
@@ -70,7 +71,8 @@ std::string markdown(const v1::SweepReport &Report, const TextStyle &Style) {
   Text += "\n" + describe(Report.totals()) + ".\n";
   for (const std::string &Line : describeCoverage(Report))
     Text += text(Line, Style) + ".\n";
-  Text += table(Groups, Style) + table(regressionTable(Report, Listed), Style) +
+  Text += table(costTable(Report), Style) + table(Groups, Style) +
+          table(regressionTable(Report, Listed), Style) +
           table(Omissions, Style) + Details;
   if (!Report.advice().empty())
     Text += "\nThe gate fails; " + text(Report.advice(), Style) + ".\n";

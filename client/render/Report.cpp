@@ -20,6 +20,8 @@ static const char *diffTitle(const v1::Finding &Finding) {
     return "After the pass (- without debug info, + with it):";
   if (Finding.kind() == v1::FINDING_KIND_NONDETERMINISM)
     return "After the pass (- in one run, + in another):";
+  if (isRegression(Finding))
+    return "After the pass, from the same input (- A, + B):";
   return isFromEdit(Finding) ? "The change:" : "What the pass did:";
 }
 
@@ -50,8 +52,9 @@ std::string render(const v1::Finding &Finding, const v1::Report &Report,
           Finding.path().empty() ? Report.path() : Finding.path();
       Path.starts_with(CratePrefix))
     Text += "  in " + Style.plain(oneLine(Path)) + "\n";
-  if (!isFromEdit(Finding))
-    Text += "  " + Style.faint(describePosition(Finding)) + "\n";
+  if (std::string Position = describePosition(Finding);
+      !isFromEdit(Finding) && !Position.empty())
+    Text += "  " + Style.faint(Position) + "\n";
   Text +=
       "  " +
       Style.faint(join({describeSetup(Report), twinName(Finding, Report)})) +
@@ -80,13 +83,13 @@ std::string nextStep(const v1::Finding &Finding, const TextStyle &Style,
                      const std::string &Indent) {
   std::string Link = Style.link("/findings/" + Finding.id());
   std::string Start = Link.empty() ? Indent : Indent + Link + Indent;
-  if (isFromListener(Finding) || isFromEdit(Finding))
+  if (!hasReproducer(Finding))
     return Start + fmt::format("In full: passblame show {}{}\n", Finding.id(),
                                Style.plain(Style.ServiceOptions));
   return Start +
          fmt::format("Reproduce: passblame repro {}{} -o bug{}\n", Finding.id(),
                      Style.plain(Style.ServiceOptions + Style.PluginOptions),
-                     isFromTest(Finding) ? "" : " --reduce");
+                     canBeReduced(Finding) ? " --reduce" : "");
 }
 
 static std::string renderFindings(const v1::Report &Report,

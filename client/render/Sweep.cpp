@@ -1,5 +1,6 @@
 #include "client/render/Sweep.h"
 
+#include "client/render/Costs.h"
 #include "client/render/Lists.h"
 #include "client/render/Report.h"
 #include "support/text/EnumNames.h"
@@ -110,9 +111,7 @@ TextStyle::Table regressionTable(const v1::SweepReport &Report, size_t Max) {
   return Rows;
 }
 
-static std::string renderRegressions(const v1::SweepReport &Report,
-                                     const TextStyle &Style) {
-  TextStyle::Table Rows = regressionTable(Report, 20);
+static std::string renderTable(TextStyle::Table Rows, const TextStyle &Style) {
   for (std::string &Title : Rows[0])
     absl::AsciiStrToUpper(&Title);
   return Rows.size() == 1 ? "" : "\n" + Style.table(Rows);
@@ -122,7 +121,9 @@ std::string render(const v1::SweepReport &Report, const TextStyle &Style) {
   std::string Text =
       (Report.gate() == v1::VERDICT_CLEAN ? Style.green(headline(Report))
                                           : Style.bold(headline(Report))) +
-      "\n" + renderGroups(Report, Style) + renderRegressions(Report, Style) +
+      "\n" + renderTable(costTable(Report), Style) +
+      renderGroups(Report, Style) +
+      renderTable(regressionTable(Report, 20), Style) +
       renderOmissions(Report, Style) + "\n" + describe(Report.totals()) + "\n";
   for (const std::string &Line : describeCoverage(Report))
     Text += "  " + oneLine(Line) + "\n";

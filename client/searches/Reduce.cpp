@@ -188,7 +188,7 @@ absl::Status Reducer::reduceWith(const std::string &Program) {
 }
 
 /// Use-list orders are noise to a reader, and few bugs need them.
-static ReproCase tidy(CaseRunner &Runner, const ReproCase &Found) {
+static ReproCase withoutNoise(const ReproCase &Found) {
   if (Found.extension() != ".ll")
     return Found;
   ReproCase Shorter{Found.Spec, "", Found.BisectLimit};
@@ -199,7 +199,30 @@ static ReproCase tidy(CaseRunner &Runner, const ReproCase &Found) {
     if (!IsNoise && !IsSecondBlank)
       Shorter.Input += std::string(Line) + "\n";
   }
-  return Runner.stockToolsShow(Shorter) ? Shorter : Found;
+  return Shorter;
+}
+
+static void noteIfCutShort(const Reducer &Search, v1::ReproSummary &Summary) {
+  if (!Search.CutShort.empty())
+    Summary.add_notes(
+        escapeIfBinary("the reduction is incomplete, as " + Search.CutShort));
+}
+
+absl::StatusOr<std::optional<Reduced>> reduceModule(CaseRunner &Runner,
+                                                    const ReproCase &Whole,
+                                                    double BudgetSeconds,
+                                                    v1::ReproSummary &Summary) {
+  Reducer Search(Runner, Whole, BudgetSeconds);
+  catchInterruptions();
+  RETURN_IF_ERROR(Search.reduceModule());
+  noteIfCutShort(Search, Summary);
+  if (!Search.Found)
+    return std::nullopt;
+  Search.Best.Spec.set_reduced(Search.CutShort.empty());
+  ReproCase Shorter = withoutNoise(Search.Best);
+  ASSIGN_OR_RETURN(std::optional<v1::Finding> Again,
+                   Runner.findWithWorker(Shorter));
+  return Again ? Reduced{Shorter, *Again} : Reduced{Search.Best, *Search.Found};
 }
 
 absl::StatusOr<ReproCase> reduce(CaseRunner &Runner, const ReproCase &Whole,
@@ -214,9 +237,7 @@ absl::StatusOr<ReproCase> reduce(CaseRunner &Runner, const ReproCase &Whole,
   RETURN_IF_ERROR(Search.reducePipeline());
   RETURN_IF_ERROR(Search.reduceModule());
   RETURN_IF_ERROR(Search.reducePipeline());
-  if (!Search.CutShort.empty())
-    Summary.add_notes(
-        escapeIfBinary("the reduction is incomplete, as " + Search.CutShort));
+  noteIfCutShort(Search, Summary);
   if (!Search.Found)
     return Isolated;
 
@@ -228,7 +249,10 @@ absl::StatusOr<ReproCase> reduce(CaseRunner &Runner, const ReproCase &Whole,
     return Isolated;
   }
   Found->Spec.set_reduced(Search.CutShort.empty());
-  return tidy(Runner, *Found);
+  ReproCase Shorter = withoutNoise(*Found);
+  return Shorter.Input == Found->Input || Runner.stockToolsShow(Shorter)
+             ? Shorter
+             : *Found;
 }
 
 } // namespace passblame

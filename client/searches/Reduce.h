@@ -18,6 +18,18 @@ absl::StatusOr<ReproCase> reduce(CaseRunner &Runner, const ReproCase &Whole,
                                  double BudgetSeconds,
                                  v1::ReproSummary &Summary);
 
+struct Reduced {
+  ReproCase Case;
+  /// As that case shows it.
+  v1::Finding Finding;
+};
+/// Shrinks only the module, and does not try the stock tools. Returns nothing
+/// if no candidate has shown the finding.
+absl::StatusOr<std::optional<Reduced>> reduceModule(CaseRunner &Runner,
+                                                    const ReproCase &Whole,
+                                                    double BudgetSeconds,
+                                                    v1::ReproSummary &Summary);
+
 } // namespace passblame
 
 #endif

@@ -3,7 +3,9 @@
 #include "client/searches/Reduce.h"
 #include "client/searches/repro/BugReport.h"
 #include "client/searches/repro/Narrow.h"
+#include "client/searches/repro/Regression.h"
 #include "client/searches/repro/Tools.h"
+#include "client/searches/repro/Versions.h"
 #include "pipelines/blame/Symptom.h"
 #include "support/repro/Commands.h"
 #include "support/text/Phrases.h"
@@ -12,22 +14,6 @@
 #include <fmt/format.h>
 
 namespace passblame {
-
-/// Anybody may have stored the finding, so the user has to name each plugin and
-/// each unsafe option that it needs.
-static absl::Status checkConsent(const ReproContext &Context) {
-  if (!Context.Safe.MissingPlugins.empty())
-    return absl::InvalidArgumentError(fmt::format(
-        "the finding needs the plugin {}, and repro loads only what "
-        "you name; add --load-pass-plugin with the path of your copy",
-        oneLine(Context.Safe.MissingPlugins[0])));
-  if (std::optional<ToolOption> Option = Context.findUnsafe({Context.Whole}))
-    return absl::InvalidArgumentError(fmt::format(
-        "the finding has a pass that could run or write something, in {}; "
-        "if you trust it, add --keep-option {}",
-        shortened(Option->Words[0], 200), Option->Name));
-  return absl::OkStatus();
-}
 
 /// Returns the stored reproducer, but only if it is safe and works here too.
 static absl::StatusOr<std::optional<ReproCase>>
@@ -129,7 +115,10 @@ static absl::Status addFiles(CaseRunner &Runner, const ReproCase &Found,
   if (!driverCommands(Quoted, Found).empty() &&
       !Quoted.Finding.counterexample().driver().empty())
     (*All)["driver.ll"] = Quoted.Finding.counterexample().driver();
-  (*All)["report.md"] = bugReport(Quoted, Found);
+  ASSIGN_OR_RETURN(std::string Versions,
+                   describeVersions(Runner, Found, Quoted.Finding, Task.Llvms));
+  (*All)["report.md"] = bugReport(Quoted, Found, Versions);
+
   // LLVM's tests have opt and llc at hand.
   if (Quoted.compiler().empty())
     (*All)[Found.isMachineIR() ? "test.mir" : "test.ll"] =
@@ -182,9 +171,7 @@ static absl::StatusOr<ReproResult> reproduceAsStored(Connection &Service,
   v1::ReproSummary &Summary = Result.Summary;
   std::string LeftOut;
   if (!Context.Safe.LeftOut.empty()) {
-    LeftOut = fmt::format("{} could run, load or write something, and is left "
-                          "out; --keep-option NAME keeps an option",
-                          shortened(join(Context.Safe.LeftOut), 400));
+    LeftOut = describeLeftOut(Context);
     Summary.add_notes(LeftOut);
   }
   CaseRunner Runner(std::move(Context), Service, std::move(Limits));
@@ -245,6 +232,8 @@ findInModule(Connection &Service, const v1::Sighting &Seen, ReproTask &Task) {
 absl::StatusOr<ReproResult> reproduce(Connection &Service,
                                       const v1::Sighting &Seen,
                                       const ReproTask &Task) {
+  if (isRegression(Seen.finding()))
+    return reproduceRegression(Service, Seen, Task);
   const v1::Job &Job = Seen.job();
   bool HasKeptModule = Job.request().has_place() &&
                        !Job.request().keep_output() &&

@@ -13,6 +13,11 @@ struct ReproTask {
   /// The folder of the stock tools, or a compiler. Empty for that of the
   /// finding's toolchain.
   std::string Tools;
+  /// The same for the baseline of a regression.
+  std::string BaselineTools;
+  /// The toolchains that the reproducer is tried on, for its report. By default
+  /// they are all that the service has.
+  std::vector<std::string> Llvms;
   bool Reduces = false;
   /// After this time, the reduction keeps what it has.
   double BudgetSeconds = 600;

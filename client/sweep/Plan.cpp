@@ -137,6 +137,8 @@ static Drafts draftsOf(const CorpusInput &File, const InputContext &Context) {
   UserInput In{.Files = {File.Path},
                .BuildCommands = File.Commands,
                .Steps = File.Steps};
+  if (Context.Corpus->Read)
+    return Context.Corpus->Read(In);
   return kindOf(In, Context).Read(In, Context);
 }
 

@@ -12,7 +12,9 @@ add_library(passblame-blame STATIC
   History.cpp
   InputNotes.cpp
   Inquiry.cpp
+  Presence.cpp
   RequiredPasses.cpp
+  StepRecorder.cpp
   Symptom.cpp
   Verdict.cpp
   ${checks}

@@ -4,6 +4,17 @@
 
 namespace passblame {
 
+/// A failure is a part of the answer, as a pass may hang in only one LLVM.
+static void answerMeasuring(Investigation &Inv, v1::RunResult Result) {
+  v1::Measurement &Taken = *Result.mutable_measurement();
+  if (!Result.failures().empty())
+    *Taken.mutable_failure() = Result.failures(0).finding();
+  Taken.set_output(std::move(*Result.mutable_output()));
+  Inv.Report.set_executions(Result.executions());
+  Inv.Output = Taken.SerializeAsString();
+  Inv.Report.mutable_output()->set_size(Inv.Output.size());
+}
+
 void answerInquiry(Investigation &Inv) {
   const v1::Inquiry &Asked = Inv.Request.inquiry();
   if (Asked.run_program()) {
@@ -16,12 +27,17 @@ void answerInquiry(Investigation &Inv) {
   *Spec.mutable_inquiry() = Asked;
   Spec.mutable_record()->set_output(Inv.Request.keep_output() &&
                                     !Asked.has_module_before());
-  Spec.set_numbers_passes(Asked.list_changes() || Asked.has_explain_change());
+  Spec.set_numbers_passes(Asked.list_changes() || Asked.has_explain_change() ||
+                          Asked.has_measure());
+  if (!Asked.measure().function().empty())
+    Spec.mutable_variant()->add_functions(Asked.measure().function());
   v1::RunResult Result = Inv.Runs.run(Spec);
 
   v1::Report &Report = Inv.Report;
   if (isRejected(Result))
     return setReason(Report, Result.reason());
+  if (Asked.has_measure())
+    return answerMeasuring(Inv, std::move(Result));
   if (!Result.failures().empty()) {
     const v1::Finding &Crash = Result.failures(0).finding();
     Facts Where{{"pass", Crash.pass_label()}, {"detail", Crash.message()}};

@@ -1,6 +1,7 @@
 #include "pipelines/blame/Symptom.h"
 
 #include "support/Findings.h"
+#include "support/text/EnumNames.h"
 #include "support/text/Excerpt.h"
 
 #include <algorithm>
@@ -96,6 +97,8 @@ static std::string summarize(const v1::Finding &Finding) {
   case v1::FINDING_KIND_VERIFIER:
   case v1::FINDING_KIND_MACHINE_VERIFIER:
     return withoutNamesAndNumbers(printableLine(Finding.message()));
+  case v1::FINDING_KIND_REGRESSION:
+    return spell(Finding.regression().metric());
   default:
     return Finding.caused_by_cfi() ? "caused by CFI" : "";
   }

@@ -17,6 +17,10 @@ add_library(passblame-stock-engine STATIC
   log/Messages.cpp
   log/PassNames.cpp
   log/Stack.cpp
+  measuring/Measure.cpp
+  measuring/Remarks.cpp
+  measuring/Sizes.cpp
+  measuring/Times.cpp
   process/Sandbox.cpp
   process/ToolProcess.cpp
   process/Usage.cpp

@@ -1,5 +1,6 @@
 #include "pipelines/stock/Compilation.h"
 
+#include "pipelines/blame/StepRecorder.h"
 #include "pipelines/stock/Modules.h"
 #include "pipelines/stock/log/Ending.h"
 #include "pipelines/stock/preload/Preload.h"
@@ -8,6 +9,8 @@
 #include "support/text/Views.h"
 
 #include <absl/strings/numbers.h>
+#include <climits>
+#include <fmt/format.h>
 
 namespace passblame {
 
@@ -47,6 +50,35 @@ static void addLlvmOptions(Invocation &Run, const Watch &How) {
     Run.CodegenOptions.emplace_back("-verify-machineinstrs");
 }
 
+static void addMeasuring(Invocation &Run, const v1::Measuring &Wanted,
+                         const fs::path &Remarks) {
+  constexpr unsigned All = INT_MAX;
+  unsigned Last = Wanted.has_limit() ? std::min(Wanted.limit(), All) : All;
+  // Only a range can skip the first passes, and that takes LLVM 22.
+  Words Ranges;
+  for (unsigned Number : Wanted.keep())
+    if (Number <= Wanted.skip() || Last == 0)
+      Ranges.push_back(std::to_string(Number));
+  if (Wanted.skip() > 0 && Wanted.skip() + 1 == Last)
+    Ranges.push_back(std::to_string(Last));
+  else if (Wanted.skip() > 0 && Wanted.skip() < Last)
+    Ranges.push_back(fmt::format("{}-{}", Wanted.skip() + 1, Last));
+  if (!Ranges.empty())
+    Run.OptimizerOptions = {"-opt-bisect=" + join(Ranges, ",")};
+  else if (Wanted.skip() >= Last)
+    Run.OptimizerOptions = {"-opt-bisect-limit=0"};
+  else if (Last < All)
+    Run.OptimizerOptions = {fmt::format("-opt-bisect-limit={}", Last)};
+  else if (Wanted.steps())
+    Run.OptimizerOptions = {"-opt-bisect-limit=-1"};
+  Run.OnlyOptimizes = Wanted.has_limit();
+  Run.WritesObject = Wanted.metric() == v1::METRIC_SIZE;
+  if (Wanted.metric() == v1::METRIC_VECTORIZATION)
+    fs::create_directories(Run.Remarks = Remarks);
+  if (Wanted.metric() == v1::METRIC_COMPILE_TIME)
+    Run.LlvmOptions.emplace_back("-time-passes");
+}
+
 /// A request counts -opt-bisect-limit through all of its programs.
 static void lowerBisectLimit(Words &Arguments, unsigned Used) {
   for (std::string &Word : Arguments) {
@@ -75,6 +107,8 @@ Compilation::Compilation(Job &Work, Twins &Forms,
   Run.WritesBitcode = !How.PrintOptions.empty();
   Run.IsTwin = Twin != v1::TWIN_AS_GIVEN;
   addLlvmOptions(Run, How);
+  if (How.Measures)
+    addMeasuring(Run, *How.Measures, remarks());
   // Only opt and llc have this as an option of LLVM.
   if (Variant.forces_cfi() && Work.Kind == &compiler::Clang)
     Run.Arguments.emplace_back("-fforce-dwarf-frame");
@@ -84,6 +118,8 @@ Compilation::Compilation(Job &Work, Twins &Forms,
 
   Seen.Names = Work.names();
   Seen.OnDump = How.OnDump;
+  Seen.OnOtherLine = How.OnOtherLine;
+  Seen.ListsSkipped = How.Measures && listsSkipped(*How.Measures);
   Seen.StopAfter = How.StopAfter;
   for (Step &Next : Work.Kind->Steps(Run)) {
     lowerBisectLimit(Next.Arguments, Seen.LastBisectLimit);
@@ -158,6 +194,10 @@ std::vector<fs::path> Compilation::outputs() const {
       Files.push_back(Entry.path());
   std::ranges::sort(Files);
   return Files;
+}
+
+fs::path Compilation::remarks() const {
+  return Folder.path() / "output/remarks";
 }
 
 std::string Compilation::readAsText(const fs::path &Output) const {

@@ -22,6 +22,10 @@ struct Watch {
   unsigned StopAfter = UINT32_MAX;
 
   Words CodegenOptions, Environment;
+
+  /// A measurement is the exception: it may skip passes.
+  const v1::Measuring *Measures = nullptr;
+  std::function<void(std::string_view)> OnOtherLine;
 };
 
 /// Returns the option that limits dumps to \p Functions, if they can be named.
@@ -44,6 +48,8 @@ public:
 
   /// The files that it has written, in the order of their names.
   std::vector<std::filesystem::path> outputs() const;
+  /// The folder in which a measurement has the remarks.
+  std::filesystem::path remarks() const;
   std::string readAsText(const std::filesystem::path &Output) const;
 
   Log Seen;

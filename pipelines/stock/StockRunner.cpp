@@ -4,6 +4,7 @@
 #include "pipelines/blame/variance/RunPair.h"
 #include "pipelines/stock/Modules.h"
 #include "pipelines/stock/compilers/OptAndLlc.h"
+#include "pipelines/stock/measuring/Measure.h"
 #include "pipelines/stock/replays/Traces.h"
 #include "pipelines/stock/text/Code.h"
 #include "support/text/Strings.h"
@@ -33,6 +34,8 @@ v1::RunResult StockRunner::run(const v1::RunSpec &Spec) {
     return setUpTarget();
   if (DumpJudge::isNeededFor(Spec))
     return Judge.run(Spec);
+  if (Spec.inquiry().has_measure())
+    return measure(Replay, Spec);
   if (Spec.has_inquiry())
     return answerInquiry(Replay, Spec);
   if (!Spec.focus().empty())

@@ -1,6 +1,7 @@
 // The views of one finding and of one job.
 
 #include "server/web/DiffView.h"
+#include "server/web/PlotView.h"
 #include "server/web/Views.h"
 #include "support/text/EnumNames.h"
 #include "support/text/Phrases.h"
@@ -146,6 +147,8 @@ static Value diffView(const std::string &Unified, v1::FindingKind Kind,
     return View(Where, "Without debug info", "With debug info");
   if (Kind == v1::FINDING_KIND_NONDETERMINISM)
     return View(Where, "In one run", "In another");
+  if (Kind == v1::FINDING_KIND_REGRESSION)
+    return View("After the pass, from the same input", "A", "B");
   return View("What the pass did", "Before", "After");
 }
 
@@ -190,6 +193,7 @@ Value findingView(const v1::Sighting &Seen, const SafeRequest &Safe) {
        {"omitted",
         Omitted ? count(Omitted, "earlier pass", "earlier passes") : ""},
        {"diffs", diffs(Finding)},
+       {"plot", plotView(Finding.regression())},
        {"losses", Finding.losses()
                       ? count(Finding.losses(), "such loss", "such losses")
                       : ""},
@@ -202,12 +206,12 @@ Value findingView(const v1::Sighting &Seen, const SafeRequest &Safe) {
        {"command", HasRequest ? commandLine(Safe.Request) : ""},
        {"left-out", describeLeftOut(Safe)},
        {"stock", stockCommand(Saved, Finding)},
-       {"check", IsMiscompile || isFromEdit(Finding)
+       {"check", IsMiscompile || isFromEdit(Finding) || isRegression(Finding)
                      ? ""
                      : checkCommand(ToCheck, Finding)},
        {"has-origin", Job.request().has_origin()},
-       {"has-repro", !isFromListener(Finding) && !isFromEdit(Finding)},
-       {"reduces", !IsMiscompile},
+       {"has-repro", hasReproducer(Finding)},
+       {"reduces", canBeReduced(Finding)},
        {"input", fileView(Saved.module())},
        {"side-files", list(Saved.side_files(), fileView)},
        {"group", Finding.group()},

@@ -2,6 +2,7 @@
 
 #include "storage/Files.h"
 #include "storage/sql/SweepRows.h"
+#include "support/Findings.h"
 
 #include <map>
 
@@ -128,7 +129,7 @@ std::vector<int64_t> findUnusedFiles(Session &Sql, int64_t Before,
                   GoneJobs);
        Jobs.executeStep();) {
     Jobs.parse("request", Request);
-    for (const v1::File &File : Request.side_files())
+    for (const v1::File &File : furtherFiles(Request))
       Named.insert(File.sha256());
     Jobs.parse("report", Report);
     Named.insert(Report.output().sha256());

@@ -72,6 +72,25 @@ static bool isKept(const std::string &Name, v1::Tool Tool, v1::Tool Stage) {
   return Tool == v1::TOOL_LLC || !RE2::FullMatch(Name, OnlyForOpt);
 }
 
+v1::Request codegenPart(const v1::Request &Whole) {
+  v1::Request Part = Whole;
+  if (Whole.tool() == v1::TOOL_LLC)
+    return Part;
+  Part.set_tool(v1::TOOL_LLC);
+  Part.clear_arguments();
+  std::vector<std::string> Arguments(Whole.arguments().begin(),
+                                     Whole.arguments().end());
+  for (const ToolOption &Option : readOptions(Arguments))
+    if (isKept(Option.Name, v1::TOOL_OPT, v1::TOOL_LLC))
+      Part.mutable_arguments()->Add(Option.Words.begin(), Option.Words.end());
+  if (Whole.has_codegen_level())
+    Part.add_arguments("-O" + std::to_string(Whole.codegen_level()));
+  Part.clear_codegen();
+  Part.clear_codegen_level();
+  Part.clear_tuning();
+  return Part;
+}
+
 /// The runs with and without debug info ignore the debugify options. And a
 /// bisection's limit is for the optimiser, whose output the case starts from.
 static bool doesNotApply(const std::string &Name, const v1::Finding &Finding) {

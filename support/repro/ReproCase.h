@@ -31,6 +31,9 @@ struct ReproCase {
   std::vector<std::string> passOptions() const;
 };
 
+/// Returns a request for llc that generates code as \p Whole does.
+v1::Request codegenPart(const v1::Request &Whole);
+
 /// What all the cases of a finding share.
 struct ReproContext {
   explicit ReproContext(const v1::Sighting &Seen, Consent Named = {});

@@ -1,6 +1,7 @@
 #include "support/text/Phrases.h"
 
 #include "support/text/EnumNames.h"
+#include "support/text/Regressions.h"
 
 #include <absl/strings/numbers.h>
 #include <fmt/format.h>
@@ -46,6 +47,8 @@ const char *describeFault(const v1::Finding &Finding) {
     return "loses debug info";
   case v1::FINDING_KIND_METADATA_LOSS:
     return "loses metadata";
+  case v1::FINDING_KIND_REGRESSION:
+    return describeEffect(Finding.regression());
   default:
     return "fails";
   }
@@ -64,6 +67,8 @@ static std::string debugInfoName(const v1::Report &Report) {
 }
 
 std::string twinName(const v1::Finding &Finding, const v1::Report &Report) {
+  if (isRegression(Finding))
+    return "";
   switch (Finding.twin()) {
   case v1::TWIN_PLAIN:
     return "in the plain twin (no debug info)";
@@ -114,6 +119,8 @@ std::string describeSetup(const v1::Report &Report) {
 }
 
 std::string coverage(const v1::Report &Report) {
+  if (!Report.compared().empty())
+    return "nothing is worse in " + Report.compared();
   Words Checks;
   for (int Check : Report.checks())
     Checks.push_back(spell(static_cast<v1::Check>(Check)));

@@ -10,6 +10,7 @@ from builds import builds, repeats
 from fidelity import clang, tools
 from load import large, load, overtaking
 from reduction import reduction
+from regressions import growths, itself, search
 from scaling import scaling
 from speed import optimiser, sweeps, tiny
 from stock import clean, crashes, footprint
@@ -22,7 +23,8 @@ PARTS: dict[str, Callable[[Path, Path, int], None]] = {
     "growth": growth, "reduction": reduction, "fidelity": tools, "clang": clang, "load": load,
     "overtaking": overtaking, "large": large, "store": store, "stock-crashes": crashes,
     "stock-clean": clean, "stock-footprint": footprint, "builds": builds, "repeats": repeats,
-    "wrong-code": judging, "wrong-edits": edits, "csmith": csmith}
+    "wrong-code": judging, "wrong-edits": edits, "csmith": csmith, "regress": search,
+    "regress-itself": itself, "regress-postgres": growths}
 
 
 def main() -> None:

@@ -12,6 +12,7 @@
 
 #include <bit>
 #include <csignal>
+#include <ctime>
 #include <unistd.h>
 
 // The tests want an assertion to fire, whatever LLVM was built with.
@@ -74,6 +75,13 @@ static void pairLoads(Function &F) {
     if (auto *Next = dyn_cast_or_null<LoadInst>(I.getNextNode());
         Next && isa<LoadInst>(I) && Next->getDbgRecordRange().empty())
       cast<LoadInst>(I).setAlignment(Align(16));
+}
+
+/// Uses up CPU time, whatever else the machine is doing.
+static void work(double Seconds) {
+  for (std::clock_t Start = std::clock();
+       static_cast<double>(std::clock() - Start) < Seconds * CLOCKS_PER_SEC;)
+    ;
 }
 
 static int recurse(volatile int *Depth) {
@@ -144,6 +152,10 @@ static void strike(StringRef Kind, Function &F) {
     F.front().front().setHasNoSignedWrap();
   else if (Kind == "by-use-order")
     cast<StoreInst>(*F.getArg(0)->user_begin())->setVolatile(true);
+  else if (Kind == "slow")
+    work(0.2);
+  else if (Kind == "slow-by-size")
+    work(0.0005 * F.getInstructionCount());
   else if (Kind == "count-records")
     pairLoads(F);
   else if (Kind == "by-address")

@@ -67,6 +67,19 @@ class InBrowser(WebTest):
     def open_finding(self, report):
         self.browser.get(f"{self.url}/findings/{report['findings'][0]['id']}")
 
+    def test_a_regression_has_both_results_and_a_plot(self):
+        report = self.json("regress", VICTIMS, "-p", "function(sroa)", "-p",
+                           "function(sroa,reg2mem)", "--min-growth", "1", status=1)
+        self.open_finding(report)
+        self.assertRegex(self.texts("h1")[0], "^reg2mem leaves the code larger in ")
+        self.assertEqual(self.texts(".diff th:not(.line)"), ["A", "B"])
+        [guilty] = self.all(".plot rect.guilty title")
+        figures = report["findings"][0]["regression"]
+        self.assertEqual(guilty.get_attribute("textContent"),
+                         f"After reg2mem: {figures['a']} instructions in A, "
+                         f"{figures['b']} instructions in B")
+        self.assertGreater(self.all(".plot polyline.b")[0].rect["width"], 500)
+
     def test_from_the_overview_to_a_reproducer(self):
         self.sweep(TESTS / "cases", "--codegen", "--name", "nightly", "--timeout", "2", status=1)
         self.browser.get(self.url)

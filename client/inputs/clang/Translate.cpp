@@ -3,7 +3,7 @@
 
 #include "client/inputs/clang/Translate.h"
 
-#include "client/base/LlvmVersions.h"
+#include "support/LlvmVersions.h"
 #include "support/text/ShellLine.h"
 #include "support/text/Strings.h"
 

@@ -19,6 +19,18 @@ static std::string extensionOf(const v1::Request &Request,
   return Output.find('\0') == std::string::npos ? ".s" : ".o";
 }
 
+absl::StatusOr<ProcessResult> testOutput(const UserTest &Test,
+                                         const v1::Request &Request,
+                                         const std::string &Output,
+                                         const TestStep &Step) {
+  Scratch Folder;
+  std::string Path = Folder.path() / ("output" + extensionOf(Request, Output));
+  RETURN_IF_ERROR(writeContent(Path, Output));
+  // A link makes a program, which the test may run as it is.
+  std::filesystem::permissions(Path, std::filesystem::perms::owner_all);
+  return Test.Run(Path, Step);
+}
+
 v1::Request withLlvmOption(v1::Request Request, const std::string &Option) {
   if (Request.compiler().empty())
     Request.add_arguments(Option);
@@ -65,13 +77,9 @@ absl::StatusOr<Outcome> TestRunner::test(const v1::Request &Request,
   if (StepsLeft && Outcomes.contains(Hash))
     return Outcomes[Hash];
 
-  Scratch Folder;
-  std::string Path = Folder.path() / ("output" + extensionOf(Request, *Output));
-  RETURN_IF_ERROR(writeContent(Path, *Output));
-  // A link makes a program, which the test may run as it is.
-  std::filesystem::permissions(Path, std::filesystem::perms::owner_all);
   TestStep Step{fmt::format("at -opt-bisect-limit={}", Limit), StepsLeft};
-  ASSIGN_OR_RETURN(ProcessResult Tested, Test.Run(Path, Step));
+  ASSIGN_OR_RETURN(ProcessResult Tested,
+                   testOutput(Test, Request, *Output, Step));
   if (StepsLeft)
     ++Steps;
   LastResult = describeResult(Tested);

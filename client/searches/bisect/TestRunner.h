@@ -13,6 +13,12 @@ namespace passblame {
 v1::Request withLlvmOption(v1::Request Request, const std::string &Option);
 v1::Request limitedTo(v1::Request Request, unsigned Limit);
 
+/// Runs \p Test on a file that holds \p Output, which \p Request has written.
+absl::StatusOr<ProcessResult> testOutput(const UserTest &Test,
+                                         const v1::Request &Request,
+                                         const std::string &Output,
+                                         const TestStep &Step);
+
 /// Compiles requests, and runs the user's test on their output.
 class TestRunner {
 public:

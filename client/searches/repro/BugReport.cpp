@@ -35,12 +35,57 @@ static std::string block(std::string_view Title, std::string_view Language,
                                     codeBlock(Language, escapeControls(Text)));
 }
 
-std::string bugReport(const ReproContext &Context, const ReproCase &Found) {
+static std::string title(const v1::Finding &Finding) {
+  return fmt::format("# {} {}\n\n", code(passName(Finding)),
+                     describeFault(Finding));
+}
+
+static std::string inputBlock(const std::string &Name,
+                              std::string_view Language,
+                              const std::string &Content) {
+  // An issue has room for some 65,000 characters.
+  constexpr size_t MaxInline = 30'000;
+  if (Content.size() > MaxInline || escapeControls(Content) != Content)
+    return "\n" + code(Name) + " is attached.\n";
+  return block(code(Name) + ":", Language, Content);
+}
+
+std::string regressionReport(const RegressionCase &Case,
+                             const std::string &Input) {
+  const v1::Finding &Finding = Case.Finding;
+  std::string Text = title(Finding);
+  for (auto [Name, Side] : {std::pair{"A", &Case.A}, {"B", &Case.B}})
+    Text += fmt::format("- {}: LLVM {}, first seen with {}\n", Name,
+                        code(Side->Report.llvm_version()),
+                        code(commandLine(Side->request())));
+  if (!Case.B.Report.target().empty())
+    Text += fmt::format("- Target: {}\n", code(Case.B.Report.target()));
+  if (!Finding.function().empty())
+    Text += fmt::format("- Function: {}\n", code(functionName(Finding)));
+  Text += block("The result:", "", Finding.message());
+  Text += block("With the folders of their tools in `$A` and `$B`:", "sh",
+                regressionCommands(Case));
+  if (Case.InputOfA == Case.InputOfB)
+    Text += inputBlock(Case.InputOfA, "llvm", Input);
+  else
+    Text += fmt::format("\n{} and {} are attached.\n", code(Case.InputOfA),
+                        code(Case.InputOfB));
+  Text += block("One starts and the other finishes. The result flips between "
+                "these two, which differ only in the pass:",
+                "sh", crossingCommands(Case));
+  return Text +
+         block("After the pass, from the same input, in A (-) and in B (+):",
+               "diff", Finding.diff());
+}
+
+std::string bugReport(const ReproContext &Context, const ReproCase &Found,
+                      const std::string &Versions) {
   const v1::Finding &Finding = Context.Finding;
-  std::string Text = fmt::format("# {} {}\n\n", code(passName(Finding)),
-                                 describeFault(Finding));
+  std::string Text = title(Finding);
   Text +=
       fmt::format("- LLVM version: {}\n", code(Context.Report.llvm_version()));
+  if (!Versions.empty())
+    Text += fmt::format("- In other LLVMs: {}\n", code(Versions));
   if (!Context.Report.target().empty())
     Text += fmt::format("- Target: {}\n", code(Context.Report.target()));
   Text += fmt::format("- Pass: {}\n", code(Finding.pass_label()));
@@ -57,18 +102,12 @@ std::string bugReport(const ReproContext &Context, const ReproCase &Found) {
 
   Text += block("This " + describeForm(Context, Found) + ":", "sh",
                 commands(Context, Found));
-  // An issue has room for some 65,000 characters.
-  constexpr size_t MaxInline = 30'000;
+  const char *Language = Context.hasModule() ? "llvm" : "";
   if (Context.compiler() == "ld.lld")
     Text += "\nThe folder `link` is attached.\n";
-  else if (Found.Input.size() <= MaxInline && Found.extension() != ".bc" &&
-           escapeControls(Found.Input) == Found.Input)
-    Text += block(code(Found.inputName()) + ":",
-                  Found.isMachineIR() ? "yaml"
-                                      : (Context.hasModule() ? "llvm" : ""),
-                  Found.Input);
   else
-    Text += "\n" + code(Found.inputName()) + " is attached.\n";
+    Text += inputBlock(Found.inputName(),
+                       Found.isMachineIR() ? "yaml" : Language, Found.Input);
   if (Context.isVariance())
     Text += block(code(Found.plainName()) + " is made from it by:", "sh",
                   stripCommand(Context, Found) + " < " + Found.inputName());

@@ -67,44 +67,9 @@ absl::StatusOr<std::optional<ReproCase>> CaseRunner::originalCase() {
   return Untouched;
 }
 
-v1::Request CaseRunner::requestFor(const ReproCase &Case) const {
-  v1::Request Request;
-  Request.mutable_module()->set_name(Case.inputName());
-  Request.set_tool(Context.Finding.stage());
-  Request.set_llvm(Context.request().llvm());
-  Request.set_is_confined(true);
-  Request.set_timeout_seconds(Context.request().timeout_seconds());
-  Request.set_memory_limit_mib(Context.request().memory_limit_mib());
-  Request.set_exhaustive(Context.request().exhaustive());
-  if (!Context.compiler().empty()) {
-    Request.set_tool(v1::TOOL_OPT);
-    Request.set_compiler(Context.compiler());
-    Request.set_codegen(Context.request().codegen());
-    Request.mutable_origin();
-  }
-  if (Context.request().has_tuning())
-    *Request.mutable_tuning() = Context.request().tuning();
-  *Request.mutable_plugins() = Context.request().plugins();
-  Request.mutable_side_files()->Assign(Context.SideFiles.begin(),
-                                       Context.SideFiles.end());
-  for (const auto &Words : {Context.Flags, Case.passOptions()})
-    Request.mutable_arguments()->Add(Words.begin(), Words.end());
-
-  bool ComparesRuns = Context.isVariance() ||
-                      Context.Finding.kind() == v1::FINDING_KIND_NONDETERMINISM;
-  if (Context.Finding.has_counterexample())
-    Request.add_checks(v1::CHECK_WRONG_CODE);
-  else
-    Request.add_checks(ComparesRuns ? v1::CHECK_DEBUG_VARIANCE
-                                    : v1::CHECK_VERIFY);
-  if (Context.isVariance())
-    Request.set_debug_info(v1::DEBUG_INFO_ORIGINAL);
-  return Request;
-}
-
 absl::StatusOr<Connection::Trial> CaseRunner::ask(const ReproCase &Case,
                                                   const v1::Inquiry &Inquiry) {
-  v1::Request Request = requestFor(Case);
+  v1::Request Request = requestFor(Context, Case);
   *Request.mutable_inquiry() = Inquiry;
   // An origin tells the worker to place the passes of plugins as clang does.
   if (Context.request().has_origin() && Context.isInOpt())
@@ -119,11 +84,11 @@ absl::StatusOr<v1::Report> CaseRunner::listPasses(const ReproCase &Case) {
   return Listed.Report;
 }
 
-absl::StatusOr<std::optional<v1::Finding>>
-CaseRunner::findWithWorker(const ReproCase &Case, bool InDetail) {
-  if (!Context.hasModule())
-    return std::nullopt;
-  v1::Request Request = requestFor(Case);
+absl::StatusOr<v1::Report> CaseRunner::check(const ReproCase &Case,
+                                             const std::string &Llvm,
+                                             bool InDetail) {
+  v1::Request Request = requestFor(Context, Case);
+  Request.set_llvm(Llvm);
   Request.set_hasty(InDetail ? hitsLimit(Context.Finding)
                              : Context.Finding.kind() !=
                                    v1::FINDING_KIND_NONDETERMINISM);
@@ -136,6 +101,17 @@ CaseRunner::findWithWorker(const ReproCase &Case, bool InDetail) {
   Request.set_timeout_seconds(std::min(Request.timeout_seconds(), Seconds));
   ASSIGN_OR_RETURN(Connection::Trial Checked,
                    Service.tryOut(Request, &Case.Input, /*ClampsLimits=*/true));
+  return Checked.Report;
+}
+
+absl::StatusOr<std::optional<v1::Finding>>
+CaseRunner::findWithWorker(const ReproCase &Case, bool InDetail) {
+  if (FindsInstead)
+    return FindsInstead(Case);
+  if (!Context.hasModule())
+    return std::nullopt;
+  ASSIGN_OR_RETURN(v1::Report Checked,
+                   check(Case, Context.request().llvm(), InDetail));
   // A wrong value makes a better report than poison, which no run shows.
   auto IsPoison = [](const v1::Finding &Each) {
     const v1::Counterexample &Shown = Each.counterexample();
@@ -143,7 +119,7 @@ CaseRunner::findWithWorker(const ReproCase &Case, bool InDetail) {
            Shown.after() == "poison";
   };
   std::optional<v1::Finding> Best;
-  for (const v1::Finding &Finding : Checked.Report.findings())
+  for (const v1::Finding &Finding : Checked.findings())
     if ((!IsPoison(Finding) || IsPoison(Context.Finding)) &&
         isSameBug(Symptom(Finding), Symptom(Context.Finding),
                   Across::Reduction) &&

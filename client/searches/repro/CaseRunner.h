@@ -3,9 +3,9 @@
 
 #include "client/base/Terminal.h"
 #include "client/connection/Connection.h"
+#include "client/searches/repro/StoredCase.h"
 #include "support/process/Process.h"
 #include "support/process/Scratch.h"
-#include "support/repro/ReproCase.h"
 
 #include <map>
 
@@ -31,6 +31,9 @@ public:
   absl::StatusOr<v1::Report> listPasses(const ReproCase &Case);
   absl::StatusOr<Connection::Trial> ask(const ReproCase &Case,
                                         const v1::Inquiry &Inquiry);
+  /// Has the toolchain \p Llvm make the check that shows the finding.
+  absl::StatusOr<v1::Report> check(const ReproCase &Case,
+                                   const std::string &Llvm, bool InDetail);
   /// Returns the finding if a worker finds it in \p Case too. It may lack its
   /// -opt-bisect-limit unless \p InDetail is set.
   absl::StatusOr<std::optional<v1::Finding>>
@@ -48,19 +51,20 @@ public:
   /// Whether repro.sh succeeds. For wrong code that shows only a change, so the
   /// evaluator has to find it too.
   bool stockToolsShow(const ReproCase &Case);
+  /// Runs \p Command in a folder that has the files \p With.
+  bool succeeds(const std::string &Command, const Scratch &In,
+                const Files &With);
   /// What the last script that failed printed.
   const std::string &lastLog() const { return LastLog; }
 
   ReproContext Context;
+  Connection &Service;
   StatusLine Progress;
+  /// If set, it answers in place of findWithWorker().
+  std::function<absl::StatusOr<std::optional<v1::Finding>>(const ReproCase &)>
+      FindsInstead;
 
 private:
-  /// Returns a request for the worker, without its module.
-  v1::Request requestFor(const ReproCase &Case) const;
-  bool succeeds(const std::string &Command, const Scratch &In,
-                const Files &With);
-
-  Connection &Service;
   std::optional<Confinement> Limits;
   Files SideFiles;
   std::string LastLog;

@@ -30,8 +30,10 @@ static bool isInstalled(const std::string &Stored) {
   return fs::equivalent(runToEnd(Find).Log, Real, Ignored);
 }
 
-static absl::StatusOr<std::string>
-findFolder(ReproContext &Context, const ReproTask &Task, Connection &Service) {
+static absl::StatusOr<std::string> findFolder(ReproContext &Context,
+                                              const ReproTask &Task,
+                                              Connection &Service,
+                                              const char *Option) {
   const std::string Llvm = Context.request().llvm();
   if (!isOwnCompiler(Llvm) && !Task.Tools.empty())
     return fs::absolute(Task.Tools);
@@ -43,8 +45,8 @@ findFolder(ReproContext &Context, const ReproTask &Task, Connection &Service) {
     return absl::InvalidArgumentError(
         fmt::format("the finding is from the compiler {}, and repro runs only "
                     "what you name; "
-                    "add --tools with the path of your copy",
-                    oneLine(Llvm)));
+                    "add {} with the path of your copy",
+                    oneLine(Llvm), Option));
   ASSIGN_OR_RETURN(
       v1::Toolchain Own,
       Service.addOwnCompiler(Task.Tools.empty() ? Llvm : Task.Tools));
@@ -73,17 +75,17 @@ static std::vector<std::string> findReducers(const ReproContext &Context) {
 }
 
 absl::Status findTools(ReproContext &Context, const ReproTask &Task,
-                       Connection &Service) {
-  ASSIGN_OR_RETURN(Context.Tools, findFolder(Context, Task, Service));
+                       Connection &Service, const char *Option) {
+  ASSIGN_OR_RETURN(Context.Tools, findFolder(Context, Task, Service, Option));
   std::vector<std::string> Needed{Context.compiler()};
   if (Context.compiler().empty())
     Needed = {"opt", Context.isInOpt() ? "opt" : "llc"};
   for (const std::string &Tool : Needed)
     if (!isProgram(fs::path(Context.Tools) / Tool))
-      return absl::UnavailableError(
-          fmt::format("there is no {} in {}; install that of LLVM {}, or name "
-                      "its folder with --tools",
-                      Tool, Context.Tools, Context.Report.llvm_version()));
+      return absl::UnavailableError(fmt::format(
+          "there is no {} in {}; install that of LLVM {}, or name "
+          "its folder with {}",
+          Tool, Context.Tools, Context.Report.llvm_version(), Option));
   if (Task.Reduces)
     Context.Reducers = findReducers(Context);
   return absl::OkStatus();

@@ -10,9 +10,10 @@
 namespace passblame {
 
 /// Sets the tools and the reducers of \p Context. If the finding is that of a
-/// client's own compiler, the one here becomes its toolchain.
+/// client's own compiler, the one here becomes its toolchain. An error
+/// tells the user to name the tools with \p Option.
 absl::Status findTools(ReproContext &Context, const ReproTask &Task,
-                       Connection &Service);
+                       Connection &Service, const char *Option = "--tools");
 
 /// Returns the limits under which those programs can run.
 absl::StatusOr<Confinement> confineTools(const ReproContext &Context);

@@ -113,6 +113,9 @@ Expected<std::string> runCodegen(Input &In, v1::DebugInfo Source,
     Target.Options.MCOptions.AsmVerbose = false;
     Target.Options.MCOptions.ShowMCEncoding = false;
   }
+  bool MeasuresSize = Spec.inquiry().measure().metric() == v1::METRIC_SIZE;
+  if (MeasuresSize)
+    FileType = CodeGenFileType::ObjectFile;
   if (Spec.variant().forces_cfi())
     Target.Options.ForceDwarfFrameSection = true;
 
@@ -149,7 +152,7 @@ Expected<std::string> runCodegen(Input &In, v1::DebugInfo Source,
   Passes.observeAndRun(M);
 
   PhaseScope Internal(Phase::Internal);
-  if (WritesCode && Spec.record().output_hashes() &&
+  if (WritesCode && (Spec.record().output_hashes() || MeasuresSize) &&
       FileType == CodeGenFileType::ObjectFile) {
     Tracker.wroteObject(Output);
     Tracker.endStage();

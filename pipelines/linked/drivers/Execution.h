@@ -28,6 +28,8 @@ struct Execution {
   bool Initializes = false;
   /// It writes the machine code of its function.
   bool Emits = false;
+  /// In the optimiser: its unit is one loop of the function.
+  bool OnLoop = false;
   /// PassTracker fills in the remaining fields.
   unsigned Ordinal = 0;
   unsigned Occurrence = 0;

@@ -1,5 +1,6 @@
 #include "pipelines/linked/drivers/OptimizerEvents.h"
 
+#include "pipelines/blame/StepRecorder.h"
 #include "pipelines/linked/PassUnits.h"
 
 #include "llvm/IR/PassInstrumentation.h"
@@ -8,18 +9,29 @@ using namespace llvm;
 
 namespace passblame {
 
+static bool isLoop(const Any &Unit) { return any_cast<const Loop *>(&Unit); }
+
 OptimizerEvents::OptimizerEvents(PassTracker &Tracker,
                                  PassInstrumentationCallbacks &Callbacks)
     : Tracker(Tracker), Callbacks(Callbacks) {
+  // This comes before the gate's own callback, which is registered later.
+  if (listsSkipped(Tracker.spec().inquiry().measure()))
+    Callbacks.registerShouldRunOptionalPassCallback(
+        [this](StringRef Label, const Any &) {
+          if (IsListening && lookUp(Label).IsAdaptor)
+            this->Tracker.expectAdaptor();
+          return true;
+        });
   Callbacks.registerBeforeNonSkippedPassCallback(
       [this](StringRef Label, const Any &Unit) {
         if (IsListening)
           before(Label, Unit);
       });
-  Callbacks.registerBeforeSkippedPassCallback([this](StringRef, const Any &) {
-    if (IsListening)
-      returnToEnclosing();
-  });
+  Callbacks.registerBeforeSkippedPassCallback(
+      [this](StringRef Label, const Any &Unit) {
+        if (IsListening)
+          skipped(Label, Unit);
+      });
   Callbacks.registerAfterPassCallback(
       [this](StringRef, const Any &Unit, const auto &) {
         if (IsListening)
@@ -53,7 +65,18 @@ void OptimizerEvents::before(StringRef Label, const Any &Unit) {
   if (Pass.IsAdaptor)
     Tracker.idle(Pass.Name, First);
   else
-    Tracker.enter({Pass.Name, Reach}, Functions);
+    Tracker.enter({.Name = Pass.Name, .Reach = Reach, .OnLoop = isLoop(Unit)},
+                  Functions);
+}
+
+void OptimizerEvents::skipped(StringRef Label, const Any &Unit) {
+  SmallVector<Function *, 4> Functions;
+  v1::Reach Reach = functionsOf(Unit, Functions);
+  if (!lookUp(Label).IsAdaptor)
+    Tracker.skip(
+        {.Name = lookUp(Label).Name, .Reach = Reach, .OnLoop = isLoop(Unit)},
+        Functions);
+  returnToEnclosing();
 }
 
 void OptimizerEvents::after(const Any *Unit) {

@@ -37,6 +37,7 @@ private:
 
   const PassDescription &lookUp(llvm::StringRef Label);
   void before(llvm::StringRef Label, const llvm::Any &Unit);
+  void skipped(llvm::StringRef Label, const llvm::Any &Unit);
   /// \p Unit is null when the pass has deleted it.
   void after(const llvm::Any *Unit);
   void returnToEnclosing();

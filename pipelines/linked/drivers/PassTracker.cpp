@@ -26,7 +26,7 @@ public:
   bool isEnabled() const override { return true; }
   bool shouldRunPass(StringRef Pass,
                      StringRef Unit) PASSBLAME_GATE_CONST override {
-    if (is_contained(Tracker.spec().variant().skip(), Tracker.countGate()))
+    if (!Tracker.countGate())
       return false;
     OptPassGate &UserGate = getGlobalPassGate();
     return !UserGate.isEnabled() || UserGate.shouldRunPass(Pass, Unit);
@@ -98,7 +98,7 @@ void PassTracker::reportOptimized(const std::string &Bitcode) const {
   report(Part);
 }
 
-unsigned PassTracker::countGate() {
+bool PassTracker::countGate() {
   ++GateCount;
   // The new pass manager queries the gate before a pass starts. A legacy pass
   // queries it itself, while it runs.
@@ -106,7 +106,18 @@ unsigned PassTracker::countGate() {
     PendingGate = GateCount;
   else if (IsOpen && !Current.BisectLimit)
     Current.BisectLimit = crashRecord().At.BisectLimit = GateCount;
-  return GateCount;
+  const v1::Measuring &Range = Spec.inquiry().measure();
+  if (std::exchange(IsAdaptorNext, false)) {
+    v1::RunResult Part;
+    Part.mutable_measurement()->add_adaptors(GateCount);
+    report(Part);
+    return true;
+  }
+  bool IsInRange = GateCount > Range.skip() &&
+                   (!Range.has_limit() || GateCount <= Range.limit());
+  return (IsInRange || Stage != v1::TOOL_OPT ||
+          is_contained(Range.keep(), GateCount)) &&
+         !is_contained(Spec.variant().skip(), GateCount);
 }
 
 void PassTracker::recordSite(const Execution &Now, Function *On) {
@@ -188,9 +199,17 @@ void PassTracker::resume(const Suspended &Outer) {
   enter(Outer.What, Surviving);
 }
 
+void PassTracker::skip(Execution Next, ArrayRef<Function *> Functions) {
+  PhaseScope Internal(Phase::Internal);
+  Next.BisectLimit = PendingGate;
+  for (auto &Each : Listeners)
+    Each->skipped(Next, Functions);
+}
+
 void PassTracker::idle(const PassName &Name, Function *On) {
   leave();
   PendingGate = 0;
+  IsAdaptorNext = false;
   recordSite({.Name = Name, .Ordinal = Current.Ordinal}, On);
 }
 

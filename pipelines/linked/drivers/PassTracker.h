@@ -36,6 +36,8 @@ public:
   virtual void beginStage() {}
   virtual void before(const Execution &) {}
   virtual void after(const Execution &) {}
+  /// The optimiser has been told not to run a pass on these functions.
+  virtual void skipped(const Execution &, llvm::ArrayRef<llvm::Function *>) {}
   /// \p MF must be valid at this point. Its liveness analyses are available
   /// through \p Analyses.
   virtual void machineCheckpoint(llvm::MachineFunction & /*MF*/,
@@ -76,6 +78,11 @@ public:
   /// Ends the open execution, if any. \p Added are the functions that the pass
   /// has added to its unit.
   void leave(llvm::ArrayRef<llvm::Function *> Added = {});
+  /// In a run that lists skipped passes: the gate is about to be asked about an
+  /// adaptor, which has to run.
+  void expectAdaptor() { IsAdaptorNext = true; }
+  /// Reports a pass of the optimiser that is not run.
+  void skip(Execution Next, llvm::ArrayRef<llvm::Function *> Functions);
   /// Reports that an adaptor or an analysis is running. It does not count as an
   /// execution, but a crash in it is reported under its name.
   void idle(const PassName &Name, llvm::Function *On);
@@ -99,9 +106,12 @@ public:
   const v1::Request &request() const { return Request; }
   const v1::RunSpec &spec() const { return Spec; }
   llvm::Module &module() const { return *M; }
-  bool isLastStage() const {
-    return Stage == v1::TOOL_LLC || !Request.codegen();
+  v1::Tool stage() const { return Stage; }
+  bool generatesCode() const {
+    return (Request.tool() == v1::TOOL_LLC || Request.codegen()) &&
+           !Spec.inquiry().measure().has_limit();
   }
+  bool isLastStage() const { return Stage == v1::TOOL_LLC || !generatesCode(); }
   /// The current boundary, as used in v1::Window.
   unsigned boundary() const { return Boundary; }
   /// Calls \p Visit for each function that the current execution is meant to
@@ -133,8 +143,9 @@ public:
   bool isBroken() const { return IsBroken; }
   /// @}
 
-  /// Counts a query of the -opt-bisect-limit gate, and returns its number.
-  unsigned countGate();
+  /// Counts a query of the -opt-bisect-limit gate. Returns whether the spec
+  /// lets the pass run.
+  bool countGate();
 
 private:
   void finishIfAtStop();
@@ -155,7 +166,7 @@ private:
   Execution Current;
   /// A pass may delete its loop or function, so these are noted beforehand.
   llvm::SmallVector<llvm::WeakVH, 1> Unit;
-  bool IsOpen = false, IsBroken = false;
+  bool IsOpen = false, IsBroken = false, IsAdaptorNext = false;
   unsigned Boundary = 0;
   llvm::WeakVH RecordedFunction;
   unsigned GateCount = 0, GateOffset = 0, PendingGate = 0;

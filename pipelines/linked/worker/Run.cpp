@@ -66,7 +66,7 @@ static Error runStages(const v1::Request &Request, Input &In,
     Tracker.skipOptimizer();
   } else if (Request.tool() == v1::TOOL_OPT) {
     OptOutput Form = OptOutput::None;
-    if (Request.codegen())
+    if (Request.codegen() || Spec.inquiry().measure().has_limit())
       Form = OptOutput::ForLlc;
     else if (Spec.record().output())
       Form = OptOutput::AsFlagsSay;
@@ -75,7 +75,7 @@ static Error runStages(const v1::Request &Request, Input &In,
     if (Spec.record().codegen_start())
       Tracker.reportOptimized(*Output);
   }
-  if (Request.tool() == v1::TOOL_LLC || Request.codegen()) {
+  if (Tracker.generatesCode()) {
     Input *Lowered = &In;
     // Going through bitcode gives llc exactly what a pipe from opt would.
     static std::string Bitcode = Output.value_or("");
@@ -90,7 +90,8 @@ static Error runStages(const v1::Request &Request, Input &In,
       if (Spec.inquiry().without_assumptions())
         dropAssumptions(*Lowered->Module);
     }
-    keepOnlyChosenFunctions(*Lowered->Module, Spec.variant());
+    if (!Lowered->MachineFunctions)
+      keepOnlyChosenFunctions(*Lowered->Module, Spec.variant());
     if (Error Failed = runCodegen(*Lowered, Source, Tracker).moveInto(Output))
       return Failed;
   }

@@ -51,6 +51,16 @@ static std::vector<Step> stepsOfClang(const Invocation &Run) {
   }
   if (Run.WritesBitcode)
     std::ranges::replace(All, "-emit-llvm", "-emit-llvm-bc");
+  if (Run.WritesObject)
+    std::ranges::replace(All, "-S", "-emit-obj");
+  if (Run.OnlyOptimizes) {
+    for (const char *Action : {"-emit-obj", "-S", "-emit-llvm"})
+      std::ranges::replace(All, Action, "-emit-llvm-bc");
+    All.emplace_back("-emit-llvm-uselists");
+  }
+  if (!Run.Remarks.empty())
+    append(All, {"-opt-record-file", Run.Remarks / "all", "-opt-record-passes",
+                 Vectorizers});
   for (const std::string &Plugin : Run.Request.plugins())
     append(All, {"-load", Plugin, "-fpass-plugin=" + Plugin});
   if (Run.Traces)

@@ -9,7 +9,7 @@ namespace passblame {
 
 Words Invocation::optionsAfter(const std::string &Flag) const {
   Words All;
-  for (const Words &Options : {LlvmOptions, CodegenOptions})
+  for (const Words &Options : {LlvmOptions, OptimizerOptions, CodegenOptions})
     for (const std::string &Option : Options)
       append(All, {Flag, Option});
   return All;

@@ -13,6 +13,8 @@ namespace passblame {
 
 using Words = std::vector<std::string>;
 
+inline constexpr const char *Vectorizers = "loop-vectorize|slp-vectorizer";
+
 /// What one run of the request needs.
 struct Invocation {
   const Toolchain &Tools;
@@ -25,8 +27,8 @@ struct Invocation {
   std::filesystem::path Folder;
   /// An empty folder for what the compiler writes. Its subfolders are ignored.
   std::filesystem::path Output;
-  /// Options of LLVM's libraries: for both stages, and for the code generator.
-  Words LlvmOptions, CodegenOptions;
+  /// Options of LLVM's libraries: for both stages, and for each of them.
+  Words LlvmOptions, OptimizerOptions, CodegenOptions;
 
   /// Print a line as each of the optimiser's passes starts.
   bool Traces = false;
@@ -38,8 +40,14 @@ struct Invocation {
   bool WritesBitcode = false;
   /// The module is a twin, so the command must not add debug info of its own.
   bool IsTwin = false;
+  /// Write the optimiser's result as bitcode, if the compiler can read that.
+  bool OnlyOptimizes = false;
+  /// Write an object file in place of assembly.
+  bool WritesObject = false;
+  /// If set, the folder for the remarks of the two vectorisers, as YAML.
+  std::filesystem::path Remarks;
 
-  /// Returns both lists of options, with \p Flag, such as -mllvm, before each.
+  /// Returns all lists of options, with \p Flag, such as -mllvm, before each.
   Words optionsAfter(const std::string &Flag) const;
 };
 

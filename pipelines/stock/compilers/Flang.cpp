@@ -14,6 +14,9 @@ static std::vector<Step> stepsOfFlang(const Invocation &Run) {
       All.push_back(*Word);
   if (Run.WritesText)
     append(All, {"-S", "-fverbose-asm"});
+  if (!Run.Remarks.empty())
+    All.push_back("-foptimization-record-file=" +
+                  (Run.Remarks / "all").string());
   if (Run.Traces)
     append(All, {"-Xflang", "-fdebug-pass-manager"});
   append(All, Run.optionsAfter("-mllvm"));

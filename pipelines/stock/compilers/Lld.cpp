@@ -11,6 +11,9 @@ static std::vector<Step> stepsOfLld(const Invocation &Run) {
   std::erase(All, "--disable-verify");
   for (const std::string &Plugin : Run.Request.plugins())
     append(All, {"-mllvm", "-load=" + Plugin, "--load-pass-plugin=" + Plugin});
+  if (!Run.Remarks.empty())
+    append(All, {"--opt-remarks-filename", Run.Remarks / "all",
+                 "--opt-remarks-passes", Vectorizers});
   if (Run.Traces)
     All.emplace_back("--lto-debug-pass-manager");
   append(All, Run.optionsAfter("-mllvm"));

@@ -44,7 +44,9 @@ static bool isInTheWay(const ToolOption &Option, const Invocation &Run) {
   bool Stops = std::ranges::any_of(Run.CodegenOptions, [](const auto &Word) {
     return Word.starts_with("-stop-");
   });
-  if (Run.WritesBitcode && Name == "S")
+  if (Run.WritesObject && Name == "filetype")
+    return true;
+  if ((Run.WritesBitcode || Run.OnlyOptimizes) && Name == "S")
     return true;
   if (Stops && Name.starts_with("stop-"))
     return true;
@@ -91,6 +93,8 @@ static std::vector<Step> stepsOfLlc(const Invocation &Run) {
   Step Llc = stepFor("llc", Run);
   if (Run.Request.codegen() && Run.Request.has_codegen_level())
     Llc.Arguments.push_back("-O" + std::to_string(Run.Request.codegen_level()));
+  if (Run.WritesObject)
+    Llc.Arguments.emplace_back("-filetype=obj");
   append(Llc.Arguments, Run.CodegenOptions);
   append(Llc.Arguments, {"-o", Run.Output / "output"});
   return {Llc};
@@ -104,7 +108,11 @@ static std::vector<Step> stepsOfOpt(const Invocation &Run) {
     Opt.Arguments.emplace_back("-debug-pass-manager=quiet");
   if (Run.VerifiesEach)
     Opt.Arguments.emplace_back("-verify-each");
-  if (!Run.Request.codegen()) {
+  if (!Run.Remarks.empty())
+    append(Opt.Arguments, {"-pass-remarks-output", Run.Remarks / "all",
+                           "-pass-remarks-filter", Vectorizers});
+  append(Opt.Arguments, Run.OptimizerOptions);
+  if (!Run.Request.codegen() || Run.OnlyOptimizes) {
     if (Run.WritesText && !Run.WritesBitcode)
       Opt.Arguments.emplace_back("-S");
     append(Opt.Arguments, {"-o", Run.Output / "output"});

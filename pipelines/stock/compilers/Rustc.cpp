@@ -81,11 +81,16 @@ static std::vector<Step> stepsOfRustc(const Invocation &Run) {
   if (Run.WritesText)
     AddOneOf("verbose-asm", "asm-comments");
 
+  if (!Run.Remarks.empty())
+    append(All, {"-Cremark=loop-vectorize", "-Cremark=slp-vectorizer",
+                 "-Zremark-dir=" + Run.Remarks.string()});
+
   // Without a shared LLVM, this is the only trace that there is.
   Rustc.CanTrace = Run.Tools.llvmLibrary().empty();
   if (Run.Traces && Rustc.CanTrace)
     All.emplace_back("-Cllvm-args=-print-pass-numbers");
-  for (const Words &Options : {Run.LlvmOptions, Run.CodegenOptions})
+  for (const Words &Options :
+       {Run.LlvmOptions, Run.OptimizerOptions, Run.CodegenOptions})
     for (const std::string &Option : Options)
       All.push_back("-Cllvm-args=" + Option);
   return {Rustc};

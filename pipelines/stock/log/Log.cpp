@@ -27,6 +27,8 @@ LineEffect Log::read(std::string_view Line) {
     if (trimmed(Line) == "Free MachineFunction")
       endSchedule();
   } else {
+    if (OnOtherLine)
+      OnOtherLine(Line);
     Said.add(Line);
   }
   if (count() > StopAfter)
@@ -76,6 +78,8 @@ bool Log::readEvent(std::string_view Line) {
     readOptimizerPass(Line);
   } else if (consume(Line, " Running pass ")) {
     readOptimizerPass(after(Line, " "));
+  } else if (ListsSkipped && consume(Line, "Skipping pass: ")) {
+    readSkippedPass(Line);
   } else if (consume(Line, "Verifying ")) {
     Now = Phase::VerifyingLastPass;
     Verified = consume(Line, "function ") ? Line : "";
@@ -107,6 +111,22 @@ static bool removeSize(std::string_view &Unit) {
   return false;
 }
 
+Execution Log::onUnit(std::string_view Label, std::string_view Unit,
+                      bool IsLoop) {
+  if (Unit == "[module]")
+    return {intern(Label), intern(""), v1::TOOL_OPT, v1::REACH_MODULE};
+  if (Unit.starts_with('(') && Unit.ends_with(')')) {
+    std::string_view First = before(Unit.substr(1, Unit.size() - 2), ", ");
+    return {intern(Label), intern(First), v1::TOOL_OPT, v1::REACH_CALL_GRAPH};
+  }
+  if (!IsLoop)
+    LastFunction = Unit;
+  Execution Next{intern(Label), intern(LastFunction), v1::TOOL_OPT,
+                 v1::REACH_FUNCTION};
+  Next.IsOnLoop = IsLoop;
+  return Next;
+}
+
 void Log::readOptimizerPass(std::string_view Text) {
   std::string_view Label = before(Text, " on "), Unit = after(Text, " on ");
   HasStartedOptimizer = true;
@@ -119,25 +139,27 @@ void Log::readOptimizerPass(std::string_view Text) {
     NextBisectLimit = 0;
     return;
   }
+  std::string_view Whole = Unit;
   bool HasSize = removeSize(Unit);
   FunctionsHaveSizes |= HasSize;
   // Versions name a loop by its header, its blocks, or its function too.
   bool IsLoop = (FunctionsHaveSizes && !HasSize) ||
                 contains(Unit, "Loop at depth ") ||
                 contains(Unit, " in function ");
-  if (Unit == "[module]") {
-    start(Label, "", v1::TOOL_OPT, v1::REACH_MODULE);
-  } else if (Unit.starts_with('(') && Unit.ends_with(')')) {
-    std::string_view First = before(Unit.substr(1, Unit.size() - 2), ", ");
-    start(Label, First, v1::TOOL_OPT, v1::REACH_CALL_GRAPH);
-  } else {
-    if (!IsLoop)
-      LastFunction = Unit;
-    start(Label, LastFunction, v1::TOOL_OPT, v1::REACH_FUNCTION);
-  }
+  start(onUnit(Label, Unit, IsLoop));
+  if (HasSize && Executions.back().Reach == v1::REACH_FUNCTION)
+    std::from_chars(&Whole[Unit.size() + 2], &Whole.back(),
+                    Executions.back().SizeBefore);
   Executions.back().BisectLimit = std::exchange(NextBisectLimit, 0);
   if (Executions.back().BisectLimit)
     Names.learnOptimizerPass(Label, NextName);
+}
+
+void Log::readSkippedPass(std::string_view Text) {
+  std::string_view Label = before(Text, " on "), Unit = after(Text, " on ");
+  Names.learnOptimizerPass(Label, NextName);
+  Skipped.push_back(onUnit(Label, Unit, contains(Unit, " in function ")));
+  Skipped.back().BisectLimit = LastBisectLimit;
 }
 
 void Log::readCodegenEvent(std::string_view Text) {
@@ -165,9 +187,10 @@ void Log::readCodegenEvent(std::string_view Text) {
   else if (isScaffolding(Label))
     Now = Phase::BetweenPasses;
   else if (IsOnModule || IsOnCallGraph)
-    start(Label, "", v1::TOOL_LLC, v1::REACH_MODULE);
+    start({intern(Label), intern(""), v1::TOOL_LLC, v1::REACH_MODULE});
   else
-    start(Label, LastFunction, v1::TOOL_LLC, v1::REACH_FUNCTION);
+    start({intern(Label), intern(LastFunction), v1::TOOL_LLC,
+           v1::REACH_FUNCTION});
 }
 
 /// As in "running pass (12) sroa on f" or "NOT running pass (13) ...".
@@ -186,14 +209,14 @@ void Log::readBisectLine(std::string_view Text) {
   NextName = before(after(Rest, ") "), " on ");
 }
 
-void Log::start(std::string_view Label, std::string_view Function,
-                v1::Tool Stage, v1::Reach Reach) {
-  auto Intern = [&](std::string_view Text) {
-    return &*Strings.insert(escapeIfBinary(std::string(Text))).first;
-  };
-  if (Stage == v1::TOOL_OPT)
+const std::string *Log::intern(std::string_view Text) {
+  return &*Strings.insert(escapeIfBinary(std::string(Text))).first;
+}
+
+void Log::start(const Execution &Next) {
+  if (Next.Stage == v1::TOOL_OPT)
     Verified.clear();
-  Executions.push_back({Intern(Label), Intern(Function), Stage, Reach});
+  Executions.push_back(Next);
   Now = Phase::InPass;
 }
 

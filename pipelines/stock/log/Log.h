@@ -24,6 +24,10 @@ struct Execution {
   unsigned BisectLimit = 0;
   /// In the code generator: it says that it has changed something.
   bool ReportsChange = false;
+  /// In the optimiser: its unit is a loop.
+  bool IsOnLoop = false;
+  /// The instructions of its function as it starts. Zero if the log lacks them.
+  unsigned SizeBefore = 0;
 };
 
 /// Code that a -print option has written.
@@ -54,6 +58,8 @@ public:
 
   /// Called with each dump as it ends.
   std::function<void(const Log &, const Dump &)> OnDump;
+  /// Called with each line that is no event, and no part of a dump.
+  std::function<void(std::string_view)> OnOtherLine;
   /// The run is stopped once an execution with a higher number starts.
   unsigned StopAfter = UINT32_MAX;
 
@@ -78,6 +84,10 @@ public:
   /// found valid.
   std::map<std::string, unsigned> MachineCodeValidAt;
   unsigned LastBisectLimit = 0;
+  /// The optimiser's passes that -opt-bisect-limit has kept from running. It is
+  /// filled in only if ListsSkipped is set.
+  std::vector<Execution> Skipped;
+  bool ListsSkipped = false;
   bool HasStartedOptimizer = false, HasStartedCodegen = false;
   /// What the preloaded library has said that it does.
   bool PreloadVerifies = false, PreloadMadeTwin = false,
@@ -91,10 +101,13 @@ public:
 private:
   bool readEvent(std::string_view Line);
   void readOptimizerPass(std::string_view Text);
+  void readSkippedPass(std::string_view Text);
+  /// \p Unit is as the optimiser prints it, without a size.
+  Execution onUnit(std::string_view Label, std::string_view Unit, bool IsLoop);
+  const std::string *intern(std::string_view Text);
   void readCodegenEvent(std::string_view Text);
   void readBisectLine(std::string_view Text);
-  void start(std::string_view Label, std::string_view Function, v1::Tool Stage,
-             v1::Reach Reach);
+  void start(const Execution &Next);
   void endDump();
   void endSchedule();
 

@@ -4,8 +4,7 @@
 
 namespace passblame {
 
-/// Such as rustc's list of sources, and its metadata.
-static bool isSideOutput(const std::filesystem::path &File) {
+bool isSideOutput(const std::filesystem::path &File) {
   return File.extension() == ".d" || File.extension() == ".rmeta";
 }
 

@@ -52,6 +52,9 @@ v1::RunResult findBrokenMachineCode(const Replayer &Replay,
 
 v1::RunResult answerInquiry(const Replayer &Replay, const v1::RunSpec &Spec);
 
+/// Such as rustc's list of sources, and its metadata.
+bool isSideOutput(const std::filesystem::path &File);
+
 /// Returns the result of a run that has succeeded, with what \p Wanted asks of
 /// its output.
 v1::RunResult resultOf(const Compilation &Run,

@@ -1,7 +1,8 @@
-// What the client has to know about the differences between LLVM's releases.
+// What passblame has to know, outside its engines, about the differences
+// between LLVM's releases.
 
-#ifndef PASSBLAME_CLIENT_BASE_LLVMVERSIONS_H
-#define PASSBLAME_CLIENT_BASE_LLVMVERSIONS_H
+#ifndef PASSBLAME_SUPPORT_LLVMVERSIONS_H
+#define PASSBLAME_SUPPORT_LLVMVERSIONS_H
 
 #include <cstdlib>
 #include <string>
@@ -16,6 +17,7 @@ enum class LlvmChange {
   SanitizersLowerAllowCheck = 22,
   ObjcArcApelimIsRemoved = 22,
   LlcPreservesUseListOrder = 22,
+  OptBisectTakesRanges = 22,
 };
 
 /// \p Version is a string such as "22.1.8".

@@ -1,0 +1,308 @@
+// passblame regress
+
+#include "client/base/Files.h"
+#include "client/cli/CommandLine.h"
+#include "client/inputs/CompilationDatabase.h"
+#include "client/inputs/clang/Driver.h"
+#include "client/render/Comparison.h"
+#include "client/sweep/Plan.h"
+#include "client/sweep/Shard.h"
+#include "support/Sha256.h"
+#include "support/process/Cores.h"
+#include "support/process/Interruption.h"
+#include "support/text/Excerpt.h"
+#include "support/text/Phrases.h"
+#include "support/text/Reasons.h"
+
+#include <fmt/format.h>
+
+namespace passblame {
+
+using Words = std::vector<std::string>;
+template <typename T> using Both = std::array<T, 2>;
+
+/// A second command starts after a further "--". In `cargo rustc -- -Copt`, an
+/// option follows that, and no program.
+static std::vector<Words> splitCommands(const Words &Pasted) {
+  for (auto Word = Pasted.begin(); Pasted.end() - Word > 1; ++Word)
+    if (*Word == "--" && !Word[1].starts_with('-'))
+      return {{Pasted.begin(), Word}, {Word + 1, Pasted.end()}};
+  return {Pasted};
+}
+
+/// Returns the options of A and of B. What is named only once is for both.
+static absl::StatusOr<Both<RequestOptions>>
+splitOptions(const RequestOptions &Given) {
+  std::vector<Words> Commands;
+  if (Given.Command)
+    Commands = splitCommands(*Given.Command);
+  if (std::max({Given.Llvms.size(), Given.Pipelines.size(), Commands.size()}) !=
+      2)
+    return absl::InvalidArgumentError(
+        "regress compares two compilations: give --llvm A,B, or -p twice, or "
+        "two commands, each after --");
+  Both<RequestOptions> Sides{Given, Given};
+  for (size_t I : {0, 1}) {
+    if (Given.Llvms.size() == 2)
+      Sides[I].Llvms = {Given.Llvms[I]};
+    if (Given.Pipelines.size() == 2)
+      Sides[I].Pipelines = {Given.Pipelines[I]};
+    if (Commands.size() == 2)
+      Sides[I].Command = Commands[I];
+  }
+  return Sides;
+}
+
+static absl::StatusOr<InputContext>
+makeContext(RequestOptions &Side, v1::Metric Metric, Connection &Service) {
+  // With this option, clang keeps the place of each loop in the source.
+  if (Metric == v1::METRIC_VECTORIZATION && Side.Command &&
+      mayBeClang(*Side.Command) && !std::ranges::count(*Side.Command, "--"))
+    Side.Command->emplace_back("-Rpass=loop-vectorize");
+  ASSIGN_OR_RETURN(InputContext Context, Side.makeContext(Service));
+  Context.ComparesReplay = false;
+  Context.UsesOwnClang = true;
+  // The test gets what the command would write, even if that is assembly.
+  Context.Template.set_keep_output(Metric == v1::METRIC_TEST);
+  return Context;
+}
+
+/// Compares B with A, and returns the job that has the stored report.
+static absl::StatusOr<v1::Job> compareDrafts(const Both<const Draft *> &Sides,
+                                             const InputContext &Context,
+                                             const RegressTask &Task) {
+  v1::Request Template = Context.Template;
+  Template.clear_keep_output();
+  Uploader Files(Context.Service);
+  ASSIGN_OR_RETURN(v1::Request A, Files.prepare(*Sides[0], Template));
+  ASSIGN_OR_RETURN(v1::Request B, Files.prepare(*Sides[1], Template));
+  ASSIGN_OR_RETURN(v1::RecordRequest Found,
+                   regress(Context.Service, A, B, Task));
+  *Found.mutable_labels() = Context.Labels;
+  return Context.Service.record(Found);
+}
+
+static absl::Status checkPaired(const Both<std::vector<Draft>> &Sides) {
+  if (Sides[0].size() != Sides[1].size())
+    return absl::InvalidArgumentError("A and B compile different numbers of "
+                                      "modules, so they cannot be paired");
+  return absl::OkStatus();
+}
+
+static Exit regressOne(Console &UI, Both<RequestOptions> Sides,
+                       const RegressTask &Task, Connection &Service) {
+  Both<std::vector<Draft>> All;
+  std::optional<InputContext> Context;
+  for (size_t I : {0, 1}) {
+    ASSIGN_OR_RETURN(InputContext Next,
+                     makeContext(Sides[I], Task.Metric, Service));
+    ASSIGN_OR_RETURN(All[I], Sides[I].readInput(Context.emplace(Next)));
+  }
+  RETURN_IF_ERROR(checkPaired(All));
+  std::vector<v1::Report> Results;
+  for (size_t I = 0; I < All[0].size(); ++I) {
+    ASSIGN_OR_RETURN(v1::Job Stored,
+                     compareDrafts({&All[0][I], &All[1][I]}, *Context, Task));
+    UI.rememberPlugins(Stored.request());
+    Results.push_back(Stored.report());
+  }
+  return UI.printResult(
+      Results.size() > 1 ? mergeReports(Results, All[0][0].Request.has_place())
+                         : Results[0]);
+}
+
+/// Without what is particular to the input, equal reasons are counted together.
+static std::string summaryOf(const absl::Status &Failure,
+                             const std::string &Path) {
+  v1::Reason Why;
+  if (auto Given = Failure.GetPayload(ReasonKey);
+      Given && Why.ParseFromString(std::string(*Given)))
+    return summarize(Why, Path);
+  return firstLine(withoutPath(Failure));
+}
+
+/// A fault of one input is an entry, and does not end the sweep.
+static absl::StatusOr<Draft> entryFor(const absl::StatusOr<v1::Job> &Compared,
+                                      const std::string &Path,
+                                      const std::string &Command) {
+  switch (Compared.status().code()) {
+  case absl::StatusCode::kOk:
+    return Draft{.CommandLine = Command, .JobId = Compared->id()};
+  case absl::StatusCode::kFailedPrecondition:
+  case absl::StatusCode::kResourceExhausted:
+    return Draft::unchecked(v1::VERDICT_INVALID_INPUT,
+                            summaryOf(Compared.status(), Path), Command);
+  case absl::StatusCode::kUnknown:
+    return Draft::unchecked(v1::VERDICT_INCONCLUSIVE,
+                            summaryOf(Compared.status(), Path), Command);
+  default:
+    return Compared.status();
+  }
+}
+
+static Drafts regressInput(const UserInput &In,
+                           const std::vector<InputContext> &Sides,
+                           const RegressTask &Task) {
+  Both<std::vector<Draft>> All;
+  for (size_t I : {0, 1}) {
+    ASSIGN_OR_RETURN(All[I], kindOf(In, Sides[I]).Read(In, Sides[I]));
+  }
+  RETURN_IF_ERROR(checkPaired(All));
+  std::vector<Draft> Entries;
+  for (size_t I = 0; I < All[0].size(); ++I) {
+    const Draft &A = All[0][I], &B = All[1][I];
+    if (A.Verdict || B.Verdict) {
+      Entries.push_back(A.Verdict ? A : B);
+      continue;
+    }
+    std::string Command =
+        commandLine(B.complete(Sides[1].Template), /*WithInput=*/false);
+    ASSIGN_OR_RETURN(
+        Entries.emplace_back(),
+        entryFor(compareDrafts({&A, &B}, Sides[1], Task), B.Module, Command));
+  }
+  return Entries;
+}
+
+Exit CommandLine::regressCorpus(Both<RequestOptions> Sides,
+                                Connection &Service) {
+  ASSIGN_OR_RETURN(v1::SweepQuery Query, Gate.makeQuery());
+  if (!Gate.Baseline.empty() && Gate.Baseline != Sweep.Name)
+    RETURN_IF_ERROR(resolveBaseline(Service, Query));
+  std::vector<InputContext> Contexts;
+  for (RequestOptions &Side : Sides) {
+    ASSIGN_OR_RETURN(InputContext Next,
+                     makeContext(Side, Regress.Metric, Service));
+    RETURN_IF_ERROR(setSweepRules(Contexts.emplace_back(Next), Side,
+                                  /*AreLitTests=*/false));
+  }
+  Sweep.Corpus.Paths = Request.Files;
+  ASSIGN_OR_RETURN(
+      std::vector<CorpusInput> Inputs,
+      findInputs(Sweep.Corpus, allowsCompilationDatabase(Contexts[1])));
+
+  v1::SweepStart Start = makeStart(Sweep.Name, Query);
+  v1::Sweep &Planned = *Start.mutable_sweep();
+  Planned.set_shard_count(1);
+  // Each plan takes in the one before it.
+  Planned.set_plan(Sha256()
+                       .add(fmt::format("{} {} {} {} {}", spell(Regress.Metric),
+                                        Regress.MinGrowth.value_or(-1),
+                                        Regress.MinPercent.value_or(-1),
+                                        Regress.Top, Regress.Test))
+                       .hex());
+  for (const InputContext &Each : Contexts)
+    setPlan(Planned, Inputs, Each);
+
+  InputContext Comparing = Contexts[1];
+  Comparing.Corpus->Read = [&](const UserInput &In) {
+    return regressInput(In, Contexts, Regress);
+  };
+  catchInterruptions();
+  // The user's test may be a benchmark, which needs the machine to itself.
+  unsigned Jobs = Regress.Metric == v1::METRIC_TEST ? 1 : cores();
+  absl::StatusOr<std::string> SweepId =
+      runShard(Start, Inputs, Comparing, UI.Where.Jobs ? UI.Where.Jobs : Jobs);
+  if (wasInterrupted())
+    return ExitInterrupted;
+  ASSIGN_OR_RETURN(*Query.mutable_sweep(), SweepId);
+  ASSIGN_OR_RETURN(v1::SweepReport Report, Service.getSweep(Query));
+  return printSweep(Report);
+}
+
+static bool isCorpus(const RequestOptions &Request) {
+  const Words &Paths = Request.Files;
+  if (Paths.empty() || !Request.Lto.empty())
+    return false;
+  std::error_code Ignored;
+  return Paths.size() > 1 || Request.Command ||
+         std::filesystem::is_directory(Paths[0], Ignored) ||
+         Paths[0].starts_with('@') || Paths[0].ends_with(".txt") ||
+         Paths[0].ends_with(".json");
+}
+
+Exit CommandLine::regress() {
+  if (!Regress.Test.empty())
+    Regress.Metric = v1::METRIC_TEST;
+  if (Regress.Metric == v1::METRIC_TEST &&
+      Regress.Test.find("{}") == std::string::npos)
+    return absl::InvalidArgumentError(
+        "--test needs {} in the place of the file to test");
+  ASSIGN_OR_RETURN(Both<RequestOptions> Sides, splitOptions(Request));
+  bool HasGate = !(Sweep.Name + Gate.Baseline + Gate.Known).empty();
+  if (HasGate && (Request.Files.empty() || !Request.Lto.empty()))
+    return absl::InvalidArgumentError(
+        "--name, --baseline and --known are for a corpus of modules, or a "
+        "compilation database");
+  ASSIGN_OR_RETURN(Connection * Service, UI.connect(IfNoDatabase::Create));
+  if (HasGate || isCorpus(Request))
+    return regressCorpus(Sides, *Service);
+  // Standard input can be read only once.
+  if (Request.Files == Words{"-"})
+    return absl::InvalidArgumentError("regress reads its module several times, "
+                                      "so it cannot take standard input");
+  return regressOne(UI, Sides, Regress, *Service);
+}
+
+void CommandLine::addRegressCommand() {
+  CLI::App &Command = add(
+      "regress",
+      "Name the pass at which one LLVM or pipeline gets worse than another",
+      "regress --llvm 19,22 -- clang -O2 -c foo.c\n"
+      "  passblame regress in.ll -p 'default<O2>' -p 'default<O3>'\n"
+      "  passblame regress --llvm 19,22 corpus --codegen --name size "
+      "--baseline size",
+      [this] { return regress(); }, Formats::All);
+  addInputOptions(Command);
+  Command.remove_option(Command.get_option("--passes"));
+  addList(
+      Command, "-p,--passes", Request.Pipelines,
+      "The optimiser's pipeline; twice for A's and B's (default: default<O2>)")
+      ->type_name("PIPELINE");
+  Command.get_option("FILE")->description(
+      "What check takes, or a corpus as for sweep. Two commands may follow, "
+      "each after --");
+  Command.get_option("--llvm")->description(
+      "A, the baseline, and B, in which something may be worse");
+  CLI::Option *Metric =
+      Command
+          .add_option_function<std::string>(
+              "--metric",
+              [this](const std::string &Name) {
+                Regress.Metric = named<v1::Metric>(Name);
+              },
+              "What may be worse (default: size)")
+          ->check(CLI::IsMember({"size", "vectorization", "compile-time"}));
+  Command
+      .add_option("--test", Regress.Test,
+                  "Your own measure: a shell command, with {} for the output, "
+                  "that exits with 0 if that is good")
+      ->type_name("COMMAND")
+      ->check(notEmpty())
+      ->excludes(Metric);
+  Command
+      .add_option("--min-growth", Regress.MinGrowth,
+                  "Ignore less than this (default: 24 bytes, 6 instructions or "
+                  "0.05 seconds)")
+      ->type_name("N")
+      ->check(CLI::Range(0.0, 1e9).description(""));
+  Command
+      .add_option(
+          "--min-percent", Regress.MinPercent,
+          "And less than this (default: 5 for the size, and 60 for the time)")
+      ->type_name("N")
+      ->check(CLI::Range(0.0, 1e9).description(""));
+  Command
+      .add_option("--top", Regress.Top,
+                  "Search at most this many functions of a module")
+      ->type_name("N")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 100).description(""));
+  addLimitOptions(Command);
+  addLabelOption(Command, "A label to find it by, as in commit=5be2");
+  addCorpusOptions(Command);
+  addNameAndJobsOptions(Command);
+  addGateOptions(Command);
+}
+
+} // namespace passblame
