@@ -63,6 +63,7 @@ add_library(passblame-client STATIC
   searches/regress/Gauges.cpp
   searches/regress/OptimizerCrossing.cpp
   searches/regress/Steps.cpp
+  searches/regress/Vectorization.cpp
   searches/repro/BugReport.cpp
   searches/repro/CaseRunner.cpp
   searches/repro/Narrow.cpp

@@ -14,6 +14,7 @@
 #include "support/text/Phrases.h"
 #include "support/text/Reasons.h"
 
+#include <cmath>
 #include <fmt/format.h>
 
 namespace passblame {
@@ -228,6 +229,15 @@ Exit CommandLine::regress() {
       Regress.Test.find("{}") == std::string::npos)
     return absl::InvalidArgumentError(
         "--test needs {} in the place of the file to test");
+  for (const std::optional<double> &Threshold :
+       {Regress.MinGrowth, Regress.MinPercent}) {
+    if (Threshold && (!std::isfinite(*Threshold) || *Threshold < 0))
+      return absl::InvalidArgumentError("a threshold is a number from 0 on");
+    if (Threshold && Regress.Metric != v1::METRIC_SIZE &&
+        Regress.Metric != v1::METRIC_COMPILE_TIME)
+      return absl::InvalidArgumentError(
+          "only the size and the compile time have thresholds");
+  }
   ASSIGN_OR_RETURN(Both<RequestOptions> Sides, splitOptions(Request));
   bool HasGate = !(Sweep.Name + Gate.Baseline + Gate.Known).empty();
   if (HasGate && (Request.Files.empty() || !Request.Lto.empty()))
@@ -284,14 +294,12 @@ void CommandLine::addRegressCommand() {
       .add_option("--min-growth", Regress.MinGrowth,
                   "Ignore less than this (default: 24 bytes, 6 instructions or "
                   "0.05 seconds)")
-      ->type_name("N")
-      ->check(CLI::Range(0.0, 1e9).description(""));
+      ->type_name("N");
   Command
       .add_option(
           "--min-percent", Regress.MinPercent,
           "And less than this (default: 5 for the size, and 60 for the time)")
-      ->type_name("N")
-      ->check(CLI::Range(0.0, 1e9).description(""));
+      ->type_name("N");
   Command
       .add_option("--top", Regress.Top,
                   "Search at most this many functions of a module")

@@ -45,10 +45,13 @@ Exit CommandLine::checkSameAs() {
         "only your own test shows this finding, and a stored test is never "
         "run; give that test to `git bisect run`");
   bool HasInput = Request.Command || !Request.Files.empty();
-  if (HasInput && (UsesReproducer || isRegression(Wanted)))
+  if (isRegression(Wanted) &&
+      (HasInput || UsesReproducer || !hasReproducer(Wanted)))
     return absl::InvalidArgumentError(
-        std::string(UsesReproducer ? "--reproducer" : "a regression") +
-        " takes no file or command");
+        "a regression can be run again only on its stored module, if it has "
+        "one; for a command, give `passblame regress` to `git bisect run`");
+  if (HasInput && UsesReproducer)
+    return absl::InvalidArgumentError("--reproducer takes no file or command");
   if (!HasInput &&
       (Request.Codegen || Request.Exhaustive || !Request.Pipelines.empty() ||
        !Request.Targets.empty() || !Request.Checks.empty()))
@@ -57,15 +60,20 @@ Exit CommandLine::checkSameAs() {
         "request, so it takes no -p, --codegen, --target, --checks or "
         "--exhaustive");
 
+  // To `git bisect run`, wrong usage is a bad commit. A compiler that is
+  // missing or broken says nothing about the commit.
+  for (const std::string &Llvm : Request.Llvms)
+    if (absl::Status Found = resolveLlvm(Llvm, *Service).status();
+        !Found.ok() && Llvm.find('/') != std::string::npos)
+      return absl::UnknownError(Found.message());
+
   std::vector<v1::Report> Results;
   if (HasInput) {
-    if (Request.Checks.empty()) {
-      for (v1::Check Each : checksFor(Wanted))
-        Request.Checks.push_back(spell(Each));
-      if (Wanted.kind() == v1::FINDING_KIND_METADATA_LOSS)
-        Request.Metadata.assign(Seen.job().request().metadata().begin(),
-                                Seen.job().request().metadata().end());
-    }
+    for (v1::Check Each : checksFor(Wanted))
+      Request.Checks.push_back(spell(Each));
+    if (Wanted.kind() == v1::FINDING_KIND_METADATA_LOSS)
+      for (const std::string &Kind : Seen.job().request().metadata())
+        Request.Metadata.push_back(Kind);
     ASSIGN_OR_RETURN(Results, checkNamedInput());
   } else {
     ASSIGN_OR_RETURN(Results, rerunStored(Seen));

@@ -77,7 +77,7 @@ public:
     Report.set_verdict(Report.findings().empty() ? v1::VERDICT_CLEAN
                                                  : v1::VERDICT_FINDING);
     *Report.mutable_compared() =
-        describeComparison(Baseline, B.Report.llvm_version());
+        describeComparison(Baseline, unit(), B.Report.llvm_version());
     addNotes();
     v1::RecordRequest Found;
     *Found.mutable_request() = B.Request;
@@ -89,7 +89,16 @@ public:
 
 private:
   absl::Status measure(Compiler &Side, const char *Name) const {
-    RETURN_IF_ERROR(Side.measureWhole());
+    if (absl::Status Refused = Side.measureWhole(); !Refused.ok()) {
+      absl::Status Named(
+          Refused.code(),
+          fmt::format("with {}: {}", Name, std::string(Refused.message())));
+      Refused.ForEachPayload(
+          [&](absl::string_view Key, const absl::Cord &Value) {
+            Named.SetPayload(Key, Value);
+          });
+      return Named;
+    }
     const v1::Measurement &Taken = Side.Whole;
     bool IsTooSlow = &Side == &B && Task.Metric == v1::METRIC_COMPILE_TIME &&
                      hitsLimit(Taken.failure());
@@ -158,11 +167,9 @@ private:
       });
     if (Worse.size() > Task.Top) {
       Report.set_incomplete(true);
-      Report.add_notes(
-          fmt::format("{} worse too, by less; --top {} searches all",
-                      count(Worse.size() - Task.Top, "more function is",
-                            "more functions are"),
-                      Worse.size()));
+      Report.add_notes(count(Worse.size() - Task.Top, "more function is",
+                             "more functions are") +
+                       " worse too, by less; --top searches more");
       Worse.resize(Task.Top);
     }
     CauseFinder Finder(doesAStart() ? A : B, doesAStart() ? B : A);
@@ -268,19 +275,29 @@ private:
         Report.add_notes(
             fmt::format("{} is a replay that does not match clang, as {}",
                         Each == &A ? "A" : "B", Difference));
-    if (Task.Metric != v1::METRIC_SIZE)
-      return;
-    auto Total = [](const Compiler &Each) {
+    auto Total = [&](const Compiler &Each) {
       double Sum = 0;
+      for (const v1::Measurement::PassTime &Time : Each.Whole.times())
+        Sum += Time.seconds();
       for (const auto &[Function, Size] : Each.Whole.sizes())
         Sum += Size;
-      return describeFigure(Each.Whole.is_in_bytes() ? v1::UNIT_BYTES
-                                                     : v1::UNIT_INSTRUCTIONS,
-                            Sum);
+      return describeFigure(unit(), Sum);
     };
-    Report.add_notes(
-        fmt::format("all functions together have {} with A, and {} with B",
-                    Total(A), Total(B)));
+    if (Task.Metric == v1::METRIC_SIZE)
+      Report.add_notes(
+          fmt::format("all functions together have {} with A, and {} with B",
+                      Total(A), Total(B)));
+    else if (Task.Metric == v1::METRIC_COMPILE_TIME && !B.Whole.has_failure())
+      Report.add_notes(fmt::format(
+          "in one run, all passes together take {} with A, and {} with B",
+          Total(A), Total(B)));
+  }
+
+  /// Of the thresholds.
+  v1::Unit unit() const {
+    if (Task.Metric == v1::METRIC_COMPILE_TIME)
+      return v1::UNIT_SECONDS;
+    return A.Whole.is_in_bytes() ? v1::UNIT_BYTES : v1::UNIT_INSTRUCTIONS;
   }
 
   const RegressTask &Task;

@@ -71,6 +71,7 @@ static void addMeasuring(Invocation &Run, const v1::Measuring &Wanted,
     Run.OptimizerOptions = {fmt::format("-opt-bisect-limit={}", Last)};
   else if (Wanted.steps())
     Run.OptimizerOptions = {"-opt-bisect-limit=-1"};
+  Run.NamesStably = true;
   Run.OnlyOptimizes = Wanted.has_limit();
   Run.WritesObject = Wanted.metric() == v1::METRIC_SIZE;
   if (Wanted.metric() == v1::METRIC_VECTORIZATION)

@@ -29,6 +29,21 @@ ReproContext sideOf(const v1::Sighting &Seen, bool IsA,
   return ReproContext(Side, Allowed);
 }
 
+/// Passes \p Input through the filters \p Stages, into the file with the ending
+/// .out. In a pipe, a failure of an early one would go unseen.
+static std::string chain(const std::vector<std::string> &Stages,
+                         std::string Input, const std::string &Stem) {
+  std::vector<std::string> Lines;
+  for (const std::string &Stage : Stages) {
+    std::string Output = Stem + (&Stage == &Stages.back()
+                                     ? ".out"
+                                     : "." + std::to_string(Lines.size() + 1));
+    Lines.push_back(
+        fmt::format("{} <{} >{}", Stage, std::exchange(Input, Output), Output));
+  }
+  return join(Lines, " &&\n  ");
+}
+
 namespace {
 
 /// Writes the commands of one compilation. All that they leave is in files
@@ -41,11 +56,14 @@ public:
 
   std::string whole(const std::string &Stem) const {
     if (!Side.compiler().empty())
-      return clang(Stem);
-    std::vector<std::string> Stages{hasOptimizer() ? opt("", Stem) : "",
-                                    hasCodegen() ? llc("", Stem) : ""};
-    return fmt::format("cat {} | {}{}", Input, join(Stages, " | "),
-                       output(Stem));
+      return chain({clang(Stem)}, Input, Stem);
+    std::vector<std::string> Stages;
+    if (hasOptimizer())
+      Stages.push_back(opt("", Stem));
+    if (hasCodegen())
+      Stages.push_back(llc("", Stem));
+    Stages.back() += outputForm();
+    return chain(Stages, Input, Stem);
   }
 
   std::string opt(const std::string &More, const std::string &Stem) const {
@@ -66,12 +84,11 @@ public:
     return tool(toolCommand(InLlc, {InLlc.Whole})) + More + timing(Stem);
   }
 
-  /// Ends the last command of a pipe.
-  std::string output(const std::string &Stem) const {
-    const char *Form = hasCodegen() ? " -filetype=obj" : " -S";
-    return fmt::format("{} -o {}.out",
-                       Metric == v1::METRIC_TEST && hasCodegen() ? "" : Form,
-                       Stem);
+  /// The option for the last command.
+  const char *outputForm() const {
+    if (!hasCodegen())
+      return " -S";
+    return Metric == v1::METRIC_TEST ? "" : " -filetype=obj";
   }
 
   bool hasOptimizer() const { return Side.request().tool() != v1::TOOL_LLC; }
@@ -104,7 +121,7 @@ private:
       Line += fmt::format(" -opt-record-file {}.{}.yaml", Stem, Letter);
     if (Metric == v1::METRIC_COMPILE_TIME)
       Line += " -mllvm" + timing(Stem);
-    return fmt::format("{} {} -o {}.out", Line, Input, Stem);
+    return Line + " -o - -";
   }
 
   const char *Letter;
@@ -127,7 +144,7 @@ static std::string crossingCommand(const RegressionCase &Case,
   Commands First(Case, DoesAStart), Second(Case, !DoesAStart);
   if (!First.Side.compiler().empty() || !Second.Side.compiler().empty())
     return "";
-  std::vector<std::string> Stages{"cat " + First.Input};
+  std::vector<std::string> Stages;
   if (Case.Finding.stage() == v1::TOOL_OPT) {
     if (!hasChange(Second.Side.Report.llvm_version(),
                    LlvmChange::OptBisectTakesRanges))
@@ -145,7 +162,7 @@ static std::string crossingCommand(const RegressionCase &Case,
   std::string Start = rangeOption(At.start());
   if (!At.stop().empty()) {
     Stages.push_back(
-        First.llc(rangeOption(At.stop()) + " -simplify-mir -o -", Stem));
+        First.llc(rangeOption(At.stop()) + " -simplify-mir", Stem));
     if (At.is_in_ir())
       Stages.emplace_back(IRInMachineIR);
     else
@@ -153,7 +170,8 @@ static std::string crossingCommand(const RegressionCase &Case,
   }
   if (Second.hasCodegen())
     Stages.push_back(Second.llc(Start, Stem));
-  return join(Stages, " | ") + Second.output(Stem);
+  Stages.back() += Second.outputForm();
+  return chain(Stages, First.Input, Stem);
 }
 
 std::string regressionCommands(const RegressionCase &Case) {
@@ -175,7 +193,8 @@ std::string crossingCommands(const RegressionCase &Case) {
 static std::string figureCommand(v1::Unit Unit) {
   switch (Unit) {
   case v1::UNIT_BYTES:
-    return R"sh(nm -P -t d "$1.out" | awk '$1 == ENVIRON["NAME"] { size = $4 } END { print size + 0 }')sh";
+    return R"sh(printf '%d\n' "$(readelf -s -W "$1.out" |
+    awk '$4 == "FUNC" && $NF == ENVIRON["NAME"] { size = $3 } END { print size ? size : 0 }')")sh";
   case v1::UNIT_INSTRUCTIONS:
     return R"sh(tr -d '"' <"$1.out" | awk '/^define / { inside = index($0, "@" ENVIRON["NAME"] "(") }
     /^}/ { inside = 0 }
@@ -224,21 +243,25 @@ std::string regressionScript(const RegressionCase &Case) {
     if (std::string Line =
             crossingCommand(Case, At, fmt::format("\"$work\"/{}", When));
         !Line.empty())
-      Crossings += fmt::format(
-          "{0}\necho \"crossing over {1} the pass: $(figure \"$work\"/{1})\"\n",
-          Line, When);
+      Crossings += fmt::format("{0} &&\n  echo \"crossing over {1} the pass: "
+                               "$(figure \"$work\"/{1})\"\n",
+                               Line, When);
   }
   std::string OfB = Commands(Case, false).whole("\"$work\"/b");
-  std::string Ending =
-      fmt::format("{}\nb=$(figure \"$work\"/b) || exit 1\necho \"B: $b\"\n{}{}",
-                  OfB, Crossings, testOfGap(Case));
+  std::string Ending = fmt::format(R"sh({} || exit 1
+b=$(figure "$work"/b)
+echo "B: $b"
+{}{})sh",
+                                   OfB, Crossings, testOfGap(Case));
+  // The tool's own code takes address space too.
+  constexpr uint64_t CodeMib = 512;
   if (Gap.is_endless())
-    Ending = fmt::format(
-        "# B does not end.\nlog=$( (ulimit -c 0; ulimit -S -t {}; ulimit -v "
-        "{}; {}) 2>&1)\n"
-        "! [ -s \"$work\"/b.out ]",
-        std::ceil(Case.B.request().timeout_seconds()),
-        (Case.B.request().memory_limit_mib() + uint64_t{512}) * 1024, OfB);
+    Ending = fmt::format(R"sh((ulimit -c 0; ulimit -S -t {}; ulimit -v {}; {})
+status=$?
+[ $status -gt 128 ] && [ "$(kill -l $status)" = XCPU ] || grep -q 'out of memory' "$work"/b.times)sh",
+                         std::ceil(Case.B.request().timeout_seconds()),
+                         (Case.B.request().memory_limit_mib() + CodeMib) * 1024,
+                         OfB);
   return fmt::format(R"sh(#!/bin/sh
 # {headline}
 # A is {name_of_a}, and B is {name_of_b}. Exits with 0 exactly when B is worse.
@@ -253,11 +276,11 @@ trap 'rm -r "$work"' EXIT
 
 export NAME={name}
 figure() {{
-  [ -s "$1.out" ] && {figure}
+  {figure}
 }}
 
-{of_a}
-a=$(figure "$work"/a) || exit 1
+{of_a} || exit 1
+a=$(figure "$work"/a)
 echo "A: $a"
 {ending}
 )sh",

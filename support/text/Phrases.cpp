@@ -112,15 +112,16 @@ std::string describeSetup(const v1::Report &Report) {
   constexpr size_t MaxPipeline = 60;
   std::string Llvm = "LLVM " + Report.llvm_version();
   if (Report.engine() == v1::ENGINE_STOCK)
-    Llvm += Report.from_client() ? " (stock engine, run by the client)"
-                                 : " (stock engine)";
+    Llvm += Report.from_client() && isOwnCompiler(Report.llvm())
+                ? " (stock engine, run by the client)"
+                : " (stock engine)";
   return join(
       {Llvm, shortened(Report.pipeline(), MaxPipeline), Report.target()});
 }
 
 std::string coverage(const v1::Report &Report) {
   if (!Report.compared().empty())
-    return "nothing is worse in " + Report.compared();
+    return "compared " + Report.compared();
   Words Checks;
   for (int Check : Report.checks())
     Checks.push_back(spell(static_cast<v1::Check>(Check)));

@@ -1,6 +1,5 @@
 #include "support/text/Regressions.h"
 
-#include "support/text/EnumNames.h"
 #include "support/text/Phrases.h"
 
 #include <cmath>
@@ -40,6 +39,8 @@ const char *describeEffect(const v1::MetricGap &Gap) {
       Test{"makes the test fail", "may make the test fail",
            "no longer makes the test pass", "makes the test pass",
            "may make the test pass"};
+  if (Gap.is_endless())
+    return "does not end within its limits";
   if (Gap.metric() == v1::METRIC_COMPILE_TIME)
     return Gap.is_a_newer() ? "takes less time" : "takes more time";
   const Words *For = &Test;
@@ -66,7 +67,7 @@ static std::string describeFigures(const v1::MetricGap &Gap) {
   std::string OfB = describeFigure(Gap.unit(), Gap.b());
   if (Gap.is_endless())
     OfB = "no end within its limits";
-  else if (Gap.b() > Gap.a() && Gap.a() > 0)
+  else if (Gap.b() > Gap.a() && Gap.a() >= 0.001)
     OfB += fmt::format(", {:.0f}% more", 100 * (Gap.b() - Gap.a()) / Gap.a());
   return fmt::format("A, {}: {}\nB, {}: {}", Gap.name_of_a(),
                      describeFigure(Gap.unit(), Gap.a()), Gap.name_of_b(), OfB);
@@ -75,7 +76,7 @@ static std::string describeFigures(const v1::MetricGap &Gap) {
 static std::string describeChange(const v1::MetricGap &Gap) {
   switch (Gap.change()) {
   case v1::PASS_CHANGE_CHANGED:
-    return "Both run the pass there, and it has changed.";
+    return "Both run the pass there, and its result has changed.";
   case v1::PASS_CHANGE_NEW:
     return Gap.is_a_newer() ? "Only B runs the pass there: it is gone from A."
                             : "Only B runs the pass there: it is new.";
@@ -149,16 +150,20 @@ std::string describeGap(const v1::Finding &Finding) {
 }
 
 std::string describeComparison(const v1::Baseline &Baseline,
+                               v1::Unit OfThreshold,
                                const std::string &VersionOfB) {
-  std::string Text = fmt::format("{} with B (LLVM {}) against A (LLVM {})",
-                                 spell(Baseline.metric()), VersionOfB,
-                                 Baseline.llvm_version());
-  if (Baseline.metric() != v1::METRIC_SIZE &&
-      Baseline.metric() != v1::METRIC_COMPILE_TIME)
-    return Text;
-  return fmt::format(
-      "{}, from a growth of {}{} and {}% on", Text, Baseline.min_growth(),
-      Baseline.metric() == v1::METRIC_SIZE ? "" : " s", Baseline.min_percent());
+  std::string Sides = fmt::format("with B (LLVM {}) against A (LLVM {})",
+                                  VersionOfB, Baseline.llvm_version());
+  if (Baseline.metric() == v1::METRIC_TEST)
+    return "your test " + Sides;
+  if (Baseline.metric() == v1::METRIC_VECTORIZATION)
+    return "the vectorised loops and trees " + Sides;
+  return fmt::format("the {} {}; a growth counts from {} and {}% on",
+                     Baseline.metric() == v1::METRIC_SIZE
+                         ? "size of each function"
+                         : "time of each pass",
+                     Sides, describeFigure(OfThreshold, Baseline.min_growth()),
+                     Baseline.min_percent());
 }
 
 } // namespace passblame

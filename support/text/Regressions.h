@@ -23,6 +23,7 @@ std::string describeGap(const v1::Finding &Finding);
 
 /// Says what was compared, and what counts as worse.
 std::string describeComparison(const v1::Baseline &Baseline,
+                               v1::Unit OfThreshold,
                                const std::string &VersionOfB);
 
 } // namespace passblame

@@ -178,6 +178,47 @@ class OneVersion(RegressTest):
                               "-p", "function(sroa,reg2mem)," + UNROLLING)
         self.assertEqual(blame(report), [("REGRESSION", "loop-unroll", "sum")])
 
+    def test_a_pass_that_has_moved_has_not_changed(self):
+        report = self.regress(self.unrollable(), "-p", "function(reg2mem,mem2reg)",
+                              "-p", "function(mem2reg,reg2mem)")
+        self.assertIn((report["findings"][0]["pass"], gap(report)["change"]),
+                      [("mem2reg", "PASS_CHANGE_GONE"), ("reg2mem", "PASS_CHANGE_NEW")])
+
+    def test_no_other_pass_is_blamed_for_a_sanitizer(self):
+        source = self.write("sum.c", UNROLLED)
+        for clang, sanitizer, name in (("clang", "address", "asan"), ("clang", "thread", "tsan"),
+                                       ("clang-16", "address", "asan")):
+            with self.subTest(clang=clang, sanitizer=sanitizer):
+                plain = ["--", clang, "-O2", "-c", source]
+                report = self.regress(*plain, *plain, f"-fsanitize={sanitizer}")
+                self.assertIn(("REGRESSION", name, "sum"), blame(report))
+                self.assertFalse(gap(report)["is_confirmed"])
+
+    def test_a_loop_that_has_moved_is_not_lost(self):
+        loop = """
+            static int add(int *a, int n) { int s = 0; while (n--) s += a[n]; return s; }
+            int half(int *a, int n) { return add(a, n) / 2; }"""
+        inlined = ["--", "clang", "-O2", "-c", self.write("loop.c", loop)]
+        for other in ([*inlined, "-fno-inline"],
+                      ["--", "clang", "-O2", "-c", self.write("lower.c", "\n" + loop)]):
+            self.regress("--metric", "vectorization", *inlined, *other, status=0)
+            self.regress("--metric", "vectorization", *other, *inlined, status=0)
+        self.regress("--metric", "vectorization", *inlined, *inlined, "-fno-vectorize")
+
+    def test_both_engines_measure_alike(self):
+        self.start_daemon("--toolchain", "new=/usr/lib/llvm-22")
+        source = self.write("shape.cc", """
+            struct Shape { Shape(int *, int); int area; };
+            Shape::Shape(int *sides, int n) : area(1) { while (n--) area *= sides[n]; }""")
+        for target in ("x86_64-linux-gnu", "powerpc64-linux-gnu", "powerpc64le-linux-gnu"):
+            module = self.folder / "shape.bc"
+            run("clang", "-O2", f"--target={target}", "-c", "-emit-llvm", source, "-o", module,
+                check=True)
+            for given in ([module, "--codegen"], [module], ["--", "llc", module]):
+                with self.subTest(target=target, given=given):
+                    report = self.regress("--llvm", "22,new", "--min-growth", "0", *given, status=0)
+                    self.assertRegex(report["notes"][0], r"have ([1-9]\d* \w+) with A, and \1 with")
+
     def test_a_pass_on_a_callee(self):
         source = self.write("calls.c", "static" + UNROLLED
                             + "int twice(const int *a) { return sum(a) / 3; }")
@@ -237,7 +278,9 @@ class OneVersion(RegressTest):
         report = self.regress("--metric", "vectorization", *rustc, *scalar)
         self.assertEqual({name for _, name, _ in blame(report)}, {"loop-vectorize"})
         self.assertFalse(gap(report)["is_confirmed"])
-        self.regress(*rustc, *rustc, status=0)
+        library = ["--", "rustc", "--crate-type=lib", source]
+        self.regress(*library, "-O", "-Cmetadata=a", *library, "-O", "-Cmetadata=b", status=0)
+        self.assertGreater(gap(self.regress(*library, "-Copt-level=s", *library, "-O"))["a"], 0)
 
     def test_a_test_of_the_users(self):
         pipelines = [self.unrollable(), "-p", ROLLED, "-p", UNROLLING]
@@ -258,7 +301,11 @@ class OneVersion(RegressTest):
         self.regress("--llvm", "22,22", self.write("bad.ll", "nonsense"), status=125)
         self.regress("--llvm", "22,22", "--", "llc", "-stop-after=machine-cse", VICTIMS, status=2)
         self.regress("--llvm", "22,22", "--metric", "vectorization", "--", "llc", VICTIMS, status=2)
+        self.regress("--llvm", "22,22", "--min-growth", "nan", VICTIMS, status=2)
         self.regress("--", "opt", "-O2", VICTIMS, "--", "llc", VICTIMS, status=2)
+        self.assertIn("takes an ELF object", self.regress(
+            "--llvm", "/usr/lib/llvm-16,/usr/lib/llvm-16", "--", "llc", "-mtriple=x86_64-windows",
+            VICTIMS, status=125)["error"])
         crashed = self.regress(VICTIMS, "--load-pass-plugin", FAULTS, "-p", "verify",
                                "-p", "fault-module<crash;leaf>", status=125)
         self.assertIn("with B (LLVM 22", crashed["error"])
@@ -296,6 +343,8 @@ class CompileTime(RegressTest):
                               "--timeout", "1")
         self.assertEqual(blame(report), [("REGRESSION", "fault-module", "")])
         self.assertTrue(gap(report)["is_endless"])
+        self.reproduce(report, "--load-pass-plugin", FAULTS)
+        self.assertEqual(run("env", "LLVM_BIN=/nowhere", "sh", self.bug / "repro.sh").returncode, 1)
 
 
 class Corpus(RegressTest):

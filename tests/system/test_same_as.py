@@ -7,7 +7,7 @@ import unittest
 
 from harness import BUG, FAULTS, HAS_19, TESTS, VICTIMS, Test, run
 
-MANUAL = TESTS.parent / "docs/regressions.md"
+MANUAL = TESTS.parent / "docs/versions.md"
 NEW_IN_22 = TESTS / "cases/verify/slp-vectorizer-use-before-def/input.ll"
 SLP = ["--", "opt", "-passes=function(lower-expect,slp-vectorizer)", "-slp-threshold=-1000"]
 
@@ -46,6 +46,8 @@ class SameAs(Test):
         bug = self.find(BUG)
         self.check("--same-as", "ffff", status=2)
         self.check("--same-as", bug, "--llvm", "99", status=2)
+        self.check("--same-as", bug, "--llvm", self.folder, status=125)
+        self.check("--same-as", bug, BUG, "--checks", "debug-loss", status=1)
         self.check("--same-as", bug, "-p", "dce", status=2)
         self.assertIn("no stored reproducer",
                       self.check("--same-as", bug, "--reproducer", status=2)["error"])

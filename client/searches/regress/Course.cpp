@@ -75,8 +75,13 @@ followFunction(Compiler &A, Compiler &B, const v1::MetricGap &Gap,
 
 const Station *findSuspect(const std::vector<Station> &Course,
                            const v1::MetricGap &Gap, v1::Tool Stage) {
+  // Counts of IR and of machine code do not compare, so each stage has its own.
+  if (!Stage) {
+    const Station *InOptimizer = findSuspect(Course, Gap, v1::TOOL_OPT);
+    return InOptimizer ? InOptimizer : findSuspect(Course, Gap, v1::TOOL_LLC);
+  }
   auto IsInStage = [&](const Station &At) {
-    return At.Pass && (!Stage || At.Pass->stage() == Stage);
+    return At.Pass && At.Pass->stage() == Stage;
   };
   auto Worse = [&](const Station &At) {
     return countsRemarks(Gap) ? At.A - At.B : At.B - At.A;

@@ -95,7 +95,13 @@ absl::StatusOr<Cause> CauseFinder::find(const Gauge &Meter, double OfFirst,
   ASSIGN_OR_RETURN(std::optional<double> AtOptimizer, Both.read(AfterFrontEnd));
   if (!AtOptimizer)
     return Cause();
-  ASSIGN_OR_RETURN(std::optional<double> AtCodegen, Both.read(AfterOptimizer));
+  ASSIGN_OR_RETURN(const Steps *RunOfFirst, First.steps());
+  ASSIGN_OR_RETURN(const Steps *RunOfSecond, Second.steps());
+  std::optional<double> AtCodegen;
+  if (!RunOfFirst->hasRequiredChange(Meter.Function) &&
+      !RunOfSecond->hasRequiredChange(Meter.Function)) {
+    ASSIGN_OR_RETURN(AtCodegen, Both.read(AfterOptimizer));
+  }
 
   // The stage that closes most of the gap is searched.
   auto Share = [&](double From, double To) {

@@ -57,8 +57,6 @@ private:
   unsigned Skips = 0;
 };
 
-using Figure = absl::StatusOr<std::optional<double>>;
-
 /// What the searches for one gauge share.
 struct Crossing {
   /// Only a newer LLVM reads the modules of another, so the first is the older.

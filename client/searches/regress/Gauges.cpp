@@ -3,12 +3,7 @@
 #include "client/searches/bisect/TestRunner.h"
 #include "support/Sha256.h"
 
-#include <re2/re2.h>
-#include <set>
-
 namespace passblame {
-
-using Figure = absl::StatusOr<std::optional<double>>;
 
 void setThresholds(v1::Baseline &Baseline, const RegressTask &Task,
                    const v1::Measurement &OfA) {
@@ -30,8 +25,8 @@ bool exceeds(const v1::Baseline &Thresholds, double A, double B) {
          100 * (B - A) >= A * Thresholds.min_percent();
 }
 
-static Gauge makeGauge(const std::string &Function, v1::Metric Metric,
-                       v1::Unit Unit, double A, double B) {
+Gauge makeGauge(const std::string &Function, v1::Metric Metric, v1::Unit Unit,
+                double A, double B) {
   Gauge New{Function};
   New.Gap.set_metric(Metric);
   New.Gap.set_unit(Unit);
@@ -40,7 +35,7 @@ static Gauge makeGauge(const std::string &Function, v1::Metric Metric,
   return New;
 }
 
-static std::vector<Gauge> worstFirst(std::vector<Gauge> All) {
+std::vector<Gauge> worstFirst(std::vector<Gauge> All) {
   auto Rank = [](const Gauge &Each) {
     return std::tuple(-std::abs(Each.Gap.b() - Each.Gap.a()), Each.Gap.unit(),
                       Each.Function);
@@ -67,85 +62,6 @@ std::vector<Gauge> sizeGauges(const v1::Measurement &A,
                   sizeOf(A, Function), Size));
     Worse.back().Read = [Function](const v1::Measurement &Run) -> Figure {
       return sizeOf(Run, Function);
-    };
-  }
-  return worstFirst(std::move(Worse));
-}
-
-namespace {
-
-/// What one vectoriser has done to a function.
-struct Vectorized {
-  /// A loop is known by its place in the source, if there is debug info. A tree
-  /// may start at any of its instructions, so trees are only counted.
-  std::multiset<std::string> Places;
-  /// What the trees save, by the vectoriser's own estimate.
-  int Saving = 0;
-
-  Vectorized(const v1::Measurement &Run, const std::string &Function,
-             bool OfLoops) {
-    static const RE2 Cost(R"(cost (-?\d+))");
-    for (const v1::Measurement::Remark &Each : Run.remarks()) {
-      if (!Each.is_success() || Each.function() != Function ||
-          Each.is_on_loop() != OfLoops)
-        continue;
-      Places.insert(OfLoops ? Each.source() : "");
-      if (int Estimate = 0; RE2::PartialMatch(Each.text(), Cost, &Estimate))
-        Saving -= Estimate;
-    }
-  }
-
-  double countAlsoIn(const Vectorized &Other) const {
-    std::vector<std::string> Both;
-    std::ranges::set_intersection(Places, Other.Places,
-                                  std::back_inserter(Both));
-    return static_cast<double>(Both.size());
-  }
-};
-
-} // namespace
-
-static void addRemarks(Gauge &Lost, const v1::Measurement &B,
-                       const Vectorized &InA, bool OfLoops) {
-  constexpr int MaxRemarks = 6;
-  for (const v1::Measurement::Remark &Each : B.remarks()) {
-    if (Each.is_success() || Each.function() != Lost.Function ||
-        Each.is_on_loop() != OfLoops ||
-        (OfLoops && !InA.Places.contains(Each.source())))
-      continue;
-    std::string Text = Each.source().empty()
-                           ? Each.text()
-                           : Each.source() + ": " + Each.text();
-    // The loop vectoriser follows each reason with the bare fact.
-    bool IsBare =
-        Each.text() == "loop not vectorized" && !Lost.Gap.remarks().empty();
-    if (!IsBare && Lost.Gap.remarks_size() < MaxRemarks &&
-        !std::ranges::count(Lost.Gap.remarks(), Text))
-      Lost.Gap.add_remarks(Text);
-  }
-}
-
-std::vector<Gauge> vectorizationGauges(const v1::Measurement &A,
-                                       const v1::Measurement &B) {
-  std::set<std::pair<std::string, bool>> Units;
-  for (const v1::Measurement::Remark &Each : A.remarks())
-    if (Each.is_success())
-      Units.emplace(Each.function(), Each.is_on_loop());
-
-  std::vector<Gauge> Worse;
-  for (const auto &[Function, OfLoops] : Units) {
-    Vectorized InA(A, Function, OfLoops), InB(B, Function, OfLoops);
-    double All = InA.countAlsoIn(InA), Kept = InA.countAlsoIn(InB);
-    // One wide tree may do the work of two narrow ones.
-    if (Kept == All || (!OfLoops && Kept > 0 && InB.Saving >= InA.Saving))
-      continue;
-    Worse.push_back(makeGauge(Function, v1::METRIC_VECTORIZATION,
-                              OfLoops ? v1::UNIT_LOOPS : v1::UNIT_TREES, All,
-                              Kept));
-    addRemarks(Worse.back(), B, InA, OfLoops);
-    Worse.back().Read = [InA, Function,
-                         OfLoops](const v1::Measurement &Run) -> Figure {
-      return InA.countAlsoIn({Run, Function, OfLoops});
     };
   }
   return worstFirst(std::move(Worse));

@@ -8,17 +8,22 @@
 
 namespace passblame {
 
+using Figure = absl::StatusOr<std::optional<double>>;
+
 struct Gauge {
   /// Empty if the figure is that of the whole module.
   std::string Function;
   /// It has the metric, the unit, both figures and the remarks.
   v1::MetricGap Gap;
   /// Returns the figure of a run to the end, if that can be told.
-  std::function<absl::StatusOr<std::optional<double>>(const v1::Measurement &)>
-      Read;
+  std::function<Figure(const v1::Measurement &)> Read;
   /// If set, it fails unless the last figures that were read hold again.
   std::function<absl::Status()> Repeat;
 };
+
+Gauge makeGauge(const std::string &Function, v1::Metric Metric, v1::Unit Unit,
+                double A, double B);
+std::vector<Gauge> worstFirst(std::vector<Gauge> All);
 
 /// Sets the thresholds that \p Task leaves open. \p OfA tells the unit.
 void setThresholds(v1::Baseline &Baseline, const RegressTask &Task,

@@ -93,7 +93,7 @@ private:
   std::vector<unsigned> changingBetween(Bounds Points) const {
     std::vector<unsigned> Changing;
     for (unsigned Point = Points.Good + 1; Point < Points.Bad; ++Point)
-      if (!OfFirst[Point - 1].is_quiet())
+      if (!OfFirst[Point - 1].is_quiet() && !OfFirst.isRequired(Point - 1))
         Changing.push_back(Point);
     return Changing;
   }
@@ -202,12 +202,13 @@ private:
   /// The second compiler does something at \p Step that the first does not.
   absl::StatusOr<Cause> blameSecond(unsigned Point, const Halfway &Module,
                                     size_t Step) const {
-    Place InFirst = placeOf(Module.Ahead, Step, OfFirst);
-    Cause Found{.Pass = Module.Ahead.pass(Step),
-                .IsInFirst = InFirst.HasCounterpart,
-                .IsInSecond = true};
-    if (InFirst.HasCounterpart)
-      Found.StepOfFirst = InFirst.Before;
+    Cause Found{.Pass = Module.Ahead.pass(Step), .IsInSecond = true};
+    // A pass that has moved may pair up in one direction only.
+    if (Place There = placeOf(Module.Ahead, Step, OfFirst);
+        There.HasCounterpart &&
+        placeOf(OfFirst, There.Before, Module.Ahead).Before == Step)
+      Found.StepOfFirst = There.Before;
+    Found.IsInFirst = Found.StepOfFirst.has_value();
     RETURN_IF_ERROR(locateInSecond(Found, Module, Step));
     RETURN_IF_ERROR(confirm(Found, Module, Step, Module));
     addCrossing(Found, Point, Module, Step, Between.Early);

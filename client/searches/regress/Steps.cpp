@@ -23,6 +23,21 @@ Steps::Steps(v1::Measurement Taken) : Listed(std::move(Taken)) {
     ++InOptimizer;
 }
 
+unsigned Steps::limitFor(size_t Count) const {
+  while (Count && isRequired(Count - 1))
+    --Count;
+  return Count ? (*this)[Count - 1].number() : 0;
+}
+
+bool Steps::hasRequiredChange(const std::string &Function) const {
+  // This inliner runs first anyway, and leaves nothing to do for a second run.
+  for (size_t I = 0; I < InOptimizer; ++I)
+    if (isRequired(I) && pass(I).pass() != "always-inline" &&
+        (Function.empty() || sizeAfter(I, Function)))
+      return true;
+  return false;
+}
+
 void Steps::skipFirst(size_t Count, v1::Measuring &How) const {
   How.set_skip(limitFor(Count));
   for (unsigned Adaptor : Listed.adaptors())
@@ -105,7 +120,7 @@ static Place placeAmong(const Steps &From, const Indexes &Own, size_t Index,
 static Indexes outsideLoops(const Steps &Run, const std::string &Function) {
   Indexes Seen = Run.seenBy(Function);
   std::erase_if(Seen, [&](size_t I) {
-    return I >= Run.inOptimizer() || Run[I].is_on_loop();
+    return I >= Run.inOptimizer() || Run[I].is_on_loop() || Run.isRequired(I);
   });
   return Seen;
 }

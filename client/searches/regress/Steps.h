@@ -29,9 +29,15 @@ public:
   /// The optimiser's steps come first, and there are this many.
   size_t inOptimizer() const { return InOptimizer; }
   /// The -opt-bisect-limit that runs the first \p Count steps.
-  unsigned limitFor(size_t Count) const {
-    return Count ? (*this)[Count - 1].number() : 0;
+  unsigned limitFor(size_t Count) const;
+  /// Whether the step is one of the optimiser that cannot be skipped. Such a
+  /// step is listed only if it changes the size of a function.
+  bool isRequired(size_t Index) const {
+    return Index < InOptimizer && !(*this)[Index].number();
   }
+  /// Whether such a step works on \p Function, or for the empty name on any. It
+  /// would run twice, and out of turn, in a run that crosses over.
+  bool hasRequiredChange(const std::string &Function) const;
 
   /// Makes \p How skip the first \p Count steps, of a list of skipped ones.
   void skipFirst(size_t Count, v1::Measuring &How) const;

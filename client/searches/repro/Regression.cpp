@@ -10,6 +10,7 @@
 #include "support/text/Reasons.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 namespace passblame {
 
@@ -183,6 +184,13 @@ absl::StatusOr<ReproResult> reproduceRegression(Connection &Service,
     return absl::InvalidArgumentError(
         "this regression cannot be reduced, as each try would take your test "
         "or a whole time limit; leave out --reduce");
+  static const RE2 OtherFormat("apple|windows|mingw|cygwin|uefi|wasm|aix|zos",
+                               RE2::Latin1);
+  if (Seen.finding().regression().unit() == v1::UNIT_BYTES &&
+      RE2::PartialMatch(Seen.job().report().target(), OtherFormat))
+    return absl::UnknownError(
+        "the stock tools give the size of a function only in ELF objects, "
+        "which this target does not have");
   ASSIGN_OR_RETURN(
       StoredComparison Both,
       StoredComparison::open(Service, Seen, Task, /*NeedsB=*/true));

@@ -38,9 +38,10 @@ public:
 
   void after(const Execution &Last) override {
     // A pass that has run passes of its own has an execution after each.
-    if (Tracker.stage() == v1::TOOL_OPT && Last.BisectLimit <= LastNumber)
+    bool IsResumed = Last.BisectLimit && Last.BisectLimit <= LastNumber;
+    if (IsResumed || listsSkipped(Tracker.spec().inquiry().measure()))
       return;
-    LastNumber = Last.BisectLimit;
+    LastNumber = std::max(LastNumber, Last.BisectLimit);
     v1::Measurement::Step &Step = Steps.add(Tracker.site(Last), Last.OnLoop);
     for (const std::string &Name : Unit)
       Step.add_functions(Steps.indexOf(Name));
@@ -55,6 +56,9 @@ public:
       else if (Last.Reach == v1::REACH_FUNCTION)
         Step.set_is_quiet(true);
     });
+    if (Tracker.stage() == v1::TOOL_OPT && !Step.number() &&
+        Step.sizes().empty())
+      Listed.mutable_steps()->RemoveLast();
   }
 
   void finish(v1::RunResult &Result) override {

@@ -42,6 +42,8 @@ struct Invocation {
   bool IsTwin = false;
   /// Write the optimiser's result as bitcode, if the compiler can read that.
   bool OnlyOptimizes = false;
+  /// Name functions so that those of two compilers can be paired.
+  bool NamesStably = false;
   /// Write an object file in place of assembly.
   bool WritesObject = false;
   /// If set, the folder for the remarks of the two vectorisers, as YAML.

@@ -81,6 +81,10 @@ static std::vector<Step> stepsOfRustc(const Invocation &Run) {
   if (Run.WritesText)
     AddOneOf("verbose-asm", "asm-comments");
 
+  // In this mangling, all that depends on the compiler is in one hash at the
+  // end.
+  if (Run.NamesStably)
+    append(All, {"-Zunstable-options", "-Csymbol-mangling-version=legacy"});
   if (!Run.Remarks.empty())
     append(All, {"-Cremark=loop-vectorize", "-Cremark=slp-vectorizer",
                  "-Zremark-dir=" + Run.Remarks.string()});

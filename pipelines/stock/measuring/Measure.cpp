@@ -26,7 +26,11 @@ static void addSteps(const Job &Work, const Log &Seen, v1::Measurement &Into) {
     std::string Function = stableName(Work, *Each.Function);
     if (Each.SizeBefore)
       Steps.setSize(LastOn[Function], Function, Each.SizeBefore);
-    if (!Each.BisectLimit || Each.Stage != v1::TOOL_OPT ||
+    // The trace does not show what a pass on the module changes. Of those that
+    // cannot be skipped, sanitizers are known to change every function.
+    bool IsSanitizer =
+        Seen.Skipped.empty() && contains(*Each.Label, "Sanitizer");
+    if ((!Each.BisectLimit && !IsSanitizer) || Each.Stage != v1::TOOL_OPT ||
         isScaffolding(*Each.Label))
       return;
     v1::Finding Site;
@@ -38,6 +42,9 @@ static void addSteps(const Job &Work, const Log &Seen, v1::Measurement &Into) {
     LastOn[Function] = &Steps.add(Site, Each.IsOnLoop);
     if (!Function.empty())
       LastOn[Function]->add_functions(Steps.indexOf(Function));
+    else if (IsSanitizer)
+      for (auto &[Other, Last] : LastOn)
+        Last = LastOn.at(Function);
   };
   for (const Execution &Each : Seen.Skipped)
     Add(Each, 0);
