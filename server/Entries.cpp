@@ -1,6 +1,7 @@
 #include "server/Entries.h"
 
 #include "server/Requests.h"
+#include "support/Findings.h"
 #include "support/Sha256.h"
 #include "support/text/Reasons.h"
 
@@ -131,12 +132,6 @@ bool takeModule(v1::Entry &Entry, const v1::Entry &Source) {
       Source.job().report().output().sha256());
   Entry.set_subject(Source.subject());
   return true;
-}
-
-static bool hasNothingToCheck(const v1::Reason &Why) {
-  return Why.code() == v1::REASON_ONLY_SUMMARY ||
-         Why.code() == v1::REASON_EMPTY_BITCODE ||
-         Why.code() == v1::REASON_COMPILER_RUNS_NO_PASS;
 }
 
 void takeVerdict(v1::Entry &Entry, bool IsLit) {

@@ -112,6 +112,13 @@ inline v1::Twin twinOf(const v1::Finding &Finding, const v1::Report &Report) {
              : v1::TWIN_PLAIN;
 }
 
+/// Whether a sweep skips an input that is refused for this reason.
+inline bool hasNothingToCheck(const v1::Reason &Why) {
+  return Why.code() == v1::REASON_ONLY_SUMMARY ||
+         Why.code() == v1::REASON_EMPTY_BITCODE ||
+         Why.code() == v1::REASON_COMPILER_RUNS_NO_PASS;
+}
+
 /// Returns the shard to which a request or a report is limited, if any.
 inline std::optional<uint32_t> shardOf(const auto &Message) {
   return Message.has_shard() ? std::optional(Message.shard()) : std::nullopt;

@@ -112,33 +112,27 @@ static Exit regressOne(Console &UI, Both<RequestOptions> Sides,
                          : Results[0]);
 }
 
-/// Without what is particular to the input, equal reasons are counted together.
-static std::string summaryOf(const absl::Status &Failure,
-                             const std::string &Path) {
-  v1::Reason Why;
-  if (auto Given = Failure.GetPayload(ReasonKey);
-      Given && Why.ParseFromString(std::string(*Given)))
-    return summarize(Why, Path);
-  return firstLine(withoutPath(Failure));
-}
-
 /// A fault of one input is an entry, and does not end the sweep.
 static absl::StatusOr<Draft> entryFor(const absl::StatusOr<v1::Job> &Compared,
                                       const std::string &Path,
                                       const std::string &Command) {
-  switch (Compared.status().code()) {
-  case absl::StatusCode::kOk:
+  if (Compared.ok())
     return Draft{.CommandLine = Command, .JobId = Compared->id()};
-  case absl::StatusCode::kFailedPrecondition:
-  case absl::StatusCode::kResourceExhausted:
-    return Draft::unchecked(v1::VERDICT_INVALID_INPUT,
-                            summaryOf(Compared.status(), Path), Command);
-  case absl::StatusCode::kUnknown:
-    return Draft::unchecked(v1::VERDICT_INCONCLUSIVE,
-                            summaryOf(Compared.status(), Path), Command);
-  default:
-    return Compared.status();
-  }
+  const absl::Status &Failure = Compared.status();
+  v1::Reason Why;
+  if (auto Given = Failure.GetPayload(ReasonKey))
+    Why.ParseFromString(std::string(*Given));
+  // Without what is particular to the input, equal reasons are counted
+  // together.
+  std::string Summary =
+      Why.code() ? summarize(Why, Path) : firstLine(withoutPath(Failure));
+  if (hasNothingToCheck(Why))
+    return Draft::unchecked(v1::VERDICT_SKIPPED, Summary, Command);
+  if (absl::IsFailedPrecondition(Failure) || absl::IsResourceExhausted(Failure))
+    return Draft::unchecked(v1::VERDICT_INVALID_INPUT, Summary, Command);
+  if (absl::IsUnknown(Failure))
+    return Draft::unchecked(v1::VERDICT_INCONCLUSIVE, Summary, Command);
+  return Failure;
 }
 
 static Drafts regressInput(const UserInput &In,

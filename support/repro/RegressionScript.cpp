@@ -81,6 +81,10 @@ public:
       InLlc.Flags.assign(Part.arguments().begin(), Part.arguments().end());
       InLlc.Whole.clear_pipeline();
     }
+    if (Metric != v1::METRIC_TEST)
+      std::erase_if(InLlc.Flags, [](const std::string &Flag) {
+        return Flag.starts_with("-filetype=");
+      });
     return tool(toolCommand(InLlc, {InLlc.Whole})) + More + timing(Stem);
   }
 

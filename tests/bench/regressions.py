@@ -63,7 +63,7 @@ def growths(corpus: Path, scratch: Path, _rounds: int) -> None:
     print(f"\n{confirmed} of {len(findings)} findings are confirmed.")
     print("\n| Function | Pass | Confirmed | A, B and the crossings | With the stock tools |")
     print("|---" * 5 + "|")
-    findings.sort(key=lambda each: each[1]["regression"]["a"] - each[1]["regression"]["b"])
+    findings.sort(key=lambda each: float(each[1]["regression"]["a"] - each[1]["regression"]["b"]))
     for _, found in findings[:10]:
         gap, bug = found["regression"], scratch / found["id"]
         passblame(scratch, "repro", found["id"], "-o", bug)

@@ -32,6 +32,7 @@ declare void @free(ptr)
 !5 = distinct !{!5}
 !6 = distinct !{!6, !5}
 !7 = !{!6}
+!8 = !{i64 0, i64 4, !3}
 """
 TWO = "i32 (i32 %a, i32 %b)"
 FLOATS = "float (float %a, float %b)"
@@ -167,6 +168,14 @@ class Judge(Test):
             (RIGHT, POINTERS, *forwarded(", !alias.scope !7", ", !noalias !7")),
             (WRONG, (POINTERS, "i32 (ptr noalias %p, ptr %q)"), forwarded()[0], forwarded()[0]),
             (WRONG, POINTERS, *(each.replace("%q", "@g") for each in forwarded())))
+
+    def test_a_copy_has_the_types_of_its_fields(self):
+        copy = "call void @llvm.memcpy.p0.p0.i64(ptr align 4 %p, ptr align 4 @g, i64 4, i1 false)"
+        split = "%v = load i32, ptr @g; store i32 %v, ptr %p, !tbaa !3"
+        read = "; %r = load i32, ptr %q, !tbaa !4; ret i32 %r"
+        self.expect(
+            (RIGHT, POINTERS, copy + ", !tbaa.struct !8" + read, split + read),
+            (WRONG, POINTERS, copy + read, split + read))
 
     def test_memory(self):
         local = "%s = alloca i32; store i32 %a, ptr %s; "

@@ -352,10 +352,14 @@ class Corpus(RegressTest):
         corpus = self.folder / "corpus"
         shutil.copy(self.unrollable(), corpus)
         (corpus / "clean.ll").write_text(clean_module(1))
+        run("opt", "-thinlto-bc", corpus / "clean.ll", "-o", self.folder / "thin.bc", check=True)
+        run("llvm-lto", "-thinlto-action=thinlink", self.folder / "thin.bc",
+            "-o", corpus / "index.bc", check=True)
         nightly = ["corpus", "-p", ROLLED, "-p", UNROLLING + ",function(lower-switch)",
                    "--name", "size", "--baseline", "size"]
         first = self.regress(*nightly)
-        self.assertEqual((first["totals"]["clean"], first["totals"]["finding"]), (1, 1))
+        self.assertEqual([first["totals"][each] for each in ("clean", "finding", "skipped")],
+                         [1, 1, 1])
         self.regress(*nightly, status=0)
 
         cases = "".join(f"case {n * n}: return x * {n + 3};" for n in range(6))
@@ -366,7 +370,7 @@ class Corpus(RegressTest):
         self.assertEqual([(group["example"]["finding"]["pass"], group["change"])
                           for group in report["groups"]],
                          [("lower-switch", "CHANGE_NEW"), ("loop-unroll", "CHANGE_UNCHANGED")])
-        self.assertEqual(report["omissions"][0]["reason"], "the input does not parse")
+        self.assertIn("the input does not parse", [each["reason"] for each in report["omissions"]])
         costs = {each["findings"][0]["pass"]: gap(each)["cost"]
                  for each in report["results"] if each["findings"]}
         self.assertEqual([(each["pass"], each["cost"]) for each in report["costs"]],

@@ -24,6 +24,8 @@ struct AliasTags {
   const llvm::MDNode *Type = nullptr, *Scopes = nullptr, *NoAlias = nullptr;
   /// It promises that the memory does not change, for some time.
   bool IsInvariant = false;
+  /// For a copy: the offset, the size and the type of each field.
+  const llvm::MDNode *Fields = nullptr;
 
   bool operator==(const AliasTags &) const = default;
 };

@@ -109,7 +109,8 @@ AliasTags aliasTagsOf(const Instruction &I) {
           I.getMetadata(LLVMContext::MD_alias_scope),
           I.getMetadata(LLVMContext::MD_noalias),
           I.hasMetadata(LLVMContext::MD_invariant_load) ||
-              I.hasMetadata(LLVMContext::MD_invariant_group)};
+              I.hasMetadata(LLVMContext::MD_invariant_group),
+          I.getMetadata(LLVMContext::MD_tbaa_struct)};
 }
 
 } // namespace passblame::evaluator

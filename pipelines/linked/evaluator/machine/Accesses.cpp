@@ -71,24 +71,37 @@ bool Machine::mayAccess(const Lane &Address, const Object &Of,
 bool Machine::checkAliasing(const Lane &Address, Object &Of, uint64_t Size,
                             bool IsWrite) {
   Conflict Worst;
+  auto Check = [&](const Frame &By, uint64_t Start, uint64_t Length,
+                   const AliasTags &Tags) {
+    Objects.forEachPage(
+        Of, Address.offset() + static_cast<int64_t>(Start), Length,
+        [&](Page &In, int64_t First, int64_t Count) {
+          Access New{
+              static_cast<uint16_t>(maskTrailingOnes<uint32_t>(Count) << First),
+              IsWrite,
+              Address.Basis,
+              Clock,
+              By.Time,
+              Tags};
+          if (Conflict Found = Aliases.check(New, In.Accesses);
+              Found.What && !Worst.IsCertain)
+            Worst = Found;
+        });
+  };
   // The tags of a call are those of all that the callee does.
   for (size_t N = Frames.size(); N--;) {
-    const AliasTags &Tags = Frames[N].At->Aliasing;
+    AliasTags Tags = Frames[N].At->Aliasing;
+    const MDNode *Fields = std::exchange(Tags.Fields, nullptr);
     if (N + 1 == Frames.size() || Tags != AliasTags())
-      Objects.forEachPage(
-          Of, Address.offset(), Size,
-          [&](Page &In, int64_t First, int64_t Count) {
-            Access New{static_cast<uint16_t>(maskTrailingOnes<uint32_t>(Count)
-                                             << First),
-                       IsWrite,
-                       Address.Basis,
-                       Clock,
-                       Frames[N].Time,
-                       Tags};
-            if (Conflict Found = Aliases.check(New, In.Accesses);
-                Found.What && !Worst.IsCertain)
-              Worst = Found;
-          });
+      Check(Frames[N], 0, Size, Tags);
+    // A pass that splits a copy gives each part the type of its field. So an
+    // input has to keep to those types, although the copy itself may alias
+    // anything.
+    if (Fields && isStrict() && From != Start::Program)
+      for (const CopiedField &Each : fieldsOf(*Fields))
+        if (Each.Offset < Size)
+          Check(Frames[N], Each.Offset, std::min(Each.Size, Size - Each.Offset),
+                {.Type = Each.Type});
     if (Frames[N].Time <= Of.Time)
       break;
   }

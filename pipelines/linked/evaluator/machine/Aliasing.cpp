@@ -58,6 +58,16 @@ static bool typesAlias(const MDNode &A, const MDNode &B) {
          is_contained(FromB, FromA.front());
 }
 
+SmallVector<CopiedField> fieldsOf(const MDNode &Struct) {
+  SmallVector<CopiedField> Fields;
+  for (unsigned N = 0; N + 2 < Struct.getNumOperands(); N += 3)
+    if (const auto *Tag = dyn_cast_or_null<MDNode>(Struct.getOperand(N + 2));
+        Tag && Tag->getNumOperands() >= 3 &&
+        isa_and_nonnull<MDNode>(Tag->getOperand(0)))
+      Fields.push_back({numberAt(Struct, N), numberAt(Struct, N + 1), Tag});
+  return Fields;
+}
+
 static bool isInvariant(const AliasTags &Tags) {
   return Tags.IsInvariant ||
          (Tags.Type && isDescribed(*Tags.Type) && numberAt(*Tags.Type, 3));

@@ -83,6 +83,13 @@ private:
       TypesAlias;
 };
 
+struct CopiedField {
+  uint64_t Offset, Size;
+  const llvm::MDNode *Type;
+};
+/// Reads a !tbaa.struct, which the verifier does not check.
+llvm::SmallVector<CopiedField> fieldsOf(const llvm::MDNode &Struct);
+
 } // namespace passblame::evaluator
 
 #endif
