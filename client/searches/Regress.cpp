@@ -232,7 +232,7 @@ private:
       Finding.set_instance(Found.Pass.instance());
     Finding.set_diff(diffOf(Found.CodeOfFirst, Found.CodeOfSecond));
     v1::MetricGap &Gap = *Finding.mutable_regression() = Meter.Gap;
-    Gap.set_cost(Found.Cost ? Found.Cost : std::abs(Gap.b() - Gap.a()));
+    Gap.set_cost(Found.Cost > 0 ? Found.Cost : std::abs(Gap.b() - Gap.a()));
     Gap.set_is_confirmed(Found.IsConfirmed);
     if (Found.IsConfirmed && RunsOn != Function)
       Gap.set_other_function(RunsOn);
@@ -245,7 +245,7 @@ private:
       Gap.set_change(changeOf(Found.IsInFirst, Found.IsInSecond));
     if (!Function.empty())
       addCourse(Gap, Course, Guilty);
-    if (Course[0].A != Course[0].B && Course[0].A && Course[0].B &&
+    if (Course[0].A != Course[0].B && Course[0].A > 0 && Course[0].B > 0 &&
         !Found.IsFromFrontEnd)
       HaveFrontEndsDiffered = true;
     return Finding;

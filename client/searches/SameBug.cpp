@@ -126,7 +126,7 @@ rerun(Connection &Service, const v1::Sighting &Seen, const std::string &Llvm,
   if (isRegression(Context.Finding))
     return rerunRegression(Service, Seen, Llvm, Task);
 
-  const v1::Request Stored = withoutComparison(Context);
+  v1::Request Stored = withoutComparison(Context);
   std::vector<std::function<MaybeRequest()>> Forms{
       [&] { return ofReproducer(Service, Context); }};
   if (!UsesReproducer)

@@ -51,6 +51,7 @@ absl::StatusOr<std::string> describeVersions(CaseRunner &Runner,
     return "";
   v1::Comparison::Row Row = follow(Finding, Results, /*InAnyFunction=*/true);
   std::vector<std::string> Each;
+  Each.reserve(Results.size());
   for (int I = 0; I < Row.presence_size(); ++I)
     Each.push_back(Results[I].llvm() + ": " + spell(Row.presence(I)));
   return fmt::format("{} ({})", Row.summary(), join(Each));

@@ -3,6 +3,7 @@
 #include "pipelines/linked/compare/Listing.h"
 #include "pipelines/linked/listeners/Listeners.h"
 
+#include "llvm/ADT/SmallString.h"
 #include "llvm/IR/Mangler.h"
 #include "llvm/Object/SymbolSize.h"
 
