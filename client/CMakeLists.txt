@@ -38,6 +38,7 @@ add_library(passblame-client STATIC
   render/Comparison.cpp
   render/Costs.cpp
   render/Html.cpp
+  render/JudgedTotal.cpp
   render/Junit.cpp
   render/Lists.cpp
   render/Markdown.cpp

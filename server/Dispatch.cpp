@@ -7,8 +7,8 @@
 
 namespace passblame {
 
-std::vector<v1::Toolchain> listToolchains(ServerState &State) {
-  return State.Pool.list();
+std::vector<v1::Toolchain> listToolchains(ServerState &State, bool IsQuick) {
+  return State.Pool.list(IsQuick);
 }
 
 absl::StatusOr<v1::Toolchain> findToolchain(ServerState &State,

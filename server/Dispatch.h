@@ -27,7 +27,7 @@ struct TaskResult {
   v1::Toolchain Toolchain;
 };
 
-std::vector<v1::Toolchain> listToolchains(ServerState &State);
+std::vector<v1::Toolchain> listToolchains(ServerState &State, bool IsQuick);
 
 /// An empty \p Name stands for the default toolchain.
 absl::StatusOr<v1::Toolchain> findToolchain(ServerState &State,

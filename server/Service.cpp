@@ -234,7 +234,7 @@ public:
       return reply(Call, Read, Out->add_toolchains(),
                    [&](auto &) { return findToolchain(State, In->name()); });
     return Guard.run(*Call, Read, [&](const Caller &) {
-      for (v1::Toolchain &Each : listToolchains(State))
+      for (v1::Toolchain &Each : listToolchains(State, In->quick()))
         *Out->add_toolchains() = std::move(Each);
       return absl::OkStatus();
     });

@@ -128,14 +128,20 @@ Workers::Entry &Workers::entryOf(const std::string &Name) {
   return Known[Name];
 }
 
-absl::Status Workers::start(Entry &Current, const WorkerCommand &Program) {
+static constexpr std::chrono::seconds QuickWait{5};
+
+absl::Status Workers::start(Entry &Current, const WorkerCommand &Program,
+                            bool IsQuick) {
   Clock::time_point Start = Clock::now();
   if (Start < Current.RetryAt)
     return Current.Failure;
-  auto Started = std::make_unique<WorkerProcess>(Program);
+  auto Started = std::make_unique<WorkerProcess>(
+      Program, IsQuick ? QuickWait : WorkerProcess::StartLimit);
   if (const std::string &Error = Started->toolchain().error(); !Error.empty()) {
     // A start can take long to fail. Not every queued job should wait for that.
-    Current.RetryAt = Clock::now() + 3 * (Clock::now() - Start);
+    // But one that was cut short says nothing about the next.
+    if (!IsQuick)
+      Current.RetryAt = Clock::now() + 3 * (Clock::now() - Start);
     Current.Failure = Program.OwnEnvironment ? absl::InvalidArgumentError(Error)
                                              : absl::InternalError(Error);
     return Current.Failure;
@@ -166,14 +172,18 @@ absl::StatusOr<WorkerCommand> Workers::findCommand(const std::string &Name,
       howToGetWorker(Name)));
 }
 
-absl::StatusOr<Workers::Lease> Workers::obtain(std::string Name,
-                                               bool NeedsProcess) {
+absl::StatusOr<Workers::Lease>
+Workers::obtain(std::string Name, bool NeedsProcess, bool IsQuick) {
   Programs Available = findPrograms();
   if (Name.empty())
     Name = defaultName(Available);
   ASSIGN_OR_RETURN(const WorkerCommand Program, findCommand(Name, Available));
   Entry &Current = entryOf(Name);
-  std::unique_lock EntryLock(Current.Mutex);
+  std::unique_lock EntryLock(Current.Mutex, std::defer_lock);
+  if (!IsQuick)
+    EntryLock.lock();
+  else if (!EntryLock.try_lock_for(QuickWait))
+    return absl::UnavailableError(Program.Program + " is still starting");
   if (Current.Fingerprint != fingerprint(Program, Current.Toolchain)) {
     Current.Toolchain.Clear();
     Current.Fingerprint = fingerprint(Program, Current.Toolchain);
@@ -187,7 +197,7 @@ absl::StatusOr<Workers::Lease> Workers::obtain(std::string Name,
   });
   if (Current.Toolchain.version().empty() ||
       (NeedsProcess && Current.Idle.empty()))
-    RETURN_IF_ERROR(start(Current, Program));
+    RETURN_IF_ERROR(start(Current, Program, IsQuick));
 
   Lease Taken{nullptr, Current.Toolchain, Current.Fingerprint};
   if (NeedsProcess) {
@@ -202,11 +212,11 @@ absl::StatusOr<Workers::Lease> Workers::obtain(std::string Name,
   return Taken;
 }
 
-std::vector<v1::Toolchain> Workers::list() {
+std::vector<v1::Toolchain> Workers::list(bool IsQuick) {
   std::vector<v1::Toolchain> All;
   for (const auto &[Name, Program] : findPrograms()) {
-    absl::StatusOr<v1::Toolchain> Found = describe(Name);
-    All.push_back(Found.value_or(v1::Toolchain()));
+    absl::StatusOr<Lease> Found = obtain(Name, /*NeedsProcess=*/false, IsQuick);
+    All.push_back(Found.ok() ? Found->Toolchain : v1::Toolchain());
     All.back().set_name(Name);
     All.back().set_error(std::string(Found.status().message()));
   }

@@ -30,8 +30,9 @@ public:
   std::string addOwn(const std::filesystem::path &Path,
                      const std::vector<std::string> &Environment);
 
-  /// Without the user's own compilers.
-  std::vector<v1::Toolchain> list();
+  /// Without the user's own compilers. With \p IsQuick, a worker that takes
+  /// more than a few seconds to start is listed with an error.
+  std::vector<v1::Toolchain> list(bool IsQuick = false);
   /// An empty \p Name stands for the default toolchain.
   absl::StatusOr<v1::Toolchain> describe(const std::string &Name);
   /// From now on, adding a worker does not change the default.
@@ -58,7 +59,7 @@ private:
   };
   struct Entry {
     /// A worker that is slow to start holds up only its own toolchain.
-    std::mutex Mutex;
+    std::timed_mutex Mutex;
     v1::Toolchain Toolchain;
     /// This changes when the worker or its LLVM does.
     std::string Fingerprint;
@@ -72,10 +73,12 @@ private:
   WorkerCommand stockCommand(const std::filesystem::path &Path) const;
   std::string defaultName(const Programs &Available);
   Entry &entryOf(const std::string &Name);
-  static absl::Status start(Entry &Current, const WorkerCommand &Command);
+  static absl::Status start(Entry &Current, const WorkerCommand &Command,
+                            bool IsQuick);
   absl::StatusOr<WorkerCommand> findCommand(const std::string &Name,
                                             const Programs &Available);
-  absl::StatusOr<Lease> obtain(std::string Name, bool NeedsProcess);
+  absl::StatusOr<Lease> obtain(std::string Name, bool NeedsProcess,
+                               bool IsQuick = false);
   void endIdleWorkers(const std::stop_token &Stop, Clock::duration MaxIdle);
 
   const std::vector<std::filesystem::path> Folders;

@@ -241,10 +241,6 @@ Exit CommandLine::regress() {
   ASSIGN_OR_RETURN(Connection * Service, UI.connect(IfNoDatabase::Create));
   if (HasGate || isCorpus(Request))
     return regressCorpus(Sides, *Service);
-  // Standard input can be read only once.
-  if (Request.Files == Words{"-"})
-    return absl::InvalidArgumentError("regress reads its module several times, "
-                                      "so it cannot take standard input");
   return regressOne(UI, Sides, Regress, *Service);
 }
 

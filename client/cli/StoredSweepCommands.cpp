@@ -3,6 +3,7 @@
 #include "client/base/Files.h"
 #include "client/cli/CommandLine.h"
 #include "client/render/Costs.h"
+#include "client/render/JudgedTotal.h"
 #include "client/render/Sweep.h"
 #include "client/sweep/Import.h"
 #include "server/DatabasePath.h"
@@ -68,6 +69,8 @@ Exit CommandLine::printSweep(v1::SweepReport Report) {
     return absl::OkStatus();
   };
   RETURN_IF_ERROR(addCosts(Report, ForEach));
+  if (std::ranges::count(Request.Checks, spell(v1::CHECK_WRONG_CODE)))
+    RETURN_IF_ERROR(noteJudged(Report, ForEach));
   return UI.printResult(Report, ForEach);
 }
 

@@ -211,8 +211,10 @@ absl::StatusOr<v1::Sighting> Connection::getFinding(const std::string &Id) {
   return Link->call(&Stub::GetFinding, idMessage(Id));
 }
 
-absl::StatusOr<v1::ToolchainList> Connection::listToolchains() {
-  return Link->call(&Stub::ListToolchains, v1::ListToolchainsRequest());
+absl::StatusOr<v1::ToolchainList> Connection::listToolchains(bool IsQuick) {
+  v1::ListToolchainsRequest Request;
+  Request.set_quick(IsQuick);
+  return Link->call(&Stub::ListToolchains, Request);
 }
 
 absl::StatusOr<v1::FileList>

@@ -97,7 +97,7 @@ public:
   absl::StatusOr<v1::Group> getGroup(const std::string &Id);
   /// An empty \p Name stands for the default toolchain.
   absl::StatusOr<v1::Toolchain> findToolchain(const std::string &Name);
-  absl::StatusOr<v1::ToolchainList> listToolchains();
+  absl::StatusOr<v1::ToolchainList> listToolchains(bool IsQuick = false);
   absl::StatusOr<v1::Job> record(v1::RecordRequest Request);
   absl::StatusOr<v1::Reproducer> putReproducer(const v1::Reproducer &New);
   absl::StatusOr<v1::Reproducer> getReproducer(const v1::Reproducer &Wanted);

@@ -71,7 +71,8 @@ static SpawnOptions optionsFor(const WorkerCommand &Command) {
   return Options;
 }
 
-WorkerProcess::WorkerProcess(const WorkerCommand &Command) {
+WorkerProcess::WorkerProcess(const WorkerCommand &Command,
+                             std::chrono::seconds MaxWait) {
   const std::string &Program = Command.Program;
   auto [Mine, Theirs] = Socket::pair();
   ParentDeathPipe UntilHello;
@@ -90,8 +91,8 @@ WorkerProcess::WorkerProcess(const WorkerCommand &Command) {
   Link = std::move(Mine);
   Theirs = Socket();
 
-  constexpr time_t StartSeconds = 20, SilenceSeconds = 120;
-  Link.setTimeout(StartSeconds);
+  constexpr time_t SilenceSeconds = 120;
+  Link.setTimeout(MaxWait.count());
   v1::Reply First;
   errno = 0;
   bool HasAnswered = Link.receive(First) && First.has_hello();
@@ -102,7 +103,7 @@ WorkerProcess::WorkerProcess(const WorkerCommand &Command) {
                               "rebuild it, or restart an older passblamed");
   else if (errno == EAGAIN)
     Hello.set_error(Program + " did not answer within " +
-                    std::to_string(StartSeconds) +
+                    std::to_string(MaxWait.count()) +
                     " s of its start; remove it, or rebuild it");
   else
     Hello.set_error(Program + " exited as it started; rebuild it against its "

@@ -4,6 +4,7 @@
 #include "proto/report.pb.h"
 #include "support/process/Socket.h"
 
+#include <chrono>
 #include <optional>
 #include <string>
 #include <sys/types.h>
@@ -26,9 +27,12 @@ struct WorkerCommand {
 /// its job, when this object or this process does.
 class WorkerProcess {
 public:
+  static constexpr std::chrono::seconds StartLimit{20};
+
   /// Starts a worker and waits for its greeting. If that fails,
   /// `toolchain().error()` says why.
-  explicit WorkerProcess(const WorkerCommand &Command);
+  explicit WorkerProcess(const WorkerCommand &Command,
+                         std::chrono::seconds MaxWait = StartLimit);
   WorkerProcess(const WorkerProcess &) = delete;
   WorkerProcess &operator=(const WorkerProcess &) = delete;
   ~WorkerProcess();

@@ -45,10 +45,11 @@ std::string stripCommand(const ReproContext &Context, const ReproCase &Case) {
 }
 
 // Filters that leave only the code, without debug info, names and numbering.
+// llc gives a module without a target its own, which is no change of the code.
 static constexpr const char *CodeOfIR =
     "opt -strip-debug -strip-named-metadata "
     "-passes=strip,strip-dead-prototypes "
-    "-S | sed -e '/^source_filename/d' -e 's/ *;.*//'";
+    "-S | sed -e '/^source_filename/d' -e '/^target /d' -e 's/ *;.*//'";
 static constexpr const char *CodeOfMachineIR =
     R"(sed -n -e '/^failedISel/p' -e '/^body:/,/^\.\.\./p' | )"
     R"(sed -e '/DBG_/d' -e '/CFI_INSTRUCTION/d' -e '/liveins:/d' -e '/^ *$/d' )"

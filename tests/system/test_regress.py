@@ -172,6 +172,11 @@ class OneVersion(RegressTest):
         self.assertEqual(gap(report)["change"], "PASS_CHANGE_GONE")
         self.assert_stock_tools_agree(report)
 
+    def test_a_module_on_standard_input(self):
+        text = run("llvm-dis", self.unrollable(), "-o", "-", check=True).stdout
+        report = self.json("regress", "-", "-p", ROLLED, "-p", UNROLLING, input=text, status=1)
+        self.assertEqual(blame(report), [("REGRESSION", "loop-unroll", "sum")])
+
     def test_a_harmless_early_difference_is_not_blamed(self):
         # reg2mem makes the function far larger at once, and sroa undoes all of that.
         report = self.regress(self.unrollable(), "-p", ROLLED,
@@ -352,7 +357,7 @@ class Corpus(RegressTest):
         corpus = self.folder / "corpus"
         shutil.copy(self.unrollable(), corpus)
         (corpus / "clean.ll").write_text(clean_module(1))
-        run("opt", "-thinlto-bc", corpus / "clean.ll", "-o", self.folder / "thin.bc", check=True)
+        run("opt", "-thinlto-bc", corpus / "sum.bc", "-o", self.folder / "thin.bc", check=True)
         run("llvm-lto", "-thinlto-action=thinlink", self.folder / "thin.bc",
             "-o", corpus / "index.bc", check=True)
         nightly = ["corpus", "-p", ROLLED, "-p", UNROLLING + ",function(lower-switch)",

@@ -89,6 +89,17 @@ class WrongCode(Test):
             self.assertEqual([found for each in report["results"] for found in blame(each)],
                              IN_VECTORIZER)
 
+    def test_a_sweep_says_how_much_it_has_judged(self):
+        corpus = self.folder / "corpus"
+        corpus.mkdir()
+        for case in (VECTORIZED, VECTORIZED.parent / "licm-keeps-samesign"):
+            shutil.copy(case / "input.ll", corpus / f"{case.name}.ll")
+        report = self.json("sweep", *WRONG_CODE, corpus, status=1)
+        judged, changes = (sum(each["judged"][field] for each in report["results"])
+                           for field in ("judged", "changes"))
+        self.assertIn(f"wrong-code judged {judged} of {changes} changes",
+                      self.passblame("sweep", *WRONG_CODE, corpus).stdout)
+
     def test_a_compiler_without_a_worker(self):
         report = self.check(*WRONG_CODE, "--", "clang-16", "-O2", VECTORIZED / "source.c", status=1)
         self.assertEqual((report["engine"], blame(report)), ("ENGINE_STOCK", IN_VECTORIZER))

@@ -15,6 +15,8 @@ static Steps run(std::string_view Text) {
     v1::Finding Site;
     Site.set_pass_label(std::string(Parts[0]));
     Site.set_stage(v1::TOOL_OPT);
+    // A step without a number could not be skipped.
+    Site.set_opt_bisect_limit(Listed.steps_size() + 1);
     v1::Measurement::Step &Step = Recorder.add(Site, Parts.size() > 2);
     if (Parts.size() > 1)
       Step.add_functions(Recorder.indexOf(std::string(Parts[1])));

@@ -17,7 +17,10 @@ toolchainsToTry(const CaseRunner &Runner) {
   if (!Runner.Context.request().plugins().empty() ||
       !Runner.Context.compiler().empty())
     return Names;
-  ASSIGN_OR_RETURN(v1::ToolchainList Listed, Runner.Service.listToolchains());
+  // The user has not asked for these, so one that is broken must not hold up
+  // the reproducer.
+  ASSIGN_OR_RETURN(v1::ToolchainList Listed,
+                   Runner.Service.listToolchains(/*IsQuick=*/true));
   std::vector<v1::Toolchain> All(Listed.toolchains().begin(),
                                  Listed.toolchains().end());
   std::ranges::sort(All, [](const auto &Left, const auto &Right) {
