@@ -117,6 +117,9 @@ absl::Status Toolchain::open(const fs::path &Path) {
     Library = realPath(Tool.llvmLibrary());
   for (const std::string &File : Tool.Files)
     Files.insert(realPath(File));
+  // In a folder that the user has named, they may be wrappers too.
+  if (Main != Path)
+    addSiblings(Main.parent_path(), "");
   addSiblings(Tool.Path.parent_path(), "");
   // Such as llc-17 beside opt-17.
   static const RE2 Suffix(R"((-[\d.]+)$)");

@@ -287,6 +287,16 @@ class OneVersion(RegressTest):
         self.regress(*library, "-O", "-Cmetadata=a", *library, "-O", "-Cmetadata=b", status=0)
         self.assertGreater(gap(self.regress(*library, "-Copt-level=s", *library, "-O"))["a"], 0)
 
+    def test_two_links(self):
+        compiled = self.folder / "thin.o"
+        run("clang", *FLAGS, "-flto=thin", "-c", INPUTS / "last-match.c", "-o", compiled,
+            check=True)
+        link = ["--", "ld.lld", "-shared", compiled, "-o", self.folder / "linked.so"]
+        report = self.regress(*link, "--lto-O1", *link, "--lto-O3")
+        self.assertEqual(blame(report), [("REGRESSION", "loop-vectorize", "last_above")])
+        self.assertEqual(gap(report)["b"],
+                         self.stock_size("clang", INPUTS / "last-match.c", "last_above"))
+
     def test_a_test_of_the_users(self):
         pipelines = [self.unrollable(), "-p", ROLLED, "-p", UNROLLING]
         has_loop = "llvm-dis <{} | grep -q ' phi '"

@@ -51,9 +51,29 @@ class Pasted(Test):
 
     @unittest.skipUnless(HAS_19, "needs a worker for LLVM 19")
     def test_the_program_decides_and_not_its_name(self):
-        self.program("opt-22", 'exec opt-19 "$@"')
+        (self.folder / "bin").mkdir()
+        (self.folder / "bin/opt-22").symlink_to(shutil.which("opt-19"))
         report = self.check("--", "opt-22", "-O2", VICTIMS, env=self.on_path(), status=0)
         self.assertEqual(report["llvm"], "19")
+
+    def test_the_options_that_a_script_adds_are_not_lost(self):
+        def check_both(options, status):
+            opt = self.program("opt", f'exec {OPT} {options} "$@"')
+            self.check("--", opt, "-O2", BUG, status=status)
+            self.check("--llvm", opt.parent, BUG, status=status)
+
+        check_both("", status=1)
+        check_both("-debug-counter=instcombine-visit=0", status=0)
+        self.start_daemon("--toolchain", f"same={OPT.parent}")
+        check_both("-debug-counter=instcombine-visit=0", status=0)
+
+    def test_a_folder_in_which_only_llc_is_a_script(self):
+        llc = self.program("llc", f'exec {OPT.with_name("llc")} -mtriple=aarch64 "$@"')
+        llc.with_name("opt").symlink_to(OPT)
+        output = self.folder / "out.s"
+        self.check("--llvm", llc.parent, "--checks", "verify", "-o", output, "--", "llc", BUG,
+                   status=0)
+        self.assertEqual(output.read_text(), run(llc, BUG, "-o", "-").stdout)
 
 
 class OwnWorkers(Test):

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <fmt/format.h>
+#include <set>
 
 namespace passblame {
 
@@ -115,6 +116,14 @@ absl::StatusOr<v1::Toolchain> stockToolchainFor(const fs::path &Path,
   return Own;
 }
 
+/// A wrapper of opt or llc may add options, which a worker would never see.
+/// Around clang it does no harm, as the driver says what it has been given.
+static bool mayHideOptions(const std::string &Program,
+                           const InstalledTool &Tool) {
+  return !isSameFile(Program, Tool.Path) &&
+         contains(Tool.Answer, "LLVM version");
+}
+
 /// \p Path is \p Program, or the folder that has it.
 static absl::StatusOr<std::string> choose(const fs::path &Path,
                                           const std::string &Program,
@@ -128,9 +137,11 @@ static absl::StatusOr<std::string> choose(const fs::path &Path,
         "`{} --version` names no LLVM, and exits with {}; to check the command "
         "with another LLVM instead, name that with --llvm",
         Program, Tool.Status));
-  ASSIGN_OR_RETURN(std::string Worker, findWorker(Tool, Service));
-  if (!Worker.empty())
-    return Worker;
+  if (!mayHideOptions(Program, Tool)) {
+    ASSIGN_OR_RETURN(std::string Worker, findWorker(Tool, Service));
+    if (!Worker.empty())
+      return Worker;
+  }
   ASSIGN_OR_RETURN(v1::Toolchain Stock,
                    stockToolchainFor(Path, Launcher, Service));
   return Stock.name();
@@ -163,10 +174,18 @@ absl::StatusOr<std::string> resolveLlvm(const std::string &Value,
       (!fs::is_directory(Value, Ignored) || Service.findToolchain(Value).ok()))
     return Value;
   fs::path Path = (fs::absolute(Value) / "").lexically_normal().parent_path();
-  for (const char *Name : {"opt", "llc", "clang"})
+  // A worker has to stand for both opt and llc. Without them, clang decides.
+  std::set<std::string> Choices;
+  for (std::string Name : {"opt", "llc", "clang"})
     for (const fs::path &Program : {Path / "bin" / Name, Path / Name})
-      if (fs::is_regular_file(Program, Ignored))
-        return choose(Path, Program, {}, Service);
+      if (fs::is_regular_file(Program, Ignored) &&
+          (Name != "clang" || Choices.empty())) {
+        ASSIGN_OR_RETURN(std::string Choice,
+                         choose(Path, Program, {}, Service));
+        Choices.insert(Choice);
+      }
+  if (Choices.size() == 1)
+    return *Choices.begin();
   ASSIGN_OR_RETURN(v1::Toolchain Stock, stockToolchainFor(Path, {}, Service));
   return Stock.name();
 }

@@ -53,7 +53,7 @@ static void readArguments(const Job &Work, InputFacts &Input) {
 std::variant<InputFacts, v1::Reason> gatherFacts(const Job &Work) {
   InputFacts Input;
   readArguments(Work, Input);
-  if (Work.Kind == &compiler::Lld)
+  if (Work.Kind == &compiler::Lld && !Work.Request.inquiry().has_measure())
     Input.Notes = {"lld shows only failures; `passblame check --lto thin|full "
                    "OBJECT...` checks more, with a worker"};
   if (!Work.Request.compiler().empty() && !Work.Kind->PrintModule) {
