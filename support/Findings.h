@@ -9,8 +9,9 @@
 namespace passblame {
 
 /// Returns the pass's command-line name, or its label if it has none.
-inline const std::string &passName(const v1::Finding &Finding) {
-  return Finding.pass().empty() ? Finding.pass_label() : Finding.pass();
+inline const std::string &passName(const auto &FindingOrPass) {
+  return FindingOrPass.pass().empty() ? FindingOrPass.pass_label()
+                                      : FindingOrPass.pass();
 }
 
 inline bool hitsLimit(const v1::Finding &Finding) {

@@ -5,6 +5,7 @@
 #define PASSBLAME_SUPPORT_LLVMVERSIONS_H
 
 #include <cstdlib>
+#include <cstring>
 #include <string>
 
 namespace passblame {
@@ -23,6 +24,10 @@ enum class LlvmChange {
 /// \p Version is a string such as "22.1.8".
 inline bool hasChange(const std::string &Version, LlvmChange Change) {
   return std::strtol(Version.c_str(), nullptr, 10) >= static_cast<long>(Change);
+}
+
+inline bool isNewer(const std::string &Version, const std::string &Other) {
+  return strverscmp(Version.c_str(), Other.c_str()) > 0;
 }
 
 } // namespace passblame

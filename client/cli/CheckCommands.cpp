@@ -149,9 +149,7 @@ static absl::StatusOr<Draft> readOneDraft(const RequestOptions &Options,
 
 static Exit runBisect(Console &UI, const RequestOptions &Options,
                       const std::string &Test) {
-  if (Test.find("{}") == std::string::npos)
-    return absl::InvalidArgumentError(
-        "--test needs {} in the place of the file to test");
+  RETURN_IF_ERROR(checkTakesFile(Test));
   ASSIGN_OR_RETURN(Connection * Service, UI.connect(IfNoDatabase::Create));
   ASSIGN_OR_RETURN(InputContext Context, Options.makeContext(*Service));
   // The test gets what the command would write, even if that is assembly.

@@ -5,6 +5,7 @@
 #include "client/inputs/CompilationDatabase.h"
 #include "client/inputs/clang/Driver.h"
 #include "client/render/Comparison.h"
+#include "client/searches/bisect/UserTest.h"
 #include "client/sweep/Plan.h"
 #include "client/sweep/Shard.h"
 #include "support/Sha256.h"
@@ -217,12 +218,10 @@ static bool isCorpus(const RequestOptions &Request) {
 }
 
 Exit CommandLine::regress() {
-  if (!Regress.Test.empty())
+  if (!Regress.Test.empty()) {
     Regress.Metric = v1::METRIC_TEST;
-  if (Regress.Metric == v1::METRIC_TEST &&
-      Regress.Test.find("{}") == std::string::npos)
-    return absl::InvalidArgumentError(
-        "--test needs {} in the place of the file to test");
+    RETURN_IF_ERROR(checkTakesFile(Regress.Test));
+  }
   for (const std::optional<double> &Threshold :
        {Regress.MinGrowth, Regress.MinPercent}) {
     if (Threshold && (!std::isfinite(*Threshold) || *Threshold < 0))

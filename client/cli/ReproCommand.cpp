@@ -43,8 +43,7 @@ static Exit writeReproducer(Console &UI, const std::string &Id, ReproTask Task,
 CLI::Option *CommandLine::addKeepOption(CLI::App &Command) {
   return addList(Command, "--keep-option", Repro.Allowed.Options,
                  "Keep the finding's option of this name, even if it could "
-                 "run, load "
-                 "or write something")
+                 "run, load or write something")
       ->type_name("NAME");
 }
 

@@ -4,18 +4,14 @@
 #include "client/searches/regress/Course.h"
 #include "client/searches/regress/Crossing.h"
 #include "pipelines/blame/Diff.h"
+#include "support/LlvmVersions.h"
+#include "support/text/Demangle.h"
 #include "support/text/Phrases.h"
 #include "support/text/Regressions.h"
 
-#include <cstring>
-#include <cxxabi.h>
 #include <fmt/format.h>
 
 namespace passblame {
-
-bool isNewer(const std::string &Version, const std::string &Other) {
-  return strverscmp(Version.c_str(), Other.c_str()) > 0;
-}
 
 static void addDemangledNames(v1::Finding &Finding) {
   constexpr size_t MaxSize = 2000;
@@ -23,12 +19,9 @@ static void addDemangledNames(v1::Finding &Finding) {
        {Finding.function(), Finding.regression().other_function()}) {
     if (!Symbol.starts_with("_Z"))
       continue;
-    std::unique_ptr<char, decltype(&std::free)> Name(
-        abi::__cxa_demangle(Symbol.c_str(), nullptr, nullptr, nullptr),
-        std::free);
-    if (Name)
+    if (std::string Name = demangle(Symbol); Name != Symbol)
       (*Finding.mutable_demangled())[Symbol] =
-          escapeIfBinary(shortened(Name.get(), MaxSize));
+          escapeIfBinary(shortened(Name, MaxSize));
   }
 }
 

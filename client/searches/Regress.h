@@ -32,9 +32,6 @@ absl::StatusOr<v1::RecordRequest> regress(Connection &Service, v1::Request A,
                                           const RegressTask &Task,
                                           const std::string *Module = nullptr);
 
-/// Whether \p Version, such as "22.1.8", is later than \p Other.
-bool isNewer(const std::string &Version, const std::string &Other);
-
 } // namespace passblame
 
 #endif

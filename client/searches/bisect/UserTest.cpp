@@ -23,6 +23,13 @@ ProcessResult runShowing(const std::string &Command,
   return {Running.wait(), Running.log()};
 }
 
+absl::Status checkTakesFile(const std::string &Command) {
+  if (Command.find("{}") == std::string::npos)
+    return absl::InvalidArgumentError(
+        "--test needs {} in the place of the file to test");
+  return absl::OkStatus();
+}
+
 UserTest testOfFile(const std::string &Command) {
   auto Progress = std::make_shared<StatusLine>();
   return {Command, [=](const std::string &File, const TestStep &Step) {

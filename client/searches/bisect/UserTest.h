@@ -30,6 +30,8 @@ struct UserTest {
 
 /// \p Command is for a shell, and {} in it stands for the file.
 UserTest testOfFile(const std::string &Command);
+/// Fails if \p Command has no {}.
+absl::Status checkTakesFile(const std::string &Command);
 
 /// Runs a shell command, and shows \p Activity meanwhile. The result has the
 /// end of what it has printed.

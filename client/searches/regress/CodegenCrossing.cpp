@@ -6,8 +6,6 @@
 #include "support/repro/ReproCase.h"
 #include "support/text/Views.h"
 
-#include <numeric>
-
 namespace passblame {
 
 /// Before instruction selection, machine IR only wraps the IR.
@@ -69,15 +67,11 @@ public:
   absl::StatusOr<Cause> run() {
     if (Gaps.size() == 1)
       return Cause();
-    auto Test = [&](unsigned Point, unsigned) -> absl::StatusOr<Outcome> {
-      if (Between.hasGivenUp())
-        return Outcome::Skip;
+    const SearchStep Test = Between.stepWith([&](unsigned Point) -> Figure {
       ASSIGN_OR_RETURN(Inputs[Point], advance(Both.First, OfFirst, Inputs[0], 0,
                                               Gaps[Point].InFirst));
-      ASSIGN_OR_RETURN(std::optional<double> Result,
-                       finish(Inputs[Point], Gaps[Point].InSecond));
-      return Between.narrow(Result);
-    };
+      return finish(Inputs[Point], Gaps[Point].InSecond);
+    });
     ASSIGN_OR_RETURN(Bounds Points,
                      searchBetween({0, static_cast<unsigned>(Gaps.size() - 1)},
                                    usablePoints(), Test));

@@ -1,6 +1,7 @@
 #include "client/searches/regress/CompileTime.h"
 
 #include "client/searches/regress/Gauges.h"
+#include "pipelines/blame/StepRecorder.h"
 #include "support/Findings.h"
 
 namespace passblame {
@@ -90,8 +91,7 @@ static void addCourse(v1::Finding &Finding, const BestTimes &A,
   v1::MetricGap &Gap = *Finding.mutable_regression();
   v1::MetricGap::Point Sum = *Gap.add_course();
   for (const PassTime &InB : B.All) {
-    Sum.set_pass(InB.pass().pass().empty() ? InB.pass().pass_label()
-                                           : InB.pass().pass());
+    Sum.set_pass(passName(InB.pass()));
     Sum.set_a(Sum.a() + A.find(InB.pass()).seconds());
     Sum.set_b(Sum.b() + InB.seconds());
     Sum.set_is_guilty(InB.pass().pass_label() == Finding.pass_label());
@@ -103,9 +103,7 @@ static void addCourse(v1::Finding &Finding, const BestTimes &A,
 static v1::Finding endlessPass(const BestTimes &A, const Compiler &B) {
   PassTime InB;
   *InB.mutable_slowest() = B.Whole.failure();
-  InB.mutable_pass()->set_pass(InB.slowest().pass());
-  InB.mutable_pass()->set_pass_label(InB.slowest().pass_label());
-  InB.mutable_pass()->set_stage(InB.slowest().stage());
+  *InB.mutable_pass() = passAt(InB.slowest());
   InB.set_seconds(timeoutOf(B.Request));
   v1::Finding Finding = findingFor(A.find(InB.pass()), InB);
   Finding.mutable_regression()->set_is_endless(true);

@@ -1,5 +1,7 @@
 #include "client/searches/regress/Course.h"
 
+#include "support/Findings.h"
+
 namespace passblame {
 
 static bool countsRemarks(const v1::MetricGap &Gap) {
@@ -110,8 +112,7 @@ void addCourse(v1::MetricGap &Gap, const std::vector<Station> &Course,
       continue;
     v1::MetricGap::Point &Point = *Gap.add_course();
     if (At.Pass)
-      Point.set_pass(At.Pass->pass().empty() ? At.Pass->pass_label()
-                                             : At.Pass->pass());
+      Point.set_pass(passName(*At.Pass));
     Point.set_a(At.A);
     Point.set_b(At.B);
     Point.set_is_guilty(&At == Guilty);

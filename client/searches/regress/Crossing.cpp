@@ -17,6 +17,17 @@ Outcome Flip::narrow(std::optional<double> Figure) {
   return IsEarly ? Outcome::Good : Outcome::Bad;
 }
 
+SearchStep Flip::stepWith(std::function<Figure(unsigned)> Read) {
+  return [this, Read = std::move(Read)](unsigned Point,
+                                        unsigned) -> absl::StatusOr<Outcome> {
+    constexpr unsigned MaxSkips = 12;
+    if (Skips >= MaxSkips)
+      return Outcome::Skip;
+    ASSIGN_OR_RETURN(std::optional<double> Result, Read(Point));
+    return narrow(Result);
+  };
+}
+
 double Flip::costFrom(double From) const {
   return std::clamp(End > Start ? Late - From : From - Late, 0.0,
                     std::abs(End - Start));

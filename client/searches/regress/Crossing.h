@@ -38,11 +38,9 @@ public:
   Flip(double Early, double Late)
       : Early(Early), Late(Late), Start(Early), End(Late) {}
 
-  /// Moves one of the points to where \p Figure was read, so that the larger
-  /// part of the gap stays between them. Good stands for the earlier point.
-  Outcome narrow(std::optional<double> Figure);
-  /// Whether too many figures have been unusable to go on.
-  bool hasGivenUp() const { return Skips >= 12; }
+  /// Returns the step of a search that gets the figure at a point from \p Read.
+  /// It gives up once too many figures have been unusable.
+  SearchStep stepWith(std::function<Figure(unsigned)> Read);
   /// How much of the gap lies between \p From and the later point.
   double costFrom(double From) const;
   /// Whether that is enough to call the step between them the cause.
@@ -53,6 +51,10 @@ public:
   double Early, Late;
 
 private:
+  /// Moves one of the points to where \p Figure was read, so that the larger
+  /// part of the gap stays between them. Good stands for the earlier point.
+  Outcome narrow(std::optional<double> Figure);
+
   double Start, End;
   unsigned Skips = 0;
 };

@@ -50,7 +50,6 @@ public:
 
 private:
   MaybeHalfway lookAhead(Compiler::Outcome Run,
-
                          const v1::Measurement &Earlier = {}) const {
     ASSIGN_OR_RETURN(std::optional<v1::Measurement> Written, std::move(Run));
     if (!Written)
@@ -104,12 +103,7 @@ private:
                                 const std::vector<unsigned> &Candidates,
                                 const Steps &Run,
                                 const std::function<Figure(unsigned)> &Read) {
-    auto Test = [&](unsigned Point, unsigned) -> absl::StatusOr<Outcome> {
-      if (Between.hasGivenUp())
-        return Outcome::Skip;
-      ASSIGN_OR_RETURN(std::optional<double> Result, Read(Point));
-      return Between.narrow(Result);
-    };
+    const SearchStep Test = Between.stepWith(Read);
     if (!Both.Meter.Function.empty()) {
       std::vector<unsigned> Own;
       for (size_t Step : Run.seenBy(Both.Meter.Function))

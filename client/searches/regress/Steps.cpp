@@ -10,8 +10,7 @@ namespace passblame {
 using Indexes = std::vector<size_t>;
 
 uint64_t keyOf(const v1::ListedPass &Pass) {
-  std::string Name = absl::AsciiStrToLower(
-      Pass.pass().empty() ? Pass.pass_label() : Pass.pass());
+  std::string Name = absl::AsciiStrToLower(passName(Pass));
   std::erase(Name, '-');
   return std::hash<std::string>()(Name) + Pass.stage();
 }

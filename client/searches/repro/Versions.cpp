@@ -1,8 +1,8 @@
 #include "client/searches/repro/Versions.h"
 
-#include "client/searches/Regress.h"
 #include "pipelines/blame/Presence.h"
 #include "support/Findings.h"
+#include "support/LlvmVersions.h"
 #include "support/text/EnumNames.h"
 #include "support/text/Strings.h"
 

@@ -70,12 +70,14 @@ void OptimizerEvents::before(StringRef Label, const Any &Unit) {
 }
 
 void OptimizerEvents::skipped(StringRef Label, const Any &Unit) {
-  SmallVector<Function *, 4> Functions;
-  v1::Reach Reach = functionsOf(Unit, Functions);
-  if (!lookUp(Label).IsAdaptor)
+  if (listsSkipped(Tracker.spec().inquiry().measure()) &&
+      !lookUp(Label).IsAdaptor) {
+    SmallVector<Function *, 4> Functions;
+    v1::Reach Reach = functionsOf(Unit, Functions);
     Tracker.skip(
         {.Name = lookUp(Label).Name, .Reach = Reach, .OnLoop = isLoop(Unit)},
         Functions);
+  }
   returnToEnclosing();
 }
 

@@ -36,7 +36,8 @@ public:
   virtual void beginStage() {}
   virtual void before(const Execution &) {}
   virtual void after(const Execution &) {}
-  /// The optimiser has been told not to run a pass on these functions.
+  /// In a run that lists skipped passes: the optimiser has been told not to run
+  /// a pass on these functions.
   virtual void skipped(const Execution &, llvm::ArrayRef<llvm::Function *>) {}
   /// \p MF must be valid at this point. Its liveness analyses are available
   /// through \p Analyses.

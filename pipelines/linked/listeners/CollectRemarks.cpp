@@ -2,6 +2,7 @@
 
 #include "pipelines/linked/Text.h"
 #include "pipelines/linked/listeners/Listeners.h"
+#include "pipelines/linked/listeners/MeasuringListener.h"
 
 #include "llvm/IR/DiagnosticHandler.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -55,23 +56,15 @@ private:
   std::unique_ptr<DiagnosticHandler> Next;
 };
 
-class CollectRemarks final : public Listener {
+class CollectRemarks final : public MeasuringListener {
 public:
-  explicit CollectRemarks(PassTracker &Tracker) : Tracker(Tracker) {}
+  using MeasuringListener::MeasuringListener;
 
   void beginStage() override {
     LLVMContext &Context = Tracker.module().getContext();
     Context.setDiagnosticHandler(
         std::make_unique<RemarkHandler>(Context, Taken));
   }
-
-  void finish(v1::RunResult &Result) override {
-    Result.mutable_measurement()->MergeFrom(Taken);
-  }
-
-private:
-  PassTracker &Tracker;
-  v1::Measurement Taken;
 };
 
 } // namespace

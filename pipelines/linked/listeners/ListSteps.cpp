@@ -4,6 +4,7 @@
 #include "pipelines/linked/compare/Stamp.h"
 #include "pipelines/linked/listeners/InstructionCount.h"
 #include "pipelines/linked/listeners/Listeners.h"
+#include "pipelines/linked/listeners/MeasuringListener.h"
 
 #include "llvm/ADT/StringMap.h"
 
@@ -12,18 +13,18 @@ using namespace llvm;
 namespace passblame {
 namespace {
 
-class ListSteps final : public Listener {
+class ListSteps final : public MeasuringListener {
 public:
-  explicit ListSteps(PassTracker &Tracker) : Tracker(Tracker) {}
+  using MeasuringListener::MeasuringListener;
 
   void beginStage() override {
-    if (Listed.steps().empty())
+    if (Taken.steps().empty())
       for (const Function &F : Tracker.module())
         Steps.setSize(nullptr, nameOf(F), countInstructions(Tracker, F));
   }
 
   void skipped(const Execution &Next, ArrayRef<Function *> Functions) override {
-    if (!Next.BisectLimit || !listsSkipped(Tracker.spec().inquiry().measure()))
+    if (!Next.BisectLimit)
       return;
     v1::Measurement::Step &Step = Steps.add(Tracker.site(Next), Next.OnLoop);
     for (const Function *F : Functions)
@@ -39,7 +40,7 @@ public:
   void after(const Execution &Last) override {
     // A pass that has run passes of its own has an execution after each.
     bool IsResumed = Last.BisectLimit && Last.BisectLimit <= LastNumber;
-    if (IsResumed || listsSkipped(Tracker.spec().inquiry().measure()))
+    if (IsResumed || listsSkipped(wanted()))
       return;
     LastNumber = std::max(LastNumber, Last.BisectLimit);
     v1::Measurement::Step &Step = Steps.add(Tracker.site(Last), Last.OnLoop);
@@ -58,17 +59,11 @@ public:
     });
     if (Tracker.stage() == v1::TOOL_OPT && !Step.number() &&
         Step.sizes().empty())
-      Listed.mutable_steps()->RemoveLast();
-  }
-
-  void finish(v1::RunResult &Result) override {
-    Result.mutable_measurement()->MergeFrom(Listed);
+      Taken.mutable_steps()->RemoveLast();
   }
 
 private:
-  PassTracker &Tracker;
-  v1::Measurement Listed;
-  StepRecorder Steps{Listed};
+  StepRecorder Steps{Taken};
   std::vector<std::string> Unit;
   StringMap<uint64_t> Stamps;
   unsigned LastNumber = 0;

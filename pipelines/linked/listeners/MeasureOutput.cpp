@@ -2,6 +2,7 @@
 
 #include "pipelines/linked/compare/Listing.h"
 #include "pipelines/linked/listeners/Listeners.h"
+#include "pipelines/linked/listeners/MeasuringListener.h"
 
 #include "llvm/ADT/SmallString.h"
 #include "llvm/IR/Mangler.h"
@@ -12,9 +13,9 @@ using namespace llvm;
 namespace passblame {
 namespace {
 
-class MeasureOutput final : public Listener {
+class MeasureOutput final : public MeasuringListener {
 public:
-  explicit MeasureOutput(PassTracker &Tracker) : Tracker(Tracker) {}
+  using MeasuringListener::MeasuringListener;
 
   void wroteObject(StringRef Bytes) override {
     auto Object = expectedToOptional(
@@ -37,7 +38,7 @@ public:
   void endStage(const Assembly *) override {
     if (Tracker.generatesCode())
       return;
-    const v1::Measuring &Wanted = Tracker.spec().inquiry().measure();
+    const v1::Measuring &Wanted = wanted();
     for (const Function &F : Tracker.module()) {
       if (F.isDeclaration())
         continue;
@@ -47,14 +48,6 @@ public:
         *Taken.mutable_listing() += list(F, Debug::Hidden).text();
     }
   }
-
-  void finish(v1::RunResult &Result) override {
-    Result.mutable_measurement()->MergeFrom(Taken);
-  }
-
-private:
-  PassTracker &Tracker;
-  v1::Measurement Taken;
 };
 
 } // namespace

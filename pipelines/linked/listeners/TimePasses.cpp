@@ -3,6 +3,7 @@
 #include "pipelines/blame/StepRecorder.h"
 #include "pipelines/linked/listeners/InstructionCount.h"
 #include "pipelines/linked/listeners/Listeners.h"
+#include "pipelines/linked/listeners/MeasuringListener.h"
 
 #include "llvm/ADT/StringMap.h"
 
@@ -21,9 +22,9 @@ static double cpuSeconds() {
 
 namespace {
 
-class TimePasses final : public Listener {
+class TimePasses final : public MeasuringListener {
 public:
-  explicit TimePasses(PassTracker &Tracker) : Tracker(Tracker) {}
+  using MeasuringListener::MeasuringListener;
 
   void before(const Execution &Next) override {
     // To count for each loop of a function would take quadratic time.
@@ -53,18 +54,12 @@ public:
     }
   }
 
-  void finish(v1::RunResult &Result) override {
-    Result.mutable_measurement()->MergeFrom(Taken);
-  }
-
 private:
   struct Total {
     v1::Measurement::PassTime *Time = nullptr;
     double Longest = 0;
   };
 
-  PassTracker &Tracker;
-  v1::Measurement Taken;
   StringMap<Total> Totals;
   std::string RunningOn;
   uint64_t Instructions = 0;

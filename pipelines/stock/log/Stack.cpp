@@ -1,10 +1,10 @@
 #include "pipelines/stock/log/Stack.h"
 
 #include "pipelines/blame/Symptom.h"
+#include "support/text/Demangle.h"
 #include "support/text/Excerpt.h"
 #include "support/text/Views.h"
 
-#include <cxxabi.h>
 #include <optional>
 #include <re2/re2.h>
 
@@ -17,13 +17,6 @@ struct Frame {
 };
 
 } // namespace
-
-static std::string demangle(const std::string &Symbol) {
-  std::unique_ptr<char, void (*)(void *)> Readable(
-      abi::__cxa_demangle(Symbol.c_str(), nullptr, nullptr, nullptr),
-      std::free);
-  return Readable ? Readable.get() : Symbol;
-}
 
 static std::optional<Frame> readFrame(const std::string &Line) {
   // "4  libLLVM.so 0x00007f0012345a64 llvm::EVT::isVector() const + 4"
