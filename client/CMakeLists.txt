@@ -65,14 +65,12 @@ add_library(passblame-client STATIC
   searches/regress/OptimizerCrossing.cpp
   searches/regress/Steps.cpp
   searches/regress/Vectorization.cpp
-  searches/repro/BugReport.cpp
   searches/repro/CaseRunner.cpp
   searches/repro/Narrow.cpp
   searches/repro/NarrowLlc.cpp
   searches/repro/NarrowOpt.cpp
   searches/repro/PassList.cpp
   searches/repro/Regression.cpp
-  searches/repro/Script.cpp
   searches/repro/StoredCase.cpp
   searches/repro/Tools.cpp
   searches/repro/Versions.cpp
@@ -81,7 +79,9 @@ add_library(passblame-client STATIC
   sweep/Plan.cpp
   sweep/Progress.cpp
   sweep/Shard.cpp
-  sweep/Slurm.cpp)
+  sweep/Slurm.cpp
+  sweep/SlurmQueue.cpp
+  sweep/SweepHold.cpp)
 target_link_libraries(passblame-client
   PUBLIC passblame-blame passblame-server
   PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml PkgConfig::re2)

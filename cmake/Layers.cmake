@@ -17,6 +17,7 @@ set(linked pipelines/linked)
 
 layer(support)
 layer(${blame}            support)
+layer(support/repro       support ${blame})
 layer(${linked}           support ${blame} LLVM)
 layer(${linked}/compare   support ${blame} LLVM ${linked})
 layer(${linked}/drivers   support ${blame} LLVM ${linked} ${linked}/compare)
@@ -27,11 +28,11 @@ layer(${linked}/listeners support ${blame} LLVM ${linked} ${linked}/compare ${li
                           ${linked}/verify ${linked}/evaluator)
 layer(${linked}/worker    support ${blame} LLVM ${linked} ${linked}/compare ${linked}/drivers
                           ${linked}/listeners)
-layer(pipelines/stock     support ${blame})
+layer(pipelines/stock     support support/repro ${blame})
 
 layer(storage             support ${blame} SQLite storage/sql)
 layer(storage/sql         support ${blame} SQLite storage)
-layer(server              support ${blame} gRPC storage)
+layer(server              support support/repro ${blame} gRPC storage)
 
 set(base client/base)
 set(connected ${base} client/connection)
@@ -39,7 +40,7 @@ set(connected ${base} client/connection)
 layer(${base}             support)
 layer(client/connection   support ${base} gRPC server)
 layer(client/inputs       support ${connected})
-layer(client/searches     support ${blame} ${connected})
+layer(client/searches     support support/repro ${blame} ${connected})
 layer(client/sweep        support ${connected} client/inputs)
 # The launcher reads response files and make rules as the inputs do.
 layer(client/launch       support ${base} client/inputs)

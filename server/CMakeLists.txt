@@ -13,13 +13,14 @@ file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/server/web/templates.inc"
 add_library(passblame-server STATIC
   Access.cpp Admission.cpp CallGuard.cpp DatabasePath.cpp Dispatch.cpp Entries.cpp
   JobRun.cpp JobTracker.cpp Keys.cpp Metrics.cpp Peer.cpp Requests.cpp
-  Scheduler.cpp Server.cpp Service.cpp Settings.cpp Slots.cpp SweepRun.cpp
+  Scheduler.cpp Server.cpp Service.cpp Slots.cpp SweepRun.cpp
   SweepVerdict.cpp Try.cpp Workers.cpp WorkerTask.cpp
-  web/DiffView.cpp web/FindingView.cpp web/Http.cpp web/Pages.cpp web/PlotView.cpp
-  web/Template.cpp web/Views.cpp)
+  web/Archive.cpp web/DiffView.cpp web/Filters.cpp web/FindingView.cpp web/Http.cpp
+  web/Lists.cpp web/Offer.cpp web/OneFile.cpp web/Overview.cpp web/Pages.cpp
+  web/PlotView.cpp web/ReproduceView.cpp web/Template.cpp web/Views.cpp)
 target_link_libraries(passblame-server
-  PUBLIC passblame-grpc passblame-support spdlog::spdlog Threads::Threads
-  PRIVATE passblame-storage PkgConfig::httplib PkgConfig::prometheus)
+  PUBLIC passblame-grpc passblame-repro spdlog::spdlog Threads::Threads
+  PRIVATE passblame-storage PkgConfig::archive PkgConfig::httplib PkgConfig::prometheus)
 target_precompile_headers(passblame-server PRIVATE
   <absl/status/statusor.h> <filesystem> <fmt/format.h>
   <google/protobuf/generated_message_reflection.h>

@@ -33,10 +33,8 @@ absl::StatusOr<ResultKeys> resultKeys(v1::Request Request,
   ASSIGN_OR_RETURN(Keys.PluginHashes, pluginHashes(Request));
   Request.mutable_plugins()->Assign(Keys.PluginHashes.begin(),
                                     Keys.PluginHashes.end());
-  bool NamesHost = std::ranges::any_of(
-      Request.arguments(), [](auto &Word) { return Word.ends_with("native"); });
   Request.set_llvm(Toolchain.build_id() +
-                   (NamesHost ? Toolchain.host_cpu() : ""));
+                   (namesHostCpu(Request) ? Toolchain.host_cpu() : ""));
   // No result that a limit decides is reused.
   Request.clear_timeout_seconds();
   Request.clear_memory_limit_mib();

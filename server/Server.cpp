@@ -23,9 +23,9 @@ namespace fs = std::filesystem;
 struct Server::Parts {
   Settings Config;
   std::unique_ptr<Database> Db;
+  std::unique_ptr<ServerState> State;
   web::Http Web;
   std::string PagesUrl;
-  std::unique_ptr<ServerState> State;
   std::unique_ptr<grpc::Service> Handlers;
   std::unique_ptr<grpc::Server> Transport;
 };
@@ -109,15 +109,16 @@ absl::StatusOr<std::unique_ptr<Server>> Server::start(Settings Initial) {
 
   ASSIGN_OR_RETURN(Own.Db,
                    Database::open(Config.Database, !Config.isEmbedded()));
-  if (!Config.Http.empty()) {
-    ASSIGN_OR_RETURN(Own.PagesUrl, Own.Web.listen(Config, *Own.Db));
-    if (Config.Pages.empty())
-      Config.Pages = Own.PagesUrl;
-  }
   Own.State.reset(new ServerState{Config, *Own.Db});
   for (const auto &[Name, Folder] : Config.Toolchains) {
     Own.State->Pool.addStock(Name, Folder);
     RETURN_IF_ERROR(findToolchain(*Own.State, Name).status());
+  }
+  if (!Config.Http.empty()) {
+    ASSIGN_OR_RETURN(Own.PagesUrl,
+                     Own.Web.listen(Config, *Own.Db, Own.State->Pool));
+    if (Config.Pages.empty())
+      Config.Pages = Own.PagesUrl;
   }
   Own.Handlers = createService(*Own.State);
 

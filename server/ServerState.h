@@ -11,7 +11,7 @@
 #include "server/JobTracker.h"
 #include "server/Slots.h"
 #include "server/Workers.h"
-#include "support/process/Cores.h"
+#include "support/process/Machine.h"
 
 namespace passblame {
 

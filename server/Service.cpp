@@ -241,7 +241,7 @@ public:
   }
 
   grpc::Status Try(ServerContext *Call, TryStream *Stream) override {
-    return Guard.run(*Call, Role::Submit, [&](const Caller &) {
+    return Guard.run(*Call, Read, [&](const Caller &) {
       return serveTry(State, *Call, *Stream);
     });
   }

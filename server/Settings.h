@@ -2,6 +2,7 @@
 #define PASSBLAME_SERVER_SETTINGS_H
 
 #include "server/Access.h"
+#include "support/process/Machine.h"
 
 #include <filesystem>
 #include <map>
@@ -13,8 +14,10 @@ namespace passblame {
 /// The timeout of a request that gives none.
 inline constexpr uint32_t DefaultTimeoutSeconds = 300;
 
-/// Returns the machine's memory, or the limit of our control group if lower.
-uint32_t machineMemoryMib();
+inline uint32_t machineMemoryMib() {
+  static const uint32_t Mib = memoryMib();
+  return Mib;
+}
 
 /// Each limit has an option of passblamed, which a refusal names.
 struct Limits {

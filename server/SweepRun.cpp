@@ -216,12 +216,28 @@ private:
 
 } // namespace
 
+static absl::Status holdUntilStreamEnds(Database &Db,
+                                        const v1::SweepStart &Start,
+                                        const SweepLink &Client) {
+  ASSIGN_OR_RETURN(Attempt Hold,
+                   holdSweep(Db, Start.sweep(), Start.baseline()));
+  v1::SweepProgress Only;
+  Only.set_sweep(Hold.SweepId);
+  Only.set_wants_input(true);
+  v1::SweepStep Ignored;
+  if (Client.Write(Only))
+    Client.Read(Ignored);
+  return releaseSweep(Db, Hold);
+}
+
 absl::Status runSweep(ServerState &State, const SweepLink &Client) {
   v1::SweepStep First;
   Client.Read(First);
   const v1::SweepStart &Start = First.start();
   RETURN_IF_ERROR(checkStart(Start));
   RETURN_IF_ERROR(checkOpen(State));
+  if (Start.only_holds())
+    return holdUntilStreamEnds(State.Db, Start, Client);
   ASSIGN_OR_RETURN(
       Attempt Current,
       beginShard(State.Db, Start.sweep(), Start.shard(), Start.baseline()));

@@ -223,8 +223,9 @@ std::vector<v1::Toolchain> Workers::list(bool IsQuick) {
   return All;
 }
 
-absl::StatusOr<v1::Toolchain> Workers::describe(const std::string &Name) {
-  ASSIGN_OR_RETURN(Lease Found, obtain(Name, /*NeedsProcess=*/false));
+absl::StatusOr<v1::Toolchain> Workers::describe(const std::string &Name,
+                                                bool IsQuick) {
+  ASSIGN_OR_RETURN(Lease Found, obtain(Name, /*NeedsProcess=*/false, IsQuick));
   return Found.Toolchain;
 }
 

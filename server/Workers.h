@@ -34,7 +34,8 @@ public:
   /// more than a few seconds to start is listed with an error.
   std::vector<v1::Toolchain> list(bool IsQuick = false);
   /// An empty \p Name stands for the default toolchain.
-  absl::StatusOr<v1::Toolchain> describe(const std::string &Name);
+  absl::StatusOr<v1::Toolchain> describe(const std::string &Name,
+                                         bool IsQuick = false);
   /// From now on, adding a worker does not change the default.
   void pinDefault(const std::string &Name);
   /// Returns a toolchain's name for each major version, as far as that is known

@@ -13,6 +13,7 @@ add_library(passblame-storage STATIC
   Sweeps.cpp
   sql/Baselines.cpp
   sql/Disk.cpp
+  sql/FunctionNames.cpp
   sql/Garbage.cpp
   sql/InputHistory.cpp
   sql/Pager.cpp

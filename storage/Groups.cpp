@@ -55,6 +55,16 @@ absl::StatusOr<v1::PassRanking> rankPasses(Database &Db, const v1::Page &Page,
   });
 }
 
+absl::StatusOr<KnownGroups> findKnownGroups(Database &Db) {
+  return Db.read([&](Session &Sql) {
+    KnownGroups Known;
+    for (Query Rows(Sql, "SELECT id, url FROM groups WHERE url != ''");
+         Rows.executeStep();)
+      Known[Rows.text("id")] = Rows.text("url");
+    return Known;
+  });
+}
+
 absl::StatusOr<v1::Group> triage(Database &Db, const std::string &Id,
                                  const std::string &Url) {
   RETURN_IF_ERROR(Db.write([&](Session &Sql) {

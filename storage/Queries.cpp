@@ -2,6 +2,7 @@
 
 #include "storage/sql/Pager.h"
 #include "storage/sql/Selection.h"
+#include "support/Findings.h"
 
 #include <fmt/format.h>
 
@@ -60,8 +61,11 @@ absl::StatusOr<v1::JobList> listJobs(Database &Db, const v1::Page &Page) {
                selectJobs() + "WHERE jobs.number < ? ORDER BY jobs.number DESC",
                Paging.start());
     v1::JobList List;
-    while (Paging.next(Rows, List.jobs()))
-      *List.add_jobs() = readJob(Rows);
+    while (Paging.next(Rows, List.jobs())) {
+      v1::Job &Job = *List.add_jobs() = readJob(Rows);
+      for (int I = 0; I < Job.report().findings_size(); ++I)
+        clearWholeDiffs(*Job.mutable_report()->mutable_findings(I));
+    }
     List.set_next_page_token(Paging.nextToken());
     return List;
   });
@@ -99,8 +103,10 @@ absl::StatusOr<v1::FindingList> listFindings(Database &Db, const v1::Page &Page,
                          "LIMIT {}) ORDER BY findings.number DESC",
                          selectFindings(), Paging.start(), Paging.rowLimit()));
     v1::FindingList List;
-    while (Paging.next(Rows, List.findings()))
-      *List.add_findings() = readSighting(Rows);
+    while (Paging.next(Rows, List.findings())) {
+      v1::Sighting &Seen = *List.add_findings() = readSighting(Rows);
+      clearWholeDiffs(*Seen.mutable_finding());
+    }
     List.set_next_page_token(Paging.nextToken());
     return List;
   });

@@ -11,16 +11,21 @@
 
 namespace passblame {
 
+/// The first condition lets SQLite use the index entries_by_verdict.
+static constexpr const char *IsUnchecked =
+    "entries.verdict != 'clean' AND entries.verdict IN "
+    "('invalid-input', 'inconclusive', 'usage-error', 'skipped')";
+static constexpr const char *FirstLineOfReason =
+    "rtrim(substr(reason, 1, instr(reason || char(10), char(10)) - 1), ':')";
+
 static void addOmissions(Session &Sql, const std::string &Scope,
                          v1::SweepReport &Report) {
   Query Rows(
-      Sql, "SELECT verdict, rtrim(substr(reason, 1, instr(reason || char(10), "
-           "char(10)) - 1), ':') AS why, count(*) AS count, min(path) AS path "
-           "FROM entries WHERE verdict != 'clean' AND verdict IN "
-           "('invalid-input', 'inconclusive', 'usage-error', 'skipped') AND " +
-               Scope +
-               " GROUP BY verdict, why "
-               "ORDER BY count DESC, verdict, why LIMIT 100");
+      Sql,
+      fmt::format("SELECT verdict, {} AS why, count(*) AS count, min(path) AS "
+                  "path FROM entries WHERE {} AND {} GROUP BY verdict, why "
+                  "ORDER BY count DESC, verdict, why LIMIT 100",
+                  FirstLineOfReason, IsUnchecked, Scope));
   while (Rows.executeStep()) {
     v1::Omission &Omission = *Report.add_omissions();
     Omission.set_verdict(named<v1::Verdict>(Rows.text("verdict")));
@@ -102,6 +107,34 @@ listSweeps(Database &Db, const v1::Page &Page, const std::string &Plan,
   });
 }
 
+absl::StatusOr<std::vector<std::string>> findLatestSweeps(Database &Db,
+                                                          int Max) {
+  return Db.read([&](Session &Sql) {
+    Query Rows(Sql, R"sql(
+      WITH names AS (
+        SELECT max(number) AS latest, count(*) > 1 AND name != '' AS repeats
+        FROM sweeps WHERE NOT removed GROUP BY name)
+      SELECT id FROM sweeps JOIN (
+        SELECT *, row_number() OVER (PARTITION BY repeats ORDER BY latest DESC)
+          AS place FROM names) ON number = latest
+      WHERE place <= ? ORDER BY repeats DESC, latest DESC)sql",
+               Max);
+    std::vector<std::string> Ids;
+    while (Rows.executeStep())
+      Ids.push_back(Rows.text("id"));
+    return Ids;
+  });
+}
+
+static std::string selectEntries() {
+  return fmt::format("SELECT position, variant, entries.path AS entry_path, "
+                     "command, entries.verdict AS entry_verdict, reason, "
+                     "subject, coverage, entries.key AS entry_key, {} "
+                     "FROM entries LEFT JOIN jobs ON entries.job = jobs.number "
+                     "LEFT JOIN results ON result = results.id",
+                     JobColumns);
+}
+
 static v1::Entry readEntry(Query &Row) {
   v1::Entry Entry;
   Entry.set_position(Row.number("position"));
@@ -117,6 +150,14 @@ static v1::Entry readEntry(Query &Row) {
   return Entry;
 }
 
+static v1::EntryList readEntries(Query &Rows, Pager &Paging) {
+  v1::EntryList List;
+  while (Paging.next(Rows, List.entries()))
+    *List.add_entries() = readEntry(Rows);
+  List.set_next_page_token(Paging.nextToken());
+  return List;
+}
+
 absl::StatusOr<v1::EntryList> listEntries(Database &Db, const v1::Page &Page,
                                           const std::string &Sweep,
                                           std::optional<uint32_t> Shard) {
@@ -125,20 +166,32 @@ absl::StatusOr<v1::EntryList> listEntries(Database &Db, const v1::Page &Page,
     ASSIGN_OR_RETURN(int64_t Number, findSweep(Sql, Sweep));
     Query Rows(
         Sql,
-        fmt::format(
-            "SELECT position, variant, entries.path AS entry_path, "
-            "command, entries.verdict AS entry_verdict, reason, "
-            "subject, coverage, entries.key AS entry_key, {} FROM entries "
-            "LEFT JOIN jobs ON entries.job = jobs.number "
-            "LEFT JOIN results ON result = results.id "
-            "WHERE {} AND position >= ? ORDER BY position, variant",
-            JobColumns, inScope(Number, Shard)),
+        fmt::format("{} WHERE {} AND position >= ? ORDER BY position, variant",
+                    selectEntries(), inScope(Number, Shard)),
         Paging.start());
-    v1::EntryList List;
-    while (Paging.next(Rows, List.entries()))
-      *List.add_entries() = readEntry(Rows);
-    List.set_next_page_token(Paging.nextToken());
-    return List;
+    return readEntries(Rows, Paging);
+  });
+}
+
+absl::StatusOr<v1::EntryList> listUnchecked(Database &Db, const v1::Page &Page,
+                                            const std::string &Sweep,
+                                            const UncheckedFilter &Wanted) {
+  ASSIGN_OR_RETURN(Pager Paging, Pager::of(Page, Pager::Offset));
+  return Db.read([&](Session &Sql) -> absl::StatusOr<v1::EntryList> {
+    ASSIGN_OR_RETURN(int64_t Number, findSweep(Sql, Sweep));
+    Query Rows(
+        Sql,
+        fmt::format("{} WHERE entries.rowid IN (SELECT rowid FROM entries "
+                    "INDEXED BY entries_by_verdict WHERE {} AND {} "
+                    "AND ?1 IN ('', verdict) AND ?2 IN ('', {}) "
+                    "AND instr(lower(path || char(10) || reason), lower(?3)) "
+                    "ORDER BY position, variant LIMIT ?4 OFFSET ?5) "
+                    "ORDER BY position, variant",
+                    selectEntries(), inScope(Number, std::nullopt), IsUnchecked,
+                    FirstLineOfReason),
+        Wanted.Verdict ? spell(Wanted.Verdict) : "", Wanted.Reason, Wanted.Text,
+        Paging.rowLimit(), Paging.start());
+    return readEntries(Rows, Paging);
   });
 }
 

@@ -21,6 +21,23 @@ absl::StatusOr<v1::SweepList>
 listSweeps(Database &Db, const v1::Page &Page, const std::string &Plan,
            const std::optional<std::string> &Name = std::nullopt);
 
+/// Returns the ID of the latest sweep of each name, the newest first: for at
+/// most \p Max names that have several sweeps, and then as many that have one.
+absl::StatusOr<std::vector<std::string>> findLatestSweeps(Database &Db,
+                                                          int Max);
+
+/// Selects among the entries that are neither clean nor have findings.
+struct UncheckedFilter {
+  v1::Verdict Verdict = v1::VERDICT_UNSPECIFIED;
+  /// As in v1::Omission.
+  std::string Reason;
+  /// A part of the path or of the reason, in any case.
+  std::string Text;
+};
+absl::StatusOr<v1::EntryList> listUnchecked(Database &Db, const v1::Page &Page,
+                                            const std::string &Sweep,
+                                            const UncheckedFilter &Wanted);
+
 /// The page's token is a position, and its size counts inputs.
 absl::StatusOr<v1::EntryList> listEntries(Database &Db, const v1::Page &Page,
                                           const std::string &Sweep,

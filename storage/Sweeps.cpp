@@ -29,6 +29,23 @@ static void addSweep(Session &Sql, v1::Sweep Planned, Attempt &Current) {
   Current.Sweep = Sql.getLastInsertRowid();
 }
 
+static void markRunning(Session &Sql, const Attempt &Current, int64_t Position,
+                        const Lock &Owner, const std::string &Baseline) {
+  execute(Sql,
+          "INSERT INTO shards "
+          "(id, sweep, position, state, owner, started_at, baseline) "
+          "VALUES (?1, ?2, ?3, 'running', ?4, ?5, ?6) ON CONFLICT (id) DO "
+          "UPDATE SET state = 'running', owner = ?4, started_at = ?5, "
+          "baseline = ?6",
+          Current.Shard.id(), Current.Sweep, Position, Owner.id(),
+          nowInMicroseconds(), Baseline);
+}
+
+static bool fits(const v1::Sweep &Stored, const v1::Sweep &Planned) {
+  return Stored.inputs() == Planned.inputs() &&
+         Stored.shard_count() == Planned.shard_count();
+}
+
 absl::StatusOr<Attempt> beginShard(Database &Db, const v1::Sweep &Planned,
                                    const v1::Shard &Shard,
                                    const std::string &Baseline) {
@@ -48,9 +65,7 @@ absl::StatusOr<Attempt> beginShard(Database &Db, const v1::Sweep &Planned,
       v1::Sweep Sweep = readSweep(Db, Sql, Earlier.number("sweep"));
       std::optional<v1::Shard> Last = findShard(Sweep, Shard.index());
       bool NeedsShard = !Last || Last->state() == v1::SWEEP_STATE_INCOMPLETE;
-      bool Fits = Sweep.inputs() == Planned.inputs() &&
-                  Sweep.shard_count() == Planned.shard_count();
-      if (Fits && (NeedsShard || Earlier.number("same"))) {
+      if (fits(Sweep, Planned) && (NeedsShard || Earlier.number("same"))) {
         Current.Sweep = Earlier.number("sweep");
         Current.SweepId = Sweep.id();
         Current.Resumes = Last.has_value();
@@ -62,16 +77,38 @@ absl::StatusOr<Attempt> beginShard(Database &Db, const v1::Sweep &Planned,
     }
     if (!Current.Sweep)
       addSweep(Sql, Planned, Current);
-    execute(Sql,
-            "INSERT INTO shards "
-            "(id, sweep, position, state, owner, started_at, baseline) "
-            "VALUES (?1, ?2, ?3, 'running', ?4, ?5, ?6) ON CONFLICT (id) DO "
-            "UPDATE SET state = 'running', owner = ?4, started_at = ?5, "
-            "baseline = ?6",
-            Current.Shard.id(), Current.Sweep, Shard.index(),
-            Current.Owner->id(), nowInMicroseconds(), Baseline);
+    markRunning(Sql, Current, Shard.index(), *Current.Owner, Baseline);
   }));
   return Current;
+}
+
+absl::StatusOr<Attempt> holdSweep(Database &Db, const v1::Sweep &Planned,
+                                  const std::string &Baseline) {
+  Attempt Hold;
+  ASSIGN_OR_RETURN(Hold.Owner, Db.newOwner());
+  Hold.Shard.set_id(randomId());
+  RETURN_IF_ERROR(Db.write([&](Session &Sql) {
+    Query Newest(
+        Sql, "SELECT number FROM sweeps WHERE plan = ? ORDER BY number DESC",
+        Planned.plan());
+    v1::Sweep Sweep;
+    if (Newest.executeStep())
+      Sweep = readSweep(Db, Sql, Newest.number("number"));
+    if (fits(Sweep, Planned) && Sweep.state() != v1::SWEEP_STATE_COMPLETE) {
+      Hold.Sweep = Newest.number("number");
+      Hold.SweepId = Sweep.id();
+    } else {
+      addSweep(Sql, Planned, Hold);
+    }
+    markRunning(Sql, Hold, HoldPosition, *Hold.Owner, Baseline);
+  }));
+  return Hold;
+}
+
+absl::Status releaseSweep(Database &Db, const Attempt &Hold) {
+  return Db.write([&](Session &Sql) {
+    execute(Sql, "DELETE FROM shards WHERE id = ?", Hold.Shard.id());
+  });
 }
 
 absl::Status storeEntries(Database &Db, const Attempt &Current,

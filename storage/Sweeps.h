@@ -26,6 +26,13 @@ absl::StatusOr<Attempt> beginShard(Database &Db, const v1::Sweep &Planned,
                                    const v1::Shard &Shard,
                                    const std::string &Baseline = "");
 
+/// Joins the latest sweep with this plan unless that is complete, or else
+/// starts one. It counts as running until releaseSweep(), though no shard runs
+/// here.
+absl::StatusOr<Attempt> holdSweep(Database &Db, const v1::Sweep &Planned,
+                                  const std::string &Baseline);
+absl::Status releaseSweep(Database &Db, const Attempt &Hold);
+
 /// Stores the entries of one input, and those of their jobs that are new here.
 absl::Status storeEntries(Database &Db, const Attempt &Current,
                           const v1::EntryList &Input);

@@ -8,22 +8,17 @@ add_library(passblame-base STATIC
   text/Excerpt.cpp
   text/Reasons.cpp
   text/WrongCode.cpp)
-target_link_libraries(passblame-base PUBLIC passblame-proto fmt::fmt)
+target_link_libraries(passblame-base PUBLIC passblame-proto fmt::fmt
+                                     PRIVATE PkgConfig::re2)
 
 add_library(passblame-support STATIC
   DatabaseFiles.cpp
   process/Confinement.cpp
   process/InstalledTool.cpp
   process/Interruption.cpp
+  process/Machine.cpp
   process/Process.cpp
   process/Scratch.cpp
-  repro/ReproCase.cpp
-  repro/Commands.cpp
-  repro/CompilerCommands.cpp
-  repro/RegressionScript.cpp
-  repro/StoredArguments.cpp
-  repro/StoredCompilation.cpp
-  repro/StoredRequest.cpp
   text/Dates.cpp
   text/Phrases.cpp
   text/Regressions.cpp
@@ -38,3 +33,19 @@ target_precompile_headers(passblame-support PRIVATE
   <absl/status/statusor.h> <filesystem> <fmt/format.h>
   <google/protobuf/generated_message_reflection.h>
   <google/protobuf/map_field_inl.h> <google/protobuf/message.h>)
+
+# Commands that show a finding. They look for its symptom, which blame defines.
+add_library(passblame-repro STATIC
+  repro/BugReport.cpp
+  repro/Bundle.cpp
+  repro/Commands.cpp
+  repro/CompilerCommands.cpp
+  repro/RegressionScript.cpp
+  repro/ReproCase.cpp
+  repro/Script.cpp
+  repro/StoredArguments.cpp
+  repro/StoredCompilation.cpp
+  repro/StoredRequest.cpp
+  repro/Submitted.cpp)
+target_link_libraries(passblame-repro PUBLIC passblame-support passblame-blame)
+target_precompile_headers(passblame-repro REUSE_FROM passblame-support)

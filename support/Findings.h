@@ -3,6 +3,7 @@
 
 #include "proto/sweep.pb.h"
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -17,6 +18,13 @@ inline const std::string &passName(const auto &FindingOrPass) {
 inline bool hitsLimit(const v1::Finding &Finding) {
   return Finding.kind() == v1::FINDING_KIND_HANG ||
          Finding.kind() == v1::FINDING_KIND_OUT_OF_MEMORY;
+}
+
+/// Whether a stock tool that checks for \p Finding ends there.
+inline bool stopsCompiler(const v1::Finding &Finding) {
+  return hitsLimit(Finding) || Finding.kind() == v1::FINDING_KIND_CRASH ||
+         Finding.kind() == v1::FINDING_KIND_VERIFIER ||
+         Finding.kind() == v1::FINDING_KIND_MACHINE_VERIFIER;
 }
 
 /// Whether one of the checks in Checks.def has made \p Finding. Such a finding
@@ -81,6 +89,12 @@ inline void numberForCommand(v1::Finding &Finding, const v1::Request &Request) {
   Finding.clear_bisect_offset();
 }
 
+/// Makes \p Finding small enough for a list.
+inline void clearWholeDiffs(v1::Finding &Finding) {
+  Finding.clear_whole_diff();
+  Finding.clear_whole_output_diff();
+}
+
 /// Returns the files that \p Request needs besides its own module.
 inline std::vector<v1::File> furtherFiles(const v1::Request &Request) {
   std::vector<v1::File> Files(Request.side_files().begin(),
@@ -92,6 +106,13 @@ inline std::vector<v1::File> furtherFiles(const v1::Request &Request) {
                  Other.side_files().end());
   }
   return Files;
+}
+
+/// Whether \p Request has an option such as -mcpu=native.
+inline bool namesHostCpu(const v1::Request &Request) {
+  return std::ranges::any_of(Request.arguments(), [](const std::string &Word) {
+    return Word.ends_with("native");
+  });
 }
 
 /// Whether \p Toolchain names a compiler of a client's own, by its path.

@@ -45,7 +45,7 @@ add_unit_tests(unit-stock passblame-stock-engine unit/stock/CodeTest.cpp unit/st
 add_unit_tests(unit-storage "passblame-storage;${SQLITECPP_LIBRARY}"
   unit/StorageTest.cpp unit/TalliesTest.cpp)
 add_unit_tests(unit-client passblame-client
-  unit/ComparisonTest.cpp unit/StepsTest.cpp unit/ToolCommandTest.cpp)
+  unit/ComparisonTest.cpp unit/MachineTest.cpp unit/StepsTest.cpp unit/ToolCommandTest.cpp)
 add_unit_tests(unit-queue "passblame-server;passblame-storage" unit/PeerTest.cpp unit/QueueTest.cpp)
 target_compile_definitions(unit-queue PRIVATE WORKERS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 add_dependencies(unit-queue passblame-worker-22)

@@ -51,8 +51,9 @@ void StatusLine::show(const std::string &Line, std::optional<double> Fraction) {
 }
 
 void StatusLine::say(const std::string &Line) {
-  fmt::print(stderr, "{}{}\n", IsOnScreen ? EraseLine : "",
-             escapeControls(Line));
+  // This must not throw if the terminal has been closed.
+  std::string Text = (IsOnScreen ? EraseLine : "") + escapeControls(Line);
+  std::fputs((Text + "\n").c_str(), stderr);
   IsOnScreen = false;
 }
 

@@ -5,8 +5,8 @@
 #include "client/build/BuildSweep.h"
 #include "client/cli/CommandLine.h"
 #include "client/inputs/BuildSteps.h"
-#include "support/process/Cores.h"
 #include "support/process/Interruption.h"
+#include "support/process/Machine.h"
 
 #include <fmt/format.h>
 

@@ -164,7 +164,9 @@ Console::renderSweep(const v1::SweepReport &Report,
   if (Format == "sarif")
     return sarif(Report, ForEach);
   if (Format == "html")
-    return html(Report, ForEach);
+    return html(Report, ForEach, [&](const std::string &Id) {
+      return Service ? Service->getFinding(Id) : absl::NotFoundError("");
+    });
   if (Format == "markdown")
     return markdown(Report, style());
   return render(Report, style());

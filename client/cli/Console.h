@@ -67,7 +67,7 @@ private:
   TextStyle style() const;
   void write(const std::string &Text) const;
 
-  std::optional<Connection> Service;
+  mutable std::optional<Connection> Service;
   std::string PluginOptions;
   mutable int WriteError = 0;
 };

@@ -9,8 +9,8 @@
 #include "client/sweep/Plan.h"
 #include "client/sweep/Shard.h"
 #include "support/Sha256.h"
-#include "support/process/Cores.h"
 #include "support/process/Interruption.h"
+#include "support/process/Machine.h"
 #include "support/text/Excerpt.h"
 #include "support/text/Phrases.h"
 #include "support/text/Reasons.h"
@@ -212,8 +212,7 @@ static bool isCorpus(const RequestOptions &Request) {
     return false;
   std::error_code Ignored;
   return Paths.size() > 1 || Request.Command ||
-         std::filesystem::is_directory(Paths[0], Ignored) ||
-         Paths[0].starts_with('@') || Paths[0].ends_with(".txt") ||
+         std::filesystem::is_directory(Paths[0], Ignored) || isList(Paths[0]) ||
          Paths[0].ends_with(".json");
 }
 

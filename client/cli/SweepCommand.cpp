@@ -7,8 +7,8 @@
 #include "client/inputs/ToolCommand.h"
 #include "client/sweep/Plan.h"
 #include "client/sweep/Shard.h"
-#include "support/process/Cores.h"
 #include "support/process/Interruption.h"
+#include "support/process/Machine.h"
 
 #include <absl/strings/numbers.h>
 
@@ -118,7 +118,7 @@ Exit CommandLine::sweep() {
     Sweep.Slurm.SweepArguments =
         definitionOf(*App.get_subcommand("sweep"), Request);
     Sweep.Slurm.Jobs = Jobs;
-    SweepId = runOnSlurm(*Service, Sweep.Slurm, Planned);
+    SweepId = runOnSlurm(*Service, Sweep.Slurm, Start);
   } else {
     Start.mutable_shard()->set_index(Sweep.Shard);
     SweepId = runShard(Start, Inputs, Context, Jobs ? Jobs : cores());

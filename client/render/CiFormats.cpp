@@ -6,6 +6,12 @@
 
 namespace passblame {
 
+static void addOnce(google::protobuf::RepeatedPtrField<std::string> &List,
+                    const std::string &Item) {
+  if (!Item.empty() && !std::ranges::count(List, Item))
+    *List.Add() = Item;
+}
+
 v1::SweepReport asSweep(std::span<const v1::Report> Reports,
                         v1::Verdict Verdict) {
   v1::SweepReport Sweep;
@@ -37,12 +43,13 @@ v1::SweepReport asSweep(std::span<const v1::Report> Reports,
       auto Known = std::ranges::find(Groups, Finding.group(), &v1::Group::id);
       v1::Group &Group = Known == Groups.end() ? *Groups.Add() : *Known;
       Group.set_count(Group.count() + 1);
+      addOnce(*Group.mutable_llvms(), Report.llvm());
+      addOnce(*Group.mutable_targets(), Report.target());
       if (Group.has_example())
         continue;
       Group.set_id(Finding.group());
       Group.set_modules(1);
       Group.set_fails(true);
-      Group.add_llvms(Report.llvm());
       *Group.mutable_example()->mutable_finding() = Finding;
       v1::Job &Job = *Group.mutable_example()->mutable_job();
       Job.mutable_request()->mutable_module()->set_name(Report.path());

@@ -22,8 +22,12 @@ absl::StatusOr<std::string> junit(const v1::SweepReport &Report,
                                   const TextStyle &Style);
 absl::StatusOr<std::string> sarif(const v1::SweepReport &Report,
                                   const ForEachResult &ForEach);
+/// Gets a finding from the store, by its ID.
+using FindStored =
+    std::function<absl::StatusOr<v1::Sighting>(const std::string &)>;
 absl::StatusOr<std::string> html(const v1::SweepReport &Report,
-                                 const ForEachResult &ForEach);
+                                 const ForEachResult &ForEach,
+                                 const FindStored &Find);
 std::string markdown(const v1::SweepReport &Report, const TextStyle &Style);
 
 v1::SweepReport asSweep(std::span<const v1::Report> Reports,

@@ -1,7 +1,7 @@
 #include "client/render/Costs.h"
 
 #include "support/Findings.h"
-#include "support/text/Regressions.h"
+#include "support/text/SweepPhrases.h"
 
 namespace passblame {
 
@@ -44,10 +44,8 @@ TextStyle::Table costTable(const v1::SweepReport &Report) {
   TextStyle::Table Rows{{"Pass", "Costs", "Findings", "The largest"}};
   for (const v1::PassCost &Each : Report.costs())
     Rows.push_back({Each.pass() + (Each.is_suspect() ? " (suspect)" : ""),
-                    Each.unit() == v1::UNIT_TEST
-                        ? count(Each.count(), "test", "tests")
-                        : describeFigure(Each.unit(), Each.cost()),
-                    std::to_string(Each.count()), Each.largest()});
+                    describeCost(Each), std::to_string(Each.count()),
+                    Each.largest()});
   return Rows;
 }
 

@@ -4,8 +4,24 @@
 
 namespace passblame {
 
+/// The report of a single check lacks its request, which the commands need.
+static void addRequest(v1::Sighting &Example, const FindStored &Find) {
+  v1::Request &Request = *Example.mutable_job()->mutable_request();
+  if (Request.tool())
+    return;
+  absl::StatusOr<v1::Sighting> Stored = Find(Example.finding().id());
+  if (!Stored.ok())
+    return;
+  // An equal module may have come first, under another name.
+  std::string Path = Request.module().name();
+  Request = Stored->job().request();
+  if (!Request.has_origin() && !Example.job().report().job_id().empty())
+    Request.mutable_module()->set_name(Path);
+}
+
 absl::StatusOr<std::string> html(const v1::SweepReport &Report,
-                                 const ForEachResult &ForEach) {
+                                 const ForEachResult &ForEach,
+                                 const FindStored &Find) {
   // A group's example comes without its diffs, which the results have.
   v1::SweepReport Whole = Report;
   std::map<std::string, v1::Sighting *> Examples;
@@ -19,6 +35,7 @@ absl::StatusOr<std::string> html(const v1::SweepReport &Report,
       if (auto Example = Examples.extract(Finding.id())) {
         *Example.mapped()->mutable_finding() = Finding;
         *Example.mapped()->mutable_job()->mutable_report() = Result;
+        addRequest(*Example.mapped(), Find);
       }
   }));
   return web::standalonePage(Whole);

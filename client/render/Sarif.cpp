@@ -46,7 +46,10 @@ static Json result(const v1::Finding &Finding, const v1::Report &In,
       {"level", failsGate(In, Group, Report) ? "error" : "warning"},
       {"message", message(headline(Finding) + "\n" + Finding.message())},
       {"locations", {Place}},
-      {"partialFingerprints", {{"passblame/v1", Fingerprint}}},
+      // GitHub matches alerts by the second alone.
+      {"partialFingerprints",
+       {{"passblame/v1", Fingerprint},
+        {"primaryLocationLineHash", Fingerprint.substr(0, 16) + ":1"}}},
       {"properties",
        {{"finding", Finding.id()},
         {"kind", spell(Finding.kind())},
@@ -58,27 +61,37 @@ static Json result(const v1::Finding &Finding, const v1::Report &In,
         Group.change() == v1::CHANGE_NEW || failsGate(In, Group, Report)
             ? "new"
             : "unchanged";
-  if (Group.known())
-    Made["suppressions"] = {
-        {{"kind", "external"},
-         {"justification", join({"known", Group.url()}, ": ")}}};
   return Made;
+}
+
+/// GitHub ignores a result's suppressions, and would raise an alert. So a known
+/// group has this notice in place of its results.
+static Json noticeOfKnown(const v1::Group &Group) {
+  return {{"level", "note"},
+          {"associatedRule", {{"id", Group.id()}}},
+          {"message", message(join({"known", headline(Group),
+                                    describeCounts(Group), Group.url()},
+                                   ": "))}};
 }
 
 absl::StatusOr<std::string> sarif(const v1::SweepReport &Report,
                                   const ForEachResult &ForEach) {
   Json Rules = Json::array(), Found = Json::array(), Notices = Json::array();
-  for (const v1::Group &Group : Report.groups())
+  for (const v1::Group &Group : Report.groups()) {
+    if (Group.known() && !isGone(Group))
+      Notices.push_back(noticeOfKnown(Group));
     Rules.push_back(
         {{"id", Group.id()},
          {"shortDescription",
           message(join({headline(Group), Group.symptom()}, ": "))}});
+  }
   if (!Report.error().empty())
     Notices.push_back(
         {{"level", "error"}, {"message", message(Report.error())}});
   RETURN_IF_ERROR(ForEach([&](const v1::Report &Each) {
     for (const v1::Finding &Finding : Each.findings())
-      Found.push_back(result(Finding, Each, Report));
+      if (!groupOf(Finding, Report).known())
+        Found.push_back(result(Finding, Each, Report));
     if (Each.error().empty())
       return;
     const char *Level =

@@ -191,7 +191,7 @@ absl::Status Reducer::reduceWith(const std::string &Program) {
 static ReproCase withoutNoise(const ReproCase &Found) {
   if (Found.extension() != ".ll")
     return Found;
-  ReproCase Shorter{Found.Spec, "", Found.BisectLimit};
+  ReproCase Shorter{Found.Spec};
   for (absl::string_view Line : absl::StrSplit(Found.Input, '\n')) {
     bool IsNoise = absl::StrContains(Line, "uselistorder") ||
                    absl::StartsWith(Line, "; ModuleID");

@@ -4,6 +4,7 @@
 #include "client/searches/regress/Course.h"
 #include "client/searches/regress/Crossing.h"
 #include "pipelines/blame/Diff.h"
+#include "pipelines/blame/ShortDiff.h"
 #include "support/LlvmVersions.h"
 #include "support/text/Demangle.h"
 #include "support/text/Phrases.h"
@@ -134,6 +135,7 @@ private:
     Gap.set_does_a_start(doesAStart());
     Finding.set_message(describeGap(Finding));
     *Report.add_findings() = std::move(Finding);
+    shortenDiffs(Report);
   }
 
   absl::Status findSlower() {

@@ -1,13 +1,15 @@
 #include "client/searches/Reproduce.h"
 
 #include "client/searches/Reduce.h"
-#include "client/searches/repro/BugReport.h"
 #include "client/searches/repro/Narrow.h"
 #include "client/searches/repro/Regression.h"
 #include "client/searches/repro/Tools.h"
 #include "client/searches/repro/Versions.h"
 #include "pipelines/blame/Symptom.h"
+#include "support/repro/BugReport.h"
 #include "support/repro/Commands.h"
+#include "support/repro/Script.h"
+#include "support/repro/Submitted.h"
 #include "support/text/Phrases.h"
 #include "support/text/Views.h"
 
@@ -27,25 +29,17 @@ fetchStored(CaseRunner &Runner, Connection &Service, bool IsReduced) {
   RETURN_IF_ERROR(Stored.status());
   ASSIGN_OR_RETURN(std::string Input, Service.download(Stored->input()));
   ReproCase Found{*Stored, std::move(Input)};
-  if (Runner.Context.findUnsafe(Found) || !Runner.stockToolsShow(Found))
+  if (!Stored->llvm_version().empty() || Runner.Context.findUnsafe(Found) ||
+      !Runner.stockToolsShow(Found))
     return std::nullopt;
   return Found;
-}
-
-static absl::Status store(Connection &Service, ReproCase &Found,
-                          const ReproContext &Context) {
-  Found.Spec.set_finding_id(Context.Finding.id());
-  RETURN_IF_ERROR(Service.upload(*Found.Spec.mutable_input(), Found.Input));
-  return Service.putReproducer(Found.Spec).status();
 }
 
 static absl::StatusOr<ReproCase> fetchOrMake(CaseRunner &Runner,
                                              Connection &Service,
                                              const ReproTask &Task,
                                              v1::ReproSummary &Summary) {
-  // The store holds only a module and its passes.
-  bool IsStorable = Runner.Context.compiler().empty() && !Task.IsOfOtherLlvm;
-  if (!Task.NoCache && IsStorable) {
+  if (!Task.NoCache && Task.StoresAs.empty()) {
     ASSIGN_OR_RETURN(std::optional<ReproCase> Stored,
                      fetchStored(Runner, Service, Task.Reduces));
     Summary.set_cached(Stored.has_value());
@@ -62,12 +56,6 @@ static absl::StatusOr<ReproCase> fetchOrMake(CaseRunner &Runner,
     ASSIGN_OR_RETURN(Found,
                      reduce(Runner, Whole, Found, Task.BudgetSeconds, Summary));
   }
-  // Storing a partial reduction would keep others from getting a full one.
-  if (IsStorable && Found.Spec.reduced() == Task.Reduces)
-    if (absl::Status Stored = store(Service, Found, Runner.Context);
-        !Stored.ok())
-      Summary.add_notes("it could not be stored: " +
-                        std::string(Stored.message()));
   return Found;
 }
 
@@ -99,7 +87,8 @@ findingOf(CaseRunner &Runner, const ReproCase &Found, bool MayHaveShrunk) {
   return Shown;
 }
 
-static absl::Status addFiles(CaseRunner &Runner, const ReproCase &Found,
+/// Also puts what the report has learned into \p Found, for the pages.
+static absl::Status addFiles(CaseRunner &Runner, ReproCase &Found,
                              const ReproTask &Task, ReproResult &Result) {
   ReproContext Quoted = Runner.Context;
   ASSIGN_OR_RETURN(
@@ -114,15 +103,16 @@ static absl::Status addFiles(CaseRunner &Runner, const ReproCase &Found,
     return absl::UnknownError("a stock tool failed: " + Runner.lastLog());
   if (!driverCommands(Quoted, Found).empty() &&
       !Quoted.Finding.counterexample().driver().empty())
-    (*All)["driver.ll"] = Quoted.Finding.counterexample().driver();
+    (*All)[Found.driverName()] = Quoted.Finding.counterexample().driver();
   ASSIGN_OR_RETURN(std::string Versions,
                    describeVersions(Runner, Found, Quoted.Finding, Task.Llvms));
   (*All)["report.md"] = bugReport(Quoted, Found, Versions);
+  *Found.Spec.mutable_shown() = Quoted.Finding;
+  Found.Spec.set_versions(Versions);
 
   // LLVM's tests have opt and llc at hand.
   if (Quoted.compiler().empty())
-    (*All)[Found.isMachineIR() ? "test.mir" : "test.ll"] =
-        litTest(Quoted, Found, *Text);
+    (*All)[Found.testName()] = litTest(Quoted, Found, *Text);
 
   Result.Files = *std::move(All);
   for (const auto &[Name, Content] : Result.Files)
@@ -155,9 +145,7 @@ static absl::StatusOr<ReproResult> reproduceAsStored(Connection &Service,
         "the stock tools have no such check for a loss, so it has no "
         "reproducer; `passblame show " +
         Context.Finding.id() + "` prints what the pass did");
-  if (!Context.hasModule() &&
-      Symptom(Context.Finding).Evidence == Symptom::StockEvidence() &&
-      !hitsLimit(Context.Finding))
+  if (!canBeShown(Context))
     return absl::UnknownError(Context.compiler() +
                               " alone cannot show this kind of finding");
   RETURN_IF_ERROR(checkConsent(Context));
@@ -181,8 +169,19 @@ static absl::StatusOr<ReproResult> reproduceAsStored(Connection &Service,
     return absl::Status(
         Found.status().code(),
         join({std::string(Found.status().message()), LeftOut}, "\n"));
-  *Summary.mutable_reproducer() = withCommands(Runner.Context, Found->Spec);
   RETURN_IF_ERROR(addFiles(Runner, *Found, Task, Result));
+  v1::Reproducer &Spec = Found->Spec;
+  Spec.set_finding_id(Seen.finding().id());
+  if (!Task.StoresAs.empty()) {
+    Spec.set_finding_id(Task.StoresAs);
+    Spec.set_llvm_version(Seen.job().report().llvm_version());
+  }
+  // Storing a partial reduction would keep others from getting a full one.
+  if (Spec.reduced() == Task.Reduces || !Runner.Context.hasModule())
+    storeReproducer(Service, *Found, Summary);
+  Spec.clear_shown();
+  Spec.clear_llvm_version();
+  *Summary.mutable_reproducer() = withCommands(Runner.Context, Spec);
   return Result;
 }
 
@@ -204,16 +203,9 @@ findInModule(Connection &Service, const v1::Sighting &Seen, ReproTask &Task) {
     return absl::UnknownError(
         "name a folder that has the opt and llc of that LLVM with --tools");
 
-  v1::Sighting Again;
+  v1::Sighting Again = onKeptModule(Seen);
   v1::Request &Request = *Again.mutable_job()->mutable_request();
-  *Request.mutable_module() = Report.output();
-  Request.mutable_module()->set_name("input.ll");
   Request.set_llvm(Llvm->name());
-  Request.set_tool(Finding.stage());
-  Request.add_arguments(
-      Finding.stage() == v1::TOOL_OPT ? "-passes=" + Finding.pass() : "-O3");
-  Request.set_timeout_seconds(Seen.job().request().timeout_seconds());
-  Request.set_memory_limit_mib(Seen.job().request().memory_limit_mib());
   ASSIGN_OR_RETURN(Connection::Trial Checked,
                    Service.tryOut(makeSafe(Request).Request, nullptr,
                                   /*ClampsLimits=*/true));
@@ -229,16 +221,27 @@ findInModule(Connection &Service, const v1::Sighting &Seen, ReproTask &Task) {
                   Llvm->version()));
 }
 
+void storeReproducer(Connection &Service, ReproCase &Found,
+                     v1::ReproSummary &Summary) {
+  clearWholeDiffs(*Found.Spec.mutable_shown());
+  absl::Status Stored =
+      Service.upload(*Found.Spec.mutable_input(), Found.Input);
+  if (Stored.ok())
+    Stored = Service.putReproducer(Found.Spec).status();
+  if (absl::IsPermissionDenied(Stored) && !Summary.cached())
+    Summary.add_notes("it is not stored for others, as your token only reads");
+  else if (!Stored.ok() && !Summary.cached())
+    Summary.add_notes("it could not be stored: " +
+                      std::string(Stored.message()));
+}
+
 absl::StatusOr<ReproResult> reproduce(Connection &Service,
                                       const v1::Sighting &Seen,
                                       const ReproTask &Task) {
   if (isRegression(Seen.finding()))
     return reproduceRegression(Service, Seen, Task);
   const v1::Job &Job = Seen.job();
-  bool HasKeptModule = Job.request().has_place() &&
-                       !Job.request().keep_output() &&
-                       Job.report().has_output();
-  if (!HasKeptModule)
+  if (!hasKeptModule(Job))
     return reproduceAsStored(Service, Seen, Task);
 
   // A source may need others, and only a module can be reduced.
@@ -246,7 +249,7 @@ absl::StatusOr<ReproResult> reproduce(Connection &Service,
   if (Alone.ok() && !Task.Reduces)
     return Alone;
   ReproTask OnModule = Task;
-  OnModule.IsOfOtherLlvm = true;
+  OnModule.StoresAs = Seen.finding().id();
   absl::StatusOr<v1::Sighting> Again = findInModule(Service, Seen, OnModule);
   if (!Again.ok() && Alone.ok())
     return Alone;

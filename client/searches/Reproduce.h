@@ -5,7 +5,7 @@
 #define PASSBLAME_CLIENT_SEARCHES_REPRODUCE_H
 
 #include "client/connection/Connection.h"
-#include "support/repro/StoredRequest.h"
+#include "support/repro/ReproCase.h"
 
 namespace passblame {
 
@@ -25,8 +25,8 @@ struct ReproTask {
   bool NoCache = false;
   bool ConfinesTools = true;
   Consent Allowed;
-  /// The case is not for the finding's own compiler, so it is not stored.
-  bool IsOfOtherLlvm = false;
+  /// If opt or llc stand in for a finding's own compiler: that finding's ID.
+  std::string StoresAs;
 };
 
 struct ReproResult {
@@ -38,6 +38,10 @@ struct ReproResult {
 
 absl::StatusOr<ReproResult>
 reproduce(Connection &Service, const v1::Sighting &Seen, const ReproTask &Task);
+
+/// Stores \p Found for the pages and for the next person. A failure is a note.
+void storeReproducer(Connection &Service, ReproCase &Found,
+                     v1::ReproSummary &Summary);
 
 } // namespace passblame
 

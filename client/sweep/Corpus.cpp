@@ -153,16 +153,21 @@ private:
 
 } // namespace
 
+bool isList(const std::string &Named) {
+  std::error_code Ignored;
+  if (Named.starts_with('@') && !fs::exists(fs::symlink_status(Named, Ignored)))
+    return true;
+  return hasExtension(Named, {".txt", ".list", ".lst"}) &&
+         !fs::is_directory(Named, Ignored);
+}
+
 /// Returns the paths in \p Named if it is a list, or else \p Named itself.
 static absl::StatusOr<std::vector<std::string>>
 expand(const std::string &Named) {
   std::error_code Ignored;
   bool IsThere = fs::exists(fs::symlink_status(Named, Ignored));
-  if (Named.starts_with('@') && !IsThere)
-    return readList(Named.substr(1));
-  if (Named == "-" || (hasExtension(Named, {".txt", ".list", ".lst"}) &&
-                       !fs::is_directory(Named, Ignored)))
-    return readList(Named);
+  if (Named == "-" || isList(Named))
+    return readList(Named.substr(Named.starts_with('@') && !IsThere));
   if (!IsThere && !isModule(Named))
     return absl::InvalidArgumentError("there is no file or folder " + Named);
   return std::vector{Named};

@@ -33,6 +33,9 @@ struct CorpusInput {
 absl::StatusOr<std::vector<CorpusInput>>
 findInputs(const CorpusSelection &Selection, bool TakesCompilations);
 
+/// Whether \p Named is @FILE, or has the extension of a list of paths.
+bool isList(const std::string &Named);
+
 } // namespace passblame
 
 #endif

@@ -18,11 +18,11 @@ struct SlurmArray {
   unsigned Jobs = 0;
 };
 
-/// Runs the shards that \p Planned lacks, and imports each as it ends. Returns
+/// Runs the shards that the sweep lacks, and imports each as it ends. Returns
 /// the sweep's ID, even if some shards were lost for good.
 absl::StatusOr<std::string> runOnSlurm(Connection &Service,
                                        const SlurmArray &Options,
-                                       const v1::Sweep &Planned);
+                                       const v1::SweepStart &Start);
 
 } // namespace passblame
 

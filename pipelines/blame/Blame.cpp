@@ -6,6 +6,7 @@
 #include "pipelines/blame/InputNotes.h"
 #include "pipelines/blame/Inquiry.h"
 #include "pipelines/blame/RequiredPasses.h"
+#include "pipelines/blame/ShortDiff.h"
 #include "pipelines/blame/Verdict.h"
 #include "pipelines/blame/checks/Checks.h"
 #include "pipelines/blame/failures/Failures.h"
@@ -162,6 +163,7 @@ BlameResult blame(const v1::Request &Request, const InputFacts &Input,
     Answer.set_depends_on_name(Inv.Report.has_reason() ||
                                Input.OutputHasModuleName);
   }
+  shortenDiffs(Inv.Report);
   *Answer.mutable_report() = std::move(Inv.Report);
   return {std::move(Answer), std::move(Inv.Output)};
 }

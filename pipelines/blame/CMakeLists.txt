@@ -14,6 +14,7 @@ add_library(passblame-blame STATIC
   Inquiry.cpp
   Presence.cpp
   RequiredPasses.cpp
+  ShortDiff.cpp
   StepRecorder.cpp
   Symptom.cpp
   Verdict.cpp

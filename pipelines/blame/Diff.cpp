@@ -1,7 +1,6 @@
 #include "pipelines/blame/Diff.h"
 
 #include "pipelines/blame/Align.h"
-#include "support/text/Excerpt.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -10,7 +9,7 @@
 namespace passblame {
 
 static constexpr size_t ContextLines = 2;
-static constexpr unsigned MaxLines = 60;
+static constexpr size_t MaxBytes = size_t{4} << 20;
 
 static bool contains(std::string_view Text, auto Part) {
   return Text.find(Part) != std::string_view::npos;
@@ -108,8 +107,10 @@ std::string diff(const v1::Listing &Old, const v1::Listing &New) {
                        {Old.details(), New.details(), ""}}) {
     std::string Found =
         unified({Next.Old, Next.Sigils}, {Next.New, Next.Sigils});
+    if (Found.size() > MaxBytes)
+      return Found.substr(0, Found.rfind('\n', MaxBytes) + 1) + "...";
     if (!Found.empty())
-      return firstLines(Found, MaxLines);
+      return Found.substr(0, Found.find_last_not_of(" \t\n") + 1);
   }
   return "";
 }

@@ -5,9 +5,9 @@
 
 namespace passblame {
 
-/// A short unified diff. One new instruction renumbers all that follow, so
-/// lines that differ only in such numbers count as equal, unless nothing else
-/// differs.
+/// A unified diff, for shortenDiffs(). One new instruction renumbers all that
+/// follow, so lines that differ only in such numbers count as equal, unless
+/// nothing else differs.
 std::string diff(const v1::Listing &Old, const v1::Listing &New);
 
 } // namespace passblame

@@ -37,7 +37,7 @@ add_library(passblame-stock-engine STATIC
   worker/Answer.cpp
   worker/InputFacts.cpp)
 target_link_libraries(passblame-stock-engine
-  PUBLIC passblame-blame passblame-support Threads::Threads
+  PUBLIC passblame-blame passblame-repro Threads::Threads
   PRIVATE PkgConfig::seccomp ${CMAKE_DL_LIBS})
 target_precompile_headers(passblame-stock-engine PRIVATE
   <absl/status/statusor.h> <filesystem> <fmt/format.h> <re2/re2.h>

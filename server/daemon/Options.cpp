@@ -54,12 +54,13 @@ static absl::Status readTokens(const std::optional<std::string> &Path,
   return Tokens.add(Text.str(), *Path);
 }
 
-static std::string checkOrigin(const std::string &Url) {
-  std::string Origin;
-  if (!RE2::FullMatch(Url, R"((https?://[a-z0-9.:_\[\]-]+)/?)", &Origin))
+static std::string checkPagesUrl(const std::string &Url) {
+  std::string Start;
+  if (!RE2::FullMatch(Url, R"((https?://[a-z0-9.:_\[\]-]+(?:/[\w.~-]+)*)/?)",
+                      &Start))
     throw CLI::ValidationError(
-        "takes https://HOST[:PORT], in lower case and without a path");
-  return Origin;
+        "takes https://HOST[:PORT][/PATH], with the host in lower case");
+  return Start;
 }
 
 static void addToolchain(const std::string &Value, Settings &Config) {
@@ -117,7 +118,7 @@ std::variant<DaemonOptions, int> readOptions(int Count, char **Arguments) {
   App.add_option("--http-url", Config.Pages,
                  "Where people reach those pages, for links")
       ->type_name("URL")
-      ->transform(checkOrigin)
+      ->transform(checkPagesUrl)
       ->needs(Http);
   App.add_option("--db", Config.Database,
                  "The database (default: under $XDG_DATA_HOME)")

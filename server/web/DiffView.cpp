@@ -144,11 +144,14 @@ Value sideBySide(const std::string &Unified) {
       Flush(/*IsChange=*/true);
     // This line is a hunk's header, "@@ -OLD +NEW", or else marks a cut.
     if (Sign != '-' && Sign != '+' && Sign != ' ') {
+      unsigned LastNumber = OldNumber;
       std::istringstream Header(Text);
       Header.ignore(4) >> OldNumber >> NewNumber;
-      if (Sign != '@' || OldNumber > 1)
-        Rows.push_back(object({{"gap", Sign == '@' ? "unchanged lines"
-                                                   : "the diff is cut here"}}));
+      // A diff that starts at the guilty change has the earlier ones last.
+      const char *Gap = OldNumber < LastNumber ? "earlier in the code" : "…";
+      if (Sign != '@' || OldNumber > 1 || !Rows.is_empty_list())
+        Rows.push_back(
+            object({{"gap", Sign == '@' ? Gap : "the diff is cut here"}}));
       continue;
     }
     std::vector<Token> Tokens = tokenize(shortened(Text.substr(1), MaxWidth));

@@ -3,103 +3,13 @@
 #include "server/web/DiffView.h"
 #include "server/web/PlotView.h"
 #include "server/web/Views.h"
-#include "support/text/EnumNames.h"
+#include "support/repro/StoredRequest.h"
 #include "support/text/Phrases.h"
+#include "support/text/Regressions.h"
 
-#include <filesystem>
 #include <fmt/format.h>
 
 namespace passblame::web {
-
-static Value fileView(const v1::File &File) {
-  std::string Name = std::filesystem::path(File.name()).filename();
-  return object(
-      {{"name", Name},
-       {"path", "/files/" + urlEncode(File.sha256()) + "/" + urlEncode(Name)},
-       {"size", File.size() < 10'000
-                    ? count(File.size(), "byte", "bytes")
-                    : fmt::format("{} KiB", File.size() >> 10)}});
-}
-
-/// Returns the job's request, with the file name under which a browser saves
-/// the module. That name cannot clash with a reproducer or with a source file.
-static v1::Request withDownloadName(const v1::Job &Job,
-                                    const v1::Request &Safe) {
-  v1::Request Request = Safe;
-  std::filesystem::path Name = Request.module().name() == "<stdin>"
-                                   ? "stdin.ll"
-                                   : Request.module().name();
-  if (Request.has_origin())
-    Name.replace_extension(".bc");
-  Request.mutable_module()->set_name(Job.id().substr(0, 6) + "-" +
-                                     Name.filename().string());
-  Request.clear_side_files();
-  for (const v1::File &File : Safe.side_files())
-    if (File.name() != Request.origin().output())
-      *Request.add_side_files() = File;
-  Request.clear_origin();
-  return Request;
-}
-
-/// Returns a command of opt or llc that shows the finding. It is empty if that
-/// takes changed debug info, a comparison, or a check that only passblame has.
-static std::string stockCommand(v1::Request Request,
-                                const v1::Finding &Finding) {
-  bool IsInOpt = Finding.stage() == v1::TOOL_OPT;
-  if (Finding.twin() == v1::TWIN_PLAIN || Finding.twin() == v1::TWIN_DEBUG ||
-      !Request.thin_index().empty())
-    return "";
-  const char *Flag = "";
-  switch (Finding.kind()) {
-  case v1::FINDING_KIND_VERIFIER:
-    // llc does not verify between its IR passes.
-    if (!IsInOpt)
-      return "";
-    Flag = " -verify-each";
-    break;
-  case v1::FINDING_KIND_MACHINE_VERIFIER:
-    Flag = " -verify-machineinstrs";
-    break;
-  case v1::FINDING_KIND_CRASH:
-  case v1::FINDING_KIND_HANG:
-  case v1::FINDING_KIND_OUT_OF_MEMORY:
-    break;
-  default:
-    return "";
-  }
-  if (IsInOpt) {
-    Request.clear_codegen();
-    Request.clear_codegen_level();
-  }
-  return commandLine(Request) + Flag +
-         (IsInOpt ? " -disable-output" : " -o /dev/null");
-}
-
-static std::string checkCommand(v1::Request Request,
-                                const v1::Finding &Finding) {
-  std::vector<std::string> Words{"passblame", "check", "--llvm",
-                                 Request.llvm()},
-      Checks;
-  for (int Check : Request.checks())
-    Checks.push_back(spell(static_cast<v1::Check>(Check)));
-  Words.insert(Words.end(), {"--checks", join(Checks, ",")});
-  for (const std::string &Kind : Request.metadata())
-    Words.insert(Words.end(), {"--metadata", Kind});
-  if (Request.debug_info() && Request.debug_info() != v1::DEBUG_INFO_AUTO)
-    Words.insert(Words.end(), {"--debug-info", spell(Request.debug_info())});
-  if (Request.exhaustive())
-    Words.emplace_back("--exhaustive");
-  if (hitsLimit(Finding))
-    Words.insert(Words.end(),
-                 {"--timeout", fmt::to_string(Request.timeout_seconds()),
-                  "--memory-limit",
-                  fmt::to_string(Request.memory_limit_mib())});
-  if (Request.codegen() && !Request.has_origin())
-    Words.emplace_back("--codegen");
-  Request.clear_codegen();
-  Request.clear_codegen_level();
-  return shellJoin(Words) + " -- " + commandLine(Request);
-}
 
 static const char *describeTwins(bool WereApart, bool AreApart, bool IsGuilty) {
   if (WereApart == AreApart)
@@ -135,19 +45,26 @@ static Value historyView(const v1::Finding &Finding) {
   return Steps;
 }
 
-static Value diffView(const std::string &Unified, v1::FindingKind Kind,
-                      const char *Where) {
+static Value diffView(const v1::Finding &Finding, bool IsOfOutput) {
+  const std::string &Whole =
+      IsOfOutput ? Finding.whole_output_diff() : Finding.whole_diff();
   auto View = [&](const char *Caption, const char *Left, const char *Right) {
-    return object({{"caption", Caption},
-                   {"left", Left},
-                   {"right", Right},
-                   {"rows", sideBySide(Unified)}});
+    return object(
+        {{"caption", IsOfOutput ? "In the final assembly" : Caption},
+         {"left", Left},
+         {"right", Right},
+         {"rows",
+          sideBySide(IsOfOutput ? Finding.output_diff() : Finding.diff())},
+         {"whole", Whole},
+         {"whole-name", IsOfOutput ? WholeOutputDiffName : WholeDiffName},
+         {"whole-lines", std::ranges::count(Whole, '\n') + 1},
+         {"is-cut", Whole.ends_with("\n...")}});
   };
-  if (Kind == v1::FINDING_KIND_DEBUG_VARIANCE)
-    return View(Where, "Without debug info", "With debug info");
-  if (Kind == v1::FINDING_KIND_NONDETERMINISM)
-    return View(Where, "In one run", "In another");
-  if (Kind == v1::FINDING_KIND_REGRESSION)
+  if (Finding.kind() == v1::FINDING_KIND_DEBUG_VARIANCE)
+    return View("After the pass", "Without debug info", "With debug info");
+  if (Finding.kind() == v1::FINDING_KIND_NONDETERMINISM)
+    return View("After the pass", "In one run", "In another");
+  if (isRegression(Finding))
     return View("After the pass, from the same input", "A", "B");
   return View("What the pass did", "Before", "After");
 }
@@ -155,23 +72,75 @@ static Value diffView(const std::string &Unified, v1::FindingKind Kind,
 static Value diffs(const v1::Finding &Finding) {
   Value All;
   if (!Finding.diff().empty())
-    All.push_back(diffView(Finding.diff(), Finding.kind(), "After the pass"));
+    All.push_back(diffView(Finding, /*IsOfOutput=*/false));
   if (!Finding.output_diff().empty())
-    All.push_back(diffView(Finding.output_diff(), Finding.kind(),
-                           "In the final assembly"));
+    All.push_back(diffView(Finding, /*IsOfOutput=*/true));
   return All;
 }
 
-Value findingView(const v1::Sighting &Seen, const SafeRequest &Safe) {
+namespace {
+
+/// A table of names and values, which leaves out the empty ones.
+struct FactTable {
+  void add(const std::string &Name, const std::string &Text) {
+    if (!Text.empty())
+      Rows.push_back(object({{"name", Name}, {"value", Text}}));
+  }
+  Value view(const char *Caption) const {
+    return object({{"caption", Caption}, {"rows", Rows}});
+  }
+
+  Value Rows;
+};
+
+} // namespace
+
+static Value counterexampleView(const v1::Counterexample &Shown) {
+  FactTable Table;
+  Table.add("Function", Shown.function());
+  for (const v1::Counterexample::Input &Input : Shown.inputs())
+    Table.add(Input.name(), Input.value());
+  Table.add("All else that it reads", Shown.rest_is_zero() ? "0" : "");
+  Table.add("What differs", Shown.subject());
+  Table.add("Before the pass", Shown.before());
+  Table.add("After the pass", Shown.after());
+  Table.add("Undefined behaviour at", Shown.undefined_at());
+  Table.add("Poison from", Shown.poison_from());
+  return Table.view("Counterexample");
+}
+
+static Value regressionView(const v1::MetricGap &Gap) {
+  FactTable Table;
+  Table.add("A, " + Gap.name_of_a(), describeFigure(Gap.unit(), Gap.a()));
+  Table.add("B, " + Gap.name_of_b(), Gap.is_endless()
+                                         ? "reaches its limit"
+                                         : describeFigure(Gap.unit(), Gap.b()));
+  if (Gap.change() && Gap.unit() != v1::UNIT_TEST)
+    Table.add(Gap.is_confirmed() ? "Due to this pass" : "Perhaps due to it",
+              describeFigure(Gap.unit(), Gap.cost()));
+  return Table.view("The regression");
+}
+
+static Value factsView(const v1::Finding &Finding) {
+  if (Finding.has_counterexample())
+    return counterexampleView(Finding.counterexample());
+  return isRegression(Finding) ? regressionView(Finding.regression()) : false;
+}
+
+/// describeSetup() names only the stock engine.
+static std::string describeSetting(const v1::Report &Report) {
+  if (Report.llvm_version().empty())
+    return "";
+  return join({describeSetup(Report),
+               Report.engine() == v1::ENGINE_STOCK ? "" : "linked engine"});
+}
+
+Value findingView(const v1::Sighting &Seen) {
   constexpr size_t MaxHeading = 80;
   const v1::Finding &Finding = Seen.finding();
   const v1::Job &Job = Seen.job();
   const v1::Report &Report = Job.report();
   const std::string &Function = functionName(Finding);
-  v1::Request Saved = withDownloadName(Job, Safe.Request);
-  bool HasRequest = Saved.tool(), IsMiscompile = isFromTest(Finding);
-  const v1::Request &ToCheck =
-      Job.request().has_origin() ? Safe.Request : Saved;
   uint32_t Omitted = Finding.history().omitted();
   return object(
       {{"id", Finding.id()},
@@ -182,9 +151,9 @@ Value findingView(const v1::Sighting &Seen, const SafeRequest &Safe) {
        {"mangled", Function == Finding.function() ? "" : Finding.function()},
        {"place", describePosition(Finding)},
        {"module", Job.request().module().name()},
-       {"setting", join({describeSetup(Report), twinName(Finding, Report)})},
-       {"version", Report.llvm_version()},
+       {"setting", join({describeSetting(Report), twinName(Finding, Report)})},
        {"message", Finding.message()},
+       {"facts", factsView(Finding)},
        {"stack", list(Finding.stack())},
        {"has-stack", !Finding.stack().empty()},
        {"steps", historyView(Finding)},
@@ -203,29 +172,12 @@ Value findingView(const v1::Sighting &Seen, const SafeRequest &Safe) {
                          })},
        {"has-affected", !Finding.affected_functions().empty()},
        {"notes", list(Report.notes())},
-       {"command", HasRequest ? commandLine(Safe.Request) : ""},
-       {"left-out", describeLeftOut(Safe)},
-       {"stock", stockCommand(Saved, Finding)},
-       {"check", IsMiscompile || isFromEdit(Finding) || isRegression(Finding)
-                     ? ""
-                     : checkCommand(ToCheck, Finding)},
-       {"has-origin", Job.request().has_origin()},
-       {"has-repro", hasReproducer(Finding)},
-       {"reduces", canBeReduced(Finding)},
-       {"input", fileView(Saved.module())},
-       {"side-files", list(Saved.side_files(), fileView)},
        {"group", Finding.group()},
        {"job", Job.id()},
        {"time", formatTime(Job.created_at())}});
 }
 
-Value reproducerView(const v1::Reproducer &Stored) {
-  return object({{"reduced", Stored.reduced()},
-                 {"file", fileView(Stored.input())},
-                 {"commands", Stored.commands()}});
-}
-
-Value jobView(const v1::Job &Job) {
+Value jobView(const v1::Job &Job, const KnownGroups &Known) {
   const v1::Report &Report = Job.report();
   SafeRequest Safe = makeSafe(Job.request());
   bool IsClean = Report.verdict() == v1::VERDICT_CLEAN;
@@ -234,16 +186,16 @@ Value jobView(const v1::Job &Job) {
        {"module", Job.request().module().name()},
        {"outcome", outcome(Job)},
        {"time", formatTime(Job.created_at())},
-       {"setting", Report.llvm_version().empty() ? "" : describeSetup(Report)},
+       {"setting", describeSetting(Report)},
        {"coverage", IsClean ? coverage(Report) : ""},
        {"error", Report.error()},
        {"notes", list(Report.notes())},
        {"command", commandLine(Safe.Request)},
        {"left-out", describeLeftOut(Safe)},
-       {"input", fileView(withDownloadName(Job, Safe.Request).module())},
+       {"input", fileView(savedModule(Job))},
        {"has-findings", !Report.findings().empty()},
        {"findings", list(Report.findings(), [&](const v1::Finding &Finding) {
-          return findingRow(Finding, Job);
+          return findingRow(Finding, Job, Known);
         })}});
 }
 

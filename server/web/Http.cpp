@@ -2,10 +2,12 @@
 
 #include "server/Metrics.h"
 #include "server/Peer.h"
+#include "server/web/Offer.h"
 #include "server/web/Pages.h"
 #include "server/web/Template.h"
 #include "storage/Files.h"
 #include "support/Address.h"
+#include "support/text/Views.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
@@ -35,18 +37,19 @@ static int httpStatus(const absl::Status &Why) {
   }
 }
 
-static void refuse(Response &Out, const absl::Status &Why) {
+static void refuse(const Site &From, Response &Out, const absl::Status &Why) {
   Out.status = httpStatus(Why);
   if (absl::IsUnauthenticated(Why))
     Out.set_header("WWW-Authenticate", "Basic realm=\"passblame\"");
-  Out.set_content(errorPage(Why), HtmlType);
+  Out.set_content(errorPage(From, Why), HtmlType);
 }
 
 /// Another site can point a name of its own at loopback, and so read the pages
 /// through a visitor's browser.
 static bool isOwnHost(const std::string &Host, const Settings &Config) {
   std::string Name = absl::AsciiStrToLower(Host);
-  return !isLoopback(Config.Http) || Config.Pages.ends_with("//" + Name) ||
+  return !isLoopback(Config.Http) ||
+         (!Name.empty() && before(after(Config.Pages, "//"), "/") == Name) ||
          isLoopback(Name) || isLoopback(Name + ":80");
 }
 
@@ -69,14 +72,33 @@ static absl::Status admit(const Request &In, const Settings &Config,
   return absl::OkStatus();
 }
 
-static void download(Database &Db, const std::string &Hash, Response &Out) {
-  if (absl::Status Found = fileSize(Db, Hash).status(); !Found.ok())
-    return refuse(Out, Found);
-  Out.set_header("Content-Disposition", "attachment");
+static absl::StatusOr<Offer::Sender> openStored(Database &Db,
+                                                const std::string &Hash) {
+  RETURN_IF_ERROR(fileSize(Db, Hash).status());
+  return
+      [&Db, Hash](const TakeBytes &Take) { return readFile(Db, Hash, Take); };
+}
+
+static absl::StatusOr<Offer::Sender>
+openOffered(const Site &From, const std::string &Id, const std::string &Name) {
+  ASSIGN_OR_RETURN(Offer Offered, Offer::of(From, Id));
+  return Offered.open(Name);
+}
+
+static void download(const Site &From, Response &Out, const std::string &Name,
+                     const absl::StatusOr<Offer::Sender> &Send) {
+  if (!Send.ok())
+    return refuse(From, Out, Send.status());
+  // A diff is for reading in the browser.
+  bool IsDiff = Name.ends_with(".diff");
+  if (!IsDiff)
+    Out.set_header("Content-Disposition", "attachment");
   Out.set_chunked_content_provider(
-      "application/octet-stream", [&Db, Hash](size_t, httplib::DataSink &Sink) {
-        absl::Status Sent = readFile(Db, Hash, [&](std::string_view Bytes) {
-          return Sink.write(Bytes.data(), Bytes.size());
+      IsDiff ? "text/plain; charset=utf-8" : "application/octet-stream",
+      [Send = *Send](size_t, httplib::DataSink &Sink) {
+        // httplib takes an empty chunk for the end.
+        absl::Status Sent = Send([&](std::string_view Bytes) {
+          return Bytes.empty() || Sink.write(Bytes.data(), Bytes.size());
         });
         if (Sent.ok())
           Sink.done();
@@ -89,29 +111,35 @@ static Parameters parameters(const Request &In) {
   using Pair = std::pair<std::string, std::string>;
   Parameters All;
   Pair Target = absl::StrSplit(In.target, absl::MaxSplits('?', 1));
-  for (absl::string_view Each : absl::StrSplit(Target.second, '&')) {
+  for (absl::string_view Each :
+       absl::StrSplit(Target.second, '&', absl::SkipEmpty())) {
     Pair Parts = absl::StrSplit(Each, absl::MaxSplits('=', 1));
     All.emplace(Parts.first, httplib::detail::decode_url(Parts.second, true));
   }
   return All;
 }
 
-static void answer(const Request &In, Response &Out, Database &Db) {
-  constexpr std::string_view Files = "/files/";
-  constexpr size_t HashSize = 64;
+static void answer(const Site &From, const Request &In, Response &Out) {
   if (In.method != "GET" && In.method != "HEAD") {
     Out.status = 405;
     return Out.set_header("Allow", "GET, HEAD");
   }
-  if (In.path == "/metrics")
+  // A proxy may pass the path of --http-url on, or take it off.
+  std::string Path = In.path;
+  if ((Path + "/").starts_with(From.Root))
+    Path.erase(0, From.Root.size() - 1);
+  if (Path == "/metrics")
     return Out.set_content(metrics::expose(), "text/plain; version=0.0.4");
-  if (In.path.starts_with(Files))
-    return download(Db, In.path.substr(Files.size(), HashSize), Out);
-  absl::StatusOr<std::string> Html =
-      servePage(Db, In.path.empty() ? "/" : In.path, parameters(In));
-  if (!Html.ok())
-    return refuse(Out, Html.status());
-  Out.set_content(*Html, HtmlType);
+
+  std::vector<std::string> Parts = absl::StrSplit(Path, '/', absl::SkipEmpty());
+  if (Parts.size() > 1 && Parts[0] == "files")
+    return download(From, Out, "", openStored(From.Db, Parts[1]));
+  if (Parts.size() == 3 && Parts[0] == "findings")
+    return download(From, Out, Parts[2], openOffered(From, Parts[1], Parts[2]));
+  HtmlPage Page = servePage(From, Path, parameters(In));
+  if (!Page.Mistake.ok())
+    Out.status = httpStatus(Page.Mistake);
+  Out.set_content(Page.Html, HtmlType);
 }
 
 Http::Http() = default;
@@ -121,7 +149,8 @@ Http::~Http() {
     Listener->stop();
 }
 
-absl::StatusOr<std::string> Http::listen(const Settings &Config, Database &Db) {
+absl::StatusOr<std::string> Http::listen(const Settings &Config, Database &Db,
+                                         Workers &Toolchains) {
   std::optional<Endpoint> Own = readEndpoint(Config.Http);
   if (!Own)
     return absl::InvalidArgumentError("--http takes HOST:PORT");
@@ -153,18 +182,20 @@ absl::StatusOr<std::string> Http::listen(const Settings &Config, Database &Db) {
   if (Own->Port < 0)
     return absl::UnavailableError("cannot listen on " + Config.Http);
 
+  std::string Prefix(after(after(Config.Pages, "//"), "/"));
+  Site From{Db, Toolchains, Prefix.empty() ? "/" : "/" + Prefix + "/"};
   // httplib's routes would match regular expressions, and read the body first.
   Listener->set_pre_routing_handler(
-      [Config, Own = *Own, &Db](const Request &In, Response &Out) {
+      [Config, Own = *Own, From](const Request &In, Response &Out) {
         // httplib's brotli takes longer than making any page, and httplib does
         // not check a requested range.
         auto &Plain = const_cast<Request &>(In);
         Plain.headers.erase("Accept-Encoding");
         Plain.ranges.clear();
         if (absl::Status Admitted = admit(In, Config, Own); Admitted.ok())
-          answer(In, Out, Db);
+          answer(From, In, Out);
         else
-          refuse(Out, Admitted);
+          refuse(From, Out, Admitted);
         return httplib::Server::HandlerResponse::Handled;
       });
 

@@ -2,7 +2,7 @@
 #define PASSBLAME_SERVER_WEB_HTTP_H
 
 #include "server/Settings.h"
-#include "storage/Database.h"
+#include "server/web/Site.h"
 
 #include <thread>
 
@@ -20,7 +20,8 @@ public:
   ~Http();
 
   /// Starts serving, and returns the URL.
-  absl::StatusOr<std::string> listen(const Settings &Config, Database &Db);
+  absl::StatusOr<std::string> listen(const Settings &Config, Database &Db,
+                                     Workers &Toolchains);
 
 private:
   std::unique_ptr<httplib::Server> Listener;

@@ -1,22 +1,23 @@
-// What the web server answers, apart from HTTP.
+// What the web server answers, apart from HTTP and files.
 
 #ifndef PASSBLAME_SERVER_WEB_PAGES_H
 #define PASSBLAME_SERVER_WEB_PAGES_H
 
-#include "storage/Database.h"
-
-#include <map>
+#include "server/web/Filters.h"
+#include "server/web/Site.h"
 
 namespace passblame::web {
 
-/// The query of a URL.
-using Parameters = std::map<std::string, std::string>;
+struct HtmlPage {
+  std::string Html;
+  /// What is wrong with the request, if the page is about that.
+  absl::Status Mistake;
+};
 
-/// Returns the HTML for \p Path.
-absl::StatusOr<std::string> servePage(Database &Db, const std::string &Path,
-                                      const Parameters &Params);
+HtmlPage servePage(const Site &From, const std::string &Path,
+                   const Parameters &Params);
 
-std::string errorPage(const absl::Status &Failure);
+std::string errorPage(const Site &From, const absl::Status &Failure);
 
 } // namespace passblame::web
 

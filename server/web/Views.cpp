@@ -1,16 +1,15 @@
 #include "server/web/Views.h"
 
+#include "support/repro/StoredRequest.h"
 #include "support/text/EnumNames.h"
 #include "support/text/SweepPhrases.h"
+#include "support/text/Views.h"
 
 #include <algorithm>
 #include <fmt/format.h>
 #include <ranges>
 
 namespace passblame::web {
-
-/// A sweep's page shows at most this many groups.
-static constexpr int MaxGroups = 200;
 
 std::string formatTime(const google::protobuf::Timestamp &Time) {
   return Time.seconds() ? formatLocalTime(Time, "%F %R") : "";
@@ -34,36 +33,46 @@ Value passRow(const v1::PassRanking::Row &Pass) {
        {"last", formatTime(Pass.last_seen())}});
 }
 
-Value groupRow(const v1::Group &Group, const std::string &Filters) {
-  const v1::Finding &Example = Group.example().finding();
-  const std::string &Url = Group.url();
+Value reportedView(const std::string &Url) {
+  if (Url.empty())
+    return false;
+  // Any other scheme might run something.
   return object(
-      {{"id", Group.id()},
-       {"standing", describeChange(Group)},
-       {"filters", Filters},
-       {"pass", linkView(passName(Example))},
-       {"offence", describeFault(Example)},
-       {"symptom", Group.symptom()},
-       {"example", Example.id()},
-       {"count", Group.count()},
-       {"modules", Group.modules()},
-       {"targets", list(Group.targets(), linkView)},
-       {"llvms", list(Group.llvms(), linkView)},
-       {"first", formatTime(Group.first_seen())},
-       {"last", formatTime(Group.last_seen())},
-       {"reported", Url},
-       // Any other scheme might run something.
-       {"is-link", Url.starts_with("https://") || Url.starts_with("http://")}});
+      {{"url", Url}, {"is-link", startsWithAny(Url, {"https://", "http://"})}});
 }
 
-Value findingRow(const v1::Finding &Finding, const v1::Job &Job) {
+Value groupRow(const v1::Group &Group, const std::string &Filters) {
+  const v1::Finding &Example = Group.example().finding();
+  return object({{"id", Group.id()},
+                 {"standing", describeChange(Group)},
+                 {"filters", Filters},
+                 {"pass", linkView(passName(Example))},
+                 {"offence", describeFault(Example)},
+                 {"symptom", Group.symptom()},
+                 {"example", Example.id()},
+                 {"count", Group.count()},
+                 {"modules", Group.modules()},
+                 {"targets", list(Group.targets(), linkView)},
+                 {"llvms", list(Group.llvms(), linkView)},
+                 {"first", formatTime(Group.first_seen())},
+                 {"last", formatTime(Group.last_seen())},
+                 {"report", reportedView(Group.url())}});
+}
+
+Value findingRow(const v1::Finding &Finding, const v1::Job &Job,
+                 const KnownGroups &Known) {
+  constexpr size_t MaxName = 100;
+  const std::string &Function = functionName(Finding);
   return object({{"id", Finding.id()},
+                 {"is-known", Known.contains(Finding.group())},
                  {"name", passName(Finding)},
                  {"offence", describeFault(Finding)},
-                 {"function", shortened(functionName(Finding), 100)},
+                 {"function", shortened(Function, MaxName)},
+                 {"in-full", Function.size() > MaxName ? Function : ""},
                  {"module", Job.request().module().name()},
                  {"target", Job.report().target()},
                  {"llvm", Job.request().llvm()},
+                 {"is-stock", Job.report().engine() == v1::ENGINE_STOCK},
                  {"time", formatTime(Job.created_at())}});
 }
 
@@ -71,7 +80,11 @@ Value sweepRow(const v1::Sweep &Sweep) {
   return object({{"id", Sweep.id()},
                  {"name", Sweep.name()},
                  {"labels", labelsOf(Sweep)},
-                 {"state", spell(Sweep.state())},
+                 {"state", describeState(Sweep)},
+                 {"is-whole", hasWholeResult(Sweep)},
+                 {"is-running", Sweep.state() == v1::SWEEP_STATE_RUNNING},
+                 {"is-build", Sweep.has_build()},
+                 {"build", Sweep.build().command()},
                  {"totals", describe(Sweep.totals())},
                  {"time", formatTime(Sweep.created_at())}});
 }
@@ -80,9 +93,36 @@ Value jobRow(const v1::Job &Job) {
   return object({{"id", Job.id()},
                  {"outcome", outcome(Job)},
                  {"llvm", Job.request().llvm()},
+                 {"is-stock", Job.report().engine() == v1::ENGINE_STOCK},
                  {"command",
                   shortened(commandLine(makeSafe(Job.request()).Request), 200)},
                  {"time", formatTime(Job.created_at())}});
+}
+
+Value entryRow(const v1::Entry &Entry) {
+  const std::string &Error = Entry.job().report().error();
+  return object({{"path", Entry.path()},
+                 {"command", Entry.command()},
+                 {"verdict", spell(Entry.verdict())},
+                 {"why", Error.empty() ? Entry.reason() : Error},
+                 {"job", Entry.job().id()}});
+}
+
+static Value costRow(const v1::PassCost &Cost) {
+  return object({{"name", Cost.pass()},
+                 {"is-suspect", Cost.is_suspect()},
+                 {"cost", describeCost(Cost)},
+                 {"count", Cost.count()}});
+}
+
+static std::string describeShards(const v1::Sweep &Sweep) {
+  if (Sweep.shard_count() < 2)
+    return "";
+  return fmt::format("{} of {} shards",
+                     std::ranges::count(Sweep.shards(),
+                                        v1::SWEEP_STATE_COMPLETE,
+                                        &v1::Shard::state),
+                     Sweep.shard_count());
 }
 
 Value groupRows(const v1::SweepReport &Report, size_t Max, bool OnlyFailing) {
@@ -114,11 +154,14 @@ Value sweepView(const v1::SweepReport &Report) {
        {"running", Report.sweep().state() == v1::SWEEP_STATE_RUNNING},
        {"done", Sums.inputs()},
        {"inputs", Report.sweep().inputs()},
+       {"shards", describeShards(Report.sweep())},
+       {"has-costs", !Report.costs().empty()},
+       {"costs", list(Report.costs(), costRow)},
        {"entries", Sums.entries()},
        {"sums", Totals},
        {"has-groups", !Report.groups().empty()},
-       {"groups", groupRows(Report, MaxGroups, /*OnlyFailing=*/false)},
-       {"has-more", Report.groups_size() > MaxGroups},
+       {"groups", groupRows(Report, MaxGroupsOnPage, /*OnlyFailing=*/false)},
+       {"has-more", Report.groups_size() > MaxGroupsOnPage},
        {"advice", Report.advice()},
        {"has-regressions", !Report.regressions().empty()},
        {"regressions", list(Report.regressions(),
@@ -130,41 +173,9 @@ Value sweepView(const v1::SweepReport &Report) {
        {"omissions", list(Report.omissions(), [](const v1::Omission &Omission) {
           return object({{"count", Omission.count()},
                          {"verdict", spell(Omission.verdict())},
-                         {"reason", Omission.reason()},
+                         {"reason", linkView(Omission.reason())},
                          {"path", Omission.path()}});
         })}});
-}
-
-Value trendView(const v1::SweepList &Sweeps) {
-  uint64_t Highest = 1;
-  for (const v1::Sweep &Sweep : Sweeps.sweeps())
-    Highest = std::max<uint64_t>(Highest, Sweep.totals().finding());
-  Value Bars;
-  for (int I = Sweeps.sweeps_size() - 1; I >= 0; --I) {
-    const v1::Sweep &Sweep = Sweeps.sweeps(I);
-    Bars.push_back(object(
-        {{"id", Sweep.id()},
-         {"time", formatTime(Sweep.created_at())},
-         {"day", formatLocalTime(Sweep.created_at(), "%m-%d")},
-         {"state", spell(Sweep.state())},
-         {"count", Sweep.totals().finding()},
-         {"percent", (uint64_t{100} * Sweep.totals().finding() + Highest - 1) /
-                         Highest}}));
-  }
-  return Bars;
-}
-
-std::string standalonePage(const v1::SweepReport &Report) {
-  Value Examples;
-  for (const v1::Group &Group : Report.groups() | std::views::take(MaxGroups)) {
-    const v1::Sighting &Seen = Group.example();
-    Value Example = findingView(Seen, makeSafe(Seen.job().request()));
-    Example.set("is-gone", isGone(Group));
-    Examples.push_back(Example);
-  }
-  return page("file", object({{"title", headline(Report)},
-                              {"sweep", sweepView(Report)},
-                              {"examples", Examples}}));
 }
 
 } // namespace passblame::web

@@ -61,13 +61,20 @@ static EarlierSweeps findEarlierSweeps(Session &Sql, int64_t Old, int64_t New,
 
 static void addGroup(v1::Group Group, const v1::SweepQuery &Wanted,
                      v1::SweepReport &Report) {
-  if (std::ranges::count(Wanted.known(), Group.id()))
+  if (std::ranges::any_of(Wanted.known(), [&](const std::string &Start) {
+        return !Start.empty() && Group.id().starts_with(Start);
+      }))
     Group.set_known(true);
   *Report.add_groups() = std::move(Group);
 }
 
 absl::Status addGroups(Session &Sql, int64_t Sweep,
                        const v1::SweepQuery &Wanted, v1::SweepReport &Report) {
+  // A known group need not be stored, but the start of an ID has to be unique.
+  for (const std::string &Start : Wanted.known())
+    if (absl::Status Found = findRow(Sql, "group", Start).status();
+        !absl::IsNotFound(Found))
+      RETURN_IF_ERROR(Found);
   ASSIGN_OR_RETURN(std::vector<v1::Group> Groups,
                    Selection::ofSweep(Sql, Sweep, shardOf(Report)).groups(Sql));
   for (v1::Group &Group : Groups)

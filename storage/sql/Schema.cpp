@@ -2,6 +2,7 @@
 
 #include "storage/sql/Baselines.h"
 #include "storage/sql/Disk.h"
+#include "storage/sql/FunctionNames.h"
 #include "storage/sql/Sightings.h"
 
 #include <array>
@@ -198,6 +199,17 @@ static constexpr std::array Migrations{R"sql(
                                        R"sql(
   -- Empty unless the entry is for a step of a build.
   ALTER TABLE entries ADD COLUMN coverage TEXT NOT NULL DEFAULT '';
+)sql",
+                                       R"sql(
+  CREATE TABLE function_names (     -- see FunctionNames.h
+    name TEXT NOT NULL,
+    finding INTEGER NOT NULL REFERENCES findings ON DELETE CASCADE,
+    PRIMARY KEY (name, finding)
+  ) WITHOUT ROWID;
+  CREATE INDEX function_names_by_finding ON function_names (finding);
+  DROP INDEX findings_by_function;
+  DROP INDEX findings_by_demangled;
+  ALTER TABLE findings DROP COLUMN demangled;
 )sql"};
 
 /// "pblm"
@@ -232,6 +244,8 @@ void migrate(Session &Db, std::span<const char *const> Steps) {
                         "results.id WHERE verdict = 'finding' ORDER BY number");
          Jobs.executeStep();)
       indexFindings(Db, Jobs.text("id"));
+  if (Version > 1 && Version < 5)
+    addAllFunctionNames(Db);
   // Schema 2 does not say which sweeps passed their gate.
   if (Version == 2)
     for (Query Sweeps(Db, "SELECT number FROM sweeps ORDER BY number");

@@ -1,5 +1,7 @@
 #include "storage/sql/Selection.h"
 
+#include "storage/sql/FunctionNames.h"
+#include "support/Findings.h"
 #include "support/text/EnumNames.h"
 
 #include <algorithm>
@@ -73,6 +75,22 @@ void Selection::chooseTarget(Session &Sql, const std::string &Prefix) {
         fmt::format("target >= {} AND target < {}", bind(Prefix), bind(End)));
 }
 
+void Selection::chooseFunction(Session &Sql, const std::string &Name) {
+  if (Name.empty())
+    return;
+  // A name such as operator* or f(char*) is no pattern.
+  std::vector<std::string> Tests;
+  if (Query(Sql, "SELECT 1 FROM function_names WHERE name = ?", Name)
+          .executeStep())
+    Tests.push_back("name = " + bind(Name));
+  else
+    for (const std::string &Glob : globsFor(Name))
+      Tests.push_back("name GLOB " + bind(Glob));
+  require(
+      fmt::format("finding IN (SELECT finding FROM function_names WHERE {})",
+                  fmt::join(Tests, " OR ")));
+}
+
 absl::StatusOr<Selection> Selection::of(Session &Sql,
                                         const v1::Filter &Wanted) {
   Selection Result;
@@ -90,12 +108,7 @@ absl::StatusOr<Selection> Selection::of(Session &Sql,
   Result.Kind =
       Result.requireEqual("kind", Wanted.kind() ? spell(Wanted.kind()) : "");
   Result.Llvm = Result.requireEqual("llvm", Wanted.llvm());
-  if (const std::string &Glob = Wanted.function(); !Glob.empty())
-    Result.require(fmt::format(
-        "finding IN (SELECT number FROM findings WHERE function = {0} OR "
-        "demangled = {0} OR function GLOB {0} OR demangled GLOB {0} OR "
-        "demangled GLOB {1})",
-        Result.bind(Glob), Result.bind(Glob + "(*")));
+  Result.chooseFunction(Sql, Wanted.function());
   for (const auto &[Name, Value] : Wanted.labels())
     Result.require(
         fmt::format("job IN (SELECT job FROM labels WHERE has_findings "
@@ -163,6 +176,7 @@ absl::StatusOr<v1::Group> readGroup(Session &Sql, Query &Tally) {
   v1::Finding &Example = *Group.mutable_example()->mutable_finding();
   Example.clear_diff();
   Example.clear_output_diff();
+  clearWholeDiffs(Example);
   Example.clear_history();
   return Group;
 }

@@ -31,6 +31,7 @@ private:
   std::string requireEqual(const char *Column, const std::string &Value);
   void choosePass(Session &Sql, const std::string &Name);
   void chooseTarget(Session &Sql, const std::string &Start);
+  void chooseFunction(Session &Sql, const std::string &Name);
   Query prepare(Session &Sql, const std::string &Text) const;
 
   std::string Conditions = "TRUE";

@@ -2,6 +2,7 @@
 
 #include "pipelines/blame/Symptom.h"
 #include "proto/report.pb.h"
+#include "storage/sql/FunctionNames.h"
 #include "storage/sql/Tallies.h"
 #include "support/text/EnumNames.h"
 
@@ -20,14 +21,12 @@ static std::string addGroup(Session &Sql, const Symptom &Seen, int64_t Time) {
 
 static void addFinding(Session &Sql, const v1::Finding &Finding, int64_t Job,
                        const std::string &Target) {
-  auto Demangled = Finding.demangled().find(Finding.function());
   execute(Sql,
-          "INSERT INTO findings (id, job, kind, pass, pass_label, function, "
-          "target, demangled) VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO "
-          "UPDATE SET demangled = excluded.demangled WHERE demangled = ''",
+          "INSERT OR IGNORE INTO findings (id, job, kind, pass, pass_label, "
+          "function, target) VALUES (?, ?, ?, ?, ?, ?, ?)",
           Finding.id(), Job, spell(Finding.kind()), Finding.pass(),
-          Finding.pass_label(), Finding.function(), Target,
-          Demangled == Finding.demangled().end() ? "" : Demangled->second);
+          Finding.pass_label(), Finding.function(), Target);
+  addFunctionNames(Sql, Finding);
 }
 
 void indexFindings(Session &Sql, const std::string &JobId) {

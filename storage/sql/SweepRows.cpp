@@ -47,7 +47,12 @@ v1::Sweep readSweep(const Database &Db, Session &Sql, int64_t Number) {
       "SELECT id, position, state, owner FROM shards WHERE sweep = ? "
       "ORDER BY position, state = 'incomplete', number DESC",
       Number);
+  bool IsHeld = false;
   while (Attempts.executeStep()) {
+    if (Attempts.number("position") == HoldPosition) {
+      IsHeld |= Db.isAlive(Attempts.number("owner"));
+      continue;
+    }
     if (!Sweep.shards().empty() &&
         Sweep.shards().rbegin()->index() == Attempts.number("position"))
       continue;
@@ -64,7 +69,7 @@ v1::Sweep readSweep(const Database &Db, Session &Sql, int64_t Number) {
   };
   if (Count(v1::SWEEP_STATE_COMPLETE) == Sweep.shard_count())
     Sweep.set_state(v1::SWEEP_STATE_COMPLETE);
-  else if (Count(v1::SWEEP_STATE_RUNNING) > 0)
+  else if (IsHeld || Count(v1::SWEEP_STATE_RUNNING) > 0)
     Sweep.set_state(v1::SWEEP_STATE_RUNNING);
   else
     Sweep.set_state(v1::SWEEP_STATE_INCOMPLETE);

@@ -7,6 +7,9 @@
 
 namespace passblame {
 
+/// A row of `shards` with this position is for no shard. See holdSweep().
+inline constexpr int64_t HoldPosition = -1;
+
 /// Reads a sweep with its shards, its state and its totals.
 v1::Sweep readSweep(const Database &Db, Session &Sql, int64_t Number);
 

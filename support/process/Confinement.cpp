@@ -96,7 +96,7 @@ void confineThread(const Confinement &Limits, const fs::path &Folder) {
                     .Writable = Folder};
   Rights.Runnable.insert(Rights.Runnable.end(),
                          {"/bin", "/lib", "/lib64", "/usr/bin", "/usr/lib",
-                          "/usr/lib64", "/etc/ld.so.cache"});
+                          "/usr/lib64", "/etc/ld.so.cache", "/proc/cpuinfo"});
   restrictFiles(Rights);
   restrictSyscalls();
 }

@@ -4,6 +4,7 @@
 #include "support/text/Phrases.h"
 
 #include <absl/strings/str_replace.h>
+#include <cmath>
 #include <fmt/format.h>
 
 namespace passblame {
@@ -12,10 +13,9 @@ std::string toolWithFlags(const ReproContext &Context, const ReproCase &Case) {
   if (!Context.compiler().empty())
     return compilerWithFlags(Context);
   std::string Line = Context.isInOpt() ? "opt" : "llc";
-  for (const std::string &Plugin : Context.request().plugins())
-    Line +=
-        " " + shellQuote((Context.isInOpt() ? "-load-pass-plugin=" : "-load=") +
-                         Plugin);
+  for (const std::string &Option :
+       Context.pluginWords(Context.isInOpt() ? "-load-pass-plugin=" : "-load="))
+    Line += " " + Option;
   for (const std::string &Flag : Context.Flags) {
     // A single pass has no extension points.
     bool IsIdle = Case.Spec.form() == v1::Reproducer::FORM_ALONE &&
@@ -44,6 +44,33 @@ std::string stripCommand(const ReproContext &Context, const ReproCase &Case) {
          (Context.Finding.caused_by_cfi() ? " | grep -v CFI_INSTRUCTION" : "");
 }
 
+std::string plainCommand(const ReproContext &Context, const ReproCase &Case) {
+  if (!Context.isVariance())
+    return "";
+  return fmt::format("cat {} | {} >{}", Case.inputName(),
+                     stripCommand(Context, Case), Case.plainName());
+}
+
+std::string extractCommand(const std::string &Function) {
+  return "llvm-extract -S -preserve-ll-uselistorder -keep-const-init " +
+         shellQuote("-func=" + Function);
+}
+
+std::string limitCommands(double Seconds, uint64_t MemoryMib) {
+  // The tool's own code takes address space too.
+  constexpr uint64_t CodeMib = 512;
+  return fmt::format("ulimit -S -t {}; ulimit -v {}", std::ceil(Seconds),
+                     (MemoryMib + CodeMib) * 1024);
+}
+
+std::string limitCommands(const ReproContext &Context, const ReproCase &Case) {
+  // One pass needs far less time than a whole run may.
+  double Seconds = Context.request().timeout_seconds();
+  if (Case.Spec.form() == v1::Reproducer::FORM_ALONE)
+    Seconds = std::min(Seconds, 10.0);
+  return limitCommands(Seconds, Context.request().memory_limit_mib());
+}
+
 // Filters that leave only the code, without debug info, names and numbering.
 // llc gives a module without a target its own, which is no change of the code.
 static constexpr const char *CodeOfIR =
@@ -69,6 +96,10 @@ std::string codeAfter(const ReproContext &Context, const ReproCase &Case,
   if (!Context.compiler().empty())
     return codeAfterClang(Context, More);
   std::string Run = toolCommand(Context, Case) + More;
+  // A loss is in the metadata, of which only the numbers have to go.
+  if (isFromListener(Context.Finding))
+    return fmt::format("{} | {} | sed -e '/^!/d' -e 's/![0-9][0-9]*/!/g'", Run,
+                       extractCommand(Context.Finding.function()));
   if (Context.isInOpt())
     return Run + " | " + CodeOfIR;
   if (!stopsEarly(Case.Spec))
@@ -97,9 +128,17 @@ std::string failingCommand(const ReproContext &Context, const ReproCase &Case,
   if (Kind == v1::FINDING_KIND_MACHINE_VERIFIER)
     Run += " -verify-machineinstrs";
   // llc does not verify between its IR passes, but it does verify its input.
-  if (Kind == v1::FINDING_KIND_VERIFIER && Case.Spec.ends_in_ir())
-    return fmt::format("{} -o - {} | {}opt -passes=verify -disable-output", Run,
-                       Input, IRInMachineIR);
+  if (Kind == v1::FINDING_KIND_VERIFIER && Case.Spec.ends_in_ir()) {
+    std::string Verify =
+        fmt::format("{} -o - {} | {} | opt -passes=verify -disable-output", Run,
+                    Input, IRInMachineIR);
+    if (Case.Source.empty())
+      return Verify;
+    // Some broken IR does not even parse, and then only a whole run gets the
+    // verifier's own words. Without a trial, it is not known which will do.
+    return fmt::format("{} -o /dev/null {}\n{}",
+                       toolCommand(Context, {Context.Whole}), Input, Verify);
+  }
   return fmt::format("{} -o /dev/null {}", Run, Input);
 }
 
@@ -119,8 +158,31 @@ static const char *textOption(const ReproContext &Context) {
   return Context.isInOpt() && Context.compiler().empty() ? " -S" : "";
 }
 
+/// Returns the command that prints what the pass does to the function.
+static std::string printingCommand(const ReproContext &Context,
+                                   const ReproCase &Case) {
+  const v1::Finding &Finding = Context.Finding;
+  // llc can print the changes of its passes only in machine code.
+  std::vector<std::string> Options{"-print-before=" + passName(Finding),
+                                   "-print-after=" + passName(Finding)};
+  if (Context.isInOpt())
+    Options = {"-print-changed=diff-quiet"};
+  // opt does not know the names of a plugin's passes.
+  if (Context.isInOpt() && !Finding.pass().empty() &&
+      Context.pluginWords("").empty())
+    Options.push_back("-filter-passes=" + Finding.pass());
+  if (!Finding.function().empty())
+    Options.push_back("-filter-print-funcs=" + Finding.function());
+  return fmt::format(
+      "{} {} {} {}", toolCommand(Context, Case), shellJoin(Options),
+      Context.isInOpt() ? "-disable-output" : "-o /dev/null", Case.inputName());
+}
+
 std::string commands(const ReproContext &Context, const ReproCase &Found) {
+  if (isFromListener(Context.Finding))
+    return printingCommand(Context, Found);
   std::string Run = toolCommand(Context, Found) + textOption(Context);
+  std::string Failing = failingCommand(Context, Found, Found.inputName());
   switch (Context.Finding.kind()) {
   case v1::FINDING_KIND_DEBUG_VARIANCE:
     return fmt::format("{0} -o - {1}\n{0} -o - {2}", Run, Found.plainName(),
@@ -128,40 +190,57 @@ std::string commands(const ReproContext &Context, const ReproCase &Found) {
   case v1::FINDING_KIND_NONDETERMINISM:
   case v1::FINDING_KIND_MISCOMPILE:
     return Run + " -o - " + Found.inputName();
+  case v1::FINDING_KIND_HANG:
+  case v1::FINDING_KIND_OUT_OF_MEMORY:
+    return fmt::format("({}; {})", limitCommands(Context, Found), Failing);
   default:
-    return failingCommand(Context, Found, Found.inputName());
+    return Failing;
   }
 }
 
 std::string driverCommands(const ReproContext &Context,
                            const ReproCase &Found) {
-  const v1::Counterexample &Shown = Context.Finding.counterexample();
+  const v1::Finding &Finding = Context.Finding;
+  const v1::Counterexample &Shown = Finding.counterexample();
   bool IsProgram = Shown.difference() == v1::DIFFERENCE_PROGRAM &&
                    Shown.undefined_at().empty();
+  // A driver fits the module only as it is around the pass.
+  bool StopsAtPass = !Found.Source.empty() && Finding.has_opt_bisect_limit();
   if ((Shown.driver().empty() && !IsProgram) || !Context.compiler().empty() ||
-      (Context.isInOpt() && !IsProgram &&
+      (Context.isInOpt() && !IsProgram && !StopsAtPass &&
        Found.Spec.form() != v1::Reproducer::FORM_ALONE))
     return "";
   auto Run = [&](const std::string &Tool, const char *Level,
                  const char *Result) {
     if (IsProgram)
       return fmt::format("{} -S {} | lli {}", Tool, Found.inputName(), Level);
-    return fmt::format("{} -S {} | cat - driver.ll | lli {} "
-                       "-entry-function=passblame_driver; echo $?  # {}",
-                       Tool, Found.inputName(), Level, Result);
+    return fmt::format("{} -S {} | cat - {} | lli {} "
+                       "-entry-function=passblame_driver; echo \"{}: $?\"",
+                       Tool, Found.inputName(), Found.driverName(), Level,
+                       Result);
   };
+  const char *Right = "before the pass (0 is right)",
+             *Wrong = "after the pass (0 is right)";
   // lli has the code generator's passes too.
   if (!Context.isInOpt())
-    return Run("opt", "-O2", "1: wrong");
-  return Run("opt", "-O0", "0: right") + "\n" +
-         Run(toolCommand(Context, Found), "-O0", "1: wrong");
+    return Run("opt", "-O2", Wrong);
+  std::string Before = "opt", After = toolCommand(Context, Found);
+  if (StopsAtPass) {
+    unsigned Limit = Finding.opt_bisect_limit() - Finding.bisect_offset();
+    constexpr const char *Limited = "{} -opt-bisect-limit={} 2>/dev/null";
+    Before = fmt::format(Limited, After, Limit - 1);
+    After = fmt::format(Limited, After, Limit);
+  }
+  return Run(Before, "-O0", Right) + "\n" + Run(After, "-O0", Wrong);
 }
 
 v1::Reproducer withCommands(const ReproContext &Context,
                             v1::Reproducer Stored) {
   ReproCase Shown{Stored};
   Stored.mutable_input()->set_name(Shown.inputName());
-  if (Context.findUnsafe(Shown))
+  // The flags of such a case are not those of the finding's request.
+  if (Context.findUnsafe(Shown) || isRegression(Context.Finding) ||
+      !Stored.llvm_version().empty())
     Stored.clear_commands();
   else if (Context.isVariance())
     Stored.set_commands(

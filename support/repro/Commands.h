@@ -11,6 +11,12 @@ namespace passblame {
 inline constexpr const char *IRInMachineIR =
     R"(sed -e '1d' -e '/^\.\.\./,$d' -e 's/^  //')";
 
+/// Makes the folder $work, which is removed when the shell ends.
+inline constexpr const char *MakeWorkFolder = R"sh(work=${TMPDIR:-/tmp}/repro.$$
+mkdir -m 700 "$work" || exit 2
+trap 'rm -r "$work"' EXIT
+)sh";
+
 /// Returns the tool of the finding's stage with its flags.
 std::string toolWithFlags(const ReproContext &Context, const ReproCase &Case);
 /// The same with the case's passes.
@@ -18,6 +24,17 @@ std::string toolCommand(const ReproContext &Context, const ReproCase &Case);
 
 /// Returns a filter that removes the debug info from the case's input.
 std::string stripCommand(const ReproContext &Context, const ReproCase &Case);
+
+/// For a variance: the command that writes the case's plainName().
+std::string plainCommand(const ReproContext &Context, const ReproCase &Case);
+
+/// Returns a filter that leaves only this function in a module.
+std::string extractCommand(const std::string &Function);
+
+/// For a hang: the commands that end the tool as the finding's limits did.
+std::string limitCommands(const ReproContext &Context, const ReproCase &Case);
+/// Returns the commands that hold a tool to these limits.
+std::string limitCommands(double Seconds, uint64_t MemoryMib);
 
 /// Returns the command that shows the failure. \p Input is quoted already.
 std::string failingCommand(const ReproContext &Context, const ReproCase &Case,
@@ -49,7 +66,7 @@ std::vector<std::string> runLines(const ReproContext &Context,
                                   const ReproCase &Case);
 
 /// For wrong code: the commands that run the counterexample, with the finding's
-/// driver as driver.ll. Empty if running cannot show it.
+/// driver as the case's driverName(). Empty if running cannot show it.
 std::string driverCommands(const ReproContext &Context, const ReproCase &Found);
 
 } // namespace passblame

@@ -21,10 +21,12 @@ std::string compilerWithFlags(const ReproContext &Context) {
   std::string Line = Compiler == "clang" ? "clang -cc1 -w" : Compiler;
   if (!Context.Flags.empty())
     Line += " " + shellJoin(Context.Flags);
-  for (const std::string &Plugin : Context.request().plugins())
-    Line += " " + (Compiler == "clang"
-                       ? shellJoin({"-load", Plugin, "-fpass-plugin=" + Plugin})
-                       : shellQuote("--load-pass-plugin=" + Plugin));
+  if (Compiler == "clang")
+    for (const std::string &Plugin : Context.pluginWords(""))
+      Line += " -load " + Plugin;
+  for (const std::string &Option : Context.pluginWords(
+           Compiler == "clang" ? "-fpass-plugin=" : "--load-pass-plugin="))
+    Line += " " + Option;
   for (const std::string &Option : Context.request().llvm_options())
     if (!isFromTest(Context.Finding))
       Line += forLlvm(Context, Option);
@@ -38,9 +40,9 @@ std::string failingCompilation(const ReproContext &Context,
   std::string Run = compilerWithFlags(Context);
   if (Context.Finding.kind() == v1::FINDING_KIND_MACHINE_VERIFIER)
     Run += forLlvm(Context, "-verify-machineinstrs");
-  if (Case.BisectLimit)
-    Run += forLlvm(Context,
-                   fmt::format("-opt-bisect-limit={}", *Case.BisectLimit));
+  if (Case.Spec.has_bisect_limit())
+    Run += forLlvm(
+        Context, fmt::format("-opt-bisect-limit={}", Case.Spec.bisect_limit()));
   bool Verifies = Context.Finding.kind() == v1::FINDING_KIND_VERIFIER;
 
   if (Compiler == "ld.lld")

@@ -4,7 +4,6 @@
 #include "support/repro/Commands.h"
 #include "support/text/Phrases.h"
 
-#include <cmath>
 #include <fmt/format.h>
 
 namespace passblame {
@@ -226,9 +225,7 @@ static std::string testOfGap(const RegressionCase &Case) {
   case v1::METRIC_VECTORIZATION:
     return R"sh([ "$b" -lt "$a" ])sh";
   case v1::METRIC_TEST:
-    return "# Only your test can tell that B is worse; this shows that the "
-           "outputs differ.\n"
-           R"sh([ "$a" != "$b" ])sh";
+    return R"sh([ "$a" != "$b" ])sh";
   default:
     // One run is less exact than the best of several.
     double Leeway = Thresholds.metric() == v1::METRIC_COMPILE_TIME ? 0.5 : 1;
@@ -238,7 +235,7 @@ static std::string testOfGap(const RegressionCase &Case) {
   }
 }
 
-std::string regressionScript(const RegressionCase &Case) {
+std::string pastedRegressionScript(const RegressionCase &Case) {
   const v1::MetricGap &Gap = Case.Finding.regression();
   std::string Crossings;
   for (bool IsBefore = true;
@@ -257,27 +254,16 @@ b=$(figure "$work"/b)
 echo "B: $b"
 {}{})sh",
                                    OfB, Crossings, testOfGap(Case));
-  // The tool's own code takes address space too.
-  constexpr uint64_t CodeMib = 512;
   if (Gap.is_endless())
-    Ending = fmt::format(R"sh((ulimit -c 0; ulimit -S -t {}; ulimit -v {}; {})
-status=$?
-[ $status -gt 128 ] && [ "$(kill -l $status)" = XCPU ] || grep -q 'out of memory' "$work"/b.times)sh",
-                         std::ceil(Case.B.request().timeout_seconds()),
-                         (Case.B.request().memory_limit_mib() + CodeMib) * 1024,
+    Ending = fmt::format(R"sh((ulimit -c 0; {}; {})
+ended=$?
+[ $ended -gt 128 ] && [ "$(kill -l $ended)" = XCPU ] || grep -q 'out of memory' "$work"/b.times)sh",
+                         limitCommands(Case.B.request().timeout_seconds(),
+                                       Case.B.request().memory_limit_mib()),
                          OfB);
-  return fmt::format(R"sh(#!/bin/sh
-# {headline}
-# A is {name_of_a}, and B is {name_of_b}. Exits with 0 exactly when B is worse.
-# Set LLVM_BIN to try another LLVM as B, and BASELINE_BIN as A.
-A={tools_of_a}
-B={tools_of_b}
-A=${{BASELINE_BIN:-$A}} B=${{LLVM_BIN:-$B}}
-CDPATH='' cd -- "$(dirname -- "$0")" || exit 2
-work=${{TMPDIR:-/tmp}}/repro.$$
-mkdir -m 700 "$work" || exit 2
-trap 'rm -r "$work"' EXIT
-
+  return fmt::format(R"sh(A=${{BASELINE_BIN:-{tools_of_a}}}
+B=${{LLVM_BIN:-{tools_of_b}}}
+{make_work}
 export NAME={name}
 figure() {{
   {figure}
@@ -288,17 +274,33 @@ a=$(figure "$work"/a)
 echo "A: $a"
 {ending}
 )sh",
-                     "headline"_a = headline(Case.Finding),
-                     "name_of_a"_a = oneLine(Gap.name_of_a()),
-                     "name_of_b"_a = oneLine(Gap.name_of_b()),
                      "tools_of_a"_a = shellQuote(Case.A.Tools),
                      "tools_of_b"_a = shellQuote(Case.B.Tools),
+                     "make_work"_a = MakeWorkFolder,
                      "name"_a = shellQuote(Gap.unit() == v1::UNIT_SECONDS
                                                ? Case.Finding.pass_label()
                                                : Case.Finding.function()),
                      "figure"_a = figureCommand(Gap.unit()),
                      "of_a"_a = Commands(Case, true).whole("\"$work\"/a"),
                      "ending"_a = Ending);
+}
+
+std::string regressionScript(const RegressionCase &Case) {
+  const v1::MetricGap &Gap = Case.Finding.regression();
+  return fmt::format(R"sh(#!/bin/sh
+# {headline}
+# A is {name_of_a}, and B is {name_of_b}. Exits with 0 exactly when {success}.
+# Set LLVM_BIN to try another LLVM as B, and BASELINE_BIN as A.
+CDPATH='' cd -- "$(dirname -- "$0")" || exit 2
+{commands})sh",
+                     "headline"_a = headline(Case.Finding),
+                     "name_of_a"_a = oneLine(Gap.name_of_a()),
+                     "name_of_b"_a = oneLine(Gap.name_of_b()),
+                     "success"_a = Gap.metric() == v1::METRIC_TEST
+                                       ? "their outputs differ; only your test "
+                                         "can tell that B is worse"
+                                       : "B is worse",
+                     "commands"_a = pastedRegressionScript(Case));
 }
 
 } // namespace passblame

@@ -29,6 +29,8 @@ std::string crossingCommands(const RegressionCase &Case);
 /// Returns repro.sh, which prints the figures of all those commands, and exits
 /// with 0 exactly if B is worse.
 std::string regressionScript(const RegressionCase &Case);
+/// Returns the commands of that script, for a person to paste into a subshell.
+std::string pastedRegressionScript(const RegressionCase &Case);
 
 } // namespace passblame
 

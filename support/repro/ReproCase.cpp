@@ -27,8 +27,18 @@ std::string ReproCase::extension() const {
   return ".ll";
 }
 
+std::string ReproCase::inputName() const {
+  if (!Source.empty() && Preparation.empty())
+    return shellQuote(Source);
+  return Prefix + "input" + extension();
+}
+
 std::string ReproCase::plainName() const {
-  return isMachineIR() ? "input-plain.mir" : "input-plain.ll";
+  return Prefix + (isMachineIR() ? "input-plain.mir" : "input-plain.ll");
+}
+
+std::string ReproCase::testName() const {
+  return Prefix + (isMachineIR() ? "test.mir" : "test.ll");
 }
 
 void ReproCase::setInput(std::string Content, bool IsMachineIR) {
@@ -100,6 +110,22 @@ static bool doesNotApply(const std::string &Name, const v1::Finding &Finding) {
          Name.find("debugify") != std::string::npos;
 }
 
+std::vector<std::string>
+ReproContext::pluginWords(const std::string &Option) const {
+  std::vector<std::string> Words;
+  for (const std::string &Plugin : request().plugins())
+    Words.push_back(shellQuote(Option + Plugin));
+  for (const std::string &Name : Safe.MissingPlugins)
+    Words.push_back(Option + inPluginFolder(Name));
+  return Words;
+}
+
+v1::Reproducer ReproContext::optimizerPasses() const {
+  v1::Reproducer Passes;
+  Passes.set_pipeline(Safe.withNewNames(Report.pipeline()));
+  return Passes;
+}
+
 std::optional<ToolOption>
 ReproContext::findUnsafe(const ReproCase &Stored) const {
   for (const ToolOption &Option : readOptions(Stored.passOptions()))
@@ -127,7 +153,7 @@ ReproContext::ReproContext(const v1::Sighting &Seen, Consent Named)
     return;
   }
   if (isInOpt())
-    Whole.set_pipeline(Safe.withNewNames(Report.pipeline()));
+    Whole.set_pipeline(optimizerPasses().pipeline());
   std::vector<std::string> Arguments(Request.arguments().begin(),
                                      Request.arguments().end());
   for (const ToolOption &Option : readOptions(Arguments)) {

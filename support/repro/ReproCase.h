@@ -13,17 +13,28 @@ namespace passblame {
 struct ReproCase {
   /// Says which passes run, and names the input.
   v1::Reproducer Spec;
-  /// The content of the module.
+  /// The content of the module, or of Source if there is one.
   std::string Input;
-  /// For a compiler that cannot verify after each pass: the -opt-bisect-limit
-  /// with which no later pass hides the break.
-  std::optional<unsigned> BisectLimit;
+
+  // Only the cases of pages have the next four.
+
+  /// The start of the name of each of its files.
+  std::string Prefix;
+  /// The file of the submitted module, if the case starts from that.
+  std::string Source;
+  /// The commands that make the input from Source, if that is not the input.
+  std::vector<std::string> Preparation;
+  /// The script has to make the input's copy without debug info.
+  bool MakesPlain = false;
 
   /// Returns ".ll", ".bc" or ".mir", or for a source ".rs" or ".f90".
   std::string extension() const;
-  std::string inputName() const { return "input" + extension(); }
+  /// A shell word, which needs no quotes unless it is Source.
+  std::string inputName() const;
   /// The name of the input's copy without debug info.
   std::string plainName() const;
+  std::string driverName() const { return Prefix + "driver.ll"; }
+  std::string testName() const;
   bool isMachineIR() const { return extension() == ".mir"; }
   void setInput(std::string Content, bool IsMachineIR = false);
 
@@ -39,6 +50,12 @@ struct ReproContext {
   explicit ReproContext(const v1::Sighting &Seen, Consent Named = {});
 
   const v1::Request &request() const { return Safe.Request; }
+
+  /// Returns each plugin's path as a shell word, after \p Option. One that the
+  /// user has not named is in the folder $PLUGIN_DIR.
+  std::vector<std::string> pluginWords(const std::string &Option) const;
+  /// Returns the optimiser's pipeline, even for a finding in llc.
+  v1::Reproducer optimizerPasses() const;
 
   /// Returns an option that makes the passes of \p Stored unsafe, if any does.
   std::optional<ToolOption> findUnsafe(const ReproCase &Stored) const;

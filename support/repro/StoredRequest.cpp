@@ -212,6 +212,10 @@ SafeRequest makeSafe(const v1::Request &Stored, const Consent &Allowed) {
   return Safe;
 }
 
+std::string inPluginFolder(const std::string &FileName) {
+  return R"("${PLUGIN_DIR:?}"/)" + shellQuote(FileName);
+}
+
 std::string describeLeftOut(const SafeRequest &Safe) {
   constexpr size_t MaxName = 60, MaxList = 400;
   std::vector<std::string> All =

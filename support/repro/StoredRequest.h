@@ -54,6 +54,9 @@ struct SafeRequest {
 };
 SafeRequest makeSafe(const v1::Request &Stored, const Consent &Allowed = {});
 
+/// Returns a shell word for the user's own copy of the plugin \p FileName.
+std::string inPluginFolder(const std::string &FileName);
+
 /// Lists what the command line of \p Safe lacks, as in "-a, -b, the plugin
 /// c.so".
 std::string describeLeftOut(const SafeRequest &Safe);

@@ -1,6 +1,9 @@
 #include "support/text/Reasons.h"
 
+#include "support/text/Excerpt.h"
+
 #include <functional>
+#include <re2/re2.h>
 
 namespace passblame {
 namespace {
@@ -96,6 +99,23 @@ static std::string startOfDetail(const v1::Reason &Why) {
   return Detail.substr(0, std::min(End, Detail.find("; ")));
 }
 
+/// Returns the first line of a diagnostic, without the program, the place and
+/// the function before it, and without the names that it quotes.
+static std::string causeOfRefusal(const v1::Reason &Why,
+                                  const std::string &Path) {
+  static const RE2 Place(R"(^(\S+: |[^:]*:\d+(:\d+)?: |in function .*?\): )+)",
+                         RE2::Latin1);
+  static const RE2 Quoted(R"re( ('[^']*'|"[^"]*"|`[^`]*`))re", RE2::Latin1);
+  static const RE2 Node(R"(^\w+ = .*> \d+ )", RE2::Latin1);
+  std::string Cause = firstLine(factOf(Why, "detail"));
+  if (size_t At = Cause.find(Path); At != std::string::npos && !Path.empty())
+    Cause.replace(At, Path.size(), "FILE");
+  RE2::Replace(&Cause, Place, "");
+  RE2::Replace(&Cause, Node, "");
+  RE2::GlobalReplace(&Cause, Quoted, " '...'");
+  return Cause;
+}
+
 std::string summarize(const v1::Reason &Why, const std::string &Path) {
   // LLVM's parsers start a diagnostic with the place in the file.
   bool IsDiagnostic = Why.code() == v1::REASON_LOADER_REFUSES &&
@@ -103,14 +123,18 @@ std::string summarize(const v1::Reason &Why, const std::string &Path) {
   if (IsDiagnostic || Why.code() == v1::REASON_PARSE_ERROR)
     return "the input does not parse";
 
-  return fill(wordingOf(Why.code()).Summary, [&](const std::string &Name) {
+  auto Fact = [&](const std::string &Name) {
     if (Name == "cause")
       return summarize(Why.cause(), Path);
     if (Name == "detail")
       return startOfDetail(Why);
     std::string Value = factOf(Why, Name);
     return Name == "file" && Value == Path ? "the input" : Value;
-  });
+  };
+  std::string Summary = fill(wordingOf(Why.code()).Summary, Fact);
+  bool IsRefusal = Why.code() == v1::REASON_PASS_REFUSES ||
+                   Why.code() == v1::REASON_COMPILER_REFUSES;
+  return IsRefusal ? Summary + ": " + causeOfRefusal(Why, Path) : Summary;
 }
 
 void setReason(v1::Report &Report, const v1::Reason &Why) {

@@ -1,6 +1,7 @@
 #include "support/text/SweepPhrases.h"
 
 #include "support/text/EnumNames.h"
+#include "support/text/Regressions.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -58,7 +59,7 @@ static Words describeChanges(const v1::SweepReport &Report) {
     Parts.push_back(
         count(Report.no_longer_checked(), "entry is", "entries are") +
         " no longer checked");
-  if (Parts.empty())
+  if (Parts.empty() && Report.error().empty())
     Parts.emplace_back("nothing new");
   for (auto [Number, What] :
        {std::pair{Counts[v1::CHANGE_UNCHANGED], "unchanged"},
@@ -86,9 +87,45 @@ static std::string describeFindings(const v1::SweepReport &Report) {
   return count(Report.groups_size(), "group", "groups") + " of findings";
 }
 
+std::string describeState(const v1::Sweep &Sweep) {
+  const v1::Totals &Sums = Sweep.totals();
+  if (Sweep.state() == v1::SWEEP_STATE_RUNNING)
+    return "still running";
+  if (Sweep.state() != v1::SWEEP_STATE_COMPLETE)
+    return "did not finish";
+  if (Sweep.build().exit_status())
+    return "the build failed";
+  if (Sweep.build().has_lost_steps())
+    return "steps of the build are lost";
+  if (Sums.clean() + Sums.finding() == 0)
+    return "nothing was checked";
+  return Sums.usage_error() ? "LLVM does not accept a command" : "complete";
+}
+
+bool hasWholeResult(const v1::Sweep &Sweep) {
+  const v1::Totals &Sums = Sweep.totals();
+  return Sweep.state() == v1::SWEEP_STATE_COMPLETE && isWhole(Sweep.build()) &&
+         Sums.clean() + Sums.finding() > 0 && !Sums.usage_error();
+}
+
+/// Says what is wrong with a report that has an error.
+static std::string describeTrouble(const v1::SweepReport &Report) {
+  if (!Report.has_shard())
+    return describeState(Report.sweep());
+  // The other shards do not count.
+  v1::Sweep Own;
+  *Own.mutable_totals() = Report.totals();
+  for (const v1::Shard &Shard : Report.sweep().shards())
+    if (Shard.index() == Report.shard())
+      Own.set_state(Shard.state());
+  return describeState(Own);
+}
+
 std::string headline(const v1::SweepReport &Report) {
   Words Parts = describeChanges(Report);
-  if (Parts.empty())
+  bool HasError = !Report.error().empty();
+  // Such a sweep cannot tell that there is nothing to find.
+  if (Parts.empty() && (!HasError || Report.totals().finding()))
     Parts.push_back(describeFindings(Report));
   const v1::Totals &Sums = Report.totals();
   size_t Unchecked =
@@ -98,10 +135,13 @@ std::string headline(const v1::SweepReport &Report) {
   if (size_t Unverified = countUnverified(Report))
     Parts.push_back(count(Unverified, "file", "files") +
                     " only watched for crashes and hangs");
-  if (Report.error().empty())
-    return join(Parts);
-  return (Report.sweep().has_build() ? "incomplete: " : "so far: ") +
-         join(Parts);
+  return join({HasError ? describeTrouble(Report) : "", join(Parts)}, "; ");
+}
+
+std::string describeCost(const v1::PassCost &Cost) {
+  return Cost.unit() == v1::UNIT_TEST
+             ? count(Cost.count(), "test", "tests")
+             : describeFigure(Cost.unit(), Cost.cost());
 }
 
 std::string describe(const v1::Regression &Worse) {

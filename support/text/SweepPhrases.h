@@ -35,6 +35,14 @@ std::vector<std::string> describeCoverage(const v1::SweepReport &Report);
 /// Such as "commit=5be2 os=linux".
 std::string labelsOf(const v1::Sweep &Sweep);
 
+/// Such as "96 bytes".
+std::string describeCost(const v1::PassCost &Cost);
+
+/// Whether \p Sweep has run to its end, and has checked anything.
+bool hasWholeResult(const v1::Sweep &Sweep);
+/// Such as "complete", "did not finish" or "nothing was checked".
+std::string describeState(const v1::Sweep &Sweep);
+
 } // namespace passblame
 
 #endif

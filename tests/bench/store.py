@@ -13,7 +13,8 @@ from measure import BIN, Cost, best_of, cost, daemon
 PAGES = ["/", "/passes", "/passes/pass-3", "/passes/pass-3?target=aarch64&llvm=22", "/groups",
          "/groups/{group}", "/findings", "/findings?kind=crash&llvm=19", "/findings/{finding}",
          "/sweeps", "/sweeps/nightly", "/jobs", "/jobs/{job}", "/groups?sweep=nightly",
-         "/groups?label=night%3D1", "/groups?since=2d", "/findings?function=function_50"]
+         "/groups?label=night%3D1", "/groups?since=2d", "/findings?function=function_50",
+         "/unchecked/nightly"]
 QUERIES = ["passes", "passes --target aarch64 --kind crash", "passes --sweep nightly",
            "passes --since 2d", "groups", "groups --pass pass-3 --llvm 19",
            "groups --label night=1", "findings", "findings --pass pass-3", "findings --llvm 20",

@@ -76,6 +76,22 @@ def blame(report):
             for f in report["findings"]]
 
 
+def failing_cases():
+    for path in sorted((TESTS / "cases").rglob("case.json")):
+        case = json.loads(path.read_text())
+        verdict = case["expect"]["22"]["verdict"]
+        if verdict == "clean" or path.parent.parent.name == "metadata" or case.get("needs_test"):
+            continue
+        tool = (["opt", f"-passes={case['pipeline']}"] if case["stage"] == "opt"
+                else ["llc", *case["llc_args"]])
+        check = "wrong-code" if verdict == "miscompile" else "verify"
+        options = ["--debug-info", case["debug"]] if "debug" in case else ["--checks", check]
+        if verdict == "hang":
+            options += ["--timeout", "1"]
+        yield path.parent.name, [*options, "--", *tool, *case["llvm_args"],
+                                 path.with_name("input.ll")]
+
+
 class Test(unittest.TestCase):
     maxDiff = None
 

@@ -14,8 +14,8 @@ LINES = "# Who may call.\nread reader {reader}\nsubmit ci {ci}\nsubmit bot {bot}
         "admin root {root}\n".format(**TOKENS)
 ROLES = {
     "read": "Download Wait GetJob ListJobs GetFinding ListFindings GetGroup ListGroups RankPasses "
-            "GetSweep ListSweeps ListEntries GetReproducer ListToolchains",
-    "submit": "FindMissing Upload Submit Cancel RunSweep Try Record PutReproducer",
+            "GetSweep ListSweeps ListEntries GetReproducer ListToolchains Try",
+    "submit": "FindMissing Upload Submit Cancel RunSweep Record PutReproducer",
     "admin": "Triage CollectGarbage Backup"}
 
 

@@ -9,26 +9,11 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from harness import BIN, BUG, FAULTS, HAS_19, TESTS, VICTIMS, Test, descendants, eventually, run
+from harness import (BIN, BUG, FAULTS, HAS_19, TESTS, VICTIMS, Test, descendants, eventually,
+                     failing_cases, run)
 
 TRIVIAL = "define void @trivial() {\n  ret void\n}\n"
 SINK = TESTS / "cases/debug/x86-machine-sink-past-eh-label/input.ll"
-
-
-def failing_cases():
-    for path in sorted((TESTS / "cases").rglob("case.json")):
-        case = json.loads(path.read_text())
-        verdict = case["expect"]["22"]["verdict"]
-        if verdict == "clean" or path.parent.parent.name == "metadata" or case.get("needs_test"):
-            continue
-        tool = (["opt", f"-passes={case['pipeline']}"] if case["stage"] == "opt"
-                else ["llc", *case["llc_args"]])
-        check = "wrong-code" if verdict == "miscompile" else "verify"
-        options = ["--debug-info", case["debug"]] if "debug" in case else ["--checks", check]
-        if verdict == "hang":
-            options += ["--timeout", "1"]
-        yield path.parent.name, [*options, "--", *tool, *case["llvm_args"],
-                                 path.with_name("input.ll")]
 
 
 class ReproTest(Test):
@@ -67,7 +52,7 @@ class Cases(ReproTest):
         forms = []
         for name, arguments in failing_cases():
             with self.subTest(case=name):
-                summary = self.repro(self.check(*arguments, status=1), *words)
+                summary = self.repro(self.check(*arguments, status=1), "--llvm", "22", *words)
                 self.assertEqual(summary["notes"], [])
                 self.assert_shows_only_its_bug()
                 forms.append(summary["reproducer"]["form"])

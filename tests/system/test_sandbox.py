@@ -12,6 +12,14 @@ class Sandbox(Test):
         self.assertIn(str(named), report["error"])
         self.assertNotIn("output", report)
 
+    def test_what_llvm_reads_for_the_native_cpu_is_there(self):
+        """On x86 LLVM asks the processor itself, so the module reads that file in its place."""
+        module = self.write("in.ll", VICTIMS.read_text()
+                            + 'module asm ".incbin \\22/proc/cpuinfo\\22"\n')
+        self.check("--output", self.folder / "out.o", "--checks", "verify", "--", "llc",
+                   "-mcpu=native", "-filetype=obj", module, status=0)
+        self.assertIn(b"processor", (self.folder / "out.o").read_bytes())
+
     def test_assembly_cannot_read_a_file(self):
         canary = self.write("canary", "nop\n")
         for directive in (".incbin", ".include"):

@@ -50,7 +50,7 @@ class StoredTest(Test):
 
     def commands(self, path):
         with build_opener(ProxyHandler({})).open(self.logged("serving ") + path) as page:
-            text = re.sub(r"<p>Left out here.*", "", page.read().decode())
+            text = re.sub(r"(<p>Left out here|- Left out of that command).*", "", page.read().decode())
         return html.unescape("\n".join(re.findall(r"<(?:pre|code)>(.*?)</", text, re.DOTALL)))
 
 
@@ -118,7 +118,9 @@ class Options(StoredTest):
         self.repro(finding, "--load-pass-plugin", mine)
         self.assertIn(f"-load-pass-plugin={mine}", self.written())
         self.assertNotIn(FAULTS, self.written())
-        self.assertNotIn("-load", self.commands(f"/findings/{finding}"))
+        self.assertEqual(set(re.findall(r"-load-pass-plugin.(\S+)",
+                                        self.commands(f"/findings/{finding}"))),
+                         {'"${PLUGIN_DIR:?}"/faults.so'})
 
     def test_the_advice_works_for_a_pasted_plugin_and_a_copy_of_it(self):
         self.where = ["--db", self.folder / "own.db"]
@@ -146,7 +148,7 @@ class Options(StoredTest):
             self.api.rpc.PutReproducer(messages.proto_dot_job__pb2.Reproducer(
                 **stored, pipeline=pipeline))
             shown = self.commands(f"/findings/{finding}")
-            self.assertEqual("input.ll" in shown.split(), is_used)
+            self.assertEqual("00000000-input.ll" in shown.split(), is_used)
             self.assertEqual(self.repro(finding)["cached"], is_used)
             self.assertNotRegex(shown + self.written(), "evil|dot-cfg")
         finding = self.plant({"pipeline": "function(view-cfg),default<O2>"})

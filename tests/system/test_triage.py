@@ -151,6 +151,13 @@ class Formats(SweepTest):
         [again] = log["runs"][0]["results"]
         self.assertEqual((again["partialFingerprints"], again["baselineState"]),
                          (result["partialFingerprints"], "unchanged"))
+        self.assertRegex(result["partialFingerprints"]["primaryLocationLineHash"], r"^\w{16}:1$")
+
+        known = self.write("known", result["ruleId"])
+        [run] = json.loads(self.output("sarif", "corpus", "--known", known, status=0))["runs"]
+        self.assertEqual(run["results"], [])
+        self.assertEqual(run["invocations"][0]["toolExecutionNotifications"][0]["associatedRule"],
+                         {"id": result["ruleId"]})
 
     def test_markdown(self):
         text, _, code = self.output("markdown").partition("```text")

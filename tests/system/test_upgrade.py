@@ -30,6 +30,7 @@ class Upgrade(Test):
         for command, old in answers.items():
             self.assertHolds(self.json(*command.split()), old)
         [group] = answers["groups"]["groups"]
+        self.assertEqual(len(self.json("findings", "--function", "count_quiet")["findings"]), 1)
         self.assertTrue(self.json("repro", group["id"], "-o", self.folder / "bug")["cached"])
 
     def test_a_stored_sweep_that_failed_its_gate_is_no_baseline(self):

@@ -2,71 +2,44 @@
 
 import base64
 import os
-import shutil
 import signal
 import subprocess
-from urllib.error import HTTPError
-from urllib.request import ProxyHandler, Request, build_opener
+import unittest
+from urllib.parse import quote
 
-from harness import BUG, FAULTS, HANG, TESTS, VICTIMS, eventually, run
-from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
+from browser import BrowserTest
+from harness import BUG, HAS_19, TESTS, VICTIMS, eventually
+from pages import WebTest, fetch, paste
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
-from sweeping import SweepTest
 
 HOSTILE = "<script>alert(1)</script>{{title}}'&amp;"
+LATE_BREAK = """define void @f(ptr %p, i32 %n, float %gain, i1 %muted) {
+  ; filler
+  %level = select i1 %muted, float 1.0, float %gain, !fpmath !0
+  %step = fptosi float %level to i32
+  store i32 %step, ptr %p
+  ret void
+}
+!0 = !{float 3.0}
+"""
+# By the formula of WCAG: of each token to its background, and of a changed line to the page.
+CONTRASTS = """
+  const light = color => color.match(/[\\d.]+/g).slice(0, 3).map(part => part / 255)
+    .map(part => part < .04045 ? part / 12.92 : ((part + .055) / 1.055) ** 2.4)
+    .reduce((sum, part, at) => sum + part * [.2126, .7152, .0722][at], .05);
+  const ratio = (...two) => Math.max(...two.map(light)) / Math.min(...two.map(light));
+  const behind = element => {
+    const own = getComputedStyle(element).backgroundColor;
+    return own == "rgba(0, 0, 0, 0)" ? behind(element.parentElement) : own;
+  };
+  const all = selector => [...document.querySelectorAll(selector)];
+  return {text: all(".diff td span, .diff td.line").map(
+            each => ratio(getComputedStyle(each).color, behind(each))),
+          tint: all("td.old, td.new").map(each => ratio(behind(each), behind(document.body)))};"""
 
 
-def fetch(url, method=None, **headers):
-    try:
-        return build_opener(ProxyHandler({})).open(Request(url, headers=headers, method=method))
-    except HTTPError as refusal:
-        return refusal
-
-
-class WebTest(SweepTest):
-    def serve(self, *words):
-        self.start_daemon("--http", "127.0.0.1:0", "--allow-plugin", FAULTS, *words)
-        self.url = self.logged("serving ")
-
-
-class InBrowser(WebTest):
-    @classmethod
-    def setUpClass(cls):
-        options = webdriver.ChromeOptions()
-        # It looks up no name, and so reaches nothing but the test's own server.
-        for flag in ("--headless", "--no-sandbox", "--no-proxy-server", "--disable-dev-shm-usage",
-                     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"):
-            options.add_argument(flag)
-        options.ignore_local_proxy_environment_variables()
-        options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-        cls.browser = webdriver.Chrome(service=Service(shutil.which("chromedriver")),
-                                       options=options)
-        cls.addClassCleanup(cls.browser.quit)
-
-    def setUp(self):
-        super().setUp()
-        self.serve()
-        self.browser.set_window_size(1280, 900)
-
-    def tearDown(self):
-        self.browser.get("about:blank")
-        self.assertEqual([line["message"] for line in self.browser.get_log("browser")], [])
-
-    def all(self, selector):
-        return self.browser.find_elements(By.CSS_SELECTOR, selector)
-
-    def texts(self, selector):
-        return self.browser.execute_script(
-            "return [...document.querySelectorAll(arguments[0])].map(e => e.innerText)", selector)
-
-    def follow(self, text):
-        self.browser.find_element(By.PARTIAL_LINK_TEXT, text).send_keys(Keys.ENTER)
-
-    def open_finding(self, report):
-        self.browser.get(f"{self.url}/findings/{report['findings'][0]['id']}")
-
+class InBrowser(BrowserTest):
     def test_a_regression_has_both_results_and_a_plot(self):
         report = self.json("regress", VICTIMS, "-p", "function(sroa)", "-p",
                            "function(sroa,reg2mem)", "--min-growth", "1", status=1)
@@ -78,6 +51,8 @@ class InBrowser(WebTest):
         self.assertEqual(guilty.get_attribute("textContent"),
                          f"After reg2mem: {figures['a']} instructions in A, "
                          f"{figures['b']} instructions in B")
+        self.assertEqual(self.texts(".facts td")[:2],
+                         [f"{figures[side]} instructions" for side in "ab"])
         self.assertGreater(self.all(".plot polyline.b")[0].rect["width"], 500)
 
     def test_from_the_overview_to_a_reproducer(self):
@@ -96,36 +71,56 @@ class InBrowser(WebTest):
         saved = self.folder / "saved"
         self.browser.execute_cdp_cmd("Browser.setDownloadBehavior",
                                      {"behavior": "allow", "downloadPath": str(saved)})
-        self.follow("input.ll")
-        eventually((saved / "input.ll").exists)
-        self.assertEqual((saved / "input.ll").read_text(),
-                         (self.folder / "bug/input.ll").read_text())
+        name = command[2][:8] + "-input.ll"
+        self.follow(name)
+        eventually((saved / name).exists)
+        self.assertEqual((saved / name).read_text(), (self.folder / "bug/input.ll").read_text())
         self.all(".command button")[0].send_keys(Keys.ENTER)
         copied = self.browser.execute_script("return getSelection().toString()")
-        self.assertIn("fpmath requires", run("sh", "-c", copied, cwd=saved).stderr)
+        self.assertIn("fpmath requires", paste(copied, saved).stdout)
 
-    def test_the_command_shows_the_finding_on_the_download(self):
-        cases, source = TESTS / "cases", TESTS / "inputs/checksum.c"
-        for words, shown in (
-                ([cases / "verify/inline-mixes-convergence-control-hidden/input.ll", "--codegen"],
-                 "Cannot mix controlled"),
-                (["--", "llc", "-mtriple=lanai",
-                  cases / "verify/lanai-branch-folder-barrier/input.ll"], "Bad machine code"),
-                ([cases / "debug/wasm-reg-coloring/input.ll", "--codegen"], "wasm-reg-coloring"),
-                (["--checks", "debug-loss", "--", "clang", "-O2", "-g", "-c", source],
-                 "loses debug info")):
-            self.open_finding(self.check(*words, status=1))
-            [link] = self.all("a[download]")
-            self.assertIn(link.text[-3:], (".ll", ".bc"))
-            (self.folder / link.text).write_bytes(fetch(link.get_attribute("href")).read())
-            again = run("sh", "-c", self.texts(".command pre")[0], cwd=self.folder,
-                        env={**os.environ, "PASSBLAME_SERVER": self.where[1]})
-            self.assertIn(shown, again.stdout + again.stderr)
+        self.all("summary")[0].click()
+        self.assertEqual(self.texts("details[open] pre"),
+                         [(self.folder / "bug/report.md").read_text()])
 
-    def test_the_command_has_the_limit_that_a_hang_needs(self):
-        self.open_finding(self.inject("fault-function<debug-only-hang;leaf>", "--timeout", "0.5",
-                                      "--exhaustive", status=1))
-        self.assertIn("--exhaustive --timeout 0.5 ", self.texts(".command pre")[0])
+    def test_a_counterexample_and_the_engine(self):
+        case = TESTS / "cases/wrong-code/constraint-elimination-int64-min-offset/input.ll"
+        words = [case, "-p", "constraint-elimination", "--checks", "wrong-code"]
+        for llvm, engine in (("22", "linked engine"), ("/usr/lib/llvm-16", "stock engine")):
+            self.open_finding(report := self.check(*words, "--llvm", llvm, status=1))
+            self.assertIn(engine, self.texts("p.faint")[0])
+            shown = report["findings"][0]["counterexample"]
+            facts = dict(zip(self.texts(".facts th"), self.texts(".facts td")))
+            self.assertLessEqual({"Before the pass": shown["before"],
+                                  "After the pass": shown["after"],
+                                  **{each["name"]: each["value"] for each in shown["inputs"]}
+                                  }.items(), facts.items())
+
+    def test_the_guilty_change_comes_first_and_the_whole_diff_is_offered(self):
+        filler = "".join(f"  %same{n} = add i32 %n, 0\n  store volatile i32 %same{n}, ptr %p\n"
+                         for n in range(100))
+        module = self.write("long.ll", LATE_BREAK.replace("  ; filler\n", filler))
+        report = self.check(module, "-p", "instcombine<no-verify-fixpoint>", status=1)
+        self.open_finding(report)
+        self.assertIn("!fpmath", self.texts(".diff tr:nth-child(-n + 12) td.new .meta"))
+        self.assertIn("earlier in the code", self.texts(".gap"))
+        self.assertEqual(len(report["findings"][0]["diff"].splitlines()), 60)
+        self.follow("The whole diff")
+        eventually(lambda: self.browser.current_url.endswith(".diff"))
+        self.assertEqual(self.texts("pre")[0].count("= add i32 %n, 0"), 100)
+        # Text has no icon of its own, so the browser asks for one.
+        self.browser.get("about:blank")
+        self.assertEqual([each for each in self.complaints() if "favicon" not in each], [])
+
+    def test_a_diff_is_easy_to_read_in_the_light_and_in_the_dark(self):
+        self.open_finding(self.check(BUG))
+        for scheme, least_tint in (("light", 1.05), ("dark", 1.35)):
+            self.browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {
+                "features": [{"name": "prefers-color-scheme", "value": scheme}]})
+            contrasts = self.browser.execute_script(CONTRASTS)
+            self.assertGreaterEqual(min(contrasts["text"]), 4.5, scheme)
+            self.assertGreaterEqual(min(contrasts["tint"]), least_tint, scheme)
+        self.browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": []})
 
     def test_hostile_text_stays_text_on_every_page_and_fits_a_phone(self):
         name = HOSTILE.replace("/", "") + ".ll"
@@ -137,7 +132,8 @@ class InBrowser(WebTest):
         file = self.write("sweep.html", self.passblame("sweep", *words, "--format", "html").stdout)
 
         self.browser.set_window_size(400, 800)
-        pending = [self.url + "/", file.as_uri(), f"{self.url}/findings?function=%22>{HOSTILE}"]
+        pending = [self.url + "/", file.as_uri(),
+                   f"{self.url}/findings?function=%22>{quote(HOSTILE)}"]
         seen, showing = set(pending), set()
         while pending:
             self.browser.get(url := pending.pop())
@@ -153,7 +149,8 @@ class InBrowser(WebTest):
                 ".map(a => a.href)"))
             pending += links - seen
             seen |= links
-        self.assertEqual(showing, {"", "passes", "groups", "findings", "sweeps", "jobs"})
+        self.assertEqual(showing, {"", "passes", "groups", "findings", "sweeps", "unchecked",
+                                   "jobs"})
 
     def test_the_strip_shows_where_the_twins_part_and_meet(self):
         self.open_finding(self.inject(
@@ -172,43 +169,6 @@ class InBrowser(WebTest):
         self.assertIn("%early", self.texts("td.new .local"))
         self.assertLess(len(self.all(".diff tr")), 12)
 
-    def test_filters_and_pages_are_in_the_url(self):
-        for number in range(52):
-            self.write(f"corpus/{number}.ll", BUG.read_text().replace("count_quiet", f"f{number}"))
-        self.sweep("corpus", "--checks", "verify")
-        self.check(BUG)
-        self.browser.get(self.url + "/findings")
-        self.all("[name=function]")[0].send_keys("f*", Keys.ENTER)
-        eventually(lambda: "function=f*" in self.browser.current_url)
-        functions = self.texts("td code")
-        self.follow("Next page")
-        eventually(lambda: "page=" in self.browser.current_url)
-        self.assertCountEqual(functions + self.texts("td code"), [f"f{n}" for n in range(52)])
-
-    def test_a_sweep_while_it_runs_and_against_the_night_before(self):
-        self.browser.get(self.url)
-        self.assertIn("passblame sweep corpus", self.texts("main")[0])
-        self.fill()
-        (self.folder / "corpus/loop").symlink_to(".")
-        self.sweep("corpus", "--name", "night")
-        words = ["sweep", *self.where, "corpus", "--name", "night", *HANG[1:4]]
-        with subprocess.Popen(["passblame", *words, "function(fault-function<hang;leaf>)"],
-                              cwd=self.folder, stdout=subprocess.DEVNULL) as sweep:
-            try:
-                eventually(lambda: self.json("sweeps")["sweeps"][0]["totals"]["clean"] == 5)
-                self.browser.get(self.url + "/sweeps/night")
-                self.assertIn("6 of 7 inputs are done", self.texts("main")[0])
-                self.browser.get(self.url)
-                self.assertIn("1 running, 0 waiting", self.texts("main")[0])
-            finally:
-                sweep.send_signal(signal.SIGINT)
-        self.sweep(*words[3:], "default<O2>,function(fault-function<crash;leaf;1>)")
-        self.browser.get(self.url)
-        self.assertEqual(self.texts(".trend span:first-child"), ["2", "0", "3"])
-        self.follow("1 new group, 1 unchanged")
-        self.assertEqual(eventually(lambda: self.texts(".sums") and self.texts("td .tag")),
-                         ["new", "unchanged", "skipped"])
-
     def test_one_file_has_the_sweep_and_its_findings(self):
         self.fill()
         for words in (["sweep", "corpus"], ["check", BUG]):
@@ -219,6 +179,15 @@ class InBrowser(WebTest):
             self.follow("instcombine breaks the verifier")
             self.assertEqual(eventually(lambda: self.texts(":target .guilty")), ["instcombine"])
             self.assertIn("select", self.texts("td.new .operation"))
+
+    @unittest.skipUnless(HAS_19, "needs LLVM 19")
+    def test_one_file_lists_the_llvms_that_have_a_finding(self):
+        for case, llvms in (("instcombine-memset-range-attribute-19", "19"),
+                            ("simplifycfg-hoists-musttail-hidden", "19 22")):
+            written = self.passblame("check", TESTS / "cases/verify" / case / "input.ll", "-p",
+                                     "default<O3>", "--llvm", "19,22", "--format", "html")
+            self.browser.get(self.write("report.html", written.stdout).as_uri())
+            self.assertEqual(self.texts("td[data-name=LLVM]"), [llvms])
 
 
 class OverHttp(WebTest):

@@ -220,7 +220,7 @@ class WrongCode(Test):
                 (VECTORIZED, ["--reduce"], ["0", "1"]), (VECTORIZED, [], ["0", "1"]),
                 (CASES / "expand-wide-sitofp-overflow", [], ["1"])):
             folder, commands = self.reproduce(case, *options)
-            printed = [run("sh", "-c", each, cwd=folder).stdout.strip() for each in commands]
+            printed = [run("sh", "-c", each, cwd=folder).stdout.split()[-1] for each in commands]
             self.assertEqual(printed, statuses)
             if options:
                 self.assertLess((folder / "input.ll").read_text().count("\n"), 35)

@@ -1,11 +1,11 @@
 #include "client/searches/repro/CaseRunner.h"
 
 #include "client/base/Files.h"
-#include "client/searches/repro/Script.h"
 #include "pipelines/blame/Symptom.h"
 #include "support/Findings.h"
 #include "support/repro/Commands.h"
 #include "support/repro/CompilerCommands.h"
+#include "support/repro/Script.h"
 
 #include <cmath>
 #include <fmt/format.h>

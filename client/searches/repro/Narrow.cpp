@@ -1,6 +1,6 @@
 #include "client/searches/repro/Narrow.h"
 
-#include "support/text/Strings.h"
+#include "support/repro/Commands.h"
 
 #include <fmt/format.h>
 
@@ -18,10 +18,10 @@ std::vector<size_t> startsBefore(size_t Last) {
 static std::optional<ReproCase> wholeCompilation(CaseRunner &Runner,
                                                  ReproCase Whole,
                                                  const v1::Finding &Finding) {
-  Whole.BisectLimit.reset();
+  Whole.Spec.clear_bisect_limit();
   if (Runner.stockToolsShow(Whole))
     return Whole;
-  Whole.BisectLimit = Finding.opt_bisect_limit();
+  Whole.Spec.set_bisect_limit(Finding.opt_bisect_limit());
   if (Finding.has_opt_bisect_limit() && Runner.stockToolsShow(Whole))
     return Whole;
   return std::nullopt;
@@ -46,10 +46,8 @@ static Narrowed extract(CaseRunner &Runner, ReproCase &Whole) {
   if (Runner.Context.isInOpt() || Whole.isMachineIR() || Function.empty() ||
       !Runner.Context.compiler().empty() || Whole.Input.size() < Large)
     return std::nullopt;
-  std::optional<std::string> Text = Runner.pipeThrough(
-      "llvm-extract -S -preserve-ll-uselistorder -keep-const-init " +
-          shellQuote("-func=" + Function),
-      Whole);
+  std::optional<std::string> Text =
+      Runner.pipeThrough(extractCommand(Function), Whole);
   if (!Text)
     return std::nullopt;
   ReproCase Part{Whole.Spec};

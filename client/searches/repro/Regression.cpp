@@ -2,9 +2,9 @@
 
 #include "client/searches/Reduce.h"
 #include "client/searches/Regress.h"
-#include "client/searches/repro/BugReport.h"
 #include "client/searches/repro/StoredCase.h"
 #include "client/searches/repro/Tools.h"
+#include "support/repro/BugReport.h"
 #include "support/repro/RegressionScript.h"
 #include "support/text/Phrases.h"
 #include "support/text/Reasons.h"
@@ -137,19 +137,30 @@ private:
     ASSIGN_OR_RETURN(ReproCase Whole, Runner.wholeCase());
     if (!adopt(Both.Finding, {{Whole.inputName(), Whole.Input}}))
       return false;
-    if (!Task.Reduces)
+    if (!Task.Reduces) {
+      store(Whole, Both.Finding);
       return true;
+    }
     ASSIGN_OR_RETURN(
         std::optional<Reduced> Small,
         reduceModule(Runner, Whole, Task.BudgetSeconds, Result.Summary));
-    if (!Small ||
-        !adopt(Small->Finding, {{Small->Case.inputName(), Small->Case.Input}}))
+    if (!Small || !adopt(Small->Finding,
+                         {{Small->Case.inputName(), Small->Case.Input}})) {
       Result.Summary.add_notes("it is not reduced, as no smaller module has "
                                "kept both the gap and its pass");
-    else
-      Result.Summary.mutable_reproducer()->set_reduced(
-          Small->Case.Spec.reduced());
+      return true;
+    }
+    Result.Summary.mutable_reproducer()->set_reduced(
+        Small->Case.Spec.reduced());
+    if (Small->Case.Spec.reduced())
+      store(Small->Case, Small->Finding);
     return true;
+  }
+
+  void store(ReproCase &Found, const v1::Finding &Shown) {
+    Found.Spec.set_finding_id(Both.Finding.id());
+    *Found.Spec.mutable_shown() = Shown;
+    storeReproducer(Service, Found, Result.Summary);
   }
 
   absl::Status useOwnModules() {

@@ -6,8 +6,11 @@
 #include "pipelines/linked/drivers/Stderr.h"
 #include "support/process/Socket.h"
 
+#include "support/Findings.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+
+#include "llvm/Support/MemoryBuffer.h"
 
 #include <bit>
 #include <cmath>
@@ -88,18 +91,27 @@ static long deny(StringRef Action, StringRef Object) {
   return -EPERM;
 }
 
+/// On all hosts but x86, LLVM reads this file for -mcpu=native.
+static constexpr const char *CpuInfoPath = "/proc/cpuinfo";
+static std::unique_ptr<MemoryBuffer> CpuInfo;
+
+static long openCopy(StringRef Content) {
+  int Fd = memfd_create("copy", 0);
+  write(Fd, Content.data(), Content.size());
+  lseek(Fd, 0, SEEK_SET);
+  return Fd;
+}
+
 static long openFile(StringRef Path, uintptr_t Flags) {
   if ((Flags & O_ACCMODE) != O_RDONLY)
     return deny("write", Path);
-  if (std::optional<MemoryBufferRef> File = sideFile(Path)) {
-    int Fd = memfd_create("side-file", 0);
-    write(Fd, File->getBufferStart(), File->getBufferSize());
-    lseek(Fd, 0, SEEK_SET);
-    return Fd;
-  }
+  if (std::optional<MemoryBufferRef> File = sideFile(Path))
+    return openCopy(File->getBuffer());
+  if (CpuInfo && Path == CpuInfoPath)
+    return openCopy(CpuInfo->getBuffer());
   // The C library and LLVM try to read these files, and work without them.
   constexpr std::array Optional{"/proc/self/fd", "/proc/sys/vm/",
-                                "/proc/cpuinfo", "/sys/devices/system/cpu",
+                                CpuInfoPath,     "/sys/devices/system/cpu",
                                 "/dev/urandom",  "/etc/localtime"};
   if (Path.empty() || crashRecord().SourcesAreOptional ||
       any_of(Optional, [&](StringRef Name) { return Path.starts_with(Name); }))
@@ -190,6 +202,9 @@ Error enterSandbox(const v1::Task &Task, const SideFiles &Files) {
   // limitTime(), which a run could stop.
   lowerLimit(RLIMIT_CPU, std::lround(2 * Request.timeout_seconds()) + 10);
 
+  if (namesHostCpu(Request))
+    if (auto Read = MemoryBuffer::getFileAsStream(CpuInfoPath))
+      CpuInfo = std::move(*Read);
   OwnSideFiles = &Files;
   if (Task.no_sandbox())
     return refuseNamedFiles(Request);

@@ -27,15 +27,31 @@ TEST(Reasons, KeepFactsAsText) {
       "[{cause}].ll is empty");
 }
 
+TEST(Reasons, KeepTheCauseOfARefusalInTheirSummary) {
+  for (auto [Detail, Cause] : {
+           std::pair{"<unknown>:0:0: in function f void (i32): no alloca here",
+                     "no alloca here"},
+           {"<inline asm>:1:2: error: invalid mnemonic 'bogus'\n  bogus",
+            "invalid mnemonic '...'"},
+           {"a.c:3:1: in function g void (): 0x...: i64 = GlobalAddress<ptr "
+            "@g> 0 too many arguments",
+            "too many arguments"},
+       })
+    EXPECT_EQ(summarize(makeReason(v1::REASON_PASS_REFUSES,
+                                   {{"file", "a.c"}, {"detail", Detail}}),
+                        "a.c"),
+              std::string("LLVM refuses the input: ") + Cause);
+}
+
 TEST(Reasons, AreSummarizedAlikeForEachInput) {
   for (const char *Path : {"a.ll", "odd; name: b.ll"}) {
     v1::Reason Refused =
         makeReason(v1::REASON_PASS_REFUSES, {{"file", Path}, {"detail", Path}});
-    EXPECT_EQ(summarize(Refused, Path), "LLVM refuses the input");
+    EXPECT_EQ(summarize(Refused, Path), "LLVM refuses the input: FILE");
     EXPECT_EQ(summarize(makeReason(v1::REASON_ONE_TWIN_ENDS_EARLY,
                                    {{"twin", "debug"}}, Refused),
                         Path),
-              "only the debug twin ends early: LLVM refuses the input");
+              "only the debug twin ends early: LLVM refuses the input: FILE");
   }
   EXPECT_EQ(
       summarize(makeReason(v1::REASON_TIME_LIMIT, {{"seconds", "2"}}), "a.ll"),

@@ -1,11 +1,14 @@
 // The files of a reproducer that are for people.
 
-#ifndef PASSBLAME_CLIENT_SEARCHES_REPRO_BUGREPORT_H
-#define PASSBLAME_CLIENT_SEARCHES_REPRO_BUGREPORT_H
+#ifndef PASSBLAME_SUPPORT_REPRO_BUGREPORT_H
+#define PASSBLAME_SUPPORT_REPRO_BUGREPORT_H
 
 #include "support/repro/RegressionScript.h"
 
 namespace passblame {
+
+/// A larger input is attached, as an issue has room for some 65,000 characters.
+inline constexpr size_t MaxInlineInput = 30'000;
 
 /// Returns a phrase such as "runs instcombine alone".
 std::string describeForm(const ReproContext &Context, const ReproCase &Found);

@@ -1,4 +1,4 @@
-#include "client/searches/repro/BugReport.h"
+#include "support/repro/BugReport.h"
 
 #include "support/repro/Commands.h"
 #include "support/text/Phrases.h"
@@ -11,6 +11,8 @@ std::string describeForm(const ReproContext &Context, const ReproCase &Found) {
   const std::string &Pass = passName(Context.Finding);
   if (!Context.compiler().empty())
     return "runs " + Context.compiler() + " alone";
+  if (!Found.Source.empty())
+    return "runs the whole pipeline";
   switch (Found.Spec.form()) {
   case v1::Reproducer::FORM_ALONE:
     return "runs " + Pass + " alone";
@@ -43,9 +45,7 @@ static std::string title(const v1::Finding &Finding) {
 static std::string inputBlock(const std::string &Name,
                               std::string_view Language,
                               const std::string &Content) {
-  // An issue has room for some 65,000 characters.
-  constexpr size_t MaxInline = 30'000;
-  if (Content.size() > MaxInline || escapeControls(Content) != Content)
+  if (Content.size() > MaxInlineInput || escapeControls(Content) != Content)
     return "\n" + code(Name) + " is attached.\n";
   return block(code(Name) + ":", Language, Content);
 }
@@ -101,16 +101,17 @@ std::string bugReport(const ReproContext &Context, const ReproCase &Found,
     Text += fmt::format("- Left out of that command: {}\n", code(Lacks));
 
   Text += block("This " + describeForm(Context, Found) + ":", "sh",
-                commands(Context, Found));
+                join({join(Found.Preparation, "\n"),
+                      plainCommand(Context, Found), commands(Context, Found)},
+                     "\n"));
   const char *Language = Context.hasModule() ? "llvm" : "";
-  if (Context.compiler() == "ld.lld")
+  bool IsBackend =
+      !Found.Source.empty() && !Context.request().thin_index().empty();
+  if (Context.compiler() == "ld.lld" || IsBackend)
     Text += "\nThe folder `link` is attached.\n";
   else
-    Text += inputBlock(Found.inputName(),
+    Text += inputBlock(Found.Source.empty() ? Found.inputName() : Found.Source,
                        Found.isMachineIR() ? "yaml" : Language, Found.Input);
-  if (Context.isVariance())
-    Text += block(code(Found.plainName()) + " is made from it by:", "sh",
-                  stripCommand(Context, Found) + " < " + Found.inputName());
 
   Text += block(
       Finding.has_counterexample() ? "The counterexample:" : "The result:", "",
