@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(passblame VERSION 0.1.0 LANGUAGES CXX)
 
 set(PASSBLAME_LLVM "22" CACHE STRING
-  "Packaged LLVM versions to build a worker for, such as 19;22")
+  "Packaged LLVM versions to build a worker for, such as 19;22. It may be empty")
 set(PASSBLAME_CUSTOM_LLVM "" CACHE STRING
   "Further workers, each NAME=DIR, where DIR is an LLVM build tree or install")
 set(PASSBLAME_SANITIZE "" CACHE STRING

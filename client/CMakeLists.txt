@@ -88,7 +88,7 @@ target_link_libraries(passblame-client
 target_precompile_headers(passblame-client PRIVATE
   <absl/status/statusor.h> <filesystem> <fmt/format.h>
   <google/protobuf/generated_message_reflection.h>
-  <google/protobuf/map_field_inl.h> <google/protobuf/message.h>)
+  <google/protobuf/map_field.h> <google/protobuf/message.h>)
 
 add_executable(passblame
   cli/BuildCommands.cpp

@@ -9,6 +9,7 @@
 #include "storage/Backup.h"
 #include "storage/StoredSettings.h"
 #include "support/process/OwnFolder.h"
+#include "support/process/Process.h"
 
 #include <fstream>
 #include <grpcpp/grpcpp.h>
@@ -77,6 +78,13 @@ static absl::Status pinDefault(ServerState &State) {
   return writeSetting(State.Db, "default-llvm", Chosen->name());
 }
 
+/// Without any worker, a module is checked with the user's own opt and llc.
+static void addToolsOnPath(Workers &Pool) {
+  ProcessResult Found = runToEnd("command -v opt");
+  if (Found.Status == 0)
+    Pool.addStock("path", fs::canonical(Found.Log).parent_path());
+}
+
 Server::Server() : Own(std::make_unique<Parts>()) {}
 
 Server::~Server() {
@@ -114,6 +122,8 @@ absl::StatusOr<std::unique_ptr<Server>> Server::start(Settings Initial) {
     Own.State->Pool.addStock(Name, Folder);
     RETURN_IF_ERROR(findToolchain(*Own.State, Name).status());
   }
+  if (Config.isEmbedded() && Own.State->Pool.isEmpty())
+    addToolsOnPath(Own.State->Pool);
   if (!Config.Http.empty()) {
     ASSIGN_OR_RETURN(Own.PagesUrl,
                      Own.Web.listen(Config, *Own.Db, Own.State->Pool));

@@ -7,6 +7,7 @@
 
 #include <absl/strings/numbers.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>

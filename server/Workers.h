@@ -30,6 +30,7 @@ public:
   std::string addOwn(const std::filesystem::path &Path,
                      const std::vector<std::string> &Environment);
 
+  bool isEmpty() { return findPrograms().empty(); }
   /// Without the user's own compilers. With \p IsQuick, a worker that takes
   /// more than a few seconds to start is listed with an error.
   std::vector<v1::Toolchain> list(bool IsQuick = false);

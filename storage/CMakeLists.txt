@@ -27,7 +27,7 @@ add_library(passblame-storage STATIC
 target_precompile_headers(passblame-storage PRIVATE
   <SQLiteCpp/SQLiteCpp.h> <absl/status/statusor.h> <fmt/format.h>
   <google/protobuf/generated_message_reflection.h>
-  <google/protobuf/map_field_inl.h> <google/protobuf/message.h>)
+  <google/protobuf/map_field.h> <google/protobuf/message.h>)
 target_link_libraries(passblame-storage
   PUBLIC passblame-blame passblame-support
-  PRIVATE "${SQLITECPP_LIBRARY}" SQLite::SQLite3 PkgConfig::zstd)
+  PRIVATE "${SQLITECPP_LIBRARY}" PkgConfig::sqlite PkgConfig::zstd)

@@ -107,22 +107,22 @@ listSweeps(Database &Db, const v1::Page &Page, const std::string &Plan,
   });
 }
 
-absl::StatusOr<std::vector<std::string>> findLatestSweeps(Database &Db,
+absl::StatusOr<std::vector<LatestSweep>> findLatestSweeps(Database &Db,
                                                           int Max) {
   return Db.read([&](Session &Sql) {
     Query Rows(Sql, R"sql(
       WITH names AS (
         SELECT max(number) AS latest, count(*) > 1 AND name != '' AS repeats
         FROM sweeps WHERE NOT removed GROUP BY name)
-      SELECT id FROM sweeps JOIN (
+      SELECT id, repeats FROM sweeps JOIN (
         SELECT *, row_number() OVER (PARTITION BY repeats ORDER BY latest DESC)
           AS place FROM names) ON number = latest
       WHERE place <= ? ORDER BY repeats DESC, latest DESC)sql",
                Max);
-    std::vector<std::string> Ids;
+    std::vector<LatestSweep> All;
     while (Rows.executeStep())
-      Ids.push_back(Rows.text("id"));
-    return Ids;
+      All.push_back({Rows.text("id"), Rows.number("repeats") != 0});
+    return All;
   });
 }
 

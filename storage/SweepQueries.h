@@ -21,9 +21,14 @@ absl::StatusOr<v1::SweepList>
 listSweeps(Database &Db, const v1::Page &Page, const std::string &Plan,
            const std::optional<std::string> &Name = std::nullopt);
 
-/// Returns the ID of the latest sweep of each name, the newest first: for at
+struct LatestSweep {
+  std::string Id;
+  /// Its name has other sweeps too.
+  bool Repeats = false;
+};
+/// Returns the latest sweep of each name, the newest first: for at
 /// most \p Max names that have several sweeps, and then as many that have one.
-absl::StatusOr<std::vector<std::string>> findLatestSweeps(Database &Db,
+absl::StatusOr<std::vector<LatestSweep>> findLatestSweeps(Database &Db,
                                                           int Max);
 
 /// Selects among the entries that are neither clean nor have findings.

@@ -32,7 +32,7 @@ target_link_libraries(passblame-support
 target_precompile_headers(passblame-support PRIVATE
   <absl/status/statusor.h> <filesystem> <fmt/format.h>
   <google/protobuf/generated_message_reflection.h>
-  <google/protobuf/map_field_inl.h> <google/protobuf/message.h>)
+  <google/protobuf/map_field.h> <google/protobuf/message.h>)
 
 # Commands that show a finding. They look for its symptom, which blame defines.
 add_library(passblame-repro STATIC

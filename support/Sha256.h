@@ -18,11 +18,12 @@ public:
     EVP_DigestUpdate(State.get(), Bytes.data(), Bytes.size());
     return *this;
   }
-  std::string hex() {
+  std::string hex() { return absl::BytesToHexString(bytes()); }
+  std::string bytes() {
     std::string Hash(32, '\0');
     EVP_DigestFinal(State.get(), reinterpret_cast<unsigned char *>(Hash.data()),
                     nullptr);
-    return absl::BytesToHexString(Hash);
+    return Hash;
   }
 
 private:

@@ -39,7 +39,7 @@ add_unit_tests(unit-blame passblame-blame
   unit/blame/ReasonsTest.cpp unit/blame/ScriptedRunner.cpp unit/blame/SymptomTest.cpp
   unit/blame/VarianceTest.cpp)
 target_precompile_headers(unit-blame PRIVATE
-  <gmock/gmock.h> <google/protobuf/map_field_inl.h> <google/protobuf/message.h>)
+  <gmock/gmock.h> <google/protobuf/map_field.h> <google/protobuf/message.h>)
 add_unit_tests(unit-linked passblame-linked-22 unit/MutationTest.cpp)
 add_unit_tests(unit-stock passblame-stock-engine unit/stock/CodeTest.cpp unit/stock/LogTest.cpp)
 add_unit_tests(unit-storage "passblame-storage;${SQLITECPP_LIBRARY}"
@@ -90,5 +90,9 @@ foreach(suite IN LISTS suites)
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/system")
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
 endforeach()
+# These need LLVM 16, Chromium, HAProxy or Slurm, as Debian installs them.
+set(on_debian build page_commands regress slurm stock toolchains web web_lists wrong_code)
+list(TRANSFORM on_debian PREPEND system-)
+set_tests_properties(${on_debian} PROPERTIES LABELS needs-debian)
 # The longest starts first.
 set_tests_properties(system-repro PROPERTIES COST 1000)

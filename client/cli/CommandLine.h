@@ -93,7 +93,11 @@ private:
   absl::Status checkBaseline(v1::SweepQuery Query) const;
   /// What the options say about a new sweep called \p Name.
   v1::SweepStart makeStart(const std::string &Name,
-                           const v1::SweepQuery &Query) const;
+                           const v1::SweepQuery &Query);
+  /// Stores a sweep with a name that has failed before its start, so that its
+  /// name does not go on standing for the night before. Returns \p Result.
+  Exit storeFalseStart(const Exit &Result);
+  bool HasStartedSweep = false;
   /// Prints \p Report with the results of its sweep.
   Exit printSweep(v1::SweepReport Report);
   Exit reportSweep();

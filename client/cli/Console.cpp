@@ -85,10 +85,18 @@ absl::StatusOr<v1::Job> Console::await(const v1::Job &Job, bool OwnsIt) {
   });
 }
 
+/// Protobuf 26 has renamed this option.
+static void printDefaults(auto &Options) {
+  if constexpr (requires { Options.always_print_primitive_fields; })
+    Options.always_print_primitive_fields = true;
+  else
+    Options.always_print_fields_with_no_presence = true;
+}
+
 std::string Console::json(const google::protobuf::Message &Message) {
   google::protobuf::util::JsonPrintOptions Options;
   Options.add_whitespace = true;
-  Options.always_print_primitive_fields = true;
+  printDefaults(Options);
   Options.preserve_proto_field_names = true;
   std::string Text;
   std::ignore = MessageToJsonString(Message, &Text, Options);
@@ -209,7 +217,7 @@ ExitCode Console::fail(const absl::Status &Failure) const {
   v1::Report Report;
   setReason(Report, makeReason(reasonCodeOf(Failure), {{"detail", Detail}}));
   if (auto Given = Failure.GetPayload(ReasonKey))
-    Report.mutable_reason()->ParseFromString(std::string(*Given));
+    std::ignore = Report.mutable_reason()->ParseFromString(std::string(*Given));
   return printResult(Report);
 }
 

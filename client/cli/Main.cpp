@@ -2,6 +2,7 @@
 
 #include "client/base/Files.h"
 #include "client/cli/CommandLine.h"
+#include "server/Manuals.h"
 #include "server/OptionValues.h"
 #include "server/Server.h"
 #include "support/process/Interruption.h"
@@ -15,6 +16,7 @@ CommandLine::CommandLine() {
   App.require_subcommand(0, 1);
   App.footer("Exit status: 0 clean, 1 finding, 2 wrong usage, 125 no pass can "
              "be judged.\n\nExample:\n  passblame check -- opt -O2 in.ll");
+  addGenerateOption(App);
   addCommonOptions(App, Formats::Plain);
   addCheckCommands();
   addJudgeCommand();

@@ -250,7 +250,7 @@ void CommandLine::addRegressCommand() {
       "  passblame regress in.ll -p 'default<O2>' -p 'default<O3>'\n"
       "  passblame regress --llvm 19,22 corpus --codegen --name size "
       "--baseline size",
-      [this] { return regress(); }, Formats::All);
+      [this] { return storeFalseStart(regress()); }, Formats::All);
   addInputOptions(Command);
   Command.remove_option(Command.get_option("--passes"));
   addList(

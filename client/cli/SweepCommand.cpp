@@ -7,6 +7,7 @@
 #include "client/inputs/ToolCommand.h"
 #include "client/sweep/Plan.h"
 #include "client/sweep/Shard.h"
+#include "support/Sha256.h"
 #include "support/process/Interruption.h"
 #include "support/process/Machine.h"
 
@@ -68,7 +69,8 @@ absl::Status CommandLine::resolveBaseline(Connection &Service,
 }
 
 v1::SweepStart CommandLine::makeStart(const std::string &Name,
-                                      const v1::SweepQuery &Query) const {
+                                      const v1::SweepQuery &Query) {
+  HasStartedSweep = true;
   v1::SweepStart Start;
   Start.mutable_sweep()->set_name(escapeIfBinary(Name));
   Start.mutable_sweep()->mutable_labels()->insert(Request.Labels.begin(),
@@ -78,6 +80,32 @@ v1::SweepStart CommandLine::makeStart(const std::string &Name,
   if (!UI.server().empty())
     Start.set_max_inputs(UI.Where.Jobs);
   return Start;
+}
+
+Exit CommandLine::storeFalseStart(const Exit &Result) {
+  const absl::Status &Failure = Result.status();
+  if (Result.ok() || Sweep.Name.empty() || HasStartedSweep ||
+      absl::IsUnavailable(Failure) || wasInterrupted())
+    return Result;
+  absl::StatusOr<Connection *> Service = UI.connect(IfNoDatabase::Create);
+  if (!Service.ok())
+    return Result;
+  v1::EntryList Input;
+  v1::Entry &Only = *Input.add_entries();
+  Only.set_path("(the command line)");
+  Only.set_verdict(v1::VERDICT_INVALID_INPUT);
+  Only.set_reason(escapeIfBinary(std::string(Failure.message())));
+  v1::SweepStart Start = makeStart(Sweep.Name, {});
+  Start.mutable_sweep()->set_plan(Sha256().add(Only.reason()).hex());
+  Start.mutable_sweep()->set_inputs(1);
+  Start.mutable_sweep()->set_shard_count(1);
+  // The failure itself is what the user has to hear of.
+  (*Service)
+      ->runSweep(
+          Start, [&] { return std::exchange(Input, {}); },
+          [](const v1::SweepProgress &) { return true; })
+      .IgnoreError();
+  return Result;
 }
 
 static bool isCompiledForLto(const CorpusInput &File) {
@@ -162,7 +190,7 @@ void CommandLine::addSweepCommand() {
       "sweep", "Check whole corpora, and group what is found",
       "sweep corpus -p 'default<O2>' --codegen --name nightly --baseline "
       "nightly\n  passblame sweep --lit llvm/test/Transforms",
-      [this] { return sweep(); }, Formats::All);
+      [this] { return storeFalseStart(sweep()); }, Formats::All);
   Command
       .add_option("PATH", Sweep.Corpus.Paths,
                   "Folders, modules, a compile_commands.json, and lists: "

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <fstream>
 #include <set>
 #include <unistd.h>
@@ -29,9 +30,9 @@ static bool write(const fs::path &File,
                   const google::protobuf::Message &Content) {
   fs::path Draft = fmt::format("{}.{}", File.string(), getpid());
   std::ofstream Stream(Draft, std::ios::binary);
-  Content.SerializeToOstream(&Stream);
+  bool IsWritten = Content.SerializeToOstream(&Stream);
   Stream.close();
-  if (Stream && std::rename(Draft.c_str(), File.c_str()) == 0)
+  if (IsWritten && Stream && std::rename(Draft.c_str(), File.c_str()) == 0)
     return true;
   unlink(Draft.c_str());
   return false;

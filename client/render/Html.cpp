@@ -19,6 +19,14 @@ static void addRequest(v1::Sighting &Example, const FindStored &Find) {
     Request.mutable_module()->set_name(Path);
 }
 
+/// In a lit test, an earlier command may have made the module. No file has it
+/// then, so no command can be given for it.
+static void forgetDerivedModule(v1::Job &Job) {
+  if (!Job.request().has_origin() &&
+      Job.request().module().name() != Job.report().path())
+    Job.mutable_request()->clear_tool();
+}
+
 absl::StatusOr<std::string> html(const v1::SweepReport &Report,
                                  const ForEachResult &ForEach,
                                  const FindStored &Find) {
@@ -36,6 +44,7 @@ absl::StatusOr<std::string> html(const v1::SweepReport &Report,
         *Example.mapped()->mutable_finding() = Finding;
         *Example.mapped()->mutable_job()->mutable_report() = Result;
         addRequest(*Example.mapped(), Find);
+        forgetDerivedModule(*Example.mapped()->mutable_job());
       }
   }));
   return web::standalonePage(Whole);

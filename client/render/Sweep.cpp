@@ -9,6 +9,7 @@
 #include <absl/strings/ascii.h>
 #include <algorithm>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace passblame {
 

@@ -6,6 +6,7 @@
 #include "support/text/Views.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <re2/re2.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -61,6 +62,10 @@ SlurmQueue::submit(const std::vector<std::string> &Arguments,
   bool IsSubmitted =
       Submitted.Status == 0 &&
       RE2::PartialMatch(Submitted.Log, Answer, &New.Id, &New.Cluster);
+  if (!IsSubmitted && Submitted.Status == 0)
+    return absl::UnknownError("sbatch has printed no job ID, as with --quiet "
+                              "or --test-only: " +
+                              Submitted.Log);
   std::string Error = "sbatch failed: " + Submitted.Log;
   if (!IsSubmitted && isControllerAway(Submitted.Log))
     return absl::UnavailableError(Error);

@@ -36,10 +36,4 @@ target_link_libraries(passblame-blame
   PRIVATE absl::strings OpenSSL::Crypto PkgConfig::re2)
 target_precompile_headers(passblame-blame PRIVATE
   <algorithm> <fmt/format.h> <google/protobuf/generated_message_reflection.h>
-  <google/protobuf/map_field_inl.h> <google/protobuf/message.h>)
-
-# dtl 1.20 has an ill-formed member that nothing calls, which clang rejects
-# unless it leaves unused templates unread.
-target_include_directories(passblame-blame SYSTEM PRIVATE "${DTL_INCLUDE_DIR}")
-set_source_files_properties(Align.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS
-  "$<$<CXX_COMPILER_ID:Clang>:-fdelayed-template-parsing;-Wno-delayed-template-parsing-in-cxx20>")
+  <google/protobuf/map_field.h> <google/protobuf/message.h>)

@@ -3,6 +3,7 @@
 #include "support/text/Excerpt.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace passblame {
 

@@ -59,7 +59,7 @@ foreach(name IN LISTS PASSBLAME_TOOLCHAINS)
     PASSBLAME_LLVM_BIN_DIR="${LLVM_${name}_BINDIR}")
   target_precompile_headers(${library} PRIVATE
     <google/protobuf/generated_message_reflection.h>
-    <google/protobuf/map_field_inl.h>
+    <google/protobuf/map_field.h>
     <google/protobuf/message.h>
     <llvm/CodeGen/MachineFunction.h>
     <llvm/IR/DebugInfoMetadata.h>
@@ -74,7 +74,7 @@ foreach(name IN LISTS PASSBLAME_TOOLCHAINS)
   target_link_options(passblame-worker-${name} PRIVATE LINKER:-z,now)
   # Plugins and stack traces look for a static LLVM's symbols in the worker.
   set_target_properties(passblame-worker-${name} PROPERTIES
-    ENABLE_EXPORTS ON INSTALL_RPATH "${LLVM_${name}_LIBDIR}")
+    ENABLE_EXPORTS ON INSTALL_RPATH "${CMAKE_INSTALL_RPATH};${LLVM_${name}_LIBDIR}")
 
   # The compiler that loads it has LLVM's symbols. It takes the files that it
   # needs from the library, and exports none of their symbols.

@@ -42,7 +42,7 @@ target_link_libraries(passblame-stock-engine
 target_precompile_headers(passblame-stock-engine PRIVATE
   <absl/status/statusor.h> <filesystem> <fmt/format.h> <re2/re2.h>
   <google/protobuf/generated_message_reflection.h>
-  <google/protobuf/map_field_inl.h> <google/protobuf/message.h>)
+  <google/protobuf/map_field.h> <google/protobuf/message.h>)
 
 add_executable(passblame-stock worker/Main.cpp)
 target_link_libraries(passblame-stock PRIVATE passblame-stock-engine)

@@ -1,5 +1,6 @@
 #include "server/daemon/Options.h"
 
+#include "server/Manuals.h"
 #include "server/OptionValues.h"
 #include "server/Server.h"
 #include "server/daemon/ConfigFile.h"
@@ -102,6 +103,7 @@ std::variant<DaemonOptions, int> readOptions(int Count, char **Arguments) {
   CLI::App App("Serves passblame over gRPC.", "passblamed");
   App.set_version_flag("--version",
                        [] { return describeVersion("passblamed"); });
+  addGenerateOption(App);
   CLI::Option *File =
       App.set_config("--config", "",
                      "A TOML file of these options, as NAME = VALUE")

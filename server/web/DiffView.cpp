@@ -121,7 +121,7 @@ Value sideBySide(const std::string &Unified) {
     for (size_t I = 0; I < std::max(Old.size(), New.size()); ++I) {
       if (IsChange && Old.size() == New.size())
         markDifference(Old[I].Tokens, New[I].Tokens);
-      Rows.push_back(object(
+      Rows.append(object(
           {{"gap", false},
            {"sides",
             list(std::array{side(IsChange ? "old" : "same", Old, I),
@@ -149,8 +149,8 @@ Value sideBySide(const std::string &Unified) {
       Header.ignore(4) >> OldNumber >> NewNumber;
       // A diff that starts at the guilty change has the earlier ones last.
       const char *Gap = OldNumber < LastNumber ? "earlier in the code" : "…";
-      if (Sign != '@' || OldNumber > 1 || !Rows.is_empty_list())
-        Rows.push_back(
+      if (Sign != '@' || OldNumber > 1 || Rows.isTrue())
+        Rows.append(
             object({{"gap", Sign == '@' ? Gap : "the diff is cut here"}}));
       continue;
     }

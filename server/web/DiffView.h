@@ -1,7 +1,7 @@
 #ifndef PASSBLAME_SERVER_WEB_DIFFVIEW_H
 #define PASSBLAME_SERVER_WEB_DIFFVIEW_H
 
-#include "server/web/Template.h"
+#include "server/web/Value.h"
 
 namespace passblame::web {
 

@@ -115,12 +115,12 @@ Value Filters::formView(const std::string &Fixed) const {
     auto Option = [&](const std::string &Choice) {
       return object({{"choice", Choice}, {"chosen", Choice == Given}});
     };
-    Form.push_back(object({{"field", Each.Name},
-                           {"label", Each.Label},
-                           {"given", Given},
-                           {"hint", Each.Example ? Each.Example : ""},
-                           {"has-choices", !Each.Choices.empty()},
-                           {"choices", list(Each.Choices, Option)}}));
+    Form.append(object({{"field", Each.Name},
+                        {"label", Each.Label},
+                        {"given", Given},
+                        {"hint", Each.Example ? Each.Example : ""},
+                        {"has-choices", !Each.Choices.empty()},
+                        {"choices", list(Each.Choices, Option)}}));
   }
   return Form;
 }

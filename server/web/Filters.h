@@ -2,7 +2,7 @@
 #define PASSBLAME_SERVER_WEB_FILTERS_H
 
 #include "proto/job.pb.h"
-#include "server/web/Template.h"
+#include "server/web/Value.h"
 #include "storage/SweepQueries.h"
 
 #include <map>

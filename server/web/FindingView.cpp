@@ -26,7 +26,7 @@ static Value historyView(const v1::Finding &Finding) {
   const auto &All = Finding.history().steps();
   for (const v1::History::Step &Step : All) {
     bool IsGuilty = &Step == &*All.rbegin();
-    Steps.push_back(object(
+    Steps.append(object(
         {{"name", Step.pass()},
          {"execution", Step.execution()},
          {"quiet",
@@ -72,9 +72,9 @@ static Value diffView(const v1::Finding &Finding, bool IsOfOutput) {
 static Value diffs(const v1::Finding &Finding) {
   Value All;
   if (!Finding.diff().empty())
-    All.push_back(diffView(Finding, /*IsOfOutput=*/false));
+    All.append(diffView(Finding, /*IsOfOutput=*/false));
   if (!Finding.output_diff().empty())
-    All.push_back(diffView(Finding, /*IsOfOutput=*/true));
+    All.append(diffView(Finding, /*IsOfOutput=*/true));
   return All;
 }
 
@@ -84,7 +84,7 @@ namespace {
 struct FactTable {
   void add(const std::string &Name, const std::string &Text) {
     if (!Text.empty())
-      Rows.push_back(object({{"name", Name}, {"value", Text}}));
+      Rows.append(object({{"name", Name}, {"value", Text}}));
   }
   Value view(const char *Caption) const {
     return object({{"caption", Caption}, {"rows", Rows}});

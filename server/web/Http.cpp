@@ -11,6 +11,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
+#include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
 #include <httplib.h>
@@ -109,14 +110,16 @@ static void download(const Site &From, Response &Out, const std::string &Name,
 /// httplib's own parser would cut `label=a=b` short.
 static Parameters parameters(const Request &In) {
   using Pair = std::pair<std::string, std::string>;
-  Parameters All;
+  httplib::Params All;
   Pair Target = absl::StrSplit(In.target, absl::MaxSplits('?', 1));
   for (absl::string_view Each :
        absl::StrSplit(Target.second, '&', absl::SkipEmpty())) {
     Pair Parts = absl::StrSplit(Each, absl::MaxSplits('=', 1));
-    All.emplace(Parts.first, httplib::detail::decode_url(Parts.second, true));
+    httplib::detail::parse_query_text(
+        Parts.first + "=" + absl::StrReplaceAll(Parts.second, {{"=", "%3D"}}),
+        All);
   }
-  return All;
+  return {All.begin(), All.end()};
 }
 
 static void answer(const Site &From, const Request &In, Response &Out) {

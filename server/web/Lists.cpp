@@ -78,7 +78,7 @@ private:
              {"title", Title},
              {"noun", Noun},
              {"mistake", std::string(Mistake.message())},
-             {"has-rows", !Shown.All.is_empty_list()},
+             {"has-rows", Shown.All.isTrue()},
              {"has-form", Of != Filters::None},
              {"form", Given.formView(Owner.empty() ? "" : Fixed)},
              {"filters", Given.query()},

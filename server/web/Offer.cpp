@@ -78,10 +78,10 @@ Value Offer::view() const {
     bool IsInput =
         std::ranges::count(Made->Inputs, File.Name, &BundleFile::Name);
     (IsInput ? Inputs : Others)
-        .push_back(Link(File.Name,
-                        describeSize(File.Text.size() + File.Stored.size())));
+        .append(Link(File.Name,
+                     describeSize(File.Text.size() + File.Stored.size())));
   }
-  (Made->NeedsFolder ? Inputs : Others).push_back(Link(archiveName(), ""));
+  (Made->NeedsFolder ? Inputs : Others).append(Link(archiveName(), ""));
   Model.set("inputs", Inputs);
   Model.set("others", Others);
   Model.set("issue", Value(Files.back().Text));

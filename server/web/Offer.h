@@ -3,7 +3,7 @@
 
 #include "server/web/Archive.h"
 #include "server/web/Site.h"
-#include "server/web/Template.h"
+#include "server/web/Value.h"
 
 namespace passblame::web {
 

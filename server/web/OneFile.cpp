@@ -1,5 +1,6 @@
 // The report that needs no server.
 
+#include "server/web/Template.h"
 #include "server/web/Views.h"
 #include "support/repro/StoredRequest.h"
 #include "support/text/SweepPhrases.h"
@@ -37,7 +38,7 @@ std::string standalonePage(const v1::SweepReport &Report) {
                                            /*HasDownloads=*/false));
     Example.set("report", reportedView(Group.url()));
     Example.set("is-gone", isGone(Group));
-    Examples.push_back(Example);
+    Examples.append(Example);
   }
   return page("file", object({{"title", headline(Report)},
                               {"sweep", sweepView(Report)},

@@ -53,14 +53,13 @@ static Value trendView(const v1::SweepList &Sweeps) {
   for (int I = Sweeps.sweeps_size() - 1; I >= 0; --I) {
     const v1::Sweep &Sweep = Sweeps.sweeps(I);
     uint64_t Count = Sweep.totals().finding();
-    Bars.push_back(
-        object({{"id", Sweep.id()},
-                {"time", formatTime(Sweep.created_at())},
-                {"day", formatLocalTime(Sweep.created_at(), "%m-%d")},
-                {"state", describeState(Sweep)},
-                {"is-whole", hasWholeResult(Sweep)},
-                {"count", Count},
-                {"percent", (100 * Count + Highest - 1) / Highest}}));
+    Bars.append(object({{"id", Sweep.id()},
+                        {"time", formatTime(Sweep.created_at())},
+                        {"day", formatLocalTime(Sweep.created_at(), "%m-%d")},
+                        {"state", describeState(Sweep)},
+                        {"is-whole", hasWholeResult(Sweep)},
+                        {"count", Count},
+                        {"percent", (100 * Count + Highest - 1) / Highest}}));
   }
   return Bars;
 }
@@ -74,6 +73,15 @@ static std::string describeAge(const v1::Sweep &Sweep) {
   return (Seconds < 2 * Day ? count(Seconds / Hour, "hour", "hours")
                             : count(Seconds / Day, "day", "days")) +
          " ago";
+}
+
+/// Says more than the headline does.
+static std::string describeError(const v1::SweepReport &Report) {
+  if (!headline(Report).starts_with(Report.error()))
+    return Report.error();
+  if (Report.error().empty() || Report.omissions().empty())
+    return "";
+  return Report.omissions(0).path() + ": " + Report.omissions(0).reason();
 }
 
 static absl::StatusOr<Value> latestView(Database &Db,
@@ -90,9 +98,9 @@ static absl::StatusOr<Value> latestView(Database &Db,
   return object({{"about", sweepRow(Sweep)},
                  {"result", standing(Report)},
                  {"headline", headline(Report)},
-                 {"error", Report.error()},
+                 {"error", describeError(Report)},
                  {"age", describeAge(Sweep)},
-                 {"has-groups", !New.is_empty_list()},
+                 {"has-groups", New.isTrue()},
                  {"groups", New},
                  {"has-more", Report.groups_size() > MaxGroups &&
                                   Report.groups(MaxGroups).fails()},
@@ -100,21 +108,27 @@ static absl::StatusOr<Value> latestView(Database &Db,
                  {"nights", trendView(Series)}});
 }
 
-/// Those that are broken come first.
+/// Those that are broken come first. Then come the names that repeat, and then
+/// the others, each with the failing ones first.
 static absl::StatusOr<std::vector<v1::SweepReport>>
 judgeLatest(Database &Db, const Parameters &Params) {
   constexpr int MaxNames = 20;
-  std::vector Ids{parameter(Params, "sweep")};
-  if (Ids[0].empty()) {
-    ASSIGN_OR_RETURN(Ids, findLatestSweeps(Db, MaxNames));
+  std::vector<LatestSweep> Latest{{parameter(Params, "sweep")}};
+  if (Latest[0].Id.empty()) {
+    ASSIGN_OR_RETURN(Latest, findLatestSweeps(Db, MaxNames));
+  }
+  std::multimap<std::tuple<bool, bool, bool>, v1::SweepReport, std::greater<>>
+      ByRank;
+  for (const auto &[Id, Repeats] : Latest) {
+    ASSIGN_OR_RETURN(v1::SweepReport Report, judgeAsAsked(Db, Id, Params));
+    std::tuple Rank{isBroken(Report), Repeats,
+                    Report.gate() != v1::VERDICT_CLEAN};
+    ByRank.emplace(Rank, std::move(Report));
   }
   std::vector<v1::SweepReport> Reports;
-  for (const std::string &Id : Ids) {
-    ASSIGN_OR_RETURN(v1::SweepReport Report, judgeAsAsked(Db, Id, Params));
-    auto Place = isBroken(Report) ? std::ranges::find_if_not(Reports, isBroken)
-                                  : Reports.end();
-    Reports.insert(Place, std::move(Report));
-  }
+  Reports.reserve(ByRank.size());
+  for (auto &[Rank, Report] : ByRank)
+    Reports.push_back(std::move(Report));
   return Reports;
 }
 
@@ -131,7 +145,7 @@ absl::StatusOr<Value> overviewView(Database &Db, const Parameters &Params) {
   Value Latest;
   for (const v1::SweepReport &Report : Reports) {
     ASSIGN_OR_RETURN(Value View, latestView(Db, Report));
-    Latest.push_back(View);
+    Latest.append(View);
   }
   bool IsBusy = Open.Waiting || !Open.Running.jobs().empty() ||
                 std::ranges::any_of(Reports, isRunning);

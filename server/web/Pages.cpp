@@ -3,6 +3,7 @@
 #include "server/web/Lists.h"
 #include "server/web/Offer.h"
 #include "server/web/Overview.h"
+#include "server/web/Template.h"
 #include "server/web/Views.h"
 #include "storage/Groups.h"
 #include "storage/Queries.h"

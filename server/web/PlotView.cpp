@@ -29,7 +29,7 @@ Value plotView(const v1::MetricGap &Gap) {
     for (auto [Line, Figure] : {std::pair{&OfA, Each.a()}, {&OfB, Each.b()}})
       *Line += fmt::format("{0:.1f},{2:.1f} {1:.1f},{2:.1f} ", Left,
                            Left + Column, Height * (1 - Figure / Top));
-    Columns.push_back(object(
+    Columns.append(object(
         {{"x", fmt::format("{:.1f}", Left)},
          {"width", fmt::format("{:.1f}", Column)},
          {"guilty", Each.is_guilty()},
@@ -41,7 +41,7 @@ Value plotView(const v1::MetricGap &Gap) {
     Left += Column;
   }
   Value Plot;
-  Plot.push_back(object(
+  Plot.append(object(
       {{"line-a", OfA},
        {"line-b", OfB},
        {"columns", Columns},

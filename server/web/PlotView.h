@@ -2,7 +2,7 @@
 #define PASSBLAME_SERVER_WEB_PLOTVIEW_H
 
 #include "proto/report.pb.h"
-#include "server/web/Template.h"
+#include "server/web/Value.h"
 
 namespace passblame::web {
 

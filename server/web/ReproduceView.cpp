@@ -105,7 +105,7 @@ Value reproduceView(const v1::Sighting &Seen, const std::optional<Bundle> &Made,
   } else if (Request.has_edit() && HasDownloads) {
     v1::Request Saved = savedEdit(Job);
     Value Inputs = list(Saved.side_files(), fileView);
-    Inputs.push_back(fileView(Saved.module()));
+    Inputs.append(fileView(Saved.module()));
     Model.set("inputs", Inputs);
     Model.set("check", Value(checkCommand(Saved, Finding)));
   } else if (Request.tool() && !isFromTest(Finding) && !isRegression(Finding)) {

@@ -1,40 +1,21 @@
-// The files in templates/, and the values that fill them. Values are always
-// escaped, and no C++ writes HTML.
+// Renders the files in templates/. Values are always escaped, and no C++ writes
+// HTML. No template library is both in Debian 12 and in conda-forge, so this
+// reads a small part of Mustache itself:
+//
+//   {{a.b}}            the text of a field, from the innermost value that has
+//   it
+//   {{#a}}...{{/a}}    once for each item of a list, or once for a true value
+//   {{^a}}...{{/a}}    once if the value is false or missing
+//   {{> a.html}}       another file; one that is no HTML stays as it is
 
 #ifndef PASSBLAME_SERVER_WEB_TEMPLATE_H
 #define PASSBLAME_SERVER_WEB_TEMPLATE_H
 
-#include "support/text/Strings.h"
-
-#include <kainjow/mustache.hpp>
+#include "server/web/Value.h"
 
 namespace passblame::web {
 
-/// An empty text or list counts as false in a template.
-struct Value : kainjow::mustache::data {
-  using Base = kainjow::mustache::data;
-  using Fields = std::initializer_list<std::pair<const char *, Value>>;
-
-  /// An empty list.
-  Value() : Base(type::list) {}
-  Value(const std::string &Text)
-      : Base(Text.empty() ? Base(false) : Base(escapeControls(Text))) {}
-  Value(const char *Text) : Value(std::string(Text)) {}
-  Value(bool Holds) : Base(Holds) {}
-  Value(std::integral auto Number) : Value(std::to_string(Number)) {}
-};
-
-Value object(Value::Fields All);
-
-template <typename Range, typename Function = std::identity>
-Value list(const Range &Items, Function View = {}) {
-  Value All;
-  for (const auto &Item : Items)
-    All.push_back(Value(View(Item)));
-  return All;
-}
-
-/// Renders a whole page: layout.html around \p Name.html.
+/// Renders a whole page: layout.html, with \p Name.html in the place of "body".
 std::string page(const std::string &Name, Value Model);
 
 /// The policy allows the style sheet and the script of the layout, and nothing

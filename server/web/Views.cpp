@@ -129,7 +129,7 @@ Value groupRows(const v1::SweepReport &Report, size_t Max, bool OnlyFailing) {
   Value Rows;
   for (const v1::Group &Group : Report.groups() | std::views::take(Max))
     if (Group.fails() || !OnlyFailing)
-      Rows.push_back(groupRow(
+      Rows.append(groupRow(
           Group,
           "sweep=" +
               (isGone(Group) ? Report.baseline() : Report.sweep()).id()));
@@ -141,7 +141,7 @@ Value sweepView(const v1::SweepReport &Report) {
   Value Totals;
   for (auto [Number, Name] : countsByVerdict(Sums))
     if (Number)
-      Totals.push_back(object({{"count", Number}, {"name", Name}}));
+      Totals.append(object({{"count", Number}, {"name", Name}}));
   return object(
       {{"about", Report.has_sweep() ? sweepRow(Report.sweep()) : false},
        {"baseline",

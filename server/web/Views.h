@@ -4,7 +4,7 @@
 #define PASSBLAME_SERVER_WEB_VIEWS_H
 
 #include "proto/sweep.pb.h"
-#include "server/web/Template.h"
+#include "server/web/Value.h"
 #include "storage/Groups.h"
 #include "support/repro/Bundle.h"
 

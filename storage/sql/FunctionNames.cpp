@@ -48,17 +48,18 @@ static std::string without(const std::string &Name, const RE2 &Pattern) {
   return Kept + Name.substr(Next);
 }
 
-/// Returns \p Demangled with and without each of its return type, ABI tags,
-/// template arguments and parameters.
+/// Returns \p Demangled with and without each of its return type, scope, ABI
+/// tags, template arguments and parameters.
 static std::set<std::string> spellingsOf(const std::string &Demangled) {
   static const RE2 Parameters(R"((\(x*\)(?: [\w&]+)*(?: [[(]x*[\])])*)$)",
                               RE2::Latin1),
       ReturnType(R"(^(.* )[^ ]+\(x*\)(?: [\w&]+)*$)", RE2::Latin1),
       AbiTags(R"((\[x*\]))", RE2::Latin1),
-      TemplateArguments("(<x*>)", RE2::Latin1);
+      TemplateArguments("(<x*>)", RE2::Latin1),
+      Scope("^([^ ]*::)[^:]*$", RE2::Latin1);
   std::set<std::string> All{Demangled};
   for (const RE2 *Part :
-       {&ReturnType, &Parameters, &AbiTags, &TemplateArguments})
+       {&ReturnType, &Parameters, &AbiTags, &TemplateArguments, &Scope})
     for (const std::string &Name : std::set(All))
       All.insert(without(Name, *Part));
   return All;

@@ -1,5 +1,7 @@
 #include "storage/sql/Tallies.h"
 
+#include <fmt/ranges.h>
+
 namespace passblame {
 
 // A facet is a number whose bits say what a tally is restricted to: 1 a target,

@@ -4,6 +4,7 @@
 #include "support/text/Phrases.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace passblame {
 
@@ -91,10 +92,12 @@ std::string bugReport(const ReproContext &Context, const ReproCase &Found,
   Text += fmt::format("- Pass: {}\n", code(Finding.pass_label()));
   if (!Finding.function().empty())
     Text += fmt::format("- Function: {}\n", code(functionName(Finding)));
+  bool HasOwnNumbers = !Found.Source.empty() && Context.compiler().empty();
+  unsigned Offset = HasOwnNumbers ? Finding.bisect_offset() : 0;
   if (Finding.has_opt_bisect_limit())
-    Text += fmt::format("- The command below runs the pass from "
-                        "`-opt-bisect-limit={}` on\n",
-                        Finding.opt_bisect_limit());
+    Text += fmt::format("- The first limit at which the command below runs the "
+                        "pass: `-opt-bisect-limit={}`\n",
+                        Finding.opt_bisect_limit() - Offset);
   Text += fmt::format("- First seen with: {}\n",
                       code(commandLine(Context.request())));
   if (std::string Lacks = describeLeftOut(Context.Safe); !Lacks.empty())

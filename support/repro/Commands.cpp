@@ -6,6 +6,7 @@
 #include <absl/strings/str_replace.h>
 #include <cmath>
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 namespace passblame {
 
@@ -51,6 +52,18 @@ std::string plainCommand(const ReproContext &Context, const ReproCase &Case) {
                      stripCommand(Context, Case), Case.plainName());
 }
 
+bool numberAsClang(ReproContext &Context) {
+  const std::string Option = "-passes-ep-pipeline-start=",
+                    Pass = "function(declare-to-assign)";
+  auto Flag = std::ranges::find_if(Context.Flags, [&](const std::string &Each) {
+    return Each.starts_with(Option + Pass);
+  });
+  if (!Context.request().has_origin() || Flag == Context.Flags.end())
+    return false;
+  Flag->replace(Option.size(), Pass.size(), "no-op-module");
+  return true;
+}
+
 std::string extractCommand(const std::string &Function) {
   return "llvm-extract -S -preserve-ll-uselistorder -keep-const-init " +
          shellQuote("-func=" + Function);
@@ -76,7 +89,8 @@ std::string limitCommands(const ReproContext &Context, const ReproCase &Case) {
 static constexpr const char *CodeOfIR =
     "opt -strip-debug -strip-named-metadata "
     "-passes=strip,strip-dead-prototypes "
-    "-S | sed -e '/^source_filename/d' -e '/^target /d' -e 's/ *;.*//'";
+    "-S | sed -e '/^source_filename/d' -e '/^target /d' -e 's/ *;.*//' -e "
+    "'/^$/d'";
 static constexpr const char *CodeOfMachineIR =
     R"(sed -n -e '/^failedISel/p' -e '/^body:/,/^\.\.\./p' | )"
     R"(sed -e '/DBG_/d' -e '/CFI_INSTRUCTION/d' -e '/liveins:/d' -e '/^ *$/d' )"
@@ -87,21 +101,49 @@ static constexpr const char *CodeOfObject =
     R"(awk '/ of section / { keep = /^Dis|[ ,][._]+(gcc_except|ARM.extab|(ro|[rsx])?data|const)/ } keep' | )"
     R"(sed -e '/:$/d' -e '/^$/d' -e 's/<.*>//')";
 
+/// Whether the finding is a variance of the whole pipeline, and its function's
+/// assembly is known to have other instructions.
+static bool differsInInstructions(const ReproContext &Context,
+                                  const ReproCase &Case) {
+  static const RE2 Changed(R"((?m)^[-+][ \t]+[a-z])", RE2::Latin1);
+  return !Case.Source.empty() && Context.isVariance() && !Context.isInOpt() &&
+         !Context.Finding.function().empty() &&
+         RE2::PartialMatch(Context.Finding.output_diff(), Changed);
+}
+
+static std::string assemblyOf(const std::string &Function) {
+  return fmt::format(
+      R"(NAME={} awk '/-- Begin function / {{ own = $NF == ENVIRON["NAME"] }} own')",
+      shellQuote(Function));
+}
+
 static bool stopsEarly(const v1::Reproducer &Spec) {
   return !(Spec.stop_before() + Spec.stop_after() + Spec.run_pass()).empty();
 }
 
 std::string codeAfter(const ReproContext &Context, const ReproCase &Case,
                       const std::string &More) {
+  const std::string &Function = Context.Finding.function();
+  std::string Filter =
+      differsInInstructions(Context, Case) ? assemblyOf(Function) + " | " : "";
   if (!Context.compiler().empty())
-    return codeAfterClang(Context, More);
+    return codeAfterClang(Context, More, Filter);
   std::string Run = toolCommand(Context, Case) + More;
   // A loss is in the metadata, of which only the numbers have to go.
   if (isFromListener(Context.Finding))
     return fmt::format("{} | {} | sed -e '/^!/d' -e 's/![0-9][0-9]*/!/g'", Run,
-                       extractCommand(Context.Finding.function()));
+                       extractCommand(Function));
+  // Other findings could end the run, or come first in the difference.
+  if (Context.isInOpt() && Context.isVariance() && !Case.Source.empty() &&
+      Context.Report.findings_size() > 1 && !Function.empty() &&
+      Context.Finding.has_opt_bisect_limit())
+    return fmt::format("{} -opt-bisect-limit={} 2>/dev/null | {} | {}", Run,
+                       Context.Finding.opt_bisect_limit(),
+                       extractCommand(Function), CodeOfIR);
   if (Context.isInOpt())
     return Run + " | " + CodeOfIR;
+  if (!Filter.empty() && !stopsEarly(Case.Spec))
+    return Run + " -filetype=asm | " + Filter + CodeOfAssembly;
   if (!stopsEarly(Case.Spec))
     return Run + " -filetype=obj | " + CodeOfObject;
   Run += " -filetype=asm | ";

@@ -28,6 +28,11 @@ std::string stripCommand(const ReproContext &Context, const ReproCase &Case);
 /// For a variance: the command that writes the case's plainName().
 std::string plainCommand(const ReproContext &Context, const ReproCase &Case);
 
+/// clang runs declare-to-assign once for the module, and opt once for each
+/// function, which moves the -opt-bisect-limit of all later passes. This puts
+/// an idle pass in its place. If it returns true, run that pass beforehand.
+bool numberAsClang(ReproContext &Context);
+
 /// Returns a filter that leaves only this function in a module.
 std::string extractCommand(const std::string &Function);
 

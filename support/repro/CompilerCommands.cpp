@@ -56,21 +56,20 @@ std::string failingCompilation(const ReproContext &Context,
   return fmt::format("{} -o /dev/null {}", Run, Input);
 }
 
-std::string codeAfterClang(const ReproContext &Context,
-                           const std::string &More) {
-  // Instructions, and the labels of functions and of blocks.
-  constexpr const char *CodeOfAssembly =
-      R"(sed -n -e 's/[[:space:]][[:space:]]*[#;@!/][/]*[[:space:]].*//' )"
-      R"(-e 's/tmp[0-9][0-9]*/tmp/g' -e '/^[[:space:]][[:space:]]*[[:alpha:]{]/p' -e '/BB[0-9_]*:/p')";
+std::string codeAfterClang(const ReproContext &Context, const std::string &More,
+                           const std::string &Filter) {
   constexpr const char *CodeOfIR =
       R"(sed -n -e '/#dbg_/d' -e '/@llvm.dbg./d' -e 's/,* ![a-zA-Z].*//' -e 's/ *;.*//' )"
       R"(-e 's/ #[0-9][0-9]*//' -e '/^  /p')";
   bool HasCodegen = Context.request().codegen();
   ReproContext AsText = Context;
+  // The filter finds a function by the comment before it.
+  if (!Filter.empty())
+    std::erase(AsText.Flags, "-fno-verbose-asm");
   std::ranges::replace(AsText.Flags, "-emit-obj", "-S");
   std::ranges::replace(AsText.Flags, "-emit-llvm-bc", "-emit-llvm");
-  return fmt::format("{}{} -o - - | {}", compilerWithFlags(AsText), More,
-                     HasCodegen ? CodeOfAssembly : CodeOfIR);
+  return fmt::format("{}{} -o - - | {}{}", compilerWithFlags(AsText), More,
+                     Filter, HasCodegen ? CodeOfAssembly : CodeOfIR);
 }
 
 } // namespace passblame

@@ -27,9 +27,14 @@ std::string failingCompilation(const ReproContext &Context,
 inline constexpr const char *DisableDebugInfo =
     R"(sed -e 's/"Debug Info Version", i32 3/"Debug Info Version", i32 0/')";
 
-/// As codeAfter, for clang.
-std::string codeAfterClang(const ReproContext &Context,
-                           const std::string &More);
+/// A filter that leaves the instructions, and the labels of blocks.
+inline constexpr const char *CodeOfAssembly =
+    R"(sed -n -e 's/[[:space:]][[:space:]]*[#;@!/][/]*[[:space:]].*//' )"
+    R"(-e 's/tmp[0-9][0-9]*/tmp/g' -e '/^[[:space:]][[:space:]]*[[:alpha:]{]/p' -e '/BB[0-9_]*:/p')";
+
+/// As codeAfter, for clang. \p Filter is empty, or ends in a pipe.
+std::string codeAfterClang(const ReproContext &Context, const std::string &More,
+                           const std::string &Filter);
 
 } // namespace passblame
 

@@ -4,7 +4,9 @@
 #include "support/repro/Commands.h"
 #include "support/text/Phrases.h"
 
+#include <absl/strings/ascii.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace passblame {
 
@@ -94,6 +96,10 @@ public:
     return Metric == v1::METRIC_TEST ? "" : " -filetype=obj";
   }
 
+  std::string tool(const std::string &Line) const {
+    return fmt::format("\"${}\"/{}", Letter, Line);
+  }
+
   bool hasOptimizer() const { return Side.request().tool() != v1::TOOL_LLC; }
   bool hasCodegen() const {
     return (!hasOptimizer() || Side.request().codegen()) &&
@@ -104,9 +110,6 @@ public:
   const std::string Input;
 
 private:
-  std::string tool(const std::string &Line) const {
-    return fmt::format("\"${}\"/{}", Letter, Line);
-  }
   std::string timing(const std::string &Stem) const {
     return Metric == v1::METRIC_COMPILE_TIME
                ? fmt::format(" -time-passes 2>>{}.times", Stem)
@@ -144,11 +147,19 @@ static std::string crossingCommand(const RegressionCase &Case,
                                    const v1::MetricGap::Crossing &At,
                                    const std::string &Stem) {
   bool DoesAStart = Case.Finding.regression().does_a_start();
-  Commands First(Case, DoesAStart), Second(Case, !DoesAStart);
+  ReproContext A = Case.A, B = Case.B;
+  bool IsInOpt = Case.Finding.stage() == v1::TOOL_OPT;
+  bool TracksAssignments = IsInOpt && numberAsClang(DoesAStart ? A : B);
+  if (IsInOpt)
+    numberAsClang(DoesAStart ? B : A);
+  RegressionCase Numbered{A, B, Case.Finding, Case.InputOfA, Case.InputOfB};
+  Commands First(Numbered, DoesAStart), Second(Numbered, !DoesAStart);
   if (!First.Side.compiler().empty() || !Second.Side.compiler().empty())
     return "";
   std::vector<std::string> Stages;
-  if (Case.Finding.stage() == v1::TOOL_OPT) {
+  if (TracksAssignments)
+    Stages.push_back(First.tool("opt -passes=declare-to-assign"));
+  if (IsInOpt) {
     if (!hasChange(Second.Side.Report.llvm_version(),
                    LlvmChange::OptBisectTakesRanges))
       return "";
@@ -219,6 +230,22 @@ static std::string figureCommand(v1::Unit Unit) {
   }
 }
 
+static std::string nameToLookFor(const v1::Finding &Finding) {
+  v1::Unit Unit = Finding.regression().unit();
+  if (Unit != v1::UNIT_INSTRUCTIONS)
+    return Unit == v1::UNIT_SECONDS ? Finding.pass_label() : Finding.function();
+  // As IR prints it.
+  std::string Name;
+  for (char Each : Finding.function())
+    if (Each == '\\')
+      Name += "\\\\";
+    else if (absl::ascii_isprint(Each) && Each != '"')
+      Name += Each;
+    else
+      Name += fmt::format("\\{:02X}", static_cast<unsigned char>(Each));
+  return Name;
+}
+
 static std::string testOfGap(const RegressionCase &Case) {
   const v1::Baseline &Thresholds = Case.B.request().baseline();
   switch (Case.Finding.regression().metric()) {
@@ -230,7 +257,7 @@ static std::string testOfGap(const RegressionCase &Case) {
     // One run is less exact than the best of several.
     double Leeway = Thresholds.metric() == v1::METRIC_COMPILE_TIME ? 0.5 : 1;
     return fmt::format(
-        R"sh(awk "BEGIN {{ exit !($b > $a && $b - $a >= {} && 100 * ($b - $a) >= {} * $a) }}")sh",
+        R"sh(awk "BEGIN {{ exit ($b > $a && $b - $a >= {} && 100 * ($b - $a) >= {} * $a) ? 0 : 1 }}")sh",
         Leeway * Thresholds.min_growth(), Leeway * Thresholds.min_percent());
   }
 }
@@ -277,9 +304,7 @@ echo "A: $a"
                      "tools_of_a"_a = shellQuote(Case.A.Tools),
                      "tools_of_b"_a = shellQuote(Case.B.Tools),
                      "make_work"_a = MakeWorkFolder,
-                     "name"_a = shellQuote(Gap.unit() == v1::UNIT_SECONDS
-                                               ? Case.Finding.pass_label()
-                                               : Case.Finding.function()),
+                     "name"_a = shellQuote(nameToLookFor(Case.Finding)),
                      "figure"_a = figureCommand(Gap.unit()),
                      "of_a"_a = Commands(Case, true).whole("\"$work\"/a"),
                      "ending"_a = Ending);

@@ -34,9 +34,8 @@ public:
       if (Request.tool() != v1::TOOL_LLC)
         optimize();
       dropOtherFunctions();
-    } else if (Request.has_origin() && !stopsCompiler(Context.Finding) &&
-               !Context.isVariance()) {
-      numberAsClang();
+    } else if (numberAsClang(Context)) {
+      Steps.push_back(printWithOpt() + " -passes=declare-to-assign");
     }
     if (Steps.empty())
       return;
@@ -107,19 +106,6 @@ private:
                                            printWithOpt(),
                                            Case.Prefix + "linkages.ll"));
     Steps.emplace_back("debugify");
-  }
-
-  /// clang runs declare-to-assign once for the module, and opt once for each
-  /// function, which moves the -opt-bisect-limit of all later passes. So it
-  /// runs beforehand, and an idle pass takes its one number.
-  void numberAsClang() {
-    const std::string Option = "-passes-ep-pipeline-start=",
-                      Pass = "function(declare-to-assign)";
-    for (std::string &Flag : Context.Flags)
-      if (Flag.starts_with(Option + Pass)) {
-        Flag.replace(Option.size(), Pass.size(), "no-op-module");
-        Steps.push_back(printWithOpt() + " -passes=declare-to-assign");
-      }
   }
 
   void optimize() {

@@ -3,7 +3,6 @@
 #include <absl/strings/numbers.h>
 #include <absl/time/clock.h>
 #include <algorithm>
-#include <fmt/chrono.h>
 #include <google/protobuf/util/time_util.h>
 #include <optional>
 
@@ -11,8 +10,8 @@ namespace passblame {
 
 std::string formatLocalTime(const google::protobuf::Timestamp &Time,
                             const std::string &Format) {
-  return fmt::format(fmt::runtime("{:" + Format + "}"),
-                     fmt::localtime(Time.seconds()));
+  return absl::FormatTime(Format, absl::FromUnixSeconds(Time.seconds()),
+                          absl::LocalTimeZone());
 }
 
 static std::optional<absl::Time> parseTime(const std::string &Text,

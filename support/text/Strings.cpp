@@ -5,7 +5,8 @@
 #include <absl/strings/str_replace.h>
 #include <algorithm>
 #include <fmt/format.h>
-#include <google/protobuf/stubs/common.h>
+#include <fmt/ranges.h>
+#include <re2/re2.h>
 
 namespace passblame {
 
@@ -126,9 +127,13 @@ std::string count(size_t Number, std::string_view One, std::string_view Many) {
 }
 
 std::string escapeIfBinary(const std::string &Text) {
-  return google::protobuf::internal::IsStructurallyValidUTF8(Text)
-             ? Text
-             : absl::CHexEscape(Text);
+  // RE2's own UTF-8 mode lets surrogates and overlong forms through.
+  static const RE2 Utf8(
+      R"((?:[\x00-\x7F]|(?:[\xC2-\xDF]|\xE0[\xA0-\xBF]|\xED[\x80-\x9F]|)"
+      R"((?:[\xE1-\xEC\xEE\xEF]|\xF0[\x90-\xBF]|[\xF1-\xF3][\x80-\xBF]|)"
+      R"(\xF4[\x80-\x8F])[\x80-\xBF])[\x80-\xBF])*)",
+      RE2::Latin1);
+  return RE2::FullMatch(Text, Utf8) ? Text : absl::CHexEscape(Text);
 }
 
 } // namespace passblame

@@ -47,9 +47,10 @@ class Page(HTMLParser):
 
 def paste(command, folder, **variables):
     """Runs it as a person would, who has neither passblame nor that LLVM on their PATH."""
+    # At a prompt, bash reads a ! as a reference to an earlier command.
     return subprocess.run(
-        ["bash", "-c", command], cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
-        text=True, errors="replace", timeout=120,
+        ["bash"], input=f"set -o history -o histexpand\n{command}\n", cwd=folder,
+        stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace", timeout=120,
         env={"PATH": "/usr/bin:/bin", "PLUGIN_DIR": os.path.dirname(FAULTS),
              "LLVM_DISABLE_SYMBOLIZATION": "1", **variables})
 

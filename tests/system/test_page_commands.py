@@ -122,13 +122,15 @@ class BothEngines(Commands):
 
     def test_a_regression(self):
         for llvm, _ in self.each_engine():
-            [finding, *_] = self.json("regress", "--llvm", llvm, VICTIMS, "-p", "function(sroa)",
+            module = self.write("in.ll", VICTIMS.read_text().replace("@leaf", '@"größe"'))
+            [finding, *_] = self.json("regress", "--llvm", llvm, module, "-p", "function(sroa)",
                                       "-p", "function(sroa,reg2mem)", "--min-growth", "1",
                                       status=1)["findings"]
             figures = "A: {a}\nB: {b}\n".format(**finding["regression"])
             for _ in ("as submitted", "as reproduced"):
                 page, folder = self.save(finding)
-                self.assertIn(figures, paste(page.commands[0], folder).stdout)
+                shown = paste(page.commands[0], folder)
+                self.assertEqual((shown.stdout[:len(figures)], shown.returncode), (figures, 0))
                 self.passblame("repro", finding["id"], "-o", folder / "bug", check=True)
             self.assertIn("the reproducer", page.text)
 
@@ -152,6 +154,33 @@ class OtherInputs(Commands):
         for finding in findings:
             self.assertRegex(self.assert_shown({"findings": [finding]}),
                              f"- function: +{finding['function']}")
+
+    def test_a_variance_beside_other_findings_shows_alone(self):
+        report = self.inject("function(fault-function<debug-only;top>),function(fault-function<"
+                             "debug-only;leaf>),function(fault-function<debug-only-broken;middle>)")
+        variances = [each for each in report["findings"] if each["kind"].endswith("VARIANCE")]
+        self.assertNotEqual(variances, [])
+        for finding in variances:
+            shown = self.assert_shown({"findings": [finding]})
+            self.assertEqual(re.findall(r"define \w+ @(\w+)", shown), [finding["function"]])
+            self.assertEqual(len(CHANGE.findall(shown)), 2)
+
+    def test_a_variance_on_a_target_that_has_no_object_files(self):
+        module = self.write("in.ll", re.sub("(?m)^target .*", "", VICTIMS.read_text()))
+        self.assert_shown(self.check(
+            "--", "llc", "-mtriple=nvptx64", f"-load={FAULTS}", "-machine-fault=debug-only",
+            "-machine-fault-in=top", "-machine-fault-after=finalize-isel", module, status=1))
+
+    def test_a_regression_of_clang_crosses_over_at_its_pass(self):
+        source = self.write("sum.c", "".join(f"int f{n}(void) {{ return 0; }}\n" for n in range(4))
+                            + "int sum(int *p, long n) { int s = 0;"
+                              " for (long i = 0; i < n; i++) s += p[i] * 3; return s; }")
+        [finding] = self.json("regress", "--", "clang", "-O1", "-c", source, "--", "clang", "-O3",
+                              "-c", source, status=1)["findings"]
+        page, folder = self.save(finding)
+        a, b = (finding["regression"][side] for side in "ab")
+        self.assertEqual(re.findall(r"\d+", paste(page.commands[0], folder).stdout),
+                         [str(size) for size in (a, b, a, b)])
 
     def test_side_files_come_in_the_archive(self):
         kept = self.write("keep me.txt", "count_quiet\n")
@@ -220,6 +249,11 @@ class OtherInputs(Commands):
         for words in (["check", "it's.ll", "--codegen"], ["sweep", "it's.ll", "--codegen"]):
             page = Page("", self.passblame(*words, "--format", "html").stdout)
             self.assertRegex(paste(page.commands[0], self.folder).stdout, CHANGE)
+
+        self.write("corpus/piped.ll", "; RUN: opt -passes=sroa %s | opt -O2\n" + BUG.read_text())
+        [only] = Page("", self.passblame("sweep", "--lit", "corpus", "--format", "html").stdout
+                      ).commands
+        self.assertRegex(only, "^passblame repro ")
 
 
 class AfterRepro(Commands):

@@ -146,6 +146,10 @@ class Slurm(SlurmTest):
         self.assertIn("invalid partition", sweep.communicate(timeout=60)[1])
         self.assertEqual(sweep.returncode, 125)
 
+        sweep = self.start("--shards", "2", "--sbatch=--quiet", "--sbatch=--hold")
+        self.assertIn("no job ID", sweep.communicate(timeout=60)[1])
+        eventually(lambda: not tasks())
+
 
 class OnThePages(SlurmTest, BrowserTest):
     def shows(self, path, text):

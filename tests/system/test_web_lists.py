@@ -9,7 +9,7 @@ import subprocess
 from urllib.parse import quote
 
 from browser import BrowserTest
-from harness import BUG, HANG, TESTS, eventually
+from harness import BUG, HANG, TESTS, VICTIMS, eventually
 from pages import fetch, paste
 from selenium.webdriver.common.keys import Keys
 
@@ -61,6 +61,15 @@ class Overview(BrowserTest):
         self.assertNotIn("nothing new", "".join(self.texts(".lead")[:4]))
         self.follow("the build failed")
         eventually(lambda: "Of the build sh -c 'exit 3'" in self.texts("main")[0])
+
+    def test_a_night_that_cannot_start_is_broken(self):
+        for words, cause in ((["corpus/deep"], "found no .ll"), (["missing"], "no file or folder"),
+                             ([BUG, "--llvm", "99"], "no worker for LLVM 99")):
+            self.sweep(VICTIMS, "--name", "night", "--baseline", "night", status=0)
+            self.assertIn(self.passblame("sweep", *words, "--name", "night").returncode, (2, 125))
+            self.browser.get(self.url)
+            self.assertEqual(self.texts(".latest h2"), ["broken night"])
+            self.assertIn(cause, self.texts(".lead + p")[0])
 
     def test_left_open_it_follows_a_sweep(self):
         words = ["sweep", *self.where, *HANG, "--name", "night"]
@@ -144,7 +153,7 @@ class Lists(BrowserTest):
     def test_a_name_from_a_page_finds_its_finding(self):
         long_name = "_ZN2ns4longI" + "PFviE" * 3 + "St4pairIidE" * 9 + "EEvv"
         for mangled, names in (
-                ("_ZN3VecixEm", ["Vec::operator[]", "*operator[]*"]),
+                ("_ZN3VecixEm", ["Vec::operator[]", "operator[]", "*operator[]*"]),
                 ("_Z4nameB5cxx11v", ["name[abi:cxx11]", "name", "name()"]),
                 ("_ZN2ns3maxIiEET_S1_S1_", ["ns::max<int>", "ns::max", "ns::max<int>(int, int)"]),
                 ("_ZNK3VecltIcEEbT_", ["Vec::operator<"]),

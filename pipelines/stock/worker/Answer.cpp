@@ -24,7 +24,7 @@ static BlameResult rejection(const v1::Reason &Why) {
 /// c++filt knows the names of C++ and both kinds of Rust's.
 static void demangleNames(const Job &Work, Findings &All) {
   static const RE2 Mangled(R"(_[ZR][\w.$]+)");
-  constexpr size_t MaxSize = 5000, MaxNames = 20;
+  static constexpr size_t MaxSize = 5000, MaxNames = 20;
   const Confinement SystemOnly;
   for (v1::Finding &Finding : All) {
     Words Names{Finding.function()};
