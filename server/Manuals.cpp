@@ -219,6 +219,14 @@ static std::string fishCompletion(const CLI::App &Program) {
   return Text;
 }
 
+void keepFootersAsTheyAre(CLI::App &Program) {
+  // An older CLI11 wraps nothing, and has no such setting.
+  [](auto &Formatter) {
+    if constexpr (requires { Formatter.enable_footer_formatting(false); })
+      Formatter.enable_footer_formatting(false);
+  }(*Program.get_formatter());
+}
+
 void addGenerateOption(CLI::App &Program) {
   static const std::map<std::string, std::string (*)(const CLI::App &)> Writers{
       {"man", manPage},

@@ -1,4 +1,5 @@
-// Writes the man page and the shell completions of a program, from its options.
+// The help, the man page and the shell completions, which come from the
+// options.
 
 #ifndef PASSBLAME_SERVER_MANUALS_H
 #define PASSBLAME_SERVER_MANUALS_H
@@ -9,8 +10,12 @@ class App;
 
 namespace passblame {
 
-/// Adds --generate, which prints one of those and then ends as --help does.
+/// Adds --generate, which prints the man page or completions, and then ends as
+/// --help does.
 void addGenerateOption(CLI::App &Program);
+
+/// Keeps --help from wrapping the examples at its end.
+void keepFootersAsTheyAre(CLI::App &Program);
 
 } // namespace passblame
 

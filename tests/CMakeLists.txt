@@ -67,9 +67,11 @@ add_custom_command(OUTPUT "${python}/proto/service_pb2_grpc.py"
   VERBATIM)
 add_custom_target(python-client ALL DEPENDS "${python}/proto/service_pb2_grpc.py")
 
+# conda-forge has FileCheck apart from the other tools.
+set(tools "${LLVM_22_BINDIR}:${LLVM_22_BINDIR}/../libexec/llvm")
 set(environment
   "PYTHONPATH=${python}"
-  "PATH=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}:${LLVM_22_BINDIR}:$ENV{PATH}"
+  "PATH=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}:${tools}:$ENV{PATH}"
   "FAULTS=$<TARGET_FILE:faults>"
   "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache"
   "PYTHONDONTWRITEBYTECODE=1")
@@ -84,9 +86,11 @@ file(GLOB suites CONFIGURE_DEPENDS system/test_*.py)
 foreach(suite IN LISTS suites)
   get_filename_component(name "${suite}" NAME_WE)
   string(REPLACE "test_" "system-" name "${name}")
-  set(cluster "$<$<STREQUAL:${name},system-slurm>:${CMAKE_CURRENT_SOURCE_DIR}/with-slurm>")
-  add_test(NAME ${name} COMMAND env ${cluster} "${Python3_EXECUTABLE}" -m unittest "${suite}"
-    COMMAND_EXPAND_LISTS
+  set(command "${Python3_EXECUTABLE}" -m unittest "${suite}")
+  if(name STREQUAL system-slurm)
+    list(PREPEND command "${CMAKE_CURRENT_SOURCE_DIR}/with-slurm")
+  endif()
+  add_test(NAME ${name} COMMAND ${command}
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/system")
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
 endforeach()

@@ -17,6 +17,7 @@ CommandLine::CommandLine() {
   App.footer("Exit status: 0 clean, 1 finding, 2 wrong usage, 125 no pass can "
              "be judged.\n\nExample:\n  passblame check -- opt -O2 in.ll");
   addGenerateOption(App);
+  keepFootersAsTheyAre(App);
   addCommonOptions(App, Formats::Plain);
   addCheckCommands();
   addJudgeCommand();

@@ -122,7 +122,7 @@ static absl::StatusOr<Draft> entryFor(const absl::StatusOr<v1::Job> &Compared,
   const absl::Status &Failure = Compared.status();
   v1::Reason Why;
   if (auto Given = Failure.GetPayload(ReasonKey))
-    Why.ParseFromString(std::string(*Given));
+    std::ignore = Why.ParseFromString(std::string(*Given));
   // Without what is particular to the input, equal reasons are counted
   // together.
   std::string Summary =

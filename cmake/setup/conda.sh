@@ -35,7 +35,7 @@ install_conda_packages() {
   ((${#llvms[@]} == 0)) || main="=${llvms[-1]}"
   packages+=("clangxx$main" "lld$main")
   [[ $llvm_choice != newest && ${#llvms[@]} == 0 ]] || packages+=("llvmdev$main")
-  ((!has_tests)) || packages+=("lit$main" git gmock grpcio gtest make protobuf python)
+  ((!has_tests)) || packages+=("lit$main" gcc git gmock grpcio gtest make protobuf python)
   install_from_conda conda "${packages[@]}"
 
   export PATH=$folder/bin:$PATH

@@ -95,9 +95,10 @@ foreach(name IN LISTS PASSBLAME_TOOLCHAINS)
   set(label "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${plugin}.txt")
   file(CONFIGURE OUTPUT "${label}" CONTENT "${LLVM_${name}_LIBRARY}\n${LLVM_${name}_BINDIR}\n")
 
-  # An install must go on working when the build folder is removed.
+  # An install must go on working when the build folder is removed, unless all
+  # programs have their libraries there.
   cmake_path(IS_PREFIX CMAKE_BINARY_DIR "${LLVM_${name}_LIBDIR}" NORMALIZE goes_with_build)
-  if(goes_with_build)
+  if(goes_with_build AND NOT LLVM_${name}_LIBDIR IN_LIST CMAKE_INSTALL_RPATH)
     install(CODE "message(STATUS \"Not installing worker ${name}, whose LLVM is in the build folder\")")
   else()
     install(TARGETS passblame-worker-${name} ${plugin}

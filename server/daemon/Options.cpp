@@ -104,6 +104,7 @@ std::variant<DaemonOptions, int> readOptions(int Count, char **Arguments) {
   App.set_version_flag("--version",
                        [] { return describeVersion("passblamed"); });
   addGenerateOption(App);
+  keepFootersAsTheyAre(App);
   CLI::Option *File =
       App.set_config("--config", "",
                      "A TOML file of these options, as NAME = VALUE")

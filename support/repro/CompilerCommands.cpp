@@ -48,7 +48,7 @@ std::string failingCompilation(const ReproContext &Context,
   if (Compiler == "ld.lld")
     return fmt::format("cd {} && {} --threads=1 -o /dev/null", LinkFolder, Run);
   if (Compiler == "rustc")
-    return fmt::format("{}{}{} --out-dir \"${{TMPDIR:-/tmp}}/repro-output\" {}",
+    return fmt::format("{}{}{} --out-dir repro-output {}",
                        Verifies ? "RUSTC_BOOTSTRAP=1 " : "", Run,
                        Verifies ? " -Zverify-llvm-ir" : "", Input);
   if (Compiler == "clang" && Verifies)

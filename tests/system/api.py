@@ -41,8 +41,8 @@ class Api:
 
     def wait(self, job):
         *_, done = self.rpc.Wait(messages.Id(id=job))
-        return MessageToDict(done.report, including_default_value_fields=True,
-                             preserving_proto_field_name=True)
+        # The second argument, which asks for default values too, has had two names.
+        return MessageToDict(done.report, True, preserving_proto_field_name=True)
 
     def report(self, *content, **request):
         return self.wait(self.submit(*content, **request).id)

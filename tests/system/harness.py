@@ -86,7 +86,7 @@ def failing_cases():
                 else ["llc", *case["llc_args"]])
         check = "wrong-code" if verdict == "miscompile" else "verify"
         options = ["--debug-info", case["debug"]] if "debug" in case else ["--checks", check]
-        if verdict == "hang":
+        if verdict == "hang" or "may_hang" in case:
             options += ["--timeout", "1"]
         yield path.parent.name, [*options, "--", *tool, *case["llvm_args"],
                                  path.with_name("input.ll")]

@@ -288,7 +288,9 @@ class MachinePasses(Test):
             hexagon i686-windows-gnu loongarch64 m68k mips mips64el msp430 nvptx64 powerpc64le
             powerpc-ibm-aix riscv32 s390x sparcv9 spirv64 thumbv7m ve wasm32 x86_64-apple-macos
             x86_64-windows-msvc xcore xtensa""".split()
-        for triple in triples:
+        # Not every build of LLVM has the experimental targets.
+        built = run("llc", "--version").stdout
+        for triple in (each for each in triples if each in built or each not in ("m68k", "xtensa")):
             with self.subTest(triple=triple):
                 self.check("--", "llc", f"-mtriple={triple}", "-O1", module, status=0)
                 if triple not in ("nvptx64", "xcore", "xtensa"):

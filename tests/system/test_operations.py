@@ -76,7 +76,7 @@ class Operations(Test):
             self.assertNotIn("secret", refused.stderr)
 
     def test_version_and_help(self):
-        listed = run("passblame", "--help").stdout.partition("Subcommands:")[2].partition("\n\n")[0]
+        listed = re.search(r"(?is)subcommands:(.*?)\n\n", run("passblame", "--help").stdout)[1]
         commands = [["passblame", name] for name in re.findall(r"^  (\w+)", listed, re.MULTILINE)]
         self.assertIn(["passblame", "gc"], commands)
         for command in (["passblame"], ["passblamed"], *commands):
@@ -89,7 +89,11 @@ class Operations(Test):
         prefix = self.folder / "prefix"
         run("cmake", "--install", BIN.parent, "--prefix", prefix, check=True)
         for program in (prefix / "bin").iterdir():
-            self.assertNotIn(str(BIN.parent), run("llvm-readelf", "-d", program).stdout)
+            # With conda-forge's packages, the libraries are where ./bootstrap has put them.
+            needs = run("llvm-readelf", "-d", program).stdout.replace(f"{BIN.parent}/conda", "")
+            self.assertNotIn(str(BIN.parent), needs)
         found = run(prefix / "bin/passblame", "check", *self.where, BUG, env={})
         self.assertEqual(found.returncode, 1, found.stderr)
-        self.assertTrue((prefix / "lib/systemd/system/passblamed.service").exists())
+        for path in ("lib/systemd/system/passblamed.service", "share/man/man1/passblame.1",
+                     "share/bash-completion/completions/passblamed", "bin/passblame-worker-22"):
+            self.assertTrue((prefix / path).exists(), path)
