@@ -21,6 +21,8 @@ foreach(program passblame passblamed)
   install_generated(${program} man ${program}.1 man/man1)
   install_generated(${program} bash ${program} bash-completion/completions)
   install_generated(${program} zsh _${program} zsh/site-functions)
+  # Under /usr, Debian's zsh looks only here.
+  install_generated(${program} zsh _${program} zsh/vendor-completions)
   install_generated(${program} fish ${program}.fish fish/vendor_completions.d)
 endforeach()
 

@@ -144,6 +144,10 @@ static long emulate(int Call, const SignalContext &State) {
       return syscall(SYS_fstat, State.argument(0), State.argument(2)) ? -errno
                                                                       : 0;
     return inspectFile(Path(1), State.argument(2));
+  // An LLVM that was built for an older C library makes these calls.
+  case SCMP_SYS(stat):
+  case SCMP_SYS(lstat):
+    return inspectFile(Path(0), State.argument(1));
   case SCMP_SYS(access):
     return inspectFile(Path(0), 0);
   case SCMP_SYS(faccessat):
