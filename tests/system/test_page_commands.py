@@ -290,7 +290,8 @@ class WithTokens(WebTest):
         stored = "SELECT (SELECT count(*) FROM files), count(*) FROM jobs, reproducers"
         before = self.sql(stored)
         summary = self.json("repro", finding["id"], "-o", "bug", "--reduce", env=reader, status=0)
-        self.assertEqual(summary["notes"], ["it is not stored for others, as your token only reads"])
+        self.assertEqual(summary["notes"],
+                         ["it is not stored for others, as your token only reads"])
         self.assertTrue(summary["reproducer"]["reduced"])
         self.assertEqual(run("sh", self.folder / "bug/repro.sh").returncode, 0)
         self.assertEqual(self.sql(stored), before)

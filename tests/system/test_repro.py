@@ -147,8 +147,9 @@ class Forms(ReproTest):
                    f'exec {shutil.which("llc")} "$@"\n').chmod(0o755)
         for system in ("linux-gnu", "apple-macosx", "w64-mingw32"):
             report = self.check("--", "llc", f"-mtriple=x86_64-{system}", SINK)
-            self.assertEqual(self.repro(report, "--tools", tools)["reproducer"]["form"],
-                             "FORM_WHOLE")
+            # Confined, the script could run only an llc that is in the system's folders.
+            summary = self.repro(report, "--tools", tools, "--no-sandbox")
+            self.assertEqual(summary["reproducer"]["form"], "FORM_WHOLE")
             self.assertNotRegex(self.replay().stdout, r"(?m)^[-+].*(mov|call)")
             self.assert_shows_only_its_bug()
 

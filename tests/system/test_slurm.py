@@ -162,7 +162,8 @@ class OnThePages(SlurmTest, BrowserTest):
         first, second = sorted(eventually(tasks))
         self.assertTrue(self.shows("/", "still running"))
         release(first)
-        eventually(lambda: self.shows("/sweeps/night", "3 of 6 inputs are done, from 1 of 2 shards"))
+        eventually(lambda: self.shows("/sweeps/night",
+                                      "3 of 6 inputs are done, from 1 of 2 shards"))
 
         self.browser.get("about:blank")
         self.stop_daemon(self.daemon)

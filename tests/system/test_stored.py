@@ -50,7 +50,8 @@ class StoredTest(Test):
 
     def commands(self, path):
         with build_opener(ProxyHandler({})).open(self.logged("serving ") + path) as page:
-            text = re.sub(r"(<p>Left out here|- Left out of that command).*", "", page.read().decode())
+            text = re.sub(r"(<p>Left out here|- Left out of that command).*", "",
+                          page.read().decode())
         return html.unescape("\n".join(re.findall(r"<(?:pre|code)>(.*?)</", text, re.DOTALL)))
 
 
