@@ -1,10 +1,11 @@
-"""The man pages and the completions, which are made from the options; and a build without LLVM."""
+"""The man pages and the completions, the client of the API's page, and a build without LLVM."""
 
 import os
 import re
 import shutil
+import sys
 
-from harness import BIN, BUG, Test, run
+from harness import BIN, BUG, TESTS, Test, run
 
 
 def flags_in(text):
@@ -44,6 +45,24 @@ class Manuals(Test):
         # The shell then completes the name of a file.
         self.assertEqual(self.complete("check", ""), [])
         self.assertEqual(self.complete("check", "--", "opt", "--ch"), [])
+
+
+class ApiPage(Test):
+    def test_its_client_runs_as_shown(self):
+        page = (TESTS.parent / "docs/api.md").read_text().partition("## A complete client")[2]
+        generate, program, session = (re.search(f"```{kind}\n(.*?)```", page, re.S)[1]
+                                      for kind in ("sh", "python", "console"))
+        self.write("blame.py", program)
+        self.start_daemon()
+        lines = session.replace("127.0.0.1:50151", self.where[1]).splitlines(keepends=True)
+        commands = "".join(line[2:] for line in lines if line.startswith("$ "))
+        shown = "".join(line for line in lines if not line.startswith("$ "))
+        # The Python that runs the tests has gRPC. It must not see the modules of the build.
+        env = {**os.environ, "SOURCE": str(TESTS.parent), "PYTHONPATH": "",
+               "PATH": f"{os.path.dirname(sys.executable)}:{os.environ['PATH']}",
+               "no_grpc_proxy": "127.0.0.1"}
+        result = run("sh", "-ec", generate + commands, cwd=self.folder, env=env)
+        self.assertEqual((result.returncode, result.stdout), (0, shown), result.stderr)
 
 
 class WithoutWorkers(Test):
