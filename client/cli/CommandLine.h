@@ -32,15 +32,21 @@ struct SweepOptions {
   CorpusSelection Corpus;
   bool AreLitTests = false;
   std::string Name;
+  /// Whether --shard is given.
+  bool IsShard = false;
   unsigned Shard = 0, ShardCount = 1;
   /// Zero for a sweep that does not run on Slurm.
   unsigned SlurmShards = 0;
   SlurmArray Slurm;
 };
 
-/// The ID of a group stands for the group's smallest example.
+/// For the ID of a group, returns the group's smallest example.
 absl::StatusOr<v1::Sighting> lookUpFinding(Connection &Service,
                                            const std::string &Id);
+
+/// Finds the mistakes that are in a sweep's command line itself, whatever is
+/// installed or on disk.
+absl::Status checkSweepOptions(const RequestOptions &Request, bool AreLitTests);
 
 /// Makes \p Context that of a sweep, with the command that follows its paths.
 absl::Status setSweepRules(InputContext &Context, const RequestOptions &Request,
@@ -56,7 +62,8 @@ private:
   enum class Formats { Plain, All };
 
   static constexpr const char *SweepHelp =
-      "An ID, a name for its latest sweep, or NAME~N for the Nth before that";
+      "A sweep's ID, NAME for the latest sweep of that name, or NAME~N for the "
+      "Nth before it";
 
   void addCheckCommands();
   void addJudgeCommand();
@@ -93,11 +100,12 @@ private:
   absl::Status checkBaseline(v1::SweepQuery Query) const;
   /// What the options say about a new sweep called \p Name.
   v1::SweepStart makeStart(const std::string &Name,
-                           const v1::SweepQuery &Query);
-  /// Stores a sweep with a name that has failed before its start, so that its
-  /// name does not go on standing for the night before. Returns \p Result.
-  Exit storeFalseStart(const Exit &Result);
-  bool HasStartedSweep = false;
+                           const v1::SweepQuery &Query) const;
+  /// Stores a named sweep whose corpus, LLVM or plugin is missing, so that the
+  /// previous one does not look like the latest result. A shard is not stored,
+  /// because the other shards may run. Returns \p Failure.
+  absl::Status storeFalseStart(Connection &Service,
+                               const absl::Status &Failure) const;
   /// Prints \p Report with the results of its sweep.
   Exit printSweep(v1::SweepReport Report);
   Exit reportSweep();
@@ -144,7 +152,7 @@ private:
     return CLI::IsMember(Names);
   }
 
-  CLI::App App{"Names the LLVM pass that did it.", "passblame"};
+  CLI::App App{"Names the LLVM pass that broke something.", "passblame"};
   std::function<Exit()> Action;
   Console UI;
   RequestOptions Request;

@@ -160,22 +160,35 @@ static Drafts regressInput(const UserInput &In,
   return Entries;
 }
 
-Exit CommandLine::regressCorpus(Both<RequestOptions> Sides,
-                                Connection &Service) {
-  ASSIGN_OR_RETURN(v1::SweepQuery Query, Gate.makeQuery());
-  if (!Gate.Baseline.empty() && Gate.Baseline != Sweep.Name)
-    RETURN_IF_ERROR(resolveBaseline(Service, Query));
+static absl::StatusOr<std::vector<InputContext>>
+makeSweepContexts(Both<RequestOptions> &Sides, v1::Metric Metric,
+                  Connection &Service) {
   std::vector<InputContext> Contexts;
   for (RequestOptions &Side : Sides) {
-    ASSIGN_OR_RETURN(InputContext Next,
-                     makeContext(Side, Regress.Metric, Service));
+    ASSIGN_OR_RETURN(InputContext Next, makeContext(Side, Metric, Service));
     RETURN_IF_ERROR(setSweepRules(Contexts.emplace_back(Next), Side,
                                   /*AreLitTests=*/false));
   }
+  return Contexts;
+}
+
+Exit CommandLine::regressCorpus(Both<RequestOptions> Sides,
+                                Connection &Service) {
+  for (const RequestOptions &Side : Sides)
+    RETURN_IF_ERROR(checkSweepOptions(Side, /*AreLitTests=*/false));
+  ASSIGN_OR_RETURN(v1::SweepQuery Query, Gate.makeQuery());
+  if (!Gate.Baseline.empty() && Gate.Baseline != Sweep.Name)
+    RETURN_IF_ERROR(resolveBaseline(Service, Query));
+
+  absl::StatusOr<std::vector<InputContext>> Contexts =
+      makeSweepContexts(Sides, Regress.Metric, Service);
+  if (!Contexts.ok())
+    return storeFalseStart(Service, Contexts.status());
   Sweep.Corpus.Paths = Request.Files;
-  ASSIGN_OR_RETURN(
-      std::vector<CorpusInput> Inputs,
-      findInputs(Sweep.Corpus, allowsCompilationDatabase(Contexts[1])));
+  absl::StatusOr<std::vector<CorpusInput>> Inputs =
+      findInputs(Sweep.Corpus, allowsCompilationDatabase(Contexts->back()));
+  if (!Inputs.ok())
+    return storeFalseStart(Service, Inputs.status());
 
   v1::SweepStart Start = makeStart(Sweep.Name, Query);
   v1::Sweep &Planned = *Start.mutable_sweep();
@@ -187,18 +200,18 @@ Exit CommandLine::regressCorpus(Both<RequestOptions> Sides,
                                         Regress.MinPercent.value_or(-1),
                                         Regress.Top, Regress.Test))
                        .hex());
-  for (const InputContext &Each : Contexts)
-    setPlan(Planned, Inputs, Each);
+  for (const InputContext &Each : *Contexts)
+    setPlan(Planned, *Inputs, Each);
 
-  InputContext Comparing = Contexts[1];
+  InputContext Comparing = Contexts->back();
   Comparing.Corpus->Read = [&](const UserInput &In) {
-    return regressInput(In, Contexts, Regress);
+    return regressInput(In, *Contexts, Regress);
   };
   catchInterruptions();
   // The user's test may be a benchmark, which needs the machine to itself.
   unsigned Jobs = Regress.Metric == v1::METRIC_TEST ? 1 : cores();
   absl::StatusOr<std::string> SweepId =
-      runShard(Start, Inputs, Comparing, UI.Where.Jobs ? UI.Where.Jobs : Jobs);
+      runShard(Start, *Inputs, Comparing, UI.Where.Jobs ? UI.Where.Jobs : Jobs);
   if (wasInterrupted())
     return ExitInterrupted;
   ASSIGN_OR_RETURN(*Query.mutable_sweep(), SweepId);
@@ -224,7 +237,8 @@ Exit CommandLine::regress() {
   for (const std::optional<double> &Threshold :
        {Regress.MinGrowth, Regress.MinPercent}) {
     if (Threshold && (!std::isfinite(*Threshold) || *Threshold < 0))
-      return absl::InvalidArgumentError("a threshold is a number from 0 on");
+      return absl::InvalidArgumentError(
+          "a threshold has to be a number, 0 or more");
     if (Threshold && Regress.Metric != v1::METRIC_SIZE &&
         Regress.Metric != v1::METRIC_COMPILE_TIME)
       return absl::InvalidArgumentError(
@@ -250,7 +264,7 @@ void CommandLine::addRegressCommand() {
       "  passblame regress in.ll -p 'default<O2>' -p 'default<O3>'\n"
       "  passblame regress --llvm 19,22 corpus --codegen --name size "
       "--baseline size",
-      [this] { return storeFalseStart(regress()); }, Formats::All);
+      [this] { return regress(); }, Formats::All);
   addInputOptions(Command);
   Command.remove_option(Command.get_option("--passes"));
   addList(
@@ -258,10 +272,10 @@ void CommandLine::addRegressCommand() {
       "The optimiser's pipeline; twice for A's and B's (default: default<O2>)")
       ->type_name("PIPELINE");
   Command.get_option("FILE")->description(
-      "What check takes, or a corpus as for sweep. Two commands may follow, "
-      "each after --");
+      "An input as for check, or a corpus as for sweep. Two commands may "
+      "follow, each after --");
   Command.get_option("--llvm")->description(
-      "A, the baseline, and B, in which something may be worse");
+      "The two LLVMs to compare: the baseline A, and B");
   CLI::Option *Metric =
       Command
           .add_option_function<std::string>(
@@ -269,24 +283,24 @@ void CommandLine::addRegressCommand() {
               [this](const std::string &Name) {
                 Regress.Metric = named<v1::Metric>(Name);
               },
-              "What may be worse (default: size)")
+              "What to compare (default: size)")
           ->check(CLI::IsMember({"size", "vectorization", "compile-time"}));
   Command
       .add_option("--test", Regress.Test,
-                  "Your own measure: a shell command, with {} for the output, "
-                  "that exits with 0 if that is good")
+                  "Your own test: a shell command, with {} for the output, "
+                  "that exits with 0 if the output is good")
       ->type_name("COMMAND")
       ->check(notEmpty())
       ->excludes(Metric);
   Command
       .add_option("--min-growth", Regress.MinGrowth,
-                  "Ignore less than this (default: 24 bytes, 6 instructions or "
-                  "0.05 seconds)")
+                  "Ignore growth below this (default: 24 bytes, 6 instructions "
+                  "or 0.05 seconds)")
       ->type_name("N");
   Command
-      .add_option(
-          "--min-percent", Regress.MinPercent,
-          "And less than this (default: 5 for the size, and 60 for the time)")
+      .add_option("--min-percent", Regress.MinPercent,
+                  "Ignore growth below this percentage (default: 5 for the "
+                  "size, and 60 for the time)")
       ->type_name("N");
   Command
       .add_option("--top", Regress.Top,
@@ -295,7 +309,8 @@ void CommandLine::addRegressCommand() {
       ->capture_default_str()
       ->check(CLI::Range(1, 100).description(""));
   addLimitOptions(Command);
-  addLabelOption(Command, "A label to find it by, as in commit=5be2");
+  addLabelOption(Command,
+                 "A label for filtering results later, as in commit=5be2");
   addCorpusOptions(Command);
   addNameAndJobsOptions(Command);
   addGateOptions(Command);

@@ -5,6 +5,7 @@
 #include "client/cli/CommandLine.h"
 #include "client/inputs/CompilationDatabase.h"
 #include "client/inputs/ToolCommand.h"
+#include "client/inputs/command/Launch.h"
 #include "client/sweep/Plan.h"
 #include "client/sweep/Shard.h"
 #include "support/Sha256.h"
@@ -37,25 +38,42 @@ static std::vector<std::string> definitionOf(const CLI::App &Command,
   return Words;
 }
 
-absl::Status setSweepRules(InputContext &Context, const RequestOptions &Request,
-                           bool AreLitTests) {
+absl::Status checkSweepOptions(const RequestOptions &Request,
+                               bool AreLitTests) {
   if (AreLitTests && (Request.Command || Request.Codegen ||
                       !Request.Pipelines.empty() || !Request.Targets.empty()))
     return absl::InvalidArgumentError(
         "--lit takes its commands from the tests, so it cannot go with -p, "
         "--codegen, --target or a command after --");
+  if (!Request.Command)
+    return absl::OkStatus();
+  ASSIGN_OR_RETURN(Launch Launcher, readLaunch(*Request.Command));
+  ASSIGN_OR_RETURN(Draft Command, parseToolCommand(Launcher.Words));
+  if (Command.Module != "-" || !Launcher.Folder.empty() ||
+      !Request.Pipelines.empty())
+    return absl::InvalidArgumentError("a command after -- takes the place of "
+                                      "-p, and names no input or folder");
+  return absl::OkStatus();
+}
+
+absl::Status setSweepRules(InputContext &Context, const RequestOptions &Request,
+                           bool AreLitTests) {
   for (const std::string &Plugin : Request.Plugins)
     if (!std::filesystem::exists(Plugin))
       return absl::InvalidArgumentError("cannot read the plugin " + Plugin);
   std::optional<Draft> Command;
   if (Request.Command) {
     ASSIGN_OR_RETURN(Command, draftToolCommand(*Request.Command, Context));
-    if (Command->Module != "-" || !Command->Folder.empty() ||
-        !Request.Pipelines.empty())
-      return absl::InvalidArgumentError("a command after -- takes the place of "
-                                        "-p, and names no input or folder");
   }
   return setCorpusRules(Context, AreLitTests, std::move(Command));
+}
+
+static absl::StatusOr<InputContext>
+makeSweepContext(const RequestOptions &Request, bool AreLitTests,
+                 Connection &Service) {
+  ASSIGN_OR_RETURN(InputContext Context, Request.makeContext(Service));
+  RETURN_IF_ERROR(setSweepRules(Context, Request, AreLitTests));
+  return Context;
 }
 
 absl::Status CommandLine::resolveBaseline(Connection &Service,
@@ -69,8 +87,7 @@ absl::Status CommandLine::resolveBaseline(Connection &Service,
 }
 
 v1::SweepStart CommandLine::makeStart(const std::string &Name,
-                                      const v1::SweepQuery &Query) {
-  HasStartedSweep = true;
+                                      const v1::SweepQuery &Query) const {
   v1::SweepStart Start;
   Start.mutable_sweep()->set_name(escapeIfBinary(Name));
   Start.mutable_sweep()->mutable_labels()->insert(Request.Labels.begin(),
@@ -82,14 +99,11 @@ v1::SweepStart CommandLine::makeStart(const std::string &Name,
   return Start;
 }
 
-Exit CommandLine::storeFalseStart(const Exit &Result) {
-  const absl::Status &Failure = Result.status();
-  if (Result.ok() || Sweep.Name.empty() || HasStartedSweep ||
-      absl::IsUnavailable(Failure) || wasInterrupted())
-    return Result;
-  absl::StatusOr<Connection *> Service = UI.connect(IfNoDatabase::Create);
-  if (!Service.ok())
-    return Result;
+absl::Status CommandLine::storeFalseStart(Connection &Service,
+                                          const absl::Status &Failure) const {
+  if (Sweep.Name.empty() || Sweep.IsShard || absl::IsUnavailable(Failure) ||
+      wasInterrupted())
+    return Failure;
   v1::EntryList Input;
   v1::Entry &Only = *Input.add_entries();
   Only.set_path("(the command line)");
@@ -99,13 +113,13 @@ Exit CommandLine::storeFalseStart(const Exit &Result) {
   Start.mutable_sweep()->set_plan(Sha256().add(Only.reason()).hex());
   Start.mutable_sweep()->set_inputs(1);
   Start.mutable_sweep()->set_shard_count(1);
-  // The failure itself is what the user has to hear of.
-  (*Service)
-      ->runSweep(
+  // An error here must not hide the original failure.
+  Service
+      .runSweep(
           Start, [&] { return std::exchange(Input, {}); },
           [](const v1::SweepProgress &) { return true; })
       .IgnoreError();
-  return Result;
+  return Failure;
 }
 
 static bool isCompiledForLto(const CorpusInput &File) {
@@ -117,39 +131,44 @@ static bool isCompiledForLto(const CorpusInput &File) {
 }
 
 Exit CommandLine::sweep() {
+  RETURN_IF_ERROR(checkSweepOptions(Request, Sweep.AreLitTests));
+  if (Sweep.SlurmShards && std::ranges::count(Sweep.Corpus.Paths, "-"))
+    return absl::InvalidArgumentError(
+        "the nodes cannot read standard input; put the list in a file");
   ASSIGN_OR_RETURN(v1::SweepQuery Query, Gate.makeQuery());
   ASSIGN_OR_RETURN(Connection * Service, UI.connect(IfNoDatabase::Create));
-  ASSIGN_OR_RETURN(InputContext Context, Request.makeContext(*Service));
-  RETURN_IF_ERROR(setSweepRules(Context, Request, Sweep.AreLitTests));
-  UI.rememberPlugins(
-      Context.Corpus->Command.value_or(Draft()).complete(Context.Template));
   if (!Gate.Baseline.empty() && Gate.Baseline != Sweep.Name)
     RETURN_IF_ERROR(resolveBaseline(*Service, Query));
-  ASSIGN_OR_RETURN(
-      std::vector<CorpusInput> Inputs,
-      findInputs(Sweep.Corpus, allowsCompilationDatabase(Context)));
+
+  absl::StatusOr<InputContext> Context =
+      makeSweepContext(Request, Sweep.AreLitTests, *Service);
+  if (!Context.ok())
+    return storeFalseStart(*Service, Context.status());
+  UI.rememberPlugins(
+      Context->Corpus->Command.value_or(Draft()).complete(Context->Template));
+  absl::StatusOr<std::vector<CorpusInput>> Inputs =
+      findInputs(Sweep.Corpus, allowsCompilationDatabase(*Context));
+  if (!Inputs.ok())
+    return storeFalseStart(*Service, Inputs.status());
 
   v1::SweepStart Start = makeStart(Sweep.Name, Query);
   v1::Sweep &Planned = *Start.mutable_sweep();
   Planned.set_shard_count(Sweep.SlurmShards ? Sweep.SlurmShards
                                             : Sweep.ShardCount);
   Planned.set_lit(Sweep.AreLitTests);
-  setPlan(Planned, Inputs, Context);
+  setPlan(Planned, *Inputs, *Context);
 
   catchInterruptions();
   unsigned Jobs = UI.Where.Jobs;
   absl::StatusOr<std::string> SweepId;
   if (Sweep.SlurmShards) {
-    if (std::ranges::count(Sweep.Corpus.Paths, "-"))
-      return absl::InvalidArgumentError(
-          "the nodes cannot read standard input; put the list in a file");
     Sweep.Slurm.SweepArguments =
         definitionOf(*App.get_subcommand("sweep"), Request);
     Sweep.Slurm.Jobs = Jobs;
     SweepId = runOnSlurm(*Service, Sweep.Slurm, Start);
   } else {
     Start.mutable_shard()->set_index(Sweep.Shard);
-    SweepId = runShard(Start, Inputs, Context, Jobs ? Jobs : cores());
+    SweepId = runShard(Start, *Inputs, *Context, Jobs ? Jobs : cores());
   }
   if (wasInterrupted()) {
     StatusLine().say("interrupted; the same command resumes the sweep");
@@ -160,37 +179,39 @@ Exit CommandLine::sweep() {
   if (Sweep.ShardCount > 1)
     Query.set_shard(Sweep.Shard);
   ASSIGN_OR_RETURN(v1::SweepReport Report, Service->getSweep(Query));
-  if (std::ranges::any_of(Inputs, isCompiledForLto))
-    Report.add_notes("of the commands with -flto, only the passes before the "
+  if (std::ranges::any_of(*Inputs, isCompiledForLto))
+    Report.add_notes("for the commands with -flto, only the passes before the "
                      "link ran; `passblame check --lto` checks the rest");
   return printSweep(Report);
 }
 
 void CommandLine::addNameAndJobsOptions(CLI::App &Command) {
   Command
-      .add_option("--name", Sweep.Name, "What to call it, night after night")
+      .add_option("--name", Sweep.Name,
+                  "A name that links the runs of one sweep, such as nightly")
       ->type_name("NAME");
   Command
       .add_option("-j,--jobs", UI.Where.Jobs,
-                  "Jobs at once (default: one per core)")
+                  "Number of parallel jobs (default: one per core)")
       ->type_name("N")
       ->check(CLI::Range(1, 1024).description(""));
 }
 
 void CommandLine::addCorpusOptions(CLI::App &Command) {
   addList(Command, "--include", Sweep.Corpus.Includes,
-          "Take only what has such a name, or lies in such a folder")
+          "Check only the files and folders that match this pattern")
       ->type_name("GLOB");
-  addList(Command, "--exclude", Sweep.Corpus.Excludes, "Leave that out")
+  addList(Command, "--exclude", Sweep.Corpus.Excludes,
+          "Skip the files and folders that match this pattern")
       ->type_name("GLOB");
 }
 
 void CommandLine::addSweepCommand() {
   CLI::App &Command = add(
-      "sweep", "Check whole corpora, and group what is found",
+      "sweep", "Check many modules, and group the findings by bug",
       "sweep corpus -p 'default<O2>' --codegen --name nightly --baseline "
       "nightly\n  passblame sweep --lit llvm/test/Transforms",
-      [this] { return storeFalseStart(sweep()); }, Formats::All);
+      [this] { return sweep(); }, Formats::All);
   Command
       .add_option("PATH", Sweep.Corpus.Paths,
                   "Folders, modules, a compile_commands.json, and lists: "
@@ -222,10 +243,13 @@ void CommandLine::addSweepCommand() {
             Sweep.Shard >= Sweep.ShardCount)
           throw CLI::ValidationError("--shard",
                                      "takes I/N, with I from 0 to N-1");
+        Sweep.IsShard = true;
       },
       "Run the Ith of N parts, counted from 0");
   CLI::Option *Shards =
-      Command.add_option("--shards", Sweep.SlurmShards, "Tasks of the array")
+      Command
+          .add_option("--shards", Sweep.SlurmShards,
+                      "Number of tasks in the Slurm job array")
           ->type_name("N")
           ->check(CLI::Range(1, 10'000).description(""))
           ->excludes(Shard->type_name("I/N"));

@@ -62,6 +62,32 @@ class Corpora(SweepTest):
         self.assertIn("found no", self.json("sweep", "corpus/deep", status=125)["error"])
         self.assertIn("no file or folder", self.json("sweep", "corpus", "typo", status=2)["error"])
 
+    def test_only_a_whole_sweep_that_cannot_start_is_stored(self):
+        self.write("corpus/good.ll", clean_module(1))
+        self.sweep("corpus", "--name", "night", status=0)
+        pipelines = ["-p", "gvn", "-p", "dce"]
+        for words in (["sweep", "corpus", "--lit", "--codegen"],
+                      ["sweep", "corpus", "--baseline", "nihgt"],
+                      ["sweep", "corpus", "--known", "typo.txt"],
+                      ["sweep", "corpus", "--", "otp", "-O2"],
+                      ["sweep", "corpus", "--", "opt", "-O2", "in.ll"],
+                      ["sweep", "missing", "--shard", "1/2"],
+                      ["sweep", "corpus", "--llvm", "99", "--shard", "0/1"],
+                      ["regress", "corpus"],
+                      ["regress", "corpus", *pipelines, "--baseline", "nihgt"]):
+            with self.subTest(words):
+                result = self.passblame(words[0], "--name", "night", *words[1:])
+                self.assertIn(result.returncode, (2, 125))
+                self.assertEqual(len(self.json("sweeps")["sweeps"]), 1)
+
+        for words, cause in ((["sweep", "missing"], "no file or folder"),
+                             (["sweep", "corpus", "--llvm", "99"], "no worker for LLVM 99"),
+                             (["regress", "corpus/deep", *pipelines], "found no .ll")):
+            with self.subTest(words):
+                self.passblame(*words, "--name", "night")
+                [result] = self.json("report", "night", status=125)["results"]
+                self.assertIn(cause, result["error"])
+
     def test_patterns_and_lists(self):
         self.fill()
 
