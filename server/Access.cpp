@@ -65,7 +65,7 @@ absl::StatusOr<Caller> Access::admit(std::string_view Authorization,
   const Caller &Holder = Found->second;
   if (Holder.Rights < Needed)
     return absl::PermissionDeniedError(
-        fmt::format("this takes the {} role, and the token of {} has {}",
+        fmt::format("this needs the {} role, and the token of {} has {}",
                     Roles[static_cast<int>(Needed)], Holder.Name,
                     Roles[static_cast<int>(Holder.Rights)]));
   return Holder;

@@ -138,7 +138,7 @@ absl::StatusOr<v1::Job> admitRecord(ServerState &State,
       Report.findings(0).kind() != v1::FINDING_KIND_MISCOMPILE)
     return absl::InvalidArgumentError(
         "only a miscompile can be recorded, or regressions, or the report of a "
-        "compiler of the client's own");
+        "compiler that the client ran itself");
   v1::SubmitRequest Submission;
   *Submission.mutable_request() = Found.request();
   Submission.set_no_cache(true);

@@ -68,7 +68,7 @@ StallGuard::StallGuard(grpc::ServerContext &Call, const Limits &Max)
 }
 
 absl::Status checkUploadIsWhole(const grpc::ServerContext &Call) {
-  return Call.IsCancelled() ? absl::CancelledError("the upload was cut off")
+  return Call.IsCancelled() ? absl::CancelledError("the upload was interrupted")
                             : absl::OkStatus();
 }
 

@@ -88,8 +88,8 @@ JobTracker::follow(const std::string &Id,
       return absl::OkStatus();
     if (!WasOurs && isOrphaned(Db, FullId).value_or(false))
       return absl::InternalError(
-          "nothing is running job " + FullId +
-          "; it goes on when passblamed is started on this database");
+          "no process is running job " + FullId +
+          "; it continues when passblamed is started on this database");
     Lock.lock();
     Finished.wait_for(Lock, std::chrono::milliseconds(200),
                       [&] { return WasOurs != Active.contains(FullId); });

@@ -20,21 +20,22 @@ public:
   Registry All;
   Family<Counter> &Jobs =
       add(BuildCounter(), "jobs_total", "Finished jobs, by verdict");
-  Family<Counter> &Findings =
-      add(BuildCounter(), "findings_total", "Their findings, by kind");
+  Family<Counter> &Findings = add(BuildCounter(), "findings_total",
+                                  "Findings of finished jobs, by kind");
   Family<Counter> &Refusals =
       add(BuildCounter(), "refusals_total", "Failed calls, by gRPC status");
   Counter &CacheHits =
-      add(BuildCounter(), "cache_hits_total", "Jobs answered from the store")
+      add(BuildCounter(), "cache_hits_total", "Jobs answered from the cache")
           .Add({});
-  Counter &Deaths =
-      add(BuildCounter(), "worker_deaths_total", "Workers that died at work")
-          .Add({});
+  Counter &Deaths = add(BuildCounter(), "worker_deaths_total",
+                        "Workers that died during a job")
+                        .Add({});
   Family<Gauge> &Queued =
-      add(BuildGauge(), "queued_jobs", "Jobs that wait, by queue");
-  Gauge &Running = add(BuildGauge(), "running_jobs", "Jobs at work").Add({});
-  Histogram &JobTime = seconds("job_seconds", "From submission to verdict");
-  Histogram &RunTime = seconds("run_seconds", "Time in a worker");
+      add(BuildGauge(), "queued_jobs", "Waiting jobs, by queue");
+  Gauge &Running = add(BuildGauge(), "running_jobs", "Running jobs").Add({});
+  Histogram &JobTime =
+      seconds("job_seconds", "Time from submission to verdict");
+  Histogram &RunTime = seconds("run_seconds", "Time spent in a worker");
 
 private:
   template <typename Kind>

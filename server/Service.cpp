@@ -101,7 +101,7 @@ public:
       ASSIGN_OR_RETURN(v1::Job Job, State.Tracker.get(In->id()));
       if (Who.Rights != Admin && Job.submitter() != Who.Name)
         return absl::PermissionDeniedError(
-            "it takes the admin role to cancel another's job");
+            "cancelling another user's job needs the admin role");
       ASSIGN_OR_RETURN(*Out, stopJob(State, Job.id()));
       return absl::OkStatus();
     };

@@ -44,19 +44,18 @@ static std::string whatIsMissing(const v1::SweepReport &Report) {
 /// Returns an empty string for a build that has ended well, and for no build.
 static std::string whatBuildLacks(const v1::Build &Build) {
   if (Build.exit_status())
-    return fmt::format("the build has failed, with status {}",
-                       Build.exit_status());
-  return Build.has_lost_steps() ? "some steps of the build could not be noted; "
-                                  "the disk may have been full"
+    return fmt::format("the build failed with status {}", Build.exit_status());
+  return Build.has_lost_steps() ? "some steps of the build could not be "
+                                  "recorded; the disk may have been full"
                                 : "";
 }
 
 static std::string whyNothingIsChecked(const v1::Sweep &Sweep) {
   if (!Sweep.has_build() || Sweep.inputs() > 0)
     return "nothing was checked";
-  return "nothing was checked, as no compiler was seen; start from a clean "
-         "tree, or put passblame-launch before a compiler that "
-         "runs in a container or gets a new environment";
+  return "nothing was checked, because no compiler was seen; start from a "
+         "clean tree, or put passblame-launch before a compiler that runs in a "
+         "container or gets a new environment";
 }
 
 /// Judges only whether the sweep has run to its end and has checked anything.
@@ -131,8 +130,8 @@ absl::StatusOr<v1::SweepReport> judgeSweep(Database &Db,
                      " has checked anything, so every group is new");
   else if (Report.has_baseline() &&
            Report.baseline().state() != v1::SWEEP_STATE_COMPLETE)
-    Report.add_notes("the baseline is incomplete, so an old group may be "
-                     "called new");
+    Report.add_notes(
+        "the baseline is incomplete, so an old group may be reported as new");
 
   auto &Groups = *Report.mutable_groups();
   for (v1::Group &Group : Groups) {

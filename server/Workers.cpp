@@ -161,7 +161,7 @@ absl::StatusOr<WorkerCommand> Workers::findCommand(const std::string &Name,
     return Stock.at(Name);
   if (isOwnCompiler(Name))
     return absl::PermissionDeniedError(
-        "the service runs no compiler that a request names by its path; "
+        "the service does not run a compiler that a request names by its path; "
         "passblamed --toolchain NAME=DIR offers one");
   std::vector<std::string> Names;
   for (const auto &[Other, Program] : Available)

@@ -129,17 +129,16 @@ private:
       return "A bisection needs a program that builds and runs without "
              "optimisation.";
     if (Tree.stuckSteps())
-      return fmt::format(
-          "The build has not made {} of those again; give --build a command "
-          "that builds everything, such as make -B.",
-          Tree.stuckSteps());
+      return fmt::format("The build did not rebuild {} of those; give --build "
+                         "a command that builds everything, such as make -B.",
+                         Tree.stuckSteps());
     Chosen StillOptimized;
     for (unsigned Index = 0; Index < Steps.size(); ++Index)
       if (fs::exists(Tree.journal().fileOf(Steps[Index], NeedsPassesSuffix)))
         StillOptimized.insert(Index);
     if (!StillOptimized.empty())
-      return "These compile only when optimised, so they were, and may be "
-             "guilty: " +
+      return "These files compile only with optimisation, so they stayed "
+             "optimised and may be the cause: " +
              namesOf(StillOptimized) + ".";
     return "If the program has more files, start from a clean tree.";
   }
@@ -160,7 +159,7 @@ private:
       return Known.Good;
     return absl::UnknownError(
         fmt::format("the test had to be skipped between {} and {}, so any of "
-                    "those {} files may be guilty. {}",
+                    "those {} files may be the cause. {}",
                     nameOf(Steps[Known.Good]), nameOf(Steps[Known.Bad - 1]),
                     Known.Bad - Known.Good, describeResult(Last)));
   }
@@ -305,7 +304,7 @@ absl::StatusOr<std::vector<v1::Job>> bisectBuild(const std::string &Build,
   else
     Jobs = Learnt;
   if (absl::Status Restored = Tree.finish(); !Restored.ok())
-    StatusLine().say("warning: the tree has to be built again, as " +
+    StatusLine().say("warning: the tree has to be built again, because " +
                      std::string(Restored.message()));
   return Jobs;
 }

@@ -60,7 +60,7 @@ absl::Status BuildTree::learnFromScratch() {
   if (Notes->steps().empty())
     return absl::FailedPreconditionError(
         "the build compiles nothing with clang; start from a clean tree, or "
-        "clean it in --build, which costs little as each object is kept");
+        "clean it in --build, which is cheap because each object is cached");
   return writeContent(Notes->folder() / Learnt, "");
 }
 
@@ -161,8 +161,8 @@ absl::StatusOr<ProcessResult> BuildTree::build(const Mix &Wanted,
       continue;
     if (!Made.empty() && Made != Optimized)
       return absl::FailedPreconditionError(
-          "the build has not made " + Steps[I].product() +
-          " again; give --build a command that builds everything, such as make "
+          "the build did not rebuild " + Steps[I].product() +
+          "; give --build a command that builds everything, such as make "
           "-B");
     withoutInterruption([&, I = I] { Stuck.insert(I); });
     fs::remove(Notes->fileOf(Steps[I], WantedSuffix));

@@ -100,8 +100,8 @@ static bool goOnAfterInterruption(const Journal &Notes) {
   std::vector<v1::Step> Steps = Notes.steps();
   if (std::ranges::none_of(Steps, isSuspect))
     return false;
-  StatusLine().say("a compiler has failed or run for a long time, which is now "
-                   "reported; interrupt again to stop");
+  StatusLine().say("a compiler failed or ran for a long time, and is being "
+                   "checked now; interrupt again to stop");
   forgetInterruption();
   for (v1::Step &Step : Steps)
     if (!isSuspect(Step)) {
@@ -148,7 +148,7 @@ Exit CommandLine::build() {
     Ended.set_exit_status(Status ? Status : unsigned{ExitInterrupted});
   }
   if (!Notes.setSettings(Settings))
-    return absl::UnavailableError("the build was not checked, as " +
+    return absl::UnavailableError("the build was not checked, because " +
                                   Work->path().parent_path().string() +
                                   " is full");
   absl::StatusOr<std::string> SweepId = storeBuild(Notes, Sweep.Name, Query);
@@ -186,11 +186,11 @@ void CommandLine::addBuildCommands() {
       "After --, the command that runs your build");
   addCheckOptions(Build);
   Build.get_option("--checks")
-      ->description("Replay each file after the build, and look for these too "
-                    "(default: none)");
+      ->description(
+          "Extra checks, run on each file after the build (default: none)");
   Build.get_option("--timeout")
-      ->description("CPU time after which a compiler is ended, as a hang "
-                    "(default: never)");
+      ->description("CPU time after which a compiler is killed and reported as "
+                    "a hang (default: never)");
   addNameAndJobsOptions(Build);
   addGateOptions(Build);
 

@@ -178,9 +178,9 @@ static Exit runBuildBisection(Console &UI, const RequestOptions &Options,
                               const std::string &Build,
                               const std::string &Test) {
   if (Options.Command || !Options.Files.empty())
-    return absl::InvalidArgumentError("--build learns the commands from the "
-                                      "build, so it takes no file, and no "
-                                      "command after --");
+    return absl::InvalidArgumentError(
+        "--build gets the commands from the build, so it takes no file, and no "
+        "command after --");
   ASSIGN_OR_RETURN(Connection * Service, UI.connect(IfNoDatabase::Create));
   ASSIGN_OR_RETURN(InputContext Context, Options.makeContext(*Service));
   ASSIGN_OR_RETURN(std::vector<v1::Job> Jobs,
@@ -220,7 +220,9 @@ static Exit listPasses(Console &UI, RequestOptions Options) {
 
 void CommandLine::addCheckCommands() {
   CLI::App &Check = add(
-      "check", "Name the pass that breaks a module or depends on debug info",
+      "check",
+      "Name the pass that crashes, breaks a module or makes the code depend on "
+      "debug info",
       "check in.ll -p 'default<O2>' --codegen\n"
       "  passblame check -- llc -mtriple=aarch64 -O2 in.ll\n"
       "  passblame check -- clang -O2 -g -c foo.c",
@@ -229,11 +231,14 @@ void CommandLine::addCheckCommands() {
   addCheckOptions(Check);
   CLI::Option *OutputOption =
       Check
-          .add_option("-o,--output", Output,
-                      "Write what the stock tool would have written")
+          .add_option(
+              "-o,--output", Output,
+              "Write the output that opt, llc or clang would have written")
           ->type_name("FILE");
-  Check.add_flag("-S", Request.WritesText, "Make opt's output text");
-  Check.add_flag("--no-wait", NoWait, "Print the job's ID and return")
+  Check.add_flag("-S", Request.WritesText, "Write opt's output as text IR");
+  Check
+      .add_flag("--no-wait", NoWait,
+                "Print the job's ID, and do not wait for the result")
       ->excludes(OutputOption);
   addSameAsOptions(Check);
 
@@ -267,7 +272,7 @@ void CommandLine::addCheckCommands() {
                             "--llvm", "--load-pass-plugin"})
     Build->excludes(Other);
 
-  addInputOptions(add("pipeline", "Print the passes that a request would run",
+  addInputOptions(add("pipeline", "Print the passes that a check would run",
                       "pipeline -- llc -mtriple=riscv64 -O2",
                       [this] { return listPasses(UI, Request); }));
 }

@@ -52,8 +52,9 @@ void CommandLine::addJudgeCommand() {
       ->type_name("NAME");
   addLimitOptions(Command);
   Command.add_flag("--no-cache", Request.NoCache,
-                   "Run even if the answer is stored");
-  addLabelOption(Command, "A label to find it by, as in commit=5be2");
+                   "Run even if the result is cached");
+  addLabelOption(Command,
+                 "A label for filtering results later, as in commit=5be2");
 }
 
 } // namespace passblame

@@ -105,27 +105,29 @@ void CommandLine::addPageOptions(CLI::App &Command) {
   Command
       .add_option_function<unsigned>(
           "--limit", [&Page](unsigned Size) { Page.set_size(Size); },
-          "Entries on a page (default: 50)")
+          "Rows on a page (default: 50)")
       ->type_name("N")
       ->check(CLI::Range(1, 1000).description(""));
   Command
       .add_option("--page", *Page.mutable_token(),
-                  "The token that the previous page ends with")
+                  "The token printed at the end of the previous page")
       ->type_name("TOKEN");
 }
 
 void CommandLine::addFilterOptions(CLI::App &Command) {
   v1::Filter &Wanted = *Listing.mutable_filter();
   for (auto [Name, Field, Type, Help] :
-       {std::tuple{"--pass", Wanted.mutable_pass(), "PASS",
-                   "Its name or its label"},
+       {std::tuple{
+            "--pass", Wanted.mutable_pass(), "PASS",
+            "The pass's name or label, such as instcombine or InstCombinePass"},
         {"--target", Wanted.mutable_target(), "TRIPLE",
-         "The start of it will do"},
+         "The target triple, or a prefix of it"},
         {"--llvm", Wanted.mutable_llvm(), "NAME", "The toolchain"},
-        {"--function", Wanted.mutable_function(), "GLOB", "Mangled or not"},
+        {"--function", Wanted.mutable_function(), "GLOB",
+         "The function's name, mangled or not"},
         {"--sweep", Wanted.mutable_sweep(), "SWEEP", SweepHelp},
         {"--group", Wanted.mutable_group(), "GROUP",
-         "The start of its ID will do"}})
+         "The group's ID, or a prefix of it"}})
     Command.add_option(Name, *Field, Help)
         ->type_name(Type)
         ->transform(escapeIfBinary);
@@ -147,7 +149,7 @@ void CommandLine::addFilterOptions(CLI::App &Command) {
               *(IsEnd ? Wanted.mutable_until() : Wanted.mutable_since()) =
                   parseDate(Name, Text, IsEnd);
             },
-            "A day, a time, or an age such as 7d")
+            "A date, a time, or an age such as 7d")
         ->type_name("DATE");
   }
   addPageOptions(Command);
@@ -173,7 +175,7 @@ void CommandLine::addLookupCommands() {
       add("jobs", "List the jobs, newest first", "jobs --format json",
           [this] { return list(UI, &Connection::listJobs, Listing.page()); }));
   takeId(add(
-      "wait", "Wait for a job, and answer as check does",
+      "wait", "Wait for a job, then print its report and exit as check does",
       "wait \"$(passblame check --no-wait in.ll)\"",
       [this] { return waitForJob(UI, Id); }, Formats::All));
   takeId(add("cancel", "Cancel a queued or running job", "cancel 5be2",

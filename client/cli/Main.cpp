@@ -14,8 +14,9 @@ CommandLine::CommandLine() {
   App.set_version_flag("--version",
                        [] { return describeVersion("passblame"); });
   App.require_subcommand(0, 1);
-  App.footer("Exit status: 0 clean, 1 finding, 2 wrong usage, 125 no pass can "
-             "be judged.\n\nExample:\n  passblame check -- opt -O2 in.ll");
+  App.footer(
+      "Exit status: 0 clean, 1 finding, 2 wrong usage, 125 invalid input or "
+      "inconclusive.\n\nExample:\n  passblame check -- opt -O2 in.ll");
   addGenerateOption(App);
   keepFootersAsTheyAre(App);
   addCommonOptions(App, Formats::Plain);
@@ -64,10 +65,10 @@ void CommandLine::addCommonOptions(CLI::App &Command, Formats Kinds) {
         {"--db", &Where.Database, "FILE",
          "Use no daemon, and this database (default: under $XDG_DATA_HOME)"},
         {"--token-file", &Where.TokenFile, "FILE",
-         "Holds your token (default: $PASSBLAME_TOKEN is the token)"},
+         "A file with your token (default: the token in $PASSBLAME_TOKEN)"},
         {"--ca-cert", &Where.CaFile, "FILE",
-         "Use TLS, and trust this authority (for grpcs://, default: "
-         "$PASSBLAME_CA_CERT)"}})
+         "Use TLS, and trust this certificate authority (for grpcs://, "
+         "default: $PASSBLAME_CA_CERT)"}})
     Command.add_option(Name, *Value, Help)->type_name(Type)->group(Group);
   Command.get_option("--db")->check(notEmpty());
   // If --token were unknown, the error would print it along with the secret.
@@ -82,7 +83,7 @@ void CommandLine::addCommonOptions(CLI::App &Command, Formats Kinds) {
       ->group("");
   Command
       .add_option("--retry", Where.RetrySeconds,
-                  "How long to try a daemon that is away or busy")
+                  "How long to retry if the daemon is unreachable or busy")
       ->type_name("SECONDS")
       ->capture_default_str()
       ->group(Group);
@@ -90,12 +91,12 @@ void CommandLine::addCommonOptions(CLI::App &Command, Formats Kinds) {
        {std::tuple{"--insecure", &Where.IsInsecure,
                    "Send the token to another machine without TLS"},
         {"--no-sandbox", &Where.NoSandbox,
-         "Run LLVM unconfined on this machine"}})
+         "Run LLVM on this machine without the sandbox"}})
     Command.add_flag(Name, *Value, Help)->group(Group);
   std::vector<std::string> Names{"text", "json"};
   if (Kinds == Formats::All)
     Names.insert(Names.end(), {"junit", "sarif", "markdown", "html"});
-  Command.add_option("--format", UI.Format, "The form of the output")
+  Command.add_option("--format", UI.Format, "The output format")
       ->check(CLI::IsMember(Names));
 }
 
@@ -110,7 +111,7 @@ CLI::App &CommandLine::add(const char *Name, const char *Purpose,
 }
 
 void CommandLine::takeId(CLI::App &Command, const char *Name) {
-  Command.add_option(Name, Id, "Any unique start of it will do")
+  Command.add_option(Name, Id, "An ID, or any unique prefix of it")
       ->required()
       ->transform(escapeIfBinary);
 }

@@ -42,7 +42,7 @@ static Exit writeReproducer(Console &UI, const std::string &Id, ReproTask Task,
 
 CLI::Option *CommandLine::addKeepOption(CLI::App &Command) {
   return addList(Command, "--keep-option", Repro.Allowed.Options,
-                 "Keep the finding's option of this name, even if it could "
+                 "Keep this option of the finding's command, even if it could "
                  "run, load or write something")
       ->type_name("NAME");
 }
@@ -51,7 +51,7 @@ CLI::Option *CommandLine::addBaselineToolsOption(CLI::App &Command) {
   return Command
       .add_option(
           "--baseline-tools", Repro.BaselineTools,
-          "For a regression: the folder of the tools of A, or that compiler")
+          "For a regression: the bin folder of the baseline A, or its compiler")
       ->type_name("DIR");
 }
 
@@ -70,7 +70,7 @@ void CommandLine::addReproCommand() {
                                          "Shrink the pipeline and the module");
   Command
       .add_option("--budget", Repro.BudgetSeconds,
-                  "Time after which reduction keeps what it has")
+                  "Time after which reduction stops and keeps its best result")
       ->type_name("SECONDS")
       ->check(positiveSeconds())
       ->capture_default_str()
@@ -88,12 +88,12 @@ void CommandLine::addReproCommand() {
   addKeepOption(Command);
   addBaselineToolsOption(Command);
   addList(Command, "--llvm", Repro.Llvms,
-          "The LLVMs that report.md says have the bug or not, the oldest first "
-          "(default: all toolchains)")
+          "The LLVMs to try the bug with for report.md, oldest first (default: "
+          "all toolchains)")
       ->delimiter(',')
       ->type_name("NAME|DIR");
   Command.add_flag("--no-cache", Repro.NoCache,
-                   "Make one even if one is stored");
+                   "Make a new reproducer even if one is stored");
 }
 
 } // namespace passblame

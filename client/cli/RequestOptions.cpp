@@ -81,8 +81,9 @@ void CommandLine::addInputOptions(CLI::App &Command) {
       "input; clang's crash script; the archive of lld --reproduce. Or paste "
       "`-- opt|llc|clang|ld.lld|rustc|cargo ARGS...`");
   Command
-      .add_option("--lto", Request.Lto,
-                  "The files are the objects of a link of this kind")
+      .add_option(
+          "--lto", Request.Lto,
+          "Treat the files as the objects of a ThinLTO or full LTO link")
       ->check(CLI::IsMember({"thin", "full"}));
   Command
       .add_option_function<std::string>(
@@ -102,26 +103,27 @@ void CommandLine::addInputOptions(CLI::App &Command) {
 
 void CommandLine::addToolOptions(CLI::App &Command) {
   Command.add_flag("--codegen", Request.Codegen,
-                   "Pass the result on to the code generator");
+                   "Also run the code generator on the optimiser's output");
   addList(Command, "--llvm", Request.Llvms,
           "A toolchain, or the folder of any LLVM; check and sweep take "
           "several, as in 22,/opt/llvm")
       ->delimiter(',')
       ->type_name("NAME|DIR");
-  addList(Command, "--load-pass-plugin", Request.Plugins, "A pass plugin")
+  addList(Command, "--load-pass-plugin", Request.Plugins,
+          "A pass plugin to load")
       ->type_name("FILE");
 }
 
 void CommandLine::addLimitOptions(CLI::App &Command) {
   Command
       .add_option("--timeout", Request.Timeout,
-                  "CPU time of one run (default: 300)")
+                  "CPU time limit of one run (default: 300)")
       ->type_name("SECONDS")
       ->check(positiveSeconds());
   Command
-      .add_option(
-          "--memory-limit", Request.MemoryLimit,
-          "Address space of one run (default: 4096 + 32 times the module)")
+      .add_option("--memory-limit", Request.MemoryLimit,
+                  "Address space limit of one run (default: 4096 + 32 times "
+                  "the module's size)")
       ->type_name("MIB")
       ->check(CLI::Range(16, 1 << 24).description(""));
 }
@@ -152,20 +154,22 @@ void CommandLine::addCheckOptions(CLI::App &Command) {
       ->delimiter(',')
       ->check(oneOf<v1::Check>());
   addList(Command, "--metadata", Request.Metadata,
-          "What metadata-loss follows: tbaa (the default), alias.scope, "
-          "noalias, range, nonnull, prof")
+          "The metadata that metadata-loss tracks: tbaa (the default), "
+          "alias.scope, noalias, range, nonnull, prof")
       ->delimiter(',')
       ->type_name("KIND");
   Command
       .add_option("--debug-info", Request.DebugInfo,
-                  "The debug twin's; auto is the module's own if it has any")
+                  "Where the run with debug info gets it from; auto uses the "
+                  "module's own if it has any, or else debugify")
       ->check(oneOf<v1::DebugInfo>());
   addLimitOptions(Command);
   Command.add_flag("--exhaustive", Request.Exhaustive,
                    "Verify everything after every pass, changed or not");
   Command.add_flag("--no-cache", Request.NoCache,
-                   "Run even if the answer is stored");
-  addLabelOption(Command, "A label to find it by, as in commit=5be2");
+                   "Run even if the result is cached");
+  addLabelOption(Command,
+                 "A label for filtering results later, as in commit=5be2");
 }
 
 } // namespace passblame

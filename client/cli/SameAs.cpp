@@ -56,8 +56,8 @@ Exit CommandLine::checkSameAs() {
       (Request.Codegen || Request.Exhaustive || !Request.Pipelines.empty() ||
        !Request.Targets.empty() || !Request.Checks.empty()))
     return absl::InvalidArgumentError(
-        "without a file or a command, --same-as runs the finding's own "
-        "request, so it takes no -p, --codegen, --target, --checks or "
+        "without a file or a command, --same-as reruns the finding's original "
+        "command, so it takes no -p, --codegen, --target, --checks or "
         "--exhaustive");
 
   // To `git bisect run`, wrong usage is a bad commit. A compiler that is
@@ -90,8 +90,8 @@ void CommandLine::addSameAsOptions(CLI::App &Check) {
       Check
           .add_option(
               "--same-as", Id,
-              "Look only for the bug of this finding or group, in its own "
-              "request unless you give an input; for `git bisect run`")
+              "Look only for the bug of this finding or group, in its original "
+              "input unless you give another; for `git bisect run`")
           ->type_name("ID")
           ->transform(escapeIfBinary)
           ->check(notEmpty())

@@ -139,11 +139,12 @@ void CommandLine::addGateOptions(CLI::App &Command, bool HasBaseline) {
     Command
         .add_option("--baseline", Gate.Baseline,
                     "Fail only on what is worse than in this sweep; a name "
-                    "stands for its last sweep that passed")
+                    "means the last sweep of that name that passed")
         ->type_name("SWEEP");
   Command
       .add_option("--known", Gate.Known,
-                  "Fail only on groups whose ID starts no line of this file")
+                  "Do not fail on the groups listed in this file, one ID at "
+                  "the start of each line")
       ->type_name("FILE");
   Command.add_flag("--accept-unchecked", Gate.AcceptsUnchecked,
                    "Do not fail on entries that are no longer checked");
@@ -151,7 +152,7 @@ void CommandLine::addGateOptions(CLI::App &Command, bool HasBaseline) {
 
 void CommandLine::addStoredSweepCommands() {
   CLI::App &Report = add(
-      "report", "Print a stored sweep, and answer as sweep does",
+      "report", "Print a stored sweep, and exit as sweep does",
       "report nightly --baseline nightly --format markdown",
       [this] { return reportSweep(); }, Formats::All);
   Report.add_option("SWEEP", Id, SweepHelp)
@@ -164,30 +165,33 @@ void CommandLine::addStoredSweepCommands() {
       "compare nightly~1 nightly", [this] { return reportSweep(); },
       Formats::All);
   Compare.add_option("OLD", Gate.Baseline, SweepHelp)->required();
-  Compare.add_option("NEW", Id, "The same")
+  Compare.add_option("NEW", Id, "The newer sweep, named in the same way")
       ->required()
       ->transform(escapeIfBinary);
   addGateOptions(Compare, /*HasBaseline=*/false);
 
   CLI::App &Import = add(
-      "import", "Merge the sweeps of other databases, and answer as sweep does",
+      "import",
+      "Merge the sweeps of other databases, then report and exit as sweep does",
       "import shard-*.db --db all.db", [this] { return importSweeps(); },
       Formats::All);
-  Import.add_option("DATABASE", Databases, "They are left as they are")
+  Import
+      .add_option("DATABASE", Databases,
+                  "The databases to read; they are not changed")
       ->required();
   addGateOptions(Import);
 
   CLI::App &Triage = add(
-      "triage", "Note that a group is already reported",
+      "triage", "Mark a group as known, because it is already reported",
       "triage 3f9c21ab --known https://github.com/llvm/llvm-project/issues/N",
       [this] { return triage(UI, Id, Url); });
   takeId(Triage, "GROUP");
   CLI::App &Choice = *Triage.add_option_group("Choice")->require_option(1);
-  Choice.add_option("--known", Url, "Where it is reported")
+  Choice.add_option("--known", Url, "The URL of the bug report")
       ->type_name("URL")
       ->transform(escapeIfBinary)
       ->check(notEmpty());
-  Choice.add_flag("--reopen")->description("Forget that");
+  Choice.add_flag("--reopen")->description("Remove that mark");
 }
 
 } // namespace passblame

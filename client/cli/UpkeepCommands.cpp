@@ -65,10 +65,12 @@ void CommandLine::addUpkeepCommands() {
   Collect
       .add_option_function<unsigned>(
           "--keep-sweeps", [this](unsigned Count) { Policy.set_sweeps(Count); },
-          "Complete sweeps of each name to keep, however old (default: 2)")
+          "Number of complete sweeps to keep for each name, however old "
+          "(default: 2)")
       ->type_name("N");
   Collect.add_flag_callback(
-      "--dry-run", [this] { Policy.set_dry_run(true); }, "Only count");
+      "--dry-run", [this] { Policy.set_dry_run(true); },
+      "Print what would be removed, and remove nothing");
 
   add("backup", "Copy the database, even while it is in use",
       "backup passblame-backup.db", [this] { return backUp(UI, Output); })

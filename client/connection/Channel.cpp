@@ -47,8 +47,9 @@ absl::Status Channel::connect() {
   std::string Address =
       grpcAddress(Location.Server.substr(HasScheme ? TlsScheme.size() : 0));
   if (Address.starts_with("http://") || Address.starts_with("https://"))
-    return absl::InvalidArgumentError("the server is HOST:PORT or, with TLS, "
-                                      "grpcs://HOST:PORT, and not its pages");
+    return absl::InvalidArgumentError(
+        "the server is HOST:PORT or, with TLS, grpcs://HOST:PORT, not the "
+        "address of its web pages");
   // gRPC would report a lack of permission as a daemon that is away.
   if (std::string Path = socketFile(Address);
       !Path.empty() && access(Path.c_str(), W_OK) != 0 && errno == EACCES)

@@ -189,7 +189,7 @@ Connection::wait(const std::string &Id,
   if (!absl::IsUnavailable(Status) || Link->address().empty())
     return Status;
   return absl::UnavailableError(fmt::format(
-      "{}\nThe job is stored: later, `passblame wait {}` gets its answer",
+      "{}\nThe job is stored: later, `passblame wait {}` gets its result",
       std::string(Status.message()), Id));
 }
 
@@ -309,12 +309,12 @@ absl::StatusOr<std::string> Connection::runSweep(
   ClientStatus.Update(ServerStatus);
   if (!Id.empty() &&
       (absl::IsUnavailable(ClientStatus) || absl::IsCancelled(ClientStatus)))
-    return absl::UnavailableError(
-        fmt::format("{}\nLater, the same command resumes sweep {}",
-                    absl::IsCancelled(ClientStatus)
-                        ? "lost passblamed at " + Link->address()
-                        : std::string(ClientStatus.message()),
-                    Id));
+    return absl::UnavailableError(fmt::format(
+        "{}\nLater, the same command resumes sweep {}",
+        absl::IsCancelled(ClientStatus)
+            ? "lost the connection to passblamed at " + Link->address()
+            : std::string(ClientStatus.message()),
+        Id));
   RETURN_IF_ERROR(ClientStatus);
   return Id;
 }

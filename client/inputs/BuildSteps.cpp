@@ -109,11 +109,12 @@ static std::vector<Draft> readSuspect(v1::Step Step,
   }
   if (!AreAllClean || mayHang(Step))
     return All;
-  return {Draft::unchecked(
-      v1::VERDICT_INCONCLUSIVE,
-      Step.outcome() == v1::Step::OUTCOME_ALARM
-          ? "the plugin has seen broken IR, but a replay does not"
-          : "the compiler has died in the build, but not in a replay")};
+  return {Draft::unchecked(v1::VERDICT_INCONCLUSIVE,
+                           Step.outcome() == v1::Step::OUTCOME_ALARM
+                               ? "the IR was broken during the build, but not "
+                                 "in a replay of the command"
+                               : "the compiler crashed during the build, but "
+                                 "not in a replay of the command")};
 }
 
 static std::vector<Draft> readSuccess(const v1::Step &Step,

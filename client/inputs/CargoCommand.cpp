@@ -105,7 +105,7 @@ static Drafts readCargoCommand(const UserInput &In,
   if (Crates.empty()) {
     constexpr size_t MaxSize = 4000;
     return absl::FailedPreconditionError(
-        "cargo has compiled no crate that fails by itself, and says:\n" +
+        "no crate fails when compiled by itself; cargo says:\n" +
         Built.Log.substr(Built.Log.size() -
                          std::min(MaxSize, Built.Log.size())));
   }

@@ -37,10 +37,10 @@ static absl::Status dropPlugins(Words &Command, const std::string &Path,
   for (std::string_view Word : Command) {
     if (Word.starts_with('@') || Word == "--load" || contains(Word, "-load=") ||
         contains(Word, "-load-pass-plugin"))
-      return absl::FailedPreconditionError(fmt::format(
-          "{} loads code or further options, with {}; if you trust it, "
-          "paste its command after --",
-          Path, Word));
+      return absl::FailedPreconditionError(
+          fmt::format("{} loads code or more options, with {}; if you trust "
+                      "it, paste its command after --",
+                      Path, Word));
     if (consume(Word, "-fpass-plugin=") && Template.plugins().empty())
       return absl::InvalidArgumentError(fmt::format(
           "{} needs the plugin {}, and passblame loads only what you "

@@ -72,7 +72,7 @@ absl::StatusOr<Draft> readLinkArchive(const std::string &Path,
   if (RE2::PartialMatch(Link.Captured["response.txt"],
                         RE2(R"((^|\s)["']?@)", RE2::Latin1)))
     return absl::FailedPreconditionError(
-        Path + " names a further response file, which lld never does");
+        Path + " names another response file, which lld never does");
   std::vector<std::string> Response{"@response.txt"};
   ASSIGN_OR_RETURN(std::vector<std::string> Arguments,
                    expandResponseFiles(Response, Root));

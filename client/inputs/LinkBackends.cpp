@@ -87,7 +87,7 @@ Drafts readLinkBackends(const Words &Command, const std::string &Only,
     ASSIGN_OR_RETURN(Next.Captured[Module], readContent(File));
   }
   if (Backends.empty())
-    return absl::FailedPreconditionError("lld has written no module to check");
+    return absl::FailedPreconditionError("lld wrote no module to check");
   std::ranges::sort(Backends, {}, &Draft::Module);
   return Backends;
 }

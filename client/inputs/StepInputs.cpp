@@ -52,7 +52,7 @@ absl::Status checkIsUnchanged(const v1::Step &Step,
                               const v1::Request &Template) {
   if (std::error_code Missing;
       !Step.source().empty() && !fs::exists(Step.source(), Missing))
-    return absl::FailedPreconditionError("the build has removed the source");
+    return absl::FailedPreconditionError("the build removed the source");
   std::vector<fs::path> Sources;
   if (Step.kind() == v1::Step::KIND_CLANG)
     Sources = headersOf(Step, Template);

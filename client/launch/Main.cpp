@@ -21,14 +21,14 @@ using Words = std::vector<std::string>;
 
 static constexpr const char *Usage = R"(usage: passblame-launch COMPILER ARGS...
 
-Runs clang, ld.lld or rustc as it is, and checks it meanwhile. Use it as
+Runs clang, ld.lld or rustc unchanged, and checks it as it runs. Use it as
 CMAKE_<LANG>_COMPILER_LAUNCHER, in CC, as RUSTC_WRAPPER or as CCACHE_PREFIX.
-`passblame findings` has what it finds, and `passblame report build` makes a sweep
-of all that it has seen.
+`passblame findings` lists what it finds, and `passblame report build` reports
+all the compilations that it saw as one sweep.
 
   PASSBLAME_NAME     the name of that sweep (default: build)
-  PASSBLAME_CHECKS   further checks, which `passblame report` then makes
-  PASSBLAME_TIMEOUT  end a compiler after so many seconds of CPU time, as a hang
+  PASSBLAME_CHECKS   extra checks, which `passblame report` then runs
+  PASSBLAME_TIMEOUT  seconds of CPU time after which a compiler counts as hung
   PASSBLAME_SERVER   the daemon that gets the results
 )";
 

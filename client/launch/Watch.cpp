@@ -104,14 +104,14 @@ static std::optional<Attempt> runWithPlugin(const Invocation &Command,
     // The verifier itself can crash on broken IR.
     if (Count(PluginSignal::Started) > Count(PluginSignal::Verified))
       Step.set_outcome(v1::Step::OUTCOME_DIED);
-    Step.set_reason("the compiler has failed with the plugin");
+    Step.set_reason("the compiler failed with the plugin");
     return std::nullopt;
   }
 
   bool IsVisible = showsPlugin(Run, Step, Plugin);
   if (Count(PluginSignal::Started) == 0)
     Step.set_reason(IsVisible ? "the compiler does not load the plugin"
-                              : "the plugin has seen no pass");
+                              : "the plugin saw no pass");
   else if (Count(PluginSignal::Started) == Count(PluginSignal::Verified))
     Step.set_coverage(v1::COVERAGE_OPTIMIZER);
   if (!Run.WasInterrupted && (IsVisible || Count(PluginSignal::Printed)))
@@ -194,7 +194,7 @@ void watchStep(const Invocation &Command, v1::Step Step, const Journal &Notes,
     Step.clear_reason();
   if (MayReuseModules) {
     Step.set_coverage(v1::COVERAGE_FAILURES);
-    Step.set_reason("its ThinLTO cache may have spared it some passes");
+    Step.set_reason("its ThinLTO cache may have let it skip some passes");
   }
   Step.set_seconds(
       std::chrono::duration<double>(std::chrono::steady_clock::now() - Start)

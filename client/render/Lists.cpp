@@ -127,7 +127,7 @@ std::string render(const v1::ReproSummary &Summary, const TextStyle &Style) {
   for (const std::string &Note : Summary.notes())
     Text += Style.note(Note);
   if (Summary.cached())
-    Text += Style.note("taken from the store; --no-cache makes it again");
+    Text += Style.note("this reproducer is cached; --no-cache makes it again");
   return Text + "Run: sh " + Style.plain(shellQuote(Folder / "repro.sh")) +
          "\n";
 }

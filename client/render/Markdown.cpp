@@ -75,7 +75,7 @@ std::string markdown(const v1::SweepReport &Report, const TextStyle &Style) {
           table(regressionTable(Report, Listed), Style) +
           table(Omissions, Style) + Details;
   if (!Report.advice().empty())
-    Text += "\nThe gate fails; " + text(Report.advice(), Style) + ".\n";
+    Text += "\nThe sweep fails; " + text(Report.advice(), Style) + ".\n";
   if (Report.has_sweep() && !Style.PagesUrl.empty())
     Text += fmt::format("\n[The sweep's page](<{}>)\n",
                         Style.plain(Style.PagesUrl + pageOf(Report)));

@@ -123,12 +123,13 @@ std::string render(const v1::Report &Report, const TextStyle &Style) {
   else if (Report.verdict() == v1::VERDICT_CLEAN)
     Text = renderClean(Report, Style);
   if (Report.replay() == v1::REPLAY_FAITHFUL)
-    Text += Style.note("the replay emits the same code as clang");
+    Text += Style.note(
+        "passblame's replay of the command emits the same code as clang");
 
   for (const std::string &Note : Report.notes())
     Text += Style.note(Note);
   if (Report.cached())
-    Text += Style.note("answered from the store; --no-cache runs it again");
+    Text += Style.note("this result is cached; --no-cache runs it again");
   if (!Report.job_id().empty() && Report.findings_size() != 1)
     Text += Style.link("/jobs/" + Report.job_id());
   return Text;

@@ -79,8 +79,9 @@ static std::string renderGroups(const v1::SweepReport &Report,
   if (std::ranges::count(Report.groups(), v1::CHANGE_UNCONFIRMED,
                          &v1::Group::change))
     Brief +=
-        Style.faint("An unconfirmed group is gone, but not all that showed "
-                    "it has run clean.") +
+        Style.faint(
+            "unconfirmed: the group was not seen again, but some inputs that "
+            "had it have not been checked as clean, so it may not be fixed.") +
         "\n";
   return Brief.empty() ? Text : Text + "\n" + Brief;
 }
@@ -140,7 +141,7 @@ std::string render(const v1::SweepReport &Report, const TextStyle &Style) {
   for (const std::string &Note : Report.notes())
     Text += Style.note(Note);
   if (!Report.advice().empty())
-    Text += "The gate fails; " + Style.plain(Report.advice()) + ".\n";
+    Text += "The sweep fails; " + Style.plain(Report.advice()) + ".\n";
   return Text + Style.link(pageOf(Report));
 }
 

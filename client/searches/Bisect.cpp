@@ -81,16 +81,17 @@ private:
 
   static void blameEitherStage(v1::Report &Report) {
     Report.mutable_findings(0)->set_guilt(v1::GUILT_CAUSES_OR_EXPOSES);
-    Report.add_notes("the test passes if the optimiser's output loses its nsw "
-                     "and other assumptions; so the optimiser makes a wrong "
-                     "one, or the code generator misreads a right one");
+    Report.add_notes(
+        "the test passes if nsw and other assumptions are dropped from the "
+        "optimiser's output; so either the optimiser adds a wrong assumption, "
+        "or the code generator misuses a correct one");
   }
 
   v1::RecordRequest leaveStageOpen(v1::Report Report) const {
     Report.mutable_findings(0)->set_guilt(v1::GUILT_CAUSES_OR_EXPOSES);
     Report.add_notes(
         "the fault may be in the other stage, the optimiser or the code "
-        "generator; only a worker for this LLVM can try that");
+        "generator; telling them apart needs a worker for this LLVM");
     return found(Request, std::move(Report));
   }
 
@@ -149,9 +150,9 @@ private:
     v1::Finding &Suspect = *Report.mutable_findings(0);
     if (!Request.codegen()) {
       Suspect.set_guilt(v1::GUILT_CAUSES_OR_EXPOSES);
-      Report.add_notes("the test gets IR, and may go wrong as it compiles "
-                       "that; with --codegen it gets assembly, and the code "
-                       "generator is tried too");
+      Report.add_notes("the test gets IR, so the fault may be in how the test "
+                       "compiles it; with --codegen it gets assembly, and the "
+                       "code generator is searched too");
       return found(Request, std::move(Report));
     }
     if (IsStock)
@@ -205,8 +206,8 @@ private:
       return Known;
     return absl::UnknownError(
         fmt::format("the test passes at -opt-bisect-limit={} and fails at {}, "
-                    "but had to skip "
-                    "all between, so any of those executions may be guilty",
+                    "but had to skip every limit in between, so any of those "
+                    "pass executions may be the cause",
                     Known.Good, Known.Bad));
   }
 
@@ -232,8 +233,8 @@ private:
         Finding.opt_bisect_limit() - 1, Finding.opt_bisect_limit())));
     if (Finding.diff().empty())
       Report.add_notes(
-          "the execution leaves its own unit as it is: it changes another "
-          "function, or keeps an analysis that a later pass uses");
+          "the pass does not change the code that it runs on: it changes "
+          "another function, or preserves an analysis that a later pass uses");
     Report.clear_changes();
     Report.set_executions(Listed.executions());
     Report.set_last_opt_bisect_limit(Listed.last_opt_bisect_limit());
@@ -278,7 +279,8 @@ absl::StatusOr<v1::RecordRequest> bisect(Connection &Service,
   if (const std::string &Difference = Request.origin().difference();
       !Difference.empty())
     Found.mutable_report()->add_notes(
-        "this is about a replay that does not match clang, as " + Difference);
+        "this result is from a replay that does not match clang, because " +
+        Difference);
   return Found;
 }
 

@@ -86,9 +86,9 @@ checkCompiledProgram(Connection &Service, const v1::Job &Checked,
     return Report;
   if (!Request.has_origin() || !Request.codegen() || !links(Command) ||
       std::ranges::count(Command, Source) != 1) {
-    Report.add_notes("`main` runs alike before and after the passes on IR; the "
-                     "machine code is "
-                     "run only for a clang command that links");
+    Report.add_notes(
+        "`main` behaves the same before and after the passes on IR; the "
+        "machine code is run only for a clang command that links");
     return Report;
   }
 
@@ -105,8 +105,8 @@ checkCompiledProgram(Connection &Service, const v1::Job &Checked,
   ASSIGN_OR_RETURN(ProcessResult Tested, Test.Run(Object, {}));
   if (Tested.Status != 1) {
     Report.add_notes(Tested.Status == 0
-                         ? "`main` runs alike before the passes, after them, "
-                           "and as machine code"
+                         ? "`main` behaves the same before the passes, after "
+                           "them, and as machine code"
                          : "the compiled program was not run: " +
                                escapeIfBinary(oneLine(Tested.Log)));
     return Report;

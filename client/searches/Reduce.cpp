@@ -58,7 +58,7 @@ bool Reducer::shouldStop() {
   if (wasInterrupted())
     CutShort = "it was interrupted";
   else if (Clock::now() > Deadline)
-    CutShort = "its time was up; --budget gives it more";
+    CutShort = "it ran out of time; raise --budget";
   return !CutShort.empty();
 }
 
@@ -204,8 +204,8 @@ static ReproCase withoutNoise(const ReproCase &Found) {
 
 static void noteIfCutShort(const Reducer &Search, v1::ReproSummary &Summary) {
   if (!Search.CutShort.empty())
-    Summary.add_notes(
-        escapeIfBinary("the reduction is incomplete, as " + Search.CutShort));
+    Summary.add_notes(escapeIfBinary("the reduction is incomplete, because " +
+                                     Search.CutShort));
 }
 
 absl::StatusOr<std::optional<Reduced>> reduceModule(CaseRunner &Runner,
@@ -244,8 +244,8 @@ absl::StatusOr<ReproCase> reduce(CaseRunner &Runner, const ReproCase &Whole,
   ASSIGN_OR_RETURN(std::optional<ReproCase> Found,
                    narrow(Runner, Search.Best, *Search.Found));
   if (!Found) {
-    Summary.add_notes("the stock tools do not show the reduced case, so this "
-                      "one is not reduced");
+    Summary.add_notes("the reduced case does not reproduce with the stock "
+                      "tools, so the reproducer is not reduced");
     return Isolated;
   }
   Found->Spec.set_reduced(Search.CutShort.empty());

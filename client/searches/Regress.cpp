@@ -98,8 +98,8 @@ private:
                      hitsLimit(Taken.failure());
     if (Taken.has_failure() && !IsTooSlow)
       return absl::UnknownError(fmt::format(
-          "with {} (LLVM {}), {}, so nothing can be measured; `passblame "
-          "check` looks into that",
+          "with {} (LLVM {}), {}, so nothing can be measured; run `passblame "
+          "check` to find out why",
           Name, Side.Report.llvm_version(), headline(Taken.failure())));
     if (Task.Metric == v1::METRIC_SIZE && Side.hasCodegen() &&
         !Taken.is_in_bytes() && Taken.sizes().empty())
@@ -164,7 +164,7 @@ private:
       Report.set_incomplete(true);
       Report.add_notes(count(Worse.size() - Task.Top, "more function is",
                              "more functions are") +
-                       " worse too, by less; --top searches more");
+                       " also worse, but by less; --top searches more");
       Worse.resize(Task.Top);
     }
     CauseFinder Finder(doesAStart() ? A : B, doesAStart() ? B : A);
@@ -262,13 +262,13 @@ private:
 
   void addNotes() {
     if (HaveFrontEndsDiffered)
-      Report.add_notes("the front ends differ already, in the number of "
-                       "instructions that they write");
+      Report.add_notes(
+          "the two front ends already emit different numbers of instructions");
     for (const Compiler *Each : {&A, &B})
       if (const std::string &Difference = Each->Request.origin().difference();
           !Difference.empty())
         Report.add_notes(
-            fmt::format("{} is a replay that does not match clang, as {}",
+            fmt::format("{} is a replay that does not match clang, because {}",
                         Each == &A ? "A" : "B", Difference));
     auto Total = [&](const Compiler &Each) {
       double Sum = 0;

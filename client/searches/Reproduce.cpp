@@ -50,7 +50,7 @@ static absl::StatusOr<ReproCase> fetchOrMake(CaseRunner &Runner,
   ASSIGN_OR_RETURN(ReproCase Found, isolate(Runner, Whole));
   if (Task.Reduces && !Runner.Context.hasModule()) {
     Summary.add_notes(
-        "it is not reduced, as llvm-reduce takes one module, and " +
+        "it is not reduced, because llvm-reduce takes one module, and " +
         Runner.Context.compiler() + " does not");
   } else if (Task.Reduces) {
     ASSIGN_OR_RETURN(Found,
@@ -132,17 +132,15 @@ static absl::StatusOr<ReproResult> reproduceAsStored(Connection &Service,
   ReproContext Context(Seen, Task.Allowed);
   if (Task.Reduces && isFromTest(Context.Finding))
     return absl::InvalidArgumentError(
-        "a miscompile that a test has found cannot be reduced, as any test "
-        "also fails on a program "
-        "that reduction has broken; leave out --reduce, or find it with "
-        "--checks wrong-code");
+        "a miscompile found by a test cannot be reduced, because the test "
+        "would also fail on a program that the reduction broke; leave out "
+        "--reduce, or find it with --checks wrong-code");
   if (isFromEdit(Context.Finding))
-    return absl::InvalidArgumentError(
-        "no pass has made this change, so the files that were judged are its "
-        "reproducer");
+    return absl::InvalidArgumentError("no pass made this change, so the files "
+                                      "that were judged are its reproducer");
   if (isFromListener(Context.Finding))
     return absl::InvalidArgumentError(
-        "the stock tools have no such check for a loss, so it has no "
+        "LLVM's own tools cannot check for this kind of loss, so it has no "
         "reproducer; `passblame show " +
         Context.Finding.id() + "` prints what the pass did");
   if (!canBeShown(Context))
@@ -229,7 +227,8 @@ void storeReproducer(Connection &Service, ReproCase &Found,
   if (Stored.ok())
     Stored = Service.putReproducer(Found.Spec).status();
   if (absl::IsPermissionDenied(Stored) && !Summary.cached())
-    Summary.add_notes("it is not stored for others, as your token only reads");
+    Summary.add_notes(
+        "it is not stored for others, because your token is read-only");
   else if (!Stored.ok() && !Summary.cached())
     Summary.add_notes("it could not be stored: " +
                       std::string(Stored.message()));

@@ -147,8 +147,8 @@ rerun(Connection &Service, const v1::Sighting &Seen, const std::string &Llvm,
     if (Report.verdict() != v1::VERDICT_INVALID_INPUT &&
         Report.verdict() != v1::VERDICT_USAGE_ERROR) {
       if (Refusal && &Form == &Forms.back())
-        Report.add_notes("this LLVM refuses the finding's request, so its "
-                         "reproducer was run");
+        Report.add_notes("this LLVM refuses the finding's original command, so "
+                         "its reproducer was run");
       // An option that is left out may be what the bug needs.
       if (!Context.Safe.LeftOut.empty()) {
         Report.set_incomplete(true);

@@ -209,7 +209,7 @@ findInputs(const CorpusSelection &Selection, bool TakesCompilations) {
         std::string("found no .ll, .bc, .mir or source files to sweep") +
         (Selection.Includes.empty() && Selection.Excludes.empty()
              ? ""
-             : " that the patterns let through"));
+             : " that match --include and --exclude"));
   return All;
 }
 

@@ -226,8 +226,8 @@ private:
             .value_or("(none; do the nodes share " +
                       Shared.path().parent_path().string() + "?)");
     Progress.say(fmt::format(
-        "giving shard {} up after {} tries: {}. Its log: {}", Index, MaxTries,
-        Why, Log.substr(Log.size() - std::min(Log.size(), LogEnd))));
+        "giving up on shard {} after {} tries: {}. Its log: {}", Index,
+        MaxTries, Why, Log.substr(Log.size() - std::min(Log.size(), LogEnd))));
     Pending.erase(Index);
   }
 

@@ -75,7 +75,7 @@ static void useOutput(Investigation &Inv, v1::RunResult &AsGiven) {
   Inv.takeOutput(AsGiven);
   if (!Inv.Report.has_output())
     Inv.Report.add_notes(
-        "there is no output, as the stock tool would have failed");
+        "there is no output, because the tool itself would have failed");
 }
 
 /// Checks what only a run of the untouched module shows, and takes its output.

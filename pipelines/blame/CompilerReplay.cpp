@@ -29,8 +29,8 @@ void compareWithCompiler(Investigation &Inv, const v1::RunResult &AsGiven) {
     return;
   if (!AsGiven.has_output())
     return Inv.Report.add_notes(
-        "clang itself, which verifies less, gets through the command; the "
-        "replay has no output to compare with clang's");
+        "clang itself does not fail, because it verifies less; the replay has "
+        "no output to compare with clang's");
 
   auto [Part, Error] =
       Inv.Runs.compareWithFile(Compiler.output(), AsGiven.output());

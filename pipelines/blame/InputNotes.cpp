@@ -29,8 +29,8 @@ void describeInput(Investigation &Inv) {
                      Input.WhyDebugInfoIsDiscarded);
   if (Report.debug_info() == v1::DEBUG_INFO_ORIGINAL &&
       Input.DebugInfoCoversNoCode)
-    Report.add_notes("no function has any of the module's debug info; "
-                     "--debug-info debugify gives each some");
+    Report.add_notes("the module has debug info, but none of its functions "
+                     "does; --debug-info debugify adds some to each");
   if (Input.IsTbaaDiscarded)
     Report.add_notes(
         "LLVM discarded the module's !tbaa tags, because one is malformed");

@@ -57,7 +57,7 @@ std::optional<v1::Reason> Job::checkRequest() const {
   if (Request.exhaustive())
     return NeedsLinked("--exhaustive");
   if (!Request.thin_index().empty() || Request.inquiry().list_imports())
-    return NeedsLinked("a ThinLTO backend apart from its link");
+    return NeedsLinked("a ThinLTO backend without its link");
   if (Request.inquiry().without_assumptions())
     return NeedsLinked("dropping the optimiser's assumptions");
 

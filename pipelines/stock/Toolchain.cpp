@@ -48,7 +48,7 @@ static absl::StatusOr<fs::path> findMainProgram(const fs::path &Path) {
   }
   if (!isProgram(Path))
     return absl::InvalidArgumentError(fmt::format(
-        "there is none of {} in {}; name an install or a build tree of LLVM",
+        "found none of {} in {}; name an install or a build tree of LLVM",
         join(Names), Path.string()));
   if (!kindOf(Path))
     return absl::InvalidArgumentError(fmt::format(

@@ -95,9 +95,8 @@ absl::StatusOr<std::string> Twins::debugify() {
   if (!Debug.ok()) {
     Debug = print(Exposed, "debug.ll",
                   {"-passes=debugify", "-debugify-level=locations"});
-    Notes.emplace_back(
-        "opt cannot give this module's values debug info, so the "
-        "debug twin has only locations");
+    Notes.emplace_back("opt cannot add debug info to this module's values, so "
+                       "the run with debug info has only source locations");
   }
   RETURN_IF_ERROR(Debug.status());
   auto Next = Linkages.begin();

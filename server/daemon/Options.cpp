@@ -16,20 +16,26 @@ namespace passblame {
 
 static void addLimits(CLI::App &App, Limits &Max) {
   for (auto [Name, Value, Help] :
-       {std::tuple{"--max-file-mib", &Max.FileMib,
-                   "A module, or the sum of a request's side files"},
-        {"--max-output-mib", &Max.OutputMib, "What --output gets"},
+       {std::tuple{
+            "--max-file-mib", &Max.FileMib,
+            "Largest module, or total size of the other files of a request"},
+        {"--max-output-mib", &Max.OutputMib,
+         "Largest file that --output may write"},
         {"--max-pipeline-kib", &Max.PipelineKib,
-         "A pipeline with the other options"},
-        {"--max-nesting", &Max.Nesting, "A pipeline's depth"},
-        {"--max-timeout", &Max.TimeoutSeconds, "A request's --timeout"},
-        {"--max-memory-mib", &Max.MemoryMib, "A request's --memory-limit"},
-        {"--max-queue", &Max.Queue, "Waiting jobs, besides those of sweeps"},
-        {"--max-calls", &Max.Calls, "gRPC calls at once"},
-        {"--max-page", &Max.PageSize, "Entries on a page of a list"},
-        {"--max-stall", &Max.StallSeconds, "Seconds of silence in an upload"},
+         "Longest pipeline, together with the other options"},
+        {"--max-nesting", &Max.Nesting, "Deepest nesting of a pipeline"},
+        {"--max-timeout", &Max.TimeoutSeconds,
+         "Largest --timeout of a request"},
+        {"--max-memory-mib", &Max.MemoryMib,
+         "Largest --memory-limit of a request"},
+        {"--max-queue", &Max.Queue,
+         "Most waiting jobs, not counting those of sweeps"},
+        {"--max-calls", &Max.Calls, "Most gRPC calls at once"},
+        {"--max-page", &Max.PageSize, "Most rows on a page of a list"},
+        {"--max-stall", &Max.StallSeconds,
+         "Seconds after which a stalled upload fails"},
         {"--max-idle", &Max.IdleSeconds,
-         "Seconds that a worker waits for a job"}})
+         "Seconds after which an idle worker exits"}})
     App.add_option(Name, *Value, Help)
         ->check(CLI::Range(1, INT32_MAX).description(""))
         ->type_name("N")
@@ -111,7 +117,8 @@ std::variant<DaemonOptions, int> readOptions(int Count, char **Arguments) {
           ->type_name("FILE");
   App.config_formatter(std::make_shared<ConfigFile>(*File));
   App.allow_config_extras(CLI::config_extras_mode::error);
-  App.add_option("--listen", Config.Listen, "HOST:PORT, or unix:PATH")
+  App.add_option("--listen", Config.Listen,
+                 "Listen on HOST:PORT, or on unix:PATH")
       ->type_name("ADDRESS")
       ->capture_default_str();
   CLI::Option *Http =
@@ -119,7 +126,7 @@ std::variant<DaemonOptions, int> readOptions(int Count, char **Arguments) {
                      "Serve the pages and /metrics at HOST:PORT")
           ->type_name("ADDRESS");
   App.add_option("--http-url", Config.Pages,
-                 "Where people reach those pages, for links")
+                 "The public URL of the pages, used in links")
       ->type_name("URL")
       ->transform(checkPagesUrl)
       ->needs(Http);
@@ -127,16 +134,16 @@ std::variant<DaemonOptions, int> readOptions(int Count, char **Arguments) {
                  "The database (default: under $XDG_DATA_HOME)")
       ->type_name("FILE");
   App.add_option("-j,--jobs", Config.Slots,
-                 "Jobs at once (default: one per core)")
+                 "Number of parallel jobs (default: one per core)")
       ->type_name("N")
       ->check(CLI::Range(1, 1024).description(""));
   CLI::Validator Exists = CLI::Validator(CLI::ExistingFile).description("");
   App.add_option("--drain", Options.DrainSeconds,
-                 "Time that running jobs get after SIGTERM or SIGHUP")
+                 "Time for running jobs to finish after SIGTERM or SIGHUP")
       ->type_name("SECONDS")
       ->capture_default_str();
   App.add_option("--worker-dir", Config.WorkerFolders,
-                 "A further folder of passblame-worker-NAME programs")
+                 "An extra folder of passblame-worker-NAME programs")
       ->type_name("DIR")
       ->envname("PASSBLAME_WORKER_DIR");
   App.add_option_function<std::vector<std::string>>(
@@ -148,7 +155,7 @@ std::variant<DaemonOptions, int> readOptions(int Count, char **Arguments) {
          "Offer the programs of the LLVM in DIR, which needs no worker")
       ->type_name("NAME=DIR");
   App.add_option("--default-llvm", Config.DefaultLlvm,
-                 "The toolchain of requests that name none (default: as "
+                 "The toolchain for requests that name none (default: as "
                  "before on this database, at first 22)")
       ->type_name("NAME");
 
@@ -158,13 +165,14 @@ std::variant<DaemonOptions, int> readOptions(int Count, char **Arguments) {
                      "The certificate chain, in PEM")
           ->type_name("FILE")
           ->check(Exists);
-  Certificate->needs(App.add_option("--tls-key", Config.Tls.Key, "Its key")
+  Certificate->needs(App.add_option("--tls-key", Config.Tls.Key,
+                                    "The certificate's private key, in PEM")
                          ->type_name("FILE")
                          ->check(Exists)
                          ->needs(Certificate));
   App.add_option("--token-file", TokenFile,
-                 "Lines of `read|submit|admin NAME TOKEN`, as "
-                 "$PASSBLAMED_TOKENS may have too")
+                 "A file with lines of `read|submit|admin NAME TOKEN`; "
+                 "$PASSBLAMED_TOKENS may hold such lines too")
       ->type_name("FILE");
   App.add_option("--allow-plugin", Config.AllowedPlugins,
                  "A pass plugin that requests may load")
@@ -175,12 +183,13 @@ std::variant<DaemonOptions, int> readOptions(int Count, char **Arguments) {
          [&](const std::string &Name) {
            Options.SocketGroup = findGroup(Name);
          },
-         "Let its members connect to the Unix socket")
+         "Let the members of this group connect to the Unix socket")
       ->type_name("GROUP");
   App.add_flag("--insecure", IsInsecure,
-               "Let other machines in without both TLS and tokens");
-  App.add_flag("--no-sandbox", Config.NoSandbox,
-               "Let requests read, write and run what the daemon can");
+               "Accept other machines even without TLS or without tokens");
+  App.add_flag(
+      "--no-sandbox", Config.NoSandbox,
+      "Turn the sandbox off, so that a request can do all that the daemon can");
   addLimits(App, Config.Max);
   App.footer("Example:\n  passblamed --listen unix:/run/passblame.sock --db "
              "results.db");

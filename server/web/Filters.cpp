@@ -24,7 +24,7 @@ std::vector<Filters::Field> Filters::fieldsOf(Kind Of) {
   if (Of == OfSweeps)
     return {{"name", "Name", "nightly"}};
   if (Of == OfUnchecked)
-    return {{"text", "Path or reason has", "X86/"},
+    return {{"text", "Path or reason contains", "X86/"},
             {"verdict", "Verdict", "", uncheckedVerdicts()},
             {"reason", "Reason is"}};
   std::vector<std::string> Kinds;

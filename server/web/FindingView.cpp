@@ -15,8 +15,8 @@ static const char *describeTwins(bool WereApart, bool AreApart, bool IsGuilty) {
   if (WereApart == AreApart)
     return "";
   if (WereApart)
-    return "twins meet";
-  return IsGuilty ? "twins part for good" : "twins part";
+    return "same again";
+  return IsGuilty ? "differs from here on" : "starts to differ";
 }
 
 static Value historyView(const v1::Finding &Finding) {
@@ -100,7 +100,7 @@ static Value counterexampleView(const v1::Counterexample &Shown) {
   Table.add("Function", Shown.function());
   for (const v1::Counterexample::Input &Input : Shown.inputs())
     Table.add(Input.name(), Input.value());
-  Table.add("All else that it reads", Shown.rest_is_zero() ? "0" : "");
+  Table.add("Everything else that it reads", Shown.rest_is_zero() ? "0" : "");
   Table.add("What differs", Shown.subject());
   Table.add("Before the pass", Shown.before());
   Table.add("After the pass", Shown.after());
@@ -116,7 +116,8 @@ static Value regressionView(const v1::MetricGap &Gap) {
                                          ? "reaches its limit"
                                          : describeFigure(Gap.unit(), Gap.b()));
   if (Gap.change() && Gap.unit() != v1::UNIT_TEST)
-    Table.add(Gap.is_confirmed() ? "Due to this pass" : "Perhaps due to it",
+    Table.add(Gap.is_confirmed() ? "Due to this pass"
+                                 : "Possibly due to this pass",
               describeFigure(Gap.unit(), Gap.cost()));
   return Table.view("The regression");
 }

@@ -59,7 +59,7 @@ static absl::Status admit(const Request &In, const Settings &Config,
   constexpr size_t MaxHost = 300;
   if (!isOwnHost(In.get_header_value("Host").substr(0, MaxHost), Config))
     return absl::PermissionDeniedError(
-        "this server answers to localhost, or to the name in --http-url");
+        "this server accepts only localhost, or the host name in --http-url");
   if (Config.Tokens.isOpen() && isLoopback(Config.Http))
     return admitOwnUser({In.remote_addr, In.remote_port}, Own);
   // A browser sends the token as a password.

@@ -113,7 +113,7 @@ absl::StatusOr<Offer::Sender> Offer::open(const std::string &Name) const {
   auto Found = std::ranges::find(Files, Name, &BundleFile::Name);
   if (Found == Files.end())
     return absl::NotFoundError(
-        "the finding has no such file now; reload its page");
+        "the finding no longer has this file; reload its page");
   return [&Db, File = *Found](const TakeBytes &Take) {
     return sendFile(Db, File, Take);
   };

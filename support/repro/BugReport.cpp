@@ -19,9 +19,10 @@ std::string describeForm(const ReproContext &Context, const ReproCase &Found) {
     return "runs " + Pass + " alone";
   case v1::Reproducer::FORM_EARLIER:
     return "starts some passes before " + Pass +
-           ", as that alone does not show it";
+           ", because that pass alone does not show the bug";
   default:
-    return "runs the pipeline from its start, as no later start shows it";
+    return "runs the pipeline from its start, because no later start shows the "
+           "bug";
   }
 }
 
@@ -64,15 +65,17 @@ std::string regressionReport(const RegressionCase &Case,
   if (!Finding.function().empty())
     Text += fmt::format("- Function: {}\n", code(functionName(Finding)));
   Text += block("The result:", "", Finding.message());
-  Text += block("With the folders of their tools in `$A` and `$B`:", "sh",
-                regressionCommands(Case));
+  Text += block(
+      "Set `$A` and `$B` to the bin folders of the two LLVMs, and run:", "sh",
+      regressionCommands(Case));
   if (Case.InputOfA == Case.InputOfB)
     Text += inputBlock(Case.InputOfA, "llvm", Input);
   else
     Text += fmt::format("\n{} and {} are attached.\n", code(Case.InputOfA),
                         code(Case.InputOfB));
-  Text += block("One starts and the other finishes. The result flips between "
-                "these two, which differ only in the pass:",
+  Text += block("In these two commands, one side runs the start of the "
+                "pipeline and the other side runs the rest. They differ only "
+                "in which side runs the pass, and that changes the result:",
                 "sh", crossingCommands(Case));
   return Text +
          block("After the pass, from the same input, in A (-) and in B (+):",
@@ -95,8 +98,8 @@ std::string bugReport(const ReproContext &Context, const ReproCase &Found,
   bool HasOwnNumbers = !Found.Source.empty() && Context.compiler().empty();
   unsigned Offset = HasOwnNumbers ? Finding.bisect_offset() : 0;
   if (Finding.has_opt_bisect_limit())
-    Text += fmt::format("- The first limit at which the command below runs the "
-                        "pass: `-opt-bisect-limit={}`\n",
+    Text += fmt::format("- The lowest limit at which the command below runs "
+                        "the pass: `-opt-bisect-limit={}`\n",
                         Finding.opt_bisect_limit() - Offset);
   Text += fmt::format("- First seen with: {}\n",
                       code(commandLine(Context.request())));
@@ -120,7 +123,8 @@ std::string bugReport(const ReproContext &Context, const ReproCase &Found,
       Finding.has_counterexample() ? "The counterexample:" : "The result:", "",
       Finding.message());
   if (std::string Run = driverCommands(Context, Found); !Run.empty())
-    Text += block("Running it shows that, on a machine of the module's target:",
+    Text += block("To see the wrong result, run this on a machine of the "
+                  "module's target:",
                   "sh", Run) +
             block("`driver.ll`:", "llvm", Finding.counterexample().driver());
   Text += block("The stack:", "",

@@ -178,8 +178,9 @@ static const char *describeSuccess(const v1::Finding &Finding) {
     return "the code changes; only your test can tell that this is wrong";
   if (Finding.has_counterexample())
     return "the code changes; report.md has the input on which it is wrong";
-  return isFromListener(Finding) ? "it has printed what the pass does"
-                                 : "that shows";
+  return isFromListener(Finding)
+             ? "it has printed the change that the pass makes"
+             : "the bug reproduces";
 }
 
 bool canBeShown(const ReproContext &Context) {

@@ -2,6 +2,7 @@
 
 #include "support/text/EnumNames.h"
 #include "support/text/Regressions.h"
+#include "support/text/Twins.h"
 
 #include <absl/strings/numbers.h>
 #include <fmt/format.h>
@@ -22,7 +23,7 @@ const std::string &functionName(const v1::Finding &Finding) {
 
 const char *describeFault(const v1::Finding &Finding) {
   if (Finding.guilt() == v1::GUILT_EXPOSES)
-    return "exposes a fault of the code generator";
+    return "exposes a bug in the code generator";
   if (Finding.guilt() == v1::GUILT_CAUSES_OR_EXPOSES)
     return "causes or exposes the test's failure";
   switch (Finding.kind()) {
@@ -69,15 +70,14 @@ static std::string debugInfoName(const v1::Report &Report) {
 std::string twinName(const v1::Finding &Finding, const v1::Report &Report) {
   if (isRegression(Finding))
     return "";
+  if (Finding.kind() == v1::FINDING_KIND_DEBUG_VARIANCE)
+    return "with and without " + debugInfoName(Report);
   switch (Finding.twin()) {
-  case v1::TWIN_PLAIN:
-    return "in the plain twin (no debug info)";
   case v1::TWIN_DEBUG:
-    return "in the debug twin (" + debugInfoName(Report) + ")";
+    return "with " + debugInfoName(Report);
+  case v1::TWIN_PLAIN:
   case v1::TWIN_BOTH:
-    return Finding.kind() == v1::FINDING_KIND_DEBUG_VARIANCE
-               ? "plain twin against " + debugInfoName(Report)
-               : "in both twins";
+    return describeTwin(Finding.twin());
   default:
     return "in the module as given";
   }
@@ -97,13 +97,23 @@ std::string bisectOption(const v1::Finding &Finding) {
                      Finding.opt_bisect_limit());
 }
 
+/// Returns "1st", "2nd", "11th" and so on.
+static std::string ordinal(unsigned Number) {
+  static constexpr const char *Endings[] = {"th", "st", "nd", "rd"};
+  unsigned LastDigit = Number % 10;
+  bool IsTeen = Number % 100 / 10 == 1;
+  return fmt::format("{}{}", Number,
+                     IsTeen || LastDigit > 3 ? "th" : Endings[LastDigit]);
+}
+
 std::string describePosition(const v1::Finding &Finding) {
   Words Parts{Finding.pass().empty() ? "" : Finding.pass_label()};
   if (Finding.execution())
     Parts.push_back(fmt::format("pass {} of the run", Finding.execution()));
   if (Finding.occurrence() > 1)
-    Parts.back() += fmt::format(" (its turn {}{})", Finding.occurrence(),
-                                Finding.function().empty() ? "" : " here");
+    Parts.back() +=
+        fmt::format(" (its {} run{})", ordinal(Finding.occurrence()),
+                    Finding.function().empty() ? "" : " on this function");
   Parts.push_back(bisectOption(Finding));
   return join(Parts);
 }
@@ -157,7 +167,7 @@ std::string commandLine(const v1::Request &Request, bool WithInput) {
 
 std::string howToGetWorker(const std::string &Name) {
   std::string Stock =
-      "--llvm DIR takes any LLVM's own programs, with no worker";
+      "--llvm DIR runs any LLVM's own programs, without a worker";
   if (int Major = 0; absl::SimpleAtoi(Name, &Major) && Major < OldestLlvm)
     return fmt::format("a worker needs LLVM {} or later, but {}", OldestLlvm,
                        Stock);
@@ -173,8 +183,9 @@ std::string describeProgress(const v1::Job &Job) {
   if (Now.execution() == 0)
     return spell(Job.state());
   return fmt::format("run {} ({}), pass {}: {}{}{}", Now.run(),
-                     spell(Now.twin()), Now.execution(), Now.pass_label(),
-                     Now.function().empty() ? "" : " on ", Now.function());
+                     describeTwin(Now.twin()), Now.execution(),
+                     Now.pass_label(), Now.function().empty() ? "" : " on ",
+                     Now.function());
 }
 
 std::string outcome(const v1::Job &Job) {

@@ -1,6 +1,8 @@
 #include "support/text/Reasons.h"
 
+#include "support/text/EnumNames.h"
 #include "support/text/Excerpt.h"
+#include "support/text/Twins.h"
 
 #include <functional>
 #include <re2/re2.h>
@@ -74,6 +76,12 @@ std::string factOf(const v1::Reason &Why, const std::string &Name) {
   return Found == Why.facts().end() ? "" : Found->second;
 }
 
+/// Returns the fact \p Name as it reads in a sentence.
+static std::string wordsFor(const v1::Reason &Why, const std::string &Name) {
+  std::string Value = factOf(Why, Name);
+  return Name == "twin" ? describeTwin(named<v1::Twin>(Value)) : Value;
+}
+
 v1::Verdict verdictOf(const v1::Reason &Why) {
   // The codes are sorted by verdict, and these are the first of theirs.
   if (Why.code() >= v1::REASON_NOT_RUN)
@@ -85,7 +93,7 @@ v1::Verdict verdictOf(const v1::Reason &Why) {
 
 std::string describe(const v1::Reason &Why) {
   auto Fact = [&](const std::string &Name) {
-    return Name == "cause" ? describe(Why.cause()) : factOf(Why, Name);
+    return Name == "cause" ? describe(Why.cause()) : wordsFor(Why, Name);
   };
   Wording Words = wordingOf(Why.code());
   return fill(Words.Summary, Fact) + fill(Words.Rest, Fact);
@@ -128,7 +136,7 @@ std::string summarize(const v1::Reason &Why, const std::string &Path) {
       return summarize(Why.cause(), Path);
     if (Name == "detail")
       return startOfDetail(Why);
-    std::string Value = factOf(Why, Name);
+    std::string Value = wordsFor(Why, Name);
     return Name == "file" && Value == Path ? "the input" : Value;
   };
   std::string Summary = fill(wordingOf(Why.code()).Summary, Fact);

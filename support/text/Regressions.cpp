@@ -40,7 +40,7 @@ const char *describeEffect(const v1::MetricGap &Gap) {
            "no longer makes the test pass", "makes the test pass",
            "may make the test pass"};
   if (Gap.is_endless())
-    return "does not end within its limits";
+    return "exceeds its time or memory limit";
   if (Gap.metric() == v1::METRIC_COMPILE_TIME)
     return Gap.is_a_newer() ? "takes less time" : "takes more time";
   const Words *For = &Test;
@@ -152,13 +152,13 @@ std::string describeGap(const v1::Finding &Finding) {
 std::string describeComparison(const v1::Baseline &Baseline,
                                v1::Unit OfThreshold,
                                const std::string &VersionOfB) {
-  std::string Sides = fmt::format("with B (LLVM {}) against A (LLVM {})",
-                                  VersionOfB, Baseline.llvm_version());
+  std::string Sides = fmt::format("between A (LLVM {}) and B (LLVM {})",
+                                  Baseline.llvm_version(), VersionOfB);
   if (Baseline.metric() == v1::METRIC_TEST)
     return "your test " + Sides;
   if (Baseline.metric() == v1::METRIC_VECTORIZATION)
     return "the vectorised loops and trees " + Sides;
-  return fmt::format("the {} {}; a growth counts from {} and {}% on",
+  return fmt::format("the {} {}; growth below {} or {}% is ignored",
                      Baseline.metric() == v1::METRIC_SIZE
                          ? "size of each function"
                          : "time of each pass",

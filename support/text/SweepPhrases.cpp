@@ -65,7 +65,7 @@ static Words describeChanges(const v1::SweepReport &Report) {
        {std::pair{Counts[v1::CHANGE_UNCHANGED], "unchanged"},
         {Known, "known"},
         {Counts[v1::CHANGE_FIXED], "fixed"},
-        {Counts[v1::CHANGE_UNCONFIRMED], "unconfirmed"}})
+        {Counts[v1::CHANGE_UNCONFIRMED], "not confirmed as fixed"}})
     if (Number)
       Parts.push_back(fmt::format("{} {}", Number, What));
   return Parts;
@@ -96,7 +96,7 @@ std::string describeState(const v1::Sweep &Sweep) {
   if (Sweep.build().exit_status())
     return "the build failed";
   if (Sweep.build().has_lost_steps())
-    return "steps of the build are lost";
+    return "some build steps were not recorded";
   if (Sums.clean() + Sums.finding() == 0)
     return "nothing was checked";
   return Sums.usage_error() ? "LLVM does not accept a command" : "complete";
@@ -146,7 +146,7 @@ std::string describeCost(const v1::PassCost &Cost) {
 
 std::string describe(const v1::Regression &Worse) {
   return Worse.group().empty() ? spell(Worse.verdict()) + ": " + Worse.reason()
-                               : "has the group " + Worse.group();
+                               : "has a finding of group " + Worse.group();
 }
 
 std::vector<std::pair<uint32_t, const char *>>
@@ -169,14 +169,14 @@ std::string describe(const v1::Totals &Sums) {
   if (!Parts.empty())
     Text += ": " + join(Parts);
   if (Sums.cached())
-    Text += fmt::format("; {} from the store", Sums.cached());
+    Text += fmt::format("; {} cached", Sums.cached());
   return Text;
 }
 
 std::string describe(v1::Coverage Coverage, const std::string &Reason) {
   switch (Coverage) {
   case v1::COVERAGE_FAILURES:
-    return "only watched for crashes and hangs, as " + Reason;
+    return "only watched for crashes and hangs, because " + Reason;
   case v1::COVERAGE_OPTIMIZER:
     return "verified after each of the optimiser's passes, and watched for "
            "crashes and hangs";
@@ -197,7 +197,7 @@ Words describeCoverage(const v1::SweepReport &Report) {
           " with --checks " + (Checks.empty() ? "verify" : join(Checks, ","));
   }
   if (std::ranges::count(Report.sweep().build().checks(), v1::CHECK_WRONG_CODE))
-    Lines.emplace_back("wrong-code judges IR, and runs no machine code");
+    Lines.emplace_back("wrong-code checks only IR, and runs no machine code");
   size_t Counted = 0;
   for (const v1::Covered &Each : Report.covered())
     Counted += Each.inputs();

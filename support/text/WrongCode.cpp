@@ -74,9 +74,10 @@ static const char *describeGap(v1::Obstacle Obstacle) {
   case v1::OBSTACLE_THREADS_OR_ASSEMBLY:
     return "to inline assembly, fences or atomic orderings";
   case v1::OBSTACLE_NOT_DUMPED:
-    return "that no dump shows the pass of";
+    return "whose pass no IR dump shows";
   case v1::OBSTACLE_OLDER_RULES:
-    return "about poison, whose rules this LLVM had not settled";
+    return "that depend on poison rules which were not yet settled in this "
+           "LLVM";
   default:
     return "for other reasons";
   }
@@ -127,7 +128,7 @@ std::string describeEnd(const v1::ProgramRun &Run) {
   if (!Run.end().instruction().empty())
     Text += " " + describePlace(Run.end());
   if (!Run.poison_from().instruction().empty())
-    Text += "; the poison is made " + describePlace(Run.poison_from());
+    Text += "; the poison is created " + describePlace(Run.poison_from());
   return Text;
 }
 

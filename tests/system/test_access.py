@@ -76,7 +76,7 @@ class Access(Test):
         self.check(BUG, *trusting, status=1, **as_("ci"))
         self.json("jobs", *trusting, "--token-file", self.write("mine", TOKENS["reader"] + "\r\n"),
                   status=0)
-        for words, name, cause in ((trusting, "reader", "takes the submit role"),
+        for words, name, cause in ((trusting, "reader", "needs the submit role"),
                                    (trusting, "a-token-of-nobody", "does not know this token"),
                                    (trusting, "", "PASSBLAME_TOKEN"),
                                    (["--ca-cert", self.certify("other")[1]], "ci", "cannot reach")):

@@ -107,7 +107,7 @@ class Bisect(Test):
                   "-p", "fault-function<wrong-flag;widen>"]
         report = self.json(*bisect, status=1)
         self.assertEqual(report["findings"][0]["guilt"], "GUILT_CAUSES_OR_EXPOSES")
-        self.assertIn("loses its nsw", "".join(report["notes"]))
+        self.assertIn("nsw and other assumptions are dropped", "".join(report["notes"]))
 
         # In a program that it can run, the evaluator settles whose fault it is.
         module.write_text(module.read_text().replace("call i32 @getpid()", ""))
@@ -160,7 +160,7 @@ class Bisect(Test):
         hiding = self.script("hide.sh", """
             text=$(llvm-dis <"$1")
             case $text in *"i32 1234"*) exit 0 ;; *@swap*) exit 125 ;; *) exit 1 ;; esac""")
-        self.assertIn("had to skip all between", self.bisect(hiding)["error"])
+        self.assertIn("had to skip every limit in between", self.bisect(hiding)["error"])
 
     def test_tests_that_cannot_lead_anywhere(self):
         for body, complaint in (("exit 0", "the test passes with the whole pipeline"),

@@ -69,7 +69,7 @@ class Deaths(Test):
 
     def test_a_pass_that_sleeps_does_not_hold_the_worker(self):
         report = self.inject("fault-module<sleep;leaf>", "--timeout", "0.1", status=125)
-        self.assertIn("stood still", report["error"])
+        self.assertIn("stalled", report["error"])
 
     def test_limits_are_not_answered_from_the_store(self):
         for _ in range(2):

@@ -211,7 +211,7 @@ class Build(Project):
     def test_a_build_that_fails(self):
         self.add("wrong.c", "this is no C\n")
         said = self.assert_unharmed("make", status=125)
-        self.assertIn("the build has failed, with status 2", said)
+        self.assertIn("the build failed with status 2", said)
 
     def test_gcc_and_what_comes_from_a_cache(self):
         self.assertEqual(omitted(self.build("make", "CC=gcc", status=125)),
@@ -252,7 +252,7 @@ class Build(Project):
         result = disk.run("env", "-C", self.tree, f"TMPDIR={disk.path}", "passblame", "build",
                           *self.where, "--", "sh", "-c", script)
         self.assertEqual(result.returncode, 125, result.stdout + result.stderr)
-        self.assertIn("could not be noted", result.stderr)
+        self.assertIn("could not be recorded", result.stderr)
         self.assertTrue((self.tree / "f00.o").exists())
 
     def test_an_interruption_ends_the_compilers(self):

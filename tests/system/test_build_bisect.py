@@ -96,7 +96,8 @@ class BisectBuild(Project):
         self.add("asm.c", 'static inline void f(int x) { __asm__("" :: "i"(x)); }\n'
                  "void g(void) { f(1); }\n")
         self.assertEqual(self.bisect(AMBUSHED, "./program")["path"], "gets_miscompiled.c")
-        self.assertIn("may be guilty: asm.c", self.bisect(AMBUSHED, "false", status=125)["error"])
+        self.assertIn("may be the cause: asm.c",
+                      self.bisect(AMBUSHED, "false", status=125)["error"])
 
     def test_a_step_that_does_not_build_leaves_no_trace(self):
         self.add_files(3)

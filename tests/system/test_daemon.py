@@ -124,7 +124,7 @@ class Daemon(Test):
         daemon.kill()
         eventually(lambda: not any(map(is_running, orphans)))
         self.where = ["--db", self.db]
-        self.assertIn("nothing is running", self.json("wait", queued, status=125)["error"])
+        self.assertIn("no process is running", self.json("wait", queued, status=125)["error"])
         self.start_daemon("--jobs", "2", "--allow-plugin", FAULTS)
         self.json("wait", queued, status=1)
 

@@ -291,7 +291,7 @@ class WithTokens(WebTest):
         before = self.sql(stored)
         summary = self.json("repro", finding["id"], "-o", "bug", "--reduce", env=reader, status=0)
         self.assertEqual(summary["notes"],
-                         ["it is not stored for others, as your token only reads"])
+                         ["it is not stored for others, because your token is read-only"])
         self.assertTrue(summary["reproducer"]["reduced"])
         self.assertEqual(run("sh", self.folder / "bug/repro.sh").returncode, 0)
         self.assertEqual(self.sql(stored), before)

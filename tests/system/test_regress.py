@@ -155,7 +155,7 @@ class OneVersion(RegressTest):
         for metric in (["--metric", "size"], ["--metric", "vectorization"],
                        ["--metric", "compile-time"], ["--test", "test -s {}"]):
             report = self.regress("--llvm", "22,22", *metric, module, "--codegen", status=0)
-            self.assertIn("with B (LLVM 22", report["compared"])
+            self.assertIn("and B (LLVM 22", report["compared"])
 
     def test_a_pass_that_is_new_or_gone(self):
         module = self.unrollable()
@@ -318,7 +318,7 @@ class OneVersion(RegressTest):
         self.regress("--llvm", "22,22", "--metric", "vectorization", "--", "llc", VICTIMS, status=2)
         self.regress("--llvm", "22,22", "--min-growth", "nan", VICTIMS, status=2)
         self.regress("--", "opt", "-O2", VICTIMS, "--", "llc", VICTIMS, status=2)
-        self.assertIn("takes an ELF object", self.regress(
+        self.assertIn("needs an ELF object", self.regress(
             "--llvm", "/usr/lib/llvm-16,/usr/lib/llvm-16", "--", "llc", "-mtriple=x86_64-windows",
             VICTIMS, status=125)["error"])
         crashed = self.regress(VICTIMS, "--load-pass-plugin", FAULTS, "-p", "verify",

@@ -117,7 +117,7 @@ class Slurm(SlurmTest):
         words = ["--shards", "2", "-p", "dce"]
         sweep = self.start(*words, f"--sbatch=--export=ALL,PATH={self.folder}:/usr/bin:/bin")
         output, log = sweep.communicate(timeout=200)
-        self.assertIn("giving shard 1 up after 3 tries", log)
+        self.assertIn("giving up on shard 1 after 3 tries", log)
         self.assertIn("lacks shard 1 of 2", json.loads(output)["error"])
         self.assertEqual(sweep.returncode, 125)
 

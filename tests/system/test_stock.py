@@ -84,7 +84,7 @@ class Tools(Stock):
             with self.subTest(words):
                 report = self.answer("--", *words, status=status)
                 self.assertEqual(report["reason"]["code"], f"REASON_{code}")
-        self.assertIn("there is none of opt", self.check("--llvm", self.folder, VICTIMS,
+        self.assertIn("found none of opt", self.check("--llvm", self.folder, VICTIMS,
                                                          status=2)["error"])
 
     def test_a_file_as_people_save_it(self):
@@ -289,7 +289,7 @@ class Daemon(Stock):
         started = run("passblamed", "--listen", "127.0.0.1:0", "--db", self.db, "--toolchain",
                       f"none={self.folder}")
         self.assertNotEqual(started.returncode, 0)
-        self.assertIn("there is none of opt", started.stderr)
+        self.assertIn("found none of opt", started.stderr)
 
     def test_a_listed_compiler_is_confined(self):
         self.start_daemon("--toolchain", f"new={NEW}")

@@ -156,8 +156,9 @@ class InBrowser(BrowserTest):
         self.open_finding(self.inject(
             "fault-module<debug-only;top>,no-op-module,fault-module<debug-only-undo;top>,"
             "no-op-module,no-op-module,cgscc(fault-cgscc<debug-only;top>),default<O2>"))
-        self.assertEqual(self.texts(".step"), ["fault-module twins part", "fault-module twins meet",
-                                               "fault-cgscc twins part for good"])
+        self.assertEqual(self.texts(".step"), ["fault-module starts to differ",
+                                               "fault-module same again",
+                                               "fault-cgscc differs from here on"])
         self.assertEqual(self.texts(".quiet"), [".", ".."])
         self.assertEqual(self.texts(".quiet.apart"), ["."])
 

@@ -144,7 +144,8 @@ class WrongCode(Test):
         for flags in ("-O0", "-O2", "-O3 -march=x86-64-v2", "-Os -g"):
             report = self.clang(*flags.split(), TESTS / "inputs/library.c", status=0)
             self.assertEqual(report["program"]["exit_status"], 3)
-            self.assertIn("`main` runs alike before the passes, after them, and as machine code",
+            self.assertIn("`main` behaves the same before the passes, after them, "
+                          "and as machine code",
                           report["notes"])
 
     def test_a_program_with_undefined_behaviour_gets_its_line(self):

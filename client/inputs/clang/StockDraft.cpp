@@ -7,8 +7,8 @@ absl::StatusOr<Draft> forStockEngine(Draft Replay, const Compilation &Run,
   v1::Request &Request = Replay.Request;
   if (!Request.thin_index().empty())
     return absl::UnimplementedError(
-        "a ThinLTO backend apart from its link takes a worker for its LLVM; "
-        "paste the ld.lld command of the link");
+        "a ThinLTO backend without its link needs a worker for its LLVM; paste "
+        "the ld.lld command of the link");
 
   // What only the front end reads would tie the request to this machine.
   std::vector<std::string> Arguments(Run.Words.begin() + 2, Run.Words.end());

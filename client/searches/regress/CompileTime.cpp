@@ -125,7 +125,7 @@ findSlowerPasses(const Compiler &A, const Compiler &B,
                        Each->run(Each->toTheEnd()));
       if (!Again)
         return absl::UnknownError(
-            "a run has failed that had succeeded before; if it is close to its "
+            "a run that succeeded before has now failed; if it is close to its "
             "limit, raise --timeout");
       Times->add(*Again);
     }

@@ -87,7 +87,7 @@ public:
       RETURN_IF_ERROR(useOwnModules());
       if (Task.Reduces)
         Result.Summary.add_notes(
-            "it is not reduced, as it takes a module from each front end");
+            "it is not reduced, because it needs a module from each front end");
     }
     for (const auto &[Name, Content] : Result.Files)
       Result.Summary.add_files(Name);
@@ -146,8 +146,8 @@ private:
         reduceModule(Runner, Whole, Task.BudgetSeconds, Result.Summary));
     if (!Small || !adopt(Small->Finding,
                          {{Small->Case.inputName(), Small->Case.Input}})) {
-      Result.Summary.add_notes("it is not reduced, as no smaller module has "
-                               "kept both the gap and its pass");
+      Result.Summary.add_notes("it is not reduced, because no smaller module "
+                               "shows the regression in the same pass");
       return true;
     }
     Result.Summary.mutable_reproducer()->set_reduced(
@@ -193,8 +193,8 @@ absl::StatusOr<ReproResult> reproduceRegression(Connection &Service,
                                                 const ReproTask &Task) {
   if (Task.Reduces && !canBeReduced(Seen.finding()))
     return absl::InvalidArgumentError(
-        "this regression cannot be reduced, as each try would take your test "
-        "or a whole time limit; leave out --reduce");
+        "this regression cannot be reduced, because each attempt would run "
+        "your test or use up the time limit; leave out --reduce");
   static const RE2 OtherFormat("apple|windows|mingw|cygwin|uefi|wasm|aix|zos",
                                RE2::Latin1);
   if (Seen.finding().regression().unit() == v1::UNIT_BYTES &&

@@ -106,11 +106,11 @@ absl::StatusOr<Confinement> confineTools(const ReproContext &Context) {
     Limits.Readable.push_back(fs::path(Context.Tools) / "../lib/rustlib");
     return Limits;
   } catch (const std::system_error &Failure) {
-    return absl::UnavailableError(fmt::format(
-        "cannot confine the stock tools ({}), which takes Linux 5.13 with "
-        "Landlock; --no-sandbox runs them unconfined, for a finding that you "
-        "trust",
-        Failure.what()));
+    return absl::UnavailableError(
+        fmt::format("cannot confine the stock tools ({}), which needs Linux "
+                    "5.13 with Landlock; --no-sandbox runs them unconfined, "
+                    "for a finding that you trust",
+                    Failure.what()));
   }
 }
 

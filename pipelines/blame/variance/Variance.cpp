@@ -110,8 +110,9 @@ static void blameBetweenLineReaders(Investigation &Inv, const RunPair &Twins) {
       CompareWith(StrippedBefore(Reader.execution()));
     PartStart = Reader.execution() + 1;
     Without = StrippedBefore(PartStart);
-    Inv.addNoteOnce(Reader.pass() + " is meant to read source lines, so the "
-                                    "twins were compared before and after it");
+    Inv.addNoteOnce(Reader.pass() +
+                    " is meant to read source lines, so only the passes before "
+                    "and after it were checked for debug variance");
   }
   if (PartStart <= Debug.Result.executions() || Debug.Result.has_uncounted())
     CompareWith(outputReplayOf(Debug.Spec));
@@ -123,9 +124,8 @@ void blameVariance(Investigation &Inv, const std::vector<Run> &Twins) {
     std::swap(Pair[0], Pair[1]);
 
   if (!hasOutput(Pair[0].Result) || !hasOutput(Pair[1].Result))
-    Inv.Report.add_notes(
-        "debug variance was not checked, because a twin did not "
-        "reach the end of the pipeline");
+    Inv.Report.add_notes("debug variance was not checked, because a run did "
+                         "not reach the end of the pipeline");
   else if (Pair[1].Result.line_readers().empty())
     blameOutputs(Inv, Pair);
   else if (!differingOutputs(Pair).empty())

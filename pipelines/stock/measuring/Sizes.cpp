@@ -36,7 +36,7 @@ addSymbols(const Job &Work, const std::filesystem::path &File,
   Process Lister("ulimit -t 20; exec readelf -s -W " + shellQuote(File),
                  {.Limits = IsTrusted ? nullptr : &OnlyFile});
   if (Lister.wait() != 0)
-    return cannotMeasure("without a worker, that takes an ELF object");
+    return cannotMeasure("without a worker, that needs an ELF object");
 
   // An alias has the address of its function. Of two constructors, the one with
   // the later name is the function.

@@ -54,8 +54,8 @@ std::variant<InputFacts, v1::Reason> gatherFacts(const Job &Work) {
   InputFacts Input;
   readArguments(Work, Input);
   if (Work.Kind == &compiler::Lld && !Work.Request.inquiry().has_measure())
-    Input.Notes = {"lld shows only failures; `passblame check --lto thin|full "
-                   "OBJECT...` checks more, with a worker"};
+    Input.Notes = {"with lld, only failures are found; `passblame check --lto "
+                   "thin|full OBJECT...` checks more, with a worker"};
   if (!Work.Request.compiler().empty() && !Work.Kind->PrintModule) {
     Input.HasDebugInfo = Work.Kind->WritesDebugInfo &&
                          Work.Kind->WritesDebugInfo(Work.Arguments);

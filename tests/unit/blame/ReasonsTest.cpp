@@ -51,7 +51,8 @@ TEST(Reasons, AreSummarizedAlikeForEachInput) {
     EXPECT_EQ(summarize(makeReason(v1::REASON_ONE_TWIN_ENDS_EARLY,
                                    {{"twin", "debug"}}, Refused),
                         Path),
-              "only the debug twin ends early: LLVM refuses the input: FILE");
+              "only the run with debug info ends early: LLVM refuses the "
+              "input: FILE");
   }
   EXPECT_EQ(
       summarize(makeReason(v1::REASON_TIME_LIMIT, {{"seconds", "2"}}), "a.ll"),
