@@ -40,7 +40,7 @@ add_unit_tests(unit-blame passblame-blame
   unit/blame/VarianceTest.cpp)
 target_precompile_headers(unit-blame PRIVATE
   <gmock/gmock.h> <google/protobuf/map_field.h> <google/protobuf/message.h>)
-add_unit_tests(unit-linked passblame-linked-22 unit/MutationTest.cpp)
+add_unit_tests(unit-linked passblame-linked-22 unit/BlockVerifierTest.cpp unit/MutationTest.cpp)
 add_unit_tests(unit-stock passblame-stock-engine unit/stock/CodeTest.cpp unit/stock/LogTest.cpp)
 add_unit_tests(unit-storage "passblame-storage;${SQLITECPP_LIBRARY}"
   unit/StorageTest.cpp unit/TalliesTest.cpp)

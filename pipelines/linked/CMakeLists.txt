@@ -36,8 +36,10 @@ set(sources
   drivers/ThinLto.cpp
   drivers/Twins.cpp
   drivers/UnknownCpus.cpp
+  verify/BlockVerifier.cpp
   verify/CachingVerifier.cpp
   verify/ChangeVerifier.cpp
+  verify/Surroundings.cpp
   worker/Child.cpp
   worker/Demangle.cpp
   worker/ExitAnalysis.cpp

@@ -8,6 +8,7 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/ValueSymbolTable.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
 #include <bit>
@@ -38,6 +39,17 @@ static void breakIR(Function &F) {
   BasicBlock::iterator Store = volatileStore(F).getIterator();
   Instruction *Late = BinaryOperator::CreateAdd(One, One, "late", Store);
   BinaryOperator::CreateAdd(Late, One, "early", Late->getIterator());
+}
+
+static void repairIR(Function &F) {
+  for (StringRef Name : {"early", "late"})
+    cast<Instruction>(F.getValueSymbolTable()->lookup(Name))->eraseFromParent();
+}
+
+/// Points the entry block's second edge at the block named \p Target.
+static void redirect(Function &F, StringRef Target) {
+  F.front().getTerminator()->setSuccessor(
+      1, cast<BasicBlock>(F.getValueSymbolTable()->lookup(Target)));
 }
 
 static void changeCode(Function &F, int Step) {
@@ -118,6 +130,10 @@ static void strike(StringRef Kind, Function &F) {
   if (is_contained({"broken-ir", "claim-preserved", "delete-loop"}, Kind) ||
       (Kind == "debug-only-broken" && F.getSubprogram()))
     breakIR(F);
+  else if (Kind == "repair")
+    repairIR(F);
+  else if (Kind.consume_front("jump-to-"))
+    redirect(F, Kind);
   else if (Kind == "other-function")
     breakIR(*M.getFunction("bystander"));
   else if (Kind == "global")

@@ -46,13 +46,14 @@ def strikes_at(pipeline):
     return struck and int(struck[1])
 
 
-def scenario(dice, kind, level):
+def scenario(dice, kind, level, repair):
     """A pipeline in which the fault strikes, among harmless passes of its name."""
     for _ in range(50):
         pipeline = expanded(dice.choice(PIPELINES))
         victim = dice.choice(["leaf", "middle", "top"])
         offsets = places(pipeline, level)
-        passes = [f"fault-{level}<{kind};{victim}>,"] + [f"fault-{level}<none>,"] * 2
+        strike = "".join(f"fault-{level}<{each};{victim}>," for each in (kind, repair) if each)
+        passes = [strike] + [f"fault-{level}<none>,"] * 2
         for offset, text in sorted(((dice.choice(offsets), text) for text in passes),
                                    reverse=True):
             pipeline = pipeline[:offset] + text + pipeline[offset:]
@@ -62,10 +63,11 @@ def scenario(dice, kind, level):
 
 
 class Injection(Test):
-    def blame_exactly(self, fault, kind, *options, function=None, levels=LEVELS, rounds=3):
+    def blame_exactly(self, fault, kind, *options, function=None, levels=LEVELS, rounds=3,
+                      repair=None):
         dice = random.Random(f"{SEED} {fault}")
         for level in levels * rounds:
-            pipeline, victim, limit = scenario(dice, fault, level)
+            pipeline, victim, limit = scenario(dice, fault, level, repair)
             with self.subTest(level=level, pipeline=pipeline):
                 fast, exhaustive = (self.inject(pipeline, *options, *mode, status=1)
                                     for mode in ([], ["--exhaustive"]))
@@ -91,6 +93,29 @@ class Injection(Test):
 
     def test_damage_while_claiming_to_preserve_all(self):
         self.blame_exactly("claim-preserved", "VERIFIER")
+
+    def test_damage_that_the_next_pass_hides(self):
+        self.blame_exactly("claim-preserved", "VERIFIER", repair="repair", rounds=2)
+
+    def test_hidden_damage_to_a_block_that_has_not_changed(self):
+        module = self.write("far.ll", """
+            define i32 @far(i1 %c, i32 %x) {
+              br i1 %c, label %define, label %leave
+            define:
+              %sum = add i32 %x, 1
+              br label %use
+            use:
+              ret i32 %sum
+            leave:
+              ret i32 0
+            }""")
+        pipeline = ",".join(f"fault-function<jump-to-{block};far>"
+                            for block in ("define", "use", "leave"))
+        run("opt", f"-load-pass-plugin={FAULTS}", f"-passes={pipeline}", "-disable-output", module)
+        for mode in ([], ["--exhaustive"]):
+            found, = self.inject(pipeline, *mode, module=module, status=1)["findings"]
+            self.assertEqual(found["occurrence"], 2)
+            self.assertIn("does not dominate all uses", found["message"])
 
     def test_damage_to_another_function(self):
         self.blame_exactly("other-function", "VERIFIER", function="bystander")

@@ -51,7 +51,6 @@ public:
   }
 
   void instruction(const Instruction &I) {
-    local(I);
     describe(I, *this);
     if (const auto *Call = dyn_cast<CallBase>(&I))
       if (const auto *Callee =
@@ -105,8 +104,26 @@ uint64_t stamp(const Function &F) {
     Shared.local(Parameter);
   for (const BasicBlock &Block : F) {
     Shared.local(Block);
-    for (const Instruction &I : Block)
+    for (const Instruction &I : Block) {
+      Shared.local(I);
       Shared.instruction(I);
+    }
+  }
+  return Shared.take();
+}
+
+uint64_t stampHeader(const Function &F) {
+  Stamper &Shared = sharedStamper();
+  describe(F, Shared);
+  return Shared.take();
+}
+
+uint64_t stamp(const BasicBlock &Block) {
+  Stamper &Shared = sharedStamper();
+  Shared.pointer(&Block);
+  for (const Instruction &I : Block) {
+    Shared.pointer(&I);
+    Shared.instruction(I);
   }
   return Shared.take();
 }

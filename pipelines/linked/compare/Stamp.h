@@ -10,6 +10,7 @@
 #include <utility>
 
 namespace llvm {
+class BasicBlock;
 class Function;
 class MachineFunction;
 class Module;
@@ -19,6 +20,12 @@ class Pass;
 namespace passblame {
 
 uint64_t stamp(const llvm::Function &F);
+
+/// Covers everything in the function except its blocks.
+uint64_t stampHeader(const llvm::Function &F);
+
+/// Covers the block's instructions, but not what uses them.
+uint64_t stamp(const llvm::BasicBlock &Block);
 
 /// Covers everything in the module except the bodies of its functions.
 uint64_t stampGlobals(const llvm::Module &M);

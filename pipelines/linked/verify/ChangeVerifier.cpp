@@ -12,7 +12,7 @@ namespace passblame {
 
 void ChangeVerifier::start(Module &Valid) {
   M = &Valid;
-  Filter = std::make_unique<CachingVerifier>(Valid);
+  Filter = std::make_unique<BlockVerifier>(Valid);
   Stamps.clear();
   for (Function &F : Valid)
     Stamps[&F] = stamp(F);

@@ -5,7 +5,7 @@
 #ifndef PASSBLAME_PIPELINES_LINKED_VERIFY_CHANGEVERIFIER_H
 #define PASSBLAME_PIPELINES_LINKED_VERIFY_CHANGEVERIFIER_H
 
-#include "pipelines/linked/verify/CachingVerifier.h"
+#include "pipelines/linked/verify/BlockVerifier.h"
 #include "proto/run.pb.h"
 
 #include "llvm/ADT/DenseMap.h"
@@ -42,7 +42,7 @@ private:
   void checkGlobals();
 
   llvm::Module *M = nullptr;
-  std::unique_ptr<CachingVerifier> Filter;
+  std::unique_ptr<BlockVerifier> Filter;
   llvm::DenseMap<const llvm::Function *, uint64_t> Stamps;
   uint64_t GlobalsStamp = 0;
   /// What was stamped after the previous pass needs no stamp before the next.
