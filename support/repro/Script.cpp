@@ -109,12 +109,17 @@ done
 
 static std::string runAroundPass(const ReproContext &Context,
                                  const ReproCase &Case) {
+  const v1::Finding &Finding = Context.Finding;
+  ReproContext Numbered = Context;
+  std::string Start;
+  if (isFromTest(Finding) && Context.isInOpt() && Context.compiler().empty() &&
+      numberAsClang(Numbered))
+    Start = "opt -passes=declare-to-assign | ";
   auto Limited = [&](unsigned Limit, const std::string &More = "") {
     std::string Option =
         forLlvm(Context, fmt::format("-opt-bisect-limit={}", Limit));
-    return codeAfter(Context, Case, Option + More + " 2>/dev/null");
+    return Start + codeAfter(Numbered, Case, Option + More + " 2>/dev/null");
   };
-  const v1::Finding &Finding = Context.Finding;
   std::string Before = codeBefore(Context, Case),
               After = codeAfter(Context, Case);
   // In any other case, the finding's number may be that of another pass.

@@ -3,6 +3,7 @@
 
 #include "pipelines/linked/Compat.h"
 
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 
 #include <csignal>
@@ -35,7 +36,11 @@ struct LateAmbushPass : PassInfoMixin<LateAmbushPass> {
 };
 
 struct AmbushPass : PassInfoMixin<AmbushPass> {
-  PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager &Analyses) {
+    // Run alone, the pass leaves such a function as it is.
+    if (F.getName().ends_with("_in_company") &&
+        !Analyses.getCachedResult<DominatorTreeAnalysis>(F))
+      return PreservedAnalyses::all();
     if (F.getName() == "varies_early")
       vary(F);
     if (F.getName() == "crashes")

@@ -2,7 +2,7 @@
 
 import re
 
-from harness import FAULTS, TESTS, VICTIMS, Test, blame, run
+from harness import AMBUSH, FAULTS, TESTS, VICTIMS, Test, blame, run
 
 
 class Bisect(Test):
@@ -161,6 +161,25 @@ class Bisect(Test):
             text=$(llvm-dis <"$1")
             case $text in *"i32 1234"*) exit 0 ;; *@swap*) exit 125 ;; *) exit 1 ;; esac""")
         self.assertIn("had to skip every limit in between", self.bisect(hiding)["error"])
+
+    def test_the_reproducer_stops_at_the_pass_when_clang_tracks_assignments(self):
+        source = self.write("victim.c", """
+            #include <unistd.h>
+            volatile int seen;
+            __attribute__((noinline)) void gets_miscompiled_in_company(void) { seen = 7; }
+            int main(void) {
+              if (getpid() > 0) gets_miscompiled_in_company();
+              return seen != 7;
+            }""")
+        program = self.folder / "victim"
+        test = self.script("link.sh", f'clang "$1" -o {program} && {program}')
+        found, = self.bisect(test, ["clang", "-O2", "-g", f"-fpass-plugin={AMBUSH}", "-c", source],
+                             status=1)["findings"]
+        bug = self.folder / "bug"
+        self.json("repro", found["id"], "--load-pass-plugin", AMBUSH, "-o", bug, status=0)
+        self.assertIn("-opt-bisect-limit", (bug / "repro.sh").read_text())
+        self.assertRegex(run("sh", bug / "repro.sh").stdout,
+                         r"- +store volatile i32 7.*\n\+ +store volatile i32 0")
 
     def test_tests_that_cannot_lead_anywhere(self):
         for body, complaint in (("exit 0", "the test passes with the whole pipeline"),
