@@ -156,8 +156,13 @@ bool PassNames::hasIRDumps(v1::Tool Stage, const std::string &Label) const {
 }
 
 v1::ListedPass PassNames::find(v1::Tool Stage, const std::string &Label) const {
-  if (Stage == v1::TOOL_LLC && Codegen.contains(Label))
-    return Codegen.at(Label);
+  if (Stage == v1::TOOL_LLC && Codegen.contains(Label)) {
+    v1::ListedPass Pass = Codegen.at(Label);
+    // Before LLVM 16, the instruction selectors of all targets share this name.
+    if (Pass.pass() == "amdgpu-isel" && !Label.starts_with("AMDGPU"))
+      Pass.clear_pass();
+    return Pass;
+  }
   v1::ListedPass Pass;
   Pass.set_stage(Stage);
   Pass.set_pass_label(Label);

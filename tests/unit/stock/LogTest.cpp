@@ -69,6 +69,17 @@ std::vector<std::string> namesOf(std::string_view Arguments) {
   return Names;
 }
 
+TEST(Schedule, Llvm14LendsTheNameOfOneTargetToAll) {
+  auto NameOf = [](const std::string &Label) {
+    PassNames Names;
+    Names.learn(readSchedule(" -amdgpu-isel", {Label}));
+    return Names.find(v1::TOOL_LLC, Label).pass();
+  };
+  EXPECT_EQ(NameOf("X86 DAG->DAG Instruction Selection"), "");
+  EXPECT_EQ(NameOf("AMDGPU DAG->DAG Pattern Instruction Selection"),
+            "amdgpu-isel");
+}
+
 TEST(Schedule, GivesNoPassTheNameOfAnother) {
   // llc has the printers of IR among its arguments, and clang has not.
   EXPECT_THAT(
