@@ -41,7 +41,8 @@ install_conda_packages() {
   export PATH=$folder/bin:$PATH
   export PKG_CONFIG_LIBDIR=$folder/lib/pkgconfig:$folder/share/pkgconfig
   unset PKG_CONFIG_PATH CPATH LIBRARY_PATH
-  compiler=${CXX:-$folder/bin/clang++} linker=lld python=$folder/bin/python3
+  compiler=${CXX:-$folder/bin/clang++} python=$folder/bin/python3
+  [[ -n ${CXX:-} ]] || linker=lld
   options+=("-DCMAKE_PREFIX_PATH=$folder" "-DCMAKE_IGNORE_PREFIX_PATH=/usr;/usr/local;/"
     "-DCMAKE_BUILD_RPATH=$folder/lib" "-DCMAKE_INSTALL_RPATH=$folder/lib")
   if [[ $llvm_choice == newest ]]; then

@@ -53,12 +53,11 @@ choose_system_packages() {
   packaged=()
   for version in "${llvms[@]}"; do
     if system_has "llvm-$version-dev"; then
-      packaged+=("$version") packages+=("llvm-$version" "llvm-$version-dev")
-      [[ $command != test ]] || packages+=("clang-$version")
+      packaged+=("$version") packages+=("clang-$version" "llvm-$version" "llvm-$version-dev")
     fi
   done
 
-  # clang builds passblame in about half of the time that GCC takes.
+  # clang is the compiler that is tested.
   version=$(newest_in_system clang-N 16)
   if [[ -n ${CXX:-} ]]; then
     compiler=$CXX
