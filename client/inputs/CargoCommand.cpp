@@ -105,7 +105,8 @@ static Drafts readCargoCommand(const UserInput &In,
   if (Crates.empty()) {
     constexpr size_t MaxSize = 4000;
     return absl::FailedPreconditionError(
-        "no crate fails when compiled by itself; cargo says:\n" +
+        "there is no rustc command to check, as cargo ran none or failed "
+        "elsewhere; it says:\n" +
         Built.Log.substr(Built.Log.size() -
                          std::min(MaxSize, Built.Log.size())));
   }

@@ -101,7 +101,8 @@ std::string render(const v1::ToolchainList &List, const TextStyle &Style) {
 std::string render(const v1::Comparison &Compared, const TextStyle &Style) {
   TextStyle::Table Rows{{""}, {"verdict"}};
   for (const v1::Report &Result : Compared.results()) {
-    Rows[0].push_back("LLVM " + Result.llvm());
+    bool IsFolder = Result.llvm().starts_with('/');
+    Rows[0].push_back((IsFolder ? "" : "LLVM ") + Result.llvm());
     Rows[1].push_back(spell(Result.verdict()));
   }
   Rows[0].emplace_back();

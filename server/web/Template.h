@@ -2,8 +2,7 @@
 // HTML. No template library is both in Debian 12 and in conda-forge, so this
 // reads a small part of Mustache itself:
 //
-//   {{a.b}}            the text of a field, from the innermost value that has
-//   it
+//   {{a.b}}            the text of a field, looked up from the inside out
 //   {{#a}}...{{/a}}    once for each item of a list, or once for a true value
 //   {{^a}}...{{/a}}    once if the value is false or missing
 //   {{> a.html}}       another file; one that is no HTML stays as it is
