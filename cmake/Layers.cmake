@@ -21,7 +21,7 @@ layer(support/repro       support ${blame})
 layer(${linked}           support ${blame} LLVM)
 layer(${linked}/compare   support ${blame} LLVM ${linked})
 layer(${linked}/drivers   support ${blame} LLVM ${linked} ${linked}/compare)
-layer(${linked}/verify    LLVM ${linked}/compare)
+layer(${linked}/verify    LLVM ${linked} ${linked}/compare)
 layer(${linked}/plugin    support LLVM ${linked} ${linked}/verify)
 layer(${linked}/evaluator LLVM ${linked})
 layer(${linked}/listeners support ${blame} LLVM ${linked} ${linked}/compare ${linked}/drivers

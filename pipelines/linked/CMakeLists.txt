@@ -39,6 +39,7 @@ set(sources
   verify/BlockVerifier.cpp
   verify/CachingVerifier.cpp
   verify/ChangeVerifier.cpp
+  verify/LocalRules.cpp
   verify/Surroundings.cpp
   worker/Child.cpp
   worker/Demangle.cpp

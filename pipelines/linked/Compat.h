@@ -98,6 +98,8 @@ thinBackend(const llvm::lto::Config &Settings, llvm::Module &M,
 #if LLVM_VERSION_MAJOR >= 21
 inline llvm::Triple triple(const llvm::Triple &T) { return T; }
 
+inline bool usesDebugRecords(const llvm::BasicBlock &) { return true; }
+
 inline void setPrinterOptions(llvm::MCTargetOptions &Options,
                               std::optional<unsigned> Variant,
                               const std::vector<std::string> &Printer) {
@@ -122,6 +124,10 @@ inline bool mayBeStored(llvm::AttributeSet Attributes) {
 }
 #else
 inline std::string triple(const llvm::Triple &T) { return T.str(); }
+
+inline bool usesDebugRecords(const llvm::BasicBlock &Block) {
+  return Block.IsNewDbgInfoFormat;
+}
 
 inline void setPrinterOptions(llvm::MCTargetOptions &, std::optional<unsigned>,
                               const std::vector<std::string> &) {}

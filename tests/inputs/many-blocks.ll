@@ -79,7 +79,7 @@ dead:
   br label %dead
 
 end:
-  %result = load i32, ptr %slot
+  %result = load i32, ptr %slot, !alias.scope !{!14}, !dbg !13
   ret i32 %result
 }
 
@@ -98,3 +98,7 @@ end:
 !9 = !DIBasicType(name: "int", size: 32, encoding: DW_ATE_signed)
 !10 = distinct !DIAssignID()
 !11 = distinct !DIAssignID()
+!12 = distinct !DILexicalBlock(scope: !3)
+!13 = !DILocation(line: 2, scope: !12)
+!14 = distinct !{!14, !15}
+!15 = distinct !{!15}

@@ -109,8 +109,29 @@ template <typename Kind> static void detachUnused(Victim &V) {
     Chosen.removeFromParent();
 }
 
+static Instruction &lastLoad(Victim &V) { return V.F.back().front(); }
+
+static void moveScopeInPlace(Victim &V) {
+  lastLoad(V).getDebugLoc()->getScope()->replaceOperandWith(
+      1, V.Other.getSubprogram());
+}
+
+static void dropAliasDomainInPlace(Victim &V) {
+  MDNode *Scopes = lastLoad(V).getMetadata(LLVMContext::MD_alias_scope);
+  cast<MDNode>(Scopes->getOperand(0))
+      ->replaceOperandWith(1, MDString::get(V.M.getContext(), ""));
+}
+
+static void renameIntrinsic(Victim &V) {
+  V.M.getFunction("llvm.threadlocal.address.p0")
+      ->setName("llvm.threadlocal.address.p0.1");
+}
+
 static std::vector<Edit> edits() {
   return {
+      {"scope of a location", moveScopeInPlace},
+      {"domain of an alias scope", dropAliasDomainInPlace},
+      {"name of an intrinsic", renameIntrinsic},
       {"move",
        [](Victim &V) {
          V.anyInsideBlock().moveBefore(
@@ -184,6 +205,27 @@ static bool breaks(const Edit &Each, unsigned Seed) {
       return true;
   }
   return false;
+}
+
+TEST(BlockVerifier, ChecksLocationsAfterAFalseAlarm) {
+  Victim V(0);
+  BlockVerifier Verifier(V.M);
+  testing::internal::CaptureStderr();
+  EXPECT_TRUE(Verifier.accepts(V.Other));
+  // As when argpromotion replaces a function. The cache has the old owner.
+  Function *Heir = Function::Create(V.Other.getFunctionType(),
+                                    Function::ExternalLinkage, "heir", V.M);
+  IRBuilder<>(BasicBlock::Create(V.M.getContext(), "", Heir))
+      .CreateUnreachable();
+  Heir->setSubprogram(V.Other.getSubprogram());
+  V.Other.setSubprogram(nullptr);
+  EXPECT_FALSE(Verifier.accepts(*Heir));
+  EXPECT_FALSE(verifyModule(V.M));
+
+  lastLoad(V).setDebugLoc(
+      DILocation::get(V.M.getContext(), 1, 1, Heir->getSubprogram()));
+  EXPECT_FALSE(Verifier.accepts(V.F));
+  testing::internal::GetCapturedStderr();
 }
 
 TEST(BlockVerifier, AgreesWithVerifyingTheWholeFunction) {

@@ -5,6 +5,7 @@
 
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/DebugProgramInstruction.h"
+#include "llvm/TargetParser/Triple.h"
 
 using namespace llvm;
 
@@ -115,6 +116,8 @@ uint64_t stamp(const Function &F) {
 uint64_t stampHeader(const Function &F) {
   Stamper &Shared = sharedStamper();
   describe(F, Shared);
+  Shared.text(F.getParent()->getDataLayoutStr());
+  Shared.text(Triple(F.getParent()->getTargetTriple()).str());
   return Shared.take();
 }
 

@@ -21,7 +21,7 @@ namespace passblame {
 
 uint64_t stamp(const llvm::Function &F);
 
-/// Covers everything in the function except its blocks.
+/// Covers everything in the function except its blocks, and its target.
 uint64_t stampHeader(const llvm::Function &F);
 
 /// Covers the block's instructions, but not what uses them.

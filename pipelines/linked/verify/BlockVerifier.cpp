@@ -58,6 +58,11 @@ static bool definitionsDominateUses(Function &F, ArrayRef<BasicBlock *> Users) {
   return true;
 }
 
+bool BlockVerifier::acceptsWithout(Function &F, ArrayRef<BasicBlock *> Blocks) {
+  HiddenBlocks Hidden(Blocks);
+  return Verifier.accepts(F);
+}
+
 bool BlockVerifier::accepts(Function &F) {
   Accepted Before = std::exchange(Functions[&F], {});
   Accepted Now{.Header = stampHeader(F)};
@@ -66,7 +71,7 @@ bool BlockVerifier::accepts(Function &F) {
   Surroundings Around;
   SmallVector<BasicBlock *, 32> Unchanged;
   for (BasicBlock &Block : F)
-    if (std::optional<uint64_t> Stamp = Around.stampWith(Block)) {
+    if (std::optional<uint64_t> Stamp = Around.stampBlock(Block)) {
       // The set reserves the largest two numbers.
       uint64_t Key = *Stamp >> 1;
       Now.Blocks.insert(Key);
@@ -77,7 +82,7 @@ bool BlockVerifier::accepts(Function &F) {
   if (Now.Header != Before.Header || Around.hasConflict())
     Unchanged.clear();
 
-  if (HiddenBlocks Hidden(Unchanged); !Verifier.accepts(F))
+  if (!acceptsWithout(F, Unchanged))
     return false;
   // A new edge can break a use in a block that is far away from it.
   Now.Edges = stampEdges(F);

@@ -5,6 +5,7 @@
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/IR/Function.h"
 
 namespace passblame {
 
@@ -24,6 +25,9 @@ private:
     uint64_t Header = 0, Edges = 0;
     llvm::DenseSet<uint64_t> Blocks;
   };
+
+  bool acceptsWithout(llvm::Function &F,
+                      llvm::ArrayRef<llvm::BasicBlock *> Blocks);
 
   CachingVerifier Verifier;
   llvm::DenseMap<const llvm::Function *, Accepted> Functions;

@@ -13,10 +13,14 @@ CachingVerifier::CachingVerifier(Module &M)
 }
 
 /// The verifier pass reports errors only by printing them.
-static bool isSilent(function_ref<void()> Verify) {
+bool CachingVerifier::isSilent(function_ref<void()> Verify) {
   uint64_t Printed = errs().tell();
   Verify();
-  return errs().tell() == Printed;
+  if (errs().tell() == Printed)
+    return true;
+  // Once a verifier has seen bad debug info, it skips some of its checks.
+  Verifier->doInitialization(M);
+  return false;
 }
 
 bool CachingVerifier::accepts(Function &F) {

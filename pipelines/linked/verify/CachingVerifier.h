@@ -1,6 +1,7 @@
 #ifndef PASSBLAME_PIPELINES_LINKED_VERIFY_CACHINGVERIFIER_H
 #define PASSBLAME_PIPELINES_LINKED_VERIFY_CACHINGVERIFIER_H
 
+#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Pass.h"
 
 #include <memory>
@@ -20,6 +21,8 @@ public:
   bool acceptsGlobals();
 
 private:
+  bool isSilent(llvm::function_ref<void()> Verify);
+
   llvm::Module &M;
   std::unique_ptr<llvm::FunctionPass> Verifier;
 };

@@ -1,67 +1,29 @@
 #include "pipelines/linked/verify/Surroundings.h"
 
-#include "pipelines/linked/compare/Properties.h"
+#include "pipelines/linked/Compat.h"
 #include "pipelines/linked/compare/Stamp.h"
+#include "pipelines/linked/verify/LocalRules.h"
 
 #include "llvm/IR/DebugInfo.h"
-#include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
 
 namespace passblame {
 
-/// Other intrinsics can have rules that span the function.
-static bool isPlainIntrinsic(const CallBase &Call, const Function &Callee) {
-  if (isa<MemIntrinsic, AssumeInst>(Call) || Call.isLifetimeStartOrEnd())
-    return true;
-  return Callee.isSpeculatable() && none_of(Call.args(), [](const Use &Given) {
-           return Given->getType()->isMetadataTy() ||
-                  Given->getType()->isTokenTy();
-         });
+template <typename T>
+void Surroundings::expectSame(const T *&First, const T *Now) {
+  if (!First)
+    First = Now;
+  HasConflict |= First != Now;
 }
 
-static bool isPlainCall(const CallBase &Call) {
-  const Value *Called = Call.getCalledOperand();
-  if (!Called || Call.isConvergent() || Call.hasInAllocaArgument() ||
-      (Call.hasOperandBundles() && !isa<AssumeInst>(Call)))
-    return false;
-  const auto *Callee = dyn_cast<Function>(Called);
-  return !Callee || !Callee->isIntrinsic() || isPlainIntrinsic(Call, *Callee);
-}
-
-/// Whether the verifier's rules for \p I read only what this class hashes. The
-/// list names what is known to be so, which leaves out what a later LLVM adds.
-static bool isPlain(const Instruction &I) {
-  if (I.getType()->isTokenTy())
-    return false;
-  if (isa<CallInst, InvokeInst>(I))
-    return isPlainCall(cast<CallBase>(I));
-  if (const auto *Slot = dyn_cast<AllocaInst>(&I))
-    return !Slot->isSwiftError();
-  return isa<LoadInst, StoreInst, GetElementPtrInst, BranchInst, CmpInst,
-             PHINode, BinaryOperator, CastInst, ReturnInst, SelectInst,
-             SwitchInst, UnreachableInst, LandingPadInst, ResumeInst,
-             ExtractValueInst, InsertValueInst, ExtractElementInst,
-             InsertElementInst, ShuffleVectorInst, UnaryOperator, FreezeInst,
-             AtomicRMWInst, AtomicCmpXchgInst, FenceInst>(I);
-}
-
-void Surroundings::agreeOn(unsigned Subject, const void *Answer) {
-  HasConflict |= Answers.try_emplace(Subject, Answer).first->second != Answer;
-}
-
-void Surroundings::addKindAndType(const Value &V) {
-  Out.words(V.getValueID());
-  Out.pointer(V.getType());
-}
-
-void Surroundings::addOperand(const Value *V) {
+void Surroundings::addValue(const Value *V) {
   if (!V)
     return;
-  addKindAndType(*V);
+  Out.words(V->getValueID());
+  Out.pointer(V->getType());
   if (const auto *Definition = dyn_cast<Instruction>(V)) {
     const BasicBlock *Home = Definition->getParent();
-    Out.words(packedProperties(*Definition));
     Out.pointer(Home);
     Out.pointer(Home ? Home->getParent() : nullptr);
   } else if (const auto *Target = dyn_cast<BasicBlock>(V)) {
@@ -78,7 +40,9 @@ void Surroundings::addOperand(const Value *V) {
 void Surroundings::addCall(const CallBase &Call) {
   if (const auto *Callee =
           dyn_cast_or_null<Function>(Call.getCalledOperand())) {
-    Out.words(Callee->getCallingConv());
+    // An intrinsic's name has to fit its type.
+    if (Callee->isIntrinsic())
+      Out.text(Callee->getName());
     // A call that could be inlined needs a location.
     if (!Call.getDebugLoc() && Callee->hasMetadata()) {
       Out.pointer(Callee->getMetadata(LLVMContext::MD_dbg));
@@ -88,82 +52,148 @@ void Surroundings::addCall(const CallBase &Call) {
   if (const auto *Invoke = dyn_cast<InvokeInst>(&Call))
     if (const BasicBlock *Pad = Invoke->getUnwindDest())
       if (auto First = Pad->getFirstNonPHIIt(); First != Pad->end())
-        addKindAndType(*First);
+        addValue(&*First);
+}
+
+void Surroundings::addSubprogramOf(const Metadata *Scope) {
+  while (const auto *Inner = dyn_cast_or_null<DILexicalBlockBase>(Scope))
+    Scope = Inner->getRawScope();
+  Out.pointer(Scope);
+}
+
+void Surroundings::addLocation(const DILocation &Location) {
+  const auto *Caller = dyn_cast_or_null<DILocation>(Location.getRawInlinedAt());
+  if (!Caller)
+    return addSubprogramOf(Location.getRawScope());
+  // Neighbours often come from the same inlined call.
+  if (Caller != LastCaller)
+    addLocation(*Caller);
+  LastCaller = Caller;
+}
+
+/// A node can be edited in place, which leaves its address as it was.
+void Surroundings::addNode(const Metadata *Node, unsigned Depth) {
+  if (const auto *Location = dyn_cast_or_null<DILocation>(Node))
+    return addLocation(*Location);
+  Out.pointer(Node);
+  if (const auto *Tuple = dyn_cast_or_null<MDTuple>(Node); Tuple && Depth > 0)
+    for (const Metadata *Child : Tuple->operands())
+      if (Child != Node)
+        addNode(Child, Depth - 1);
 }
 
 /// Replacing a value edits these nodes in place.
-void Surroundings::addDescribed(const Metadata *Location) {
-  if (const auto *One = dyn_cast_or_null<ValueAsMetadata>(Location))
-    addOperand(One->getValue());
-  else if (const auto *Several = dyn_cast_or_null<DIArgList>(Location))
+void Surroundings::addDebugOperand(const Metadata *Location) {
+  if (const auto *One = dyn_cast_or_null<ValueAsMetadata>(Location)) {
+    Out.pointer(One->getValue());
+    addValue(One->getValue());
+  } else if (const auto *Several = dyn_cast_or_null<DIArgList>(Location)) {
     for (const ValueAsMetadata *Each : Several->getArgs())
-      addDescribed(Each);
+      addDebugOperand(Each);
+  }
 }
 
-void Surroundings::addRecord(const DbgVariableRecord &Record) {
-  addDescribed(Record.getRawLocation());
+void Surroundings::addVariable(const DbgVariableRecord &Record,
+                               const DILocation &Location) {
+  addDebugOperand(Record.getRawLocation());
   if (Record.isDbgAssign()) {
-    addDescribed(Record.getRawAddress());
-    if (auto *Link = dyn_cast_or_null<DIAssignID>(Record.getRawAssignID()))
-      for (const Instruction *Store : at::getAssignmentInsts(Link))
-        addOperand(Store);
+    addDebugOperand(Record.getRawAddress());
+    if (auto *Assignment =
+            dyn_cast_or_null<DIAssignID>(Record.getRawAssignID()))
+      for (const Instruction *Store : at::getAssignmentInsts(Assignment))
+        addValue(Store);
   }
+
   const auto *Variable =
       dyn_cast_or_null<DILocalVariable>(Record.getRawVariable());
-  if (!Variable || !Variable->isParameter())
+  if (!Variable)
     return;
-  const auto *Location =
-      dyn_cast_or_null<DILocation>(Record.getDebugLoc().getAsMDNode());
-  if (Location && !Location->getRawInlinedAt())
-    agreeOn(Variable->getArg(), Variable);
+  addSubprogramOf(Variable->getRawScope());
+  if (Variable->isParameter() && !Location.getRawInlinedAt())
+    expectSame(Parameters[Variable->getArg()], Variable);
 }
 
-void Surroundings::addInstruction(const Instruction &I) {
-  for (const Value *Operand : I.operand_values())
-    addOperand(Operand);
-  bool HasStrayUser = any_of(I.materialized_users(), [](const User *Each) {
-    return !isa<Instruction>(Each) || !cast<Instruction>(Each)->getParent();
-  });
-  Out.words(HasStrayUser | I.hasName() << 1);
+void Surroundings::addRecord(const DbgRecord &Record) {
+  const auto *Location =
+      dyn_cast_or_null<DILocation>(Record.getDebugLoc().getAsMDNode());
+  if (!Location)
+    return;
+  addLocation(*Location);
+  addSubprogramOf(Location->getRawScope());
+  if (const auto *Variable = dyn_cast<DbgVariableRecord>(&Record))
+    addVariable(*Variable, *Location);
+  else if (const auto *Label = dyn_cast_or_null<DILabel>(
+               cast<DbgLabelRecord>(Record).getRawLabel()))
+    addSubprogramOf(Label->getRawScope());
+}
 
-  if (const auto *Call = dyn_cast<CallBase>(&I))
-    addCall(*Call);
-  else if (isa<LandingPadInst>(I))
-    agreeOn(0, I.getType());
-  else if (isa<ResumeInst>(I) && I.getOperand(0))
-    agreeOn(0, I.getOperand(0)->getType());
+/// They have to be assignments, in the function of their store.
+void Surroundings::addRecordsOf(DIAssignID &Assignment) {
+  for (const DbgVariableRecord *Record :
+       Assignment.getAllDbgVariableRecordUsers()) {
+    Out.words(Record->isDbgAssign());
+    addValue(Record->getMarker() ? Record->getMarker()->MarkedInstr : nullptr);
+  }
+  if (const auto *AsValue =
+          MetadataAsValue::getIfExists(Assignment.getContext(), &Assignment))
+    for (const User *Intrinsic : AsValue->users())
+      addValue(Intrinsic);
+}
 
-  if (auto *Link = dyn_cast_or_null<DIAssignID>(
-          I.getMetadata(LLVMContext::MD_DIAssignID)))
-    for (const DbgVariableRecord *Record : Link->getAllDbgVariableRecordUsers())
-      addOperand(Record->getMarker() ? Record->getMarker()->MarkedInstr
-                                     : nullptr);
+void Surroundings::addMetadata(const Instruction &I) {
+  SmallVector<std::pair<unsigned, MDNode *>, 8> Attached;
+  I.getAllMetadata(Attached);
+  // That reaches from a list of alias scopes into their domains.
+  constexpr unsigned Depth = 3;
+  for (auto [Kind, Node] : Attached)
+    if (auto *Assignment = dyn_cast<DIAssignID>(Node))
+      addRecordsOf(*Assignment);
+    else if (Kind != LLVMContext::MD_tbaa)
+      addNode(Node, Depth);
 
   if (!I.DebugMarker)
     return;
   Out.pointer(I.DebugMarker->MarkedInstr);
   for (const DbgRecord &Record : I.DebugMarker->StoredDbgRecords)
-    if (const auto *Variable = dyn_cast<DbgVariableRecord>(&Record))
-      addRecord(*Variable);
+    addRecord(Record);
 }
 
-std::optional<uint64_t> Surroundings::stampWith(const BasicBlock &Block) {
-  Out.words(stamp(Block), Block.isEntryBlock());
+void Surroundings::addInstruction(const Instruction &I) {
+  for (const Value *Operand : I.operand_values())
+    addValue(Operand);
+  // Each user has to be in a block, and a void instruction has no name.
+  bool HasStrayUser = any_of(I.materialized_users(), [](const User *Each) {
+    return !isa<Instruction>(Each) || !cast<Instruction>(Each)->getParent();
+  });
+  Out.words(HasStrayUser | I.hasName() << 1);
+  addMetadata(I);
+
+  if (const auto *Call = dyn_cast<CallBase>(&I))
+    addCall(*Call);
+  else if (isa<LandingPadInst>(I))
+    expectSame<Type>(ExceptionType, I.getType());
+  else if (isa<ResumeInst>(I) && I.getOperand(0))
+    expectSame<Type>(ExceptionType, I.getOperand(0)->getType());
+}
+
+std::optional<uint64_t> Surroundings::stampBlock(const BasicBlock &Block) {
+  LastCaller = nullptr;
+  Out.words(stamp(Block), compat::usesDebugRecords(Block));
   Out.pointer(const_cast<BasicBlock &>(Block).getTrailingDbgRecords());
   // Only phis and landing pads have rules about the edges that lead to them.
-  if (any_of(Block, IsaPred<PHINode, LandingPadInst>))
+  if (!Block.empty() && isa<PHINode, LandingPadInst>(Block.front()))
     for (const Use &Edge : Block.materialized_uses()) {
+      // This tells an invoke's normal edge from its unwind edge.
       Out.words(Edge.getUser()->getNumOperands() - Edge.getOperandNo());
-      addOperand(Edge.getUser());
+      addValue(Edge.getUser());
     }
 
-  bool IsPlain = true;
-  for (const Instruction &I : Block) {
-    IsPlain &= isPlain(I);
+  for (const Instruction &I : Block)
     addInstruction(I);
-  }
   uint64_t Stamp = Out.take();
-  return IsPlain ? std::optional(Stamp) : std::nullopt;
+  if (!all_of(Block, hasOnlyLocalRules))
+    return std::nullopt;
+  return Stamp;
 }
 
 } // namespace passblame
