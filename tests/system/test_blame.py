@@ -273,6 +273,26 @@ class MachinePasses(Test):
         self.assertEqual(self.strike("x86_64", "stray-operand", "x86-isel"),
                          [("MACHINE_VERIFIER", "fault-machine-function", "middle")])
 
+    def test_a_variance_by_cfi_in_a_callee_and_in_its_caller(self):
+        module = self.write("in.ll", """
+            declare i32 @other(i32)
+            define i32 @callee(i32 %a, i32 %b) nounwind "frame-pointer"="non-leaf" {
+              call i32 @other(i32 %b)
+              ret i32 7000
+            }
+            define i32 @caller(i32 %a, i32 %b) nounwind "frame-pointer"="non-leaf" {
+              call i32 @callee(i32 %b, i32 %b)
+              ret i32 7
+            }""")
+        later_variance = [f"-load={FAULTS}", "-machine-fault=debug-only",
+                          "-machine-fault-in=callee", "-machine-fault-after=funclet-layout"]
+        for flags in ([], later_variance):
+            with self.subTest(flags=flags):
+                report = self.check("--", "llc", "-mtriple=aarch64", *flags, module, status=1)
+                self.assertEqual([(each["function"], each["pass"], each["caused_by_cfi"])
+                                  for each in report["findings"]],
+                                 [("callee", "postmisched", True), ("caller", "postmisched", True)])
+
     def test_every_target_is_clean_on_harmless_code(self):
         module = self.write("in.ll", """
             @total = global i32 0

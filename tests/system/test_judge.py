@@ -117,6 +117,21 @@ class Judge(Test):
             (WRONG, "void ()", "%s = alloca i32; call void @take(ptr %s); ret void",
              "%s = alloca i32; tail call void @take(ptr %s); ret void"))
 
+    def test_reading_what_may_only_be_written(self):
+        head = "i32 (ptr writeonly dereferenceable(4) align 4 %p)"
+        gains = (head.replace("writeonly ", ""), head)
+        load, store = "%v = load i32, ptr %p; ", "store i32 7, ptr %p; "
+        self.expect(
+            (RIGHT, head, store + "ret i32 0", load + store + "ret i32 0"),
+            (RIGHT, gains, *[store + load + "ret i32 %v"] * 2),
+            (WRONG, gains, *[load + store + "ret i32 %v"] * 2),
+            (UNJUDGED, head, "ret i32 0", load + "store i32 %v, ptr %p; ret i32 0"))
+
+    def test_a_null_pointer_is_not_captured(self):
+        self.expect((RIGHT, "void (ptr %q, ptr captures(none) %p)",
+                     "%s = alloca ptr; store ptr %p, ptr %s; %v = load ptr, ptr %s; "
+                     "store ptr %v, ptr %q; ret void", "store ptr %p, ptr %q; ret void"))
+
     def test_poison_and_undefined_behaviour(self):
         bits = "i1 (i1 %a, i1 %b)"
         self.one_way(
@@ -132,7 +147,7 @@ class Judge(Test):
             (POINTERS, "%v = load i8, ptr %p; ret i32 0",
              "%v = load i16, ptr %p, align 1; ret i32 0"))
 
-    def test_no_choice_is_held_against_a_change(self):
+    def test_no_choice_counts_against_a_change(self):
         self.expect(
             (RIGHT, TWO, result("freeze i32 poison"), "ret i32 12345"),
             (RIGHT, TWO, result("or i32 undef, 1"), "ret i32 7"),

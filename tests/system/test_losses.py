@@ -123,6 +123,19 @@ class DebugInfo(Test):
             }""")
         self.check(module, "-p", "cgscc(inline),function(adce)", "--checks", "debug-loss", status=0)
 
+    def test_a_function_that_is_inlined_away_loses_nothing(self):
+        module = self.write("in.ll", """
+            define internal void @inner() {
+              call void @outer()
+              ret void
+            }
+            define void @outer() noinline {
+              call void @inner()
+              ret void
+            }""")
+        self.assertNotIn("@inner", run("opt", "-passes=inline", "-S", module).stdout)
+        self.check(module, "-p", "inline", "--checks", "debug-loss", status=0)
+
     def test_a_machine_pass(self):
         command = ["--checks", "debug-loss", "--", "llc", f"-load={FAULTS}", VICTIMS]
         usual = set(blame(self.check(*command)))

@@ -70,7 +70,7 @@ public:
           {{"pass", Finding.pass()}, {"function", Finding.function()}});
 
     Finding.set_caused_by_cfi(Finding.stage() == v1::TOOL_LLC &&
-                              vanishesWithCfi(Root));
+                              vanishesWithCfi(Root, Finding));
     Finding.set_message(
         Finding.caused_by_cfi()
             ? "the code differs only because debug info adds CFI instructions"
@@ -84,22 +84,36 @@ public:
   }
 
 private:
-  /// Whether the difference goes away when both twins have frame information.
-  bool vanishesWithCfi(const RootDifference &Root) {
-    if (!DifferingWithCfi) {
-      SpecPair Specs = outputReplaysOf(Twins);
-      for (v1::RunSpec &Spec : Specs)
-        Spec.mutable_variant()->set_forces_cfi(true);
-      RunPair Forced = runPair(Inv, Specs);
-      bool HaveOutput =
-          hasOutput(Forced[0].Result) && hasOutput(Forced[1].Result);
-      DifferingWithCfi = differingOutputs(HaveOutput ? Forced : Twins);
+  RunPair runWithCfi() {
+    SpecPair Specs = outputReplaysOf(Twins);
+    for (int Side : {0, 1}) {
+      Specs[Side].mutable_variant()->set_forces_cfi(true);
+      for (const RootDifference &Root : Roots)
+        addSnapshot(Specs[Side], Root.At.Function, Root.At.Start[Side]);
     }
-    auto Differs = [&](const std::string &Function) {
-      return DifferingWithCfi->contains(Function);
+    return runPair(Inv, Specs);
+  }
+
+  /// Whether the difference goes away when both twins have frame information.
+  bool vanishesWithCfi(const RootDifference &Root, const v1::Finding &Found) {
+    if (!WithCfi)
+      WithCfi = runWithCfi();
+    const auto &[Left, Right] = *WithCfi;
+    if (!hasOutput(Left.Result) || !hasOutput(Right.Result))
+      return false;
+    Names Differing = differingOutputs(*WithCfi);
+    auto Differs = [&](const std::string &Name) {
+      return Differing.contains(Name);
     };
-    return !Differs(Root.At.Function) &&
-           std::ranges::none_of(Root.Affected, Differs);
+    const Divergence &At = Root.At;
+    if (!Differs(At.Function) && std::ranges::none_of(Root.Affected, Differs))
+      return true;
+    // A later pass may have a variance of its own in this function.
+    uint64_t After =
+        findSnapshot(Left.Result, At.Function, At.Start[0]).fingerprint();
+    return !Found.diff().empty() && After != 0 &&
+           After == findSnapshot(Right.Result, At.Function, At.Start[1])
+                        .fingerprint();
   }
 
   /// Counts the executions of the twin that has the guilty one.
@@ -162,7 +176,7 @@ private:
   const RunPair &Twins;
   std::span<const RootDifference> Roots;
   HiddenCauses Causes;
-  std::optional<Names> DifferingWithCfi;
+  std::optional<RunPair> WithCfi;
 };
 
 } // namespace

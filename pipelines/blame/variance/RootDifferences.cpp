@@ -123,6 +123,8 @@ private:
       v1::RunSpec::Variant &Variant = *Specs[Side].mutable_variant();
       if (!Variant.strip_before() || Pass < Variant.strip_before())
         Variant.set_strip_before(Pass);
+      // Stripping leaves the CFI that debug info has added by then.
+      Variant.set_forces_cfi(!isInOptimizer(At));
       addSnapshot(Specs[Side], At.Function, Pass);
       Specs[Side].set_stop_at(boundaryAfter(Pass));
     }

@@ -54,6 +54,12 @@ bool needsLocation(const MachineInstr &MI) {
          !Target.isStoreToStackSlot(MI, Slot);
 }
 
+/// A call-graph pass leaves a dead function like this until the walk ends.
+bool awaitsDeletion(const Function &F) {
+  return F.use_empty() && F.isDiscardableIfUnused() && !F.getSubprogram() &&
+         F.size() == 1 && isa<UnreachableInst>(F.front().front());
+}
+
 class FollowDebugInfo final : public Listener {
 public:
   explicit FollowDebugInfo(PassTracker &Tracker)
@@ -87,6 +93,8 @@ public:
           InNewFunctions.insert({Var->getRawName(), Var->getLine()});
     });
     for (const auto &[F, Old] : Changed) {
+      if (awaitsDeletion(*F))
+        continue;
       if (Old.HasSubprogram && !F->getSubprogram()) {
         Lost.add(Last, *F, "a function loses all its debug info",
                  [] { return ""; });

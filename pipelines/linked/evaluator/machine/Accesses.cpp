@@ -73,20 +73,18 @@ bool Machine::checkAliasing(const Lane &Address, Object &Of, uint64_t Size,
   Conflict Worst;
   auto Check = [&](const Frame &By, uint64_t Start, uint64_t Length,
                    const AliasTags &Tags) {
-    Objects.forEachPage(
-        Of, Address.offset() + static_cast<int64_t>(Start), Length,
-        [&](Page &In, int64_t First, int64_t Count) {
-          Access New{
-              static_cast<uint16_t>(maskTrailingOnes<uint32_t>(Count) << First),
-              IsWrite,
-              Address.Basis,
-              Clock,
-              By.Time,
-              Tags};
-          if (Conflict Found = Aliases.check(New, In.Accesses);
-              Found.What && !Worst.IsCertain)
-            Worst = Found;
-        });
+    Objects.forEachPage(Of, Address.offset() + static_cast<int64_t>(Start),
+                        Length, [&](Page &In, int64_t First, int64_t Count) {
+                          Access New{Page::mask(First, Count),
+                                     IsWrite,
+                                     Address.Basis,
+                                     Clock,
+                                     By.Time,
+                                     Tags};
+                          if (Conflict Found = Aliases.check(New, In.Accesses);
+                              Found.What && !Worst.IsCertain)
+                            Worst = Found;
+                        });
   };
   // The tags of a call are those of all that the callee does.
   for (size_t N = Frames.size(); N--;) {
@@ -118,6 +116,30 @@ bool Machine::checkAliasing(const Lane &Address, Object &Of, uint64_t Size,
   return ReadsPoison || undefined(Worst.What);
 }
 
+/// Where attributes allow only writes, a function may read what it has written.
+/// Any other byte reads as poison.
+void Machine::readWriteOnly(const Lane &Address, Object &Of, uint64_t Size) {
+  uint64_t Written = 0;
+  Objects.forEachPage(
+      Of, Address.offset(), Size, [&](Page &In, int64_t First, int64_t Count) {
+        Written +=
+            llvm::popcount<uint16_t>(In.EverWritten & Page::mask(First, Count));
+      });
+  if (Written == 0)
+    ReadsPoison = Of.WasReadWhileWriteOnly = true;
+  else if (Written < Size)
+    giveUp(v1::OBSTACLE_UNSUPPORTED);
+}
+
+/// LICM reads a write-only place before a loop, and may write that back. The
+/// Language Reference makes this poison, but no LLVM relies on it.
+static void spareWrittenBack(const Object &Of, MutableArrayRef<Cell> Bytes) {
+  if (Of.WasReadWhileWriteOnly)
+    for (Cell &Byte : Bytes)
+      if (Byte.Is == State::Poison)
+        Byte.Is = State::Unknown;
+}
+
 /// A program may read these, and nothing else that it does not define.
 static bool isStream(const Object &Of) {
   return Of.Named && (Of.Named->Name == "stdout" || Of.Named->Name == "stderr");
@@ -134,6 +156,7 @@ Object *Machine::access(const Lane &Address, uint64_t Size, uint64_t Align,
   bool MayBeSpeculated = Of->IsFreed && !IsWrite && !isStrict();
   bool IsMissing = From == Start::Program && Of->Content && !isStream(*Of) &&
                    (Of->Named || !MayReadInput);
+  bool IsAllowed = mayAccess(Address, *Of, How);
   if (MayBeSpeculated || IsMissing)
     giveUp(v1::OBSTACLE_UNSUPPORTED);
   else if (Of->IsFreed || (Of->IsDead && IsWrite))
@@ -144,12 +167,13 @@ Object *Machine::access(const Lane &Address, uint64_t Size, uint64_t Align,
     giveUp(v1::OBSTACLE_CHOICE);
   else if (IsWrite && Of->Named && Of->Named->IsConstant)
     undefined("writes to a constant");
-  else if (!mayAccess(Address, *Of, How))
+  else if (!IsAllowed && (IsWrite || !mayAccess(Address, *Of, ModRefInfo::Mod)))
     undefined(IsWrite ? "writes memory that its attributes rule out"
                       : "reads memory that its attributes rule out");
-
   else if (Objects.bytesInUse() + Size > MaxBytesInUse)
     giveUp(v1::OBSTACLE_OUT_OF_FUEL);
+  else if (!IsAllowed)
+    readWriteOnly(Address, *Of, Size);
   else if (ChecksAliasing && !(Of->Named && Of->Named->IsConstant))
     checkAliasing(Address, *Of, Size, IsWrite);
   if (Now == Halted)
@@ -229,13 +253,14 @@ bool Machine::store(const Lane &Address, const Shape &Type, uint64_t Align,
     for (auto [Part, Each] : zip(Type.Fields, Value)) {
       encode(Each, MutableArrayRef(Bytes).slice(Part.Offset, Part.bytes()),
              IsBigEndian);
-      if (Part.IsPointer &&
+      if (Part.IsPointer && Each.Object &&
           Parameters.any(Each.Basis, [&](const Bases::Entry &Parameter) {
             return Parameter.IsNotStored && Parameter.Frame > Of->Time;
           }))
         Captures.push_back(advance(Address, Part.Offset));
     }
   }
+  spareWrittenBack(*Of, Bytes);
   Objects.write(*Of, Address.offset(), Bytes);
   return true;
 }

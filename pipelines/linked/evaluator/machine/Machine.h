@@ -220,6 +220,7 @@ private:
   /// \name Accesses.cpp
   /// @{
   Object *objectAt(const Lane &Address, uint64_t Size);
+  void readWriteOnly(const Lane &Address, Object &Of, uint64_t Size);
   bool checkAliasing(const Lane &Address, Object &Of, uint64_t Size,
                      bool IsWrite);
   bool store(const Lane &Address, const Shape &Type, uint64_t Align,

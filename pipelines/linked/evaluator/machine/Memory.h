@@ -27,6 +27,12 @@ struct Page {
   std::array<Cell, Size> Cells;
   /// It has been written since the last Memory::forgetWritten().
   bool IsWritten = false;
+  /// A bit for each byte that this run has written.
+  uint16_t EverWritten = 0;
+
+  static uint16_t mask(int64_t First, int64_t Count) {
+    return llvm::maskTrailingOnes<uint32_t>(Count) << First;
+  }
   llvm::SmallVector<Access, 0> Accesses;
 };
 
@@ -57,6 +63,8 @@ struct Object {
   /// Both runs have this very object. Any other is compared by what it holds.
   bool IsShared = false;
   bool IsZeroed = false;
+  /// A read has given poison, because an attribute allows only writes.
+  bool WasReadWhileWriteOnly = false;
   const Symbol *Named = nullptr;
   std::optional<uint32_t> Content;
   Extent Used;

@@ -155,18 +155,20 @@ bool Machine::keepsEffects() {
 }
 
 /// Whether the function that ends leaves no copy of a nocapture parameter.
+/// A null pointer gives nothing away.
 bool Machine::keepsCaptures() {
   auto IsOwn = [&](const Bases::Entry &Parameter) {
     return Parameter.IsNoCapture && Parameter.Frame == Top->Time;
   };
   bool IsKept = none_of(Result, [&](const Lane &Each) {
-    return Each.isDefined() && Parameters.any(Each.Basis, IsOwn);
+    return Each.isDefined() && Each.Object && Parameters.any(Each.Basis, IsOwn);
   });
   for (const Lane &Address : drop_begin(Captures, Top->FirstCapture)) {
     const Object &Of = *Objects.find(Address.Object);
     Cell Byte;
     Objects.read(Of, Address.offset(), Byte);
-    if (Of.IsDead || Of.Time >= Top->Time || Byte.Is != State::Defined)
+    if (Of.IsDead || Of.Time >= Top->Time || Byte.Is != State::Defined ||
+        !Byte.Object)
       continue;
     IsKept &= !Parameters.any(Byte.Basis, IsOwn);
     // Whether a partial promise is broken depends on what the copy is used for.
