@@ -177,8 +177,9 @@ absl::Status checkOutputFolder(const std::string &Folder) {
     return stageIn(Parent, Folder, doNothing);
   }
   if (!fs::is_directory(Folder, Failed) || !fs::is_empty(Folder, Failed))
-    return absl::InvalidArgumentError(
-        Folder + " exists and is not an empty folder; name another");
+    return absl::InvalidArgumentError(Folder +
+                                      " exists and is not an empty folder; "
+                                      "remove it, or name another with -o");
   return stageIn(Folder, Folder, doNothing);
 }
 

@@ -51,8 +51,14 @@ TextStyle Console::style() const {
 
 void Console::rememberPlugins(const v1::Request &Request) {
   PluginOptions.clear();
+  const v1::Request &Baseline = Request.baseline().request();
   for (const std::string &Plugin : Request.plugins())
     PluginOptions += " --load-pass-plugin " + shellQuote(Plugin);
+  for (const std::string &Plugin : Baseline.plugins())
+    if (!std::ranges::count(Request.plugins(), Plugin))
+      PluginOptions += " --load-pass-plugin " + shellQuote(Plugin);
+  if (isOwnCompiler(Baseline.llvm()) && Baseline.llvm() != Request.llvm())
+    PluginOptions += " --baseline-tools " + shellQuote(Baseline.llvm());
   if (isOwnCompiler(Request.llvm()))
     PluginOptions += " --tools " + shellQuote(Request.llvm());
 }

@@ -172,6 +172,15 @@ makeSweepContexts(Both<RequestOptions> &Sides, v1::Metric Metric,
   return Contexts;
 }
 
+/// Returns what the requests of one side share, with its LLVM and plugins.
+static v1::Request sharedRequest(const InputContext &Side) {
+  v1::Request Shared =
+      Side.Corpus->Command.value_or(Draft()).complete(Side.Template);
+  if (!Side.Corpus->Llvms.empty())
+    Shared.set_llvm(Side.Corpus->Llvms[0].Toolchain.name());
+  return Shared;
+}
+
 Exit CommandLine::regressCorpus(Both<RequestOptions> Sides,
                                 Connection &Service) {
   for (const RequestOptions &Side : Sides)
@@ -184,6 +193,10 @@ Exit CommandLine::regressCorpus(Both<RequestOptions> Sides,
       makeSweepContexts(Sides, Regress.Metric, Service);
   if (!Contexts.ok())
     return storeFalseStart(Service, Contexts.status());
+  v1::Request Shared = sharedRequest(Contexts->back());
+  *Shared.mutable_baseline()->mutable_request() =
+      sharedRequest(Contexts->front());
+  UI.rememberPlugins(Shared);
   Sweep.Corpus.Paths = Request.Files;
   absl::StatusOr<std::vector<CorpusInput>> Inputs =
       findInputs(Sweep.Corpus, allowsCompilationDatabase(Contexts->back()));

@@ -2,7 +2,10 @@
 
 #include "client/base/Files.h"
 #include "client/inputs/LtoLink.h"
+#include "support/text/Strings.h"
+#include "support/text/Views.h"
 
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 namespace passblame {
@@ -73,11 +76,37 @@ static const char *whySkipped(const std::string &Path,
   return nullptr;
 }
 
+/// Returns the start of a command that compiles \p Path, if it is a source
+/// file.
+static const char *compilerFor(const std::filesystem::path &Path) {
+  std::string Ending = Path.extension();
+  if (isAnyOf(Ending, {".c", ".i", ".m"}))
+    return "clang -O2 -c";
+  if (isAnyOf(Ending, {".cc", ".cpp", ".cxx", ".c++", ".C", ".ii", ".mm"}))
+    return "clang++ -O2 -c";
+  if (isAnyOf(Ending, {".f", ".f90", ".F", ".F90"}))
+    return "flang -O2 -c";
+  return Ending == ".rs" ? "rustc -O" : nullptr;
+}
+
+static absl::Status checkIsNoSource(const std::string &Path) {
+  const char *Compiler = compilerFor(Path);
+  std::error_code Ignored;
+  if (!Compiler || !std::filesystem::exists(Path, Ignored))
+    return absl::OkStatus();
+  return absl::FailedPreconditionError(fmt::format(
+      "{} is source code, not LLVM IR; give the command that compiles it, as "
+      "in `passblame check -- {} {}`",
+      Path, Compiler, shellQuote(Path)));
+}
+
 static Drafts readModuleFile(const UserInput &In, const InputContext &Context) {
   const std::string &Path = In.Files[0];
   std::vector<Draft> Commands = draftsForModule(Path, Context);
-  if (!Context.Corpus)
+  if (!Context.Corpus) {
+    RETURN_IF_ERROR(checkIsNoSource(Path));
     return Context.forEachLlvm(Commands);
+  }
 
   if (const char *Reason = whySkipped(Path, Context))
     return std::vector{Draft::unchecked(v1::VERDICT_SKIPPED, Reason)};

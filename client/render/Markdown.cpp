@@ -54,8 +54,8 @@ std::string markdown(const v1::SweepReport &Report, const TextStyle &Style) {
     const std::string &Path = Group.example().job().request().module().name();
     Groups.push_back(
         {join({Group.id(), describeChange(Group), Group.url()}, " "),
-         join({headline(Group), Group.symptom()}, ": "), describeCounts(Group),
-         Path});
+         join({headline(Group), describeSymptom(Group)}, ": "),
+         describeCounts(Group), Path});
     if (Group.fails() && Groups.size() <= InFull + 1)
       Details +=
           "\n### " + text(headline(Example), Style) + "\n\n" +

@@ -1,5 +1,7 @@
 #include "client/render/Report.h"
 
+#include "support/text/ShownStack.h"
+
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
 
@@ -63,7 +65,7 @@ std::string render(const v1::Finding &Finding, const v1::Report &Report,
     Text += "  " + Style.yellow(Line) + "\n";
 
   Words Stack, Affected;
-  for (const std::string &Frame : Finding.stack())
+  for (const std::string &Frame : shownStack(Finding))
     Stack.push_back(fmt::format("  #{} {}", Stack.size(), Frame));
   for (const std::string &Function : Finding.affected_functions())
     Affected.push_back("  " + oneLine(demangled(Finding, Function)));
@@ -111,7 +113,10 @@ static std::string renderFindings(const v1::Report &Report,
 
 static std::string renderClean(const v1::Report &Report,
                                const TextStyle &Style) {
-  return Style.green(oneLine(Report.path()) + " is clean") + "\n  " +
+  // This is LLVM's name for the module into which full LTO merges all others.
+  std::string Subject = Report.path() == "ld-temp.o" ? "the full LTO link"
+                                                     : oneLine(Report.path());
+  return Style.green(Subject + " is clean") + "\n  " +
          Style.faint(coverage(Report)) + "\n  " +
          Style.faint(describeSetup(Report)) + "\n";
 }

@@ -83,7 +83,7 @@ absl::StatusOr<std::string> sarif(const v1::SweepReport &Report,
     Rules.push_back(
         {{"id", Group.id()},
          {"shortDescription",
-          message(join({headline(Group), Group.symptom()}, ": "))}});
+          message(join({headline(Group), describeSymptom(Group)}, ": "))}});
   }
   if (!Report.error().empty())
     Notices.push_back(

@@ -44,7 +44,7 @@ std::string render(const v1::Group &Group, const TextStyle &Style) {
   const v1::Request &Request = Group.example().job().request();
   std::string Text = Style.bold(title(Group)) + "\n";
   if (!Group.symptom().empty())
-    Text += "  " + Style.yellow(Group.symptom()) + "\n";
+    Text += "  " + Style.yellow(describeSymptom(Group)) + "\n";
   for (const std::string &Line :
        {join({describeCounts(Group),
               fmt::format("LLVM {}", fmt::join(Group.llvms(), " and ")),
@@ -165,7 +165,7 @@ std::string render(const v1::GroupList &List, const TextStyle &Style) {
                     formatLocalTime(Group.last_seen()).substr(0, 10),
                     spell(Group.example().finding().kind()),
                     passName(Group.example().finding()),
-                    shortened(Group.symptom(), 60), Group.url()});
+                    shortened(describeSymptom(Group), 60), Group.url()});
   return page(Rows, "groups", List.next_page_token(), Style);
 }
 

@@ -6,6 +6,7 @@
 #include "support/repro/StoredRequest.h"
 #include "support/text/Phrases.h"
 #include "support/text/Regressions.h"
+#include "support/text/ShownStack.h"
 
 #include <fmt/format.h>
 
@@ -155,8 +156,8 @@ Value findingView(const v1::Sighting &Seen) {
        {"setting", join({describeSetting(Report), twinName(Finding, Report)})},
        {"message", Finding.message()},
        {"facts", factsView(Finding)},
-       {"stack", list(Finding.stack())},
-       {"has-stack", !Finding.stack().empty()},
+       {"stack", list(shownStack(Finding))},
+       {"has-stack", !shownStack(Finding).empty()},
        {"steps", historyView(Finding)},
        {"has-steps", Finding.has_history()},
        {"is-variance", Finding.kind() == v1::FINDING_KIND_DEBUG_VARIANCE},

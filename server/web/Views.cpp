@@ -48,7 +48,7 @@ Value groupRow(const v1::Group &Group, const std::string &Filters) {
                  {"filters", Filters},
                  {"pass", linkView(passName(Example))},
                  {"offence", describeFault(Example)},
-                 {"symptom", Group.symptom()},
+                 {"symptom", describeSymptom(Group)},
                  {"example", Example.id()},
                  {"count", Group.count()},
                  {"modules", Group.modules()},

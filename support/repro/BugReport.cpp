@@ -2,6 +2,7 @@
 
 #include "support/repro/Commands.h"
 #include "support/text/Phrases.h"
+#include "support/text/ShownStack.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -128,7 +129,7 @@ std::string bugReport(const ReproContext &Context, const ReproCase &Found,
                   "sh", Run) +
             block("`driver.ll`:", "llvm", Finding.counterexample().driver());
   Text += block("The stack:", "",
-                fmt::format("{}", fmt::join(Finding.stack(), "\n")));
+                fmt::format("{}", fmt::join(shownStack(Finding), "\n")));
   Text += block(Context.isVariance()
                     ? "After the pass, without (-) and with (+) debug info:"
                     : "Before (-) and after (+) the pass:",

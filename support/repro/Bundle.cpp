@@ -75,7 +75,7 @@ static void addTexts(const ReproContext &Context, ReproCase &Case,
   Made.Report = bugReport(Quoted, Case, Case.Spec.versions());
   if (std::string Run = driverCommands(Quoted, Case); !Run.empty()) {
     Made.CommandThatRuns =
-        pasted(Made, Names, setUpCommands(Context, Case) + Run + "\n");
+        pasted(Made, Names, setUpCommands(Context, Case, {"lli"}) + Run + "\n");
     if (const std::string &Driver = Quoted.Finding.counterexample().driver();
         !Driver.empty())
       Made.Inputs.push_back({Case.driverName(), Driver});

@@ -2,6 +2,7 @@
 
 #include "support/LlvmVersions.h"
 #include "support/repro/Commands.h"
+#include "support/repro/Script.h"
 #include "support/text/Phrases.h"
 
 #include <absl/strings/ascii.h>
@@ -98,6 +99,17 @@ public:
 
   std::string tool(const std::string &Line) const {
     return fmt::format("\"${}\"/{}", Letter, Line);
+  }
+
+  std::vector<std::string> neededTools() const {
+    if (!Side.compiler().empty())
+      return {Side.compiler()};
+    std::vector<std::string> Tools;
+    if (hasOptimizer())
+      Tools.emplace_back("opt");
+    if (hasCodegen())
+      Tools.emplace_back("llc");
+    return Tools;
   }
 
   bool hasOptimizer() const { return Side.request().tool() != v1::TOOL_LLC; }
@@ -288,7 +300,11 @@ ended=$?
                          limitCommands(Case.B.request().timeout_seconds(),
                                        Case.B.request().memory_limit_mib()),
                          OfB);
-  return fmt::format(R"sh(A=${{BASELINE_BIN:-{tools_of_a}}}
+  std::string Checks =
+      requireTools("BASELINE_BIN", Commands(Case, true).neededTools()) +
+      requireTools("LLVM_BIN", Commands(Case, false).neededTools());
+  return fmt::format(
+      R"sh({checks}A=${{BASELINE_BIN:-{tools_of_a}}}
 B=${{LLVM_BIN:-{tools_of_b}}}
 {make_work}
 export NAME={name}
@@ -301,13 +317,12 @@ a=$(figure "$work"/a)
 echo "A: $a"
 {ending}
 )sh",
-                     "tools_of_a"_a = shellQuote(Case.A.Tools),
-                     "tools_of_b"_a = shellQuote(Case.B.Tools),
-                     "make_work"_a = MakeWorkFolder,
-                     "name"_a = shellQuote(nameToLookFor(Case.Finding)),
-                     "figure"_a = figureCommand(Gap.unit()),
-                     "of_a"_a = Commands(Case, true).whole("\"$work\"/a"),
-                     "ending"_a = Ending);
+      "checks"_a = Checks, "tools_of_a"_a = shellQuote(Case.A.Tools),
+      "tools_of_b"_a = shellQuote(Case.B.Tools), "make_work"_a = MakeWorkFolder,
+      "name"_a = shellQuote(nameToLookFor(Case.Finding)),
+      "figure"_a = figureCommand(Gap.unit()),
+      "of_a"_a = Commands(Case, true).whole("\"$work\"/a"),
+      "ending"_a = Ending);
 }
 
 std::string regressionScript(const RegressionCase &Case) {

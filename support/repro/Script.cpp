@@ -192,13 +192,29 @@ bool canBeShown(const ReproContext &Context) {
   return Context.hasModule() || stopsCompiler(Context.Finding);
 }
 
-std::string setUpCommands(const ReproContext &Context, const ReproCase &Case) {
+std::string requireTools(const char *Variable,
+                         const std::vector<std::string> &Tools) {
+  return fmt::format(R"sh(for tool in {tools}; do
+  [ -z "${name}" ] || [ -x "${name}/$tool" ] ||
+    {{ echo "error: there is no $tool in ${name}; set {name} to the absolute path of a folder that has it" >&2; exit 2; }}
+done
+)sh",
+                     "tools"_a = shellJoin(Tools), "name"_a = Variable);
+}
+
+std::string setUpCommands(const ReproContext &Context, const ReproCase &Case,
+                          std::vector<std::string> Needed) {
   const std::string &Compiler = Context.compiler();
   std::string Program = Context.isInOpt() ? "opt" : "llc";
   if (!Compiler.empty())
     Program = Compiler;
   std::string Version = oneLine(Context.Report.llvm_version());
-  std::string Text = fmt::format(
+  // Tools that only print code, such as llvm-objdump, may come from PATH.
+  Needed.insert(Needed.begin(), Program);
+  if (Program == "llc" && !Case.isMachineIR())
+    Needed.emplace_back("opt");
+  std::string Text = requireTools("LLVM_BIN", Needed);
+  Text += fmt::format(
       R"sh(PATH=${{LLVM_BIN:-{tools}}}:$PATH
 [ "$LLVM_BIN" ] || {program} {option} | grep -qF -e {version} || echo {warning} >&2
 )sh",

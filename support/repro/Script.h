@@ -16,7 +16,14 @@ std::string script(const ReproContext &Context, const ReproCase &Case);
 std::string pastedScript(const ReproContext &Context, const ReproCase &Case);
 
 /// Returns the first lines of both, which choose the tools and make the inputs.
-std::string setUpCommands(const ReproContext &Context, const ReproCase &Case);
+/// \p Needed are further tools that have to be in $LLVM_BIN, if that is set.
+std::string setUpCommands(const ReproContext &Context, const ReproCase &Case,
+                          std::vector<std::string> Needed = {});
+
+/// Returns the lines that exit with 2 if the shell variable \p Variable is set
+/// to a folder that lacks one of \p Tools.
+std::string requireTools(const char *Variable,
+                         const std::vector<std::string> &Tools);
 
 } // namespace passblame
 

@@ -79,7 +79,7 @@ std::string twinName(const v1::Finding &Finding, const v1::Report &Report) {
   case v1::TWIN_BOTH:
     return describeTwin(Finding.twin());
   default:
-    return "in the module as given";
+    return "debug info neither added nor removed";
   }
 }
 

@@ -1,10 +1,12 @@
 #include "support/text/SweepPhrases.h"
 
 #include "support/text/EnumNames.h"
+#include "support/text/Excerpt.h"
 #include "support/text/Regressions.h"
 
 #include <algorithm>
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 namespace passblame {
 
@@ -217,6 +219,14 @@ std::string labelsOf(const v1::Sweep &Sweep) {
 std::string describe(const v1::Sweep &Sweep) {
   return join({Sweep.id(), Sweep.name(), labelsOf(Sweep),
                formatLocalTime(Sweep.created_at())});
+}
+
+std::string describeSymptom(const v1::Group &Group) {
+  static const RE2 MetadataKind(R"(![a-z][\w.]*)");
+  std::string Line = firstLine(Group.example().finding().message());
+  std::string Blanked = Line;
+  RE2::GlobalReplace(&Blanked, MetadataKind, "_");
+  return Blanked == Group.symptom() ? Line : Group.symptom();
 }
 
 } // namespace passblame

@@ -11,6 +11,9 @@ namespace passblame {
 std::string headline(const v1::SweepReport &Report);
 /// Such as "instcombine breaks the verifier".
 std::string headline(const v1::Group &Group);
+/// Returns the group's symptom. If only kinds of metadata, such as !dbg, were
+/// taken out of it, they are put back from the example.
+std::string describeSymptom(const v1::Group &Group);
 /// Whether only the baseline has the group.
 bool isGone(const v1::Group &Group);
 /// Such as "new" or "known". Empty when there is nothing to compare with.

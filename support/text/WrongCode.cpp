@@ -68,9 +68,9 @@ static const char *describeGap(v1::Obstacle Obstacle) {
   case v1::OBSTACLE_MEANT_TO_CHANGE:
     return "by a pass that is meant to change behaviour";
   case v1::OBSTACLE_OUTSIDE_FUNCTIONS:
-    return "to symbols, outside the bodies of functions";
+    return "to globals or declarations, and not to a function's code";
   case v1::OBSTACLE_ALREADY_WRONG:
-    return "to a function that was wrong already";
+    return "to a function in which wrong code was already found";
   case v1::OBSTACLE_THREADS_OR_ASSEMBLY:
     return "to inline assembly, fences or atomic orderings";
   case v1::OBSTACLE_NOT_DUMPED:
@@ -89,8 +89,9 @@ std::string describeGaps(const v1::Judged &Judged) {
   std::vector<std::string> Parts;
   Parts.reserve(Gaps.size());
   for (const v1::Judged::Gap &Gap : Gaps)
-    Parts.push_back(
-        fmt::format("{} {}", Gap.changes(), describeGap(Gap.obstacle())));
+    Parts.push_back(fmt::format("{} change{} {}", Gap.changes(),
+                                Gap.changes() == 1 ? "" : "s",
+                                describeGap(Gap.obstacle())));
   return fmt::to_string(fmt::join(Parts, "; "));
 }
 

@@ -147,6 +147,8 @@ static void strike(StringRef Kind, Function &F) {
     volatileStore(F).dropUnknownNonDebugMetadata();
   else if (Kind == "drop-location")
     volatileStore(F).setDebugLoc({});
+  else if (Kind == "drop-all-locations")
+    for_each(instructions(F), [](Instruction &I) { I.setDebugLoc({}); });
   else if (Kind == "drop-variables")
     for_each(instructions(F), [](Instruction &I) { I.dropDbgRecords(); });
   else if (Kind == "metadata-in-place")

@@ -251,6 +251,12 @@ class SourceLines(InBuild):
         report = self.compile("f", "-fsanitize=address", "-mllvm", "-asan-use-stack-safety=0")
         self.assertEqual(report["replay"], "REPLAY_FAITHFUL")
 
+    def test_a_variance_without_g_says_that_its_debug_info_is_synthetic(self):
+        for flags, has_note in (("-g0", True), ("-g", False)):
+            report = self.compile("varies_early", flags, PLUGIN, status=1)
+            self.assertEqual("may not show it; add -g" in "".join(report["notes"]), has_note)
+        self.assertEqual(self.compile("f", "-g0", status=0)["notes"], [])
+
     def test_the_passes_before_and_after_it_are_checked(self):
         for name, guilty in (("varies_early", "AmbushPass"), ("varies_late", "LateAmbushPass")):
             with self.subTest(name):

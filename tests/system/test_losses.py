@@ -105,6 +105,14 @@ class DebugInfo(Test):
                         self.assertEqual(blame(report), [("DEBUG_LOSS", f"fault-{unit}", "leaf")])
                         self.assertEqual(report["debug_info"], "DEBUG_INFO_" + source)
 
+    def test_a_synthetic_variable_is_called_that(self):
+        module = self.write("in.ll", "define i32 @leaf(i32 %x) {\n  call void @g()\n"
+                            "  %y = add i32 %x, 1\n  ret i32 %y\n}\ndeclare void @g()\n")
+        report = self.inject("fault-module<drop-variables;leaf>", "--checks", "debug-loss",
+                             module=module)
+        self.assertEqual(report["findings"][0]["message"], "a variable is dropped\n  synthetic "
+                         "variable 1, which debugify made for instruction 2 of the module")
+
     def test_a_gap_that_is_inlined_is_not_lost_again(self):
         report = self.inject("function(fault-function<drop-location;leaf>),cgscc(inline)",
                              "--checks", "debug-loss")
@@ -122,6 +130,11 @@ class DebugInfo(Test):
               ret i32 %y
             }""")
         self.check(module, "-p", "cgscc(inline),function(adce)", "--checks", "debug-loss", status=0)
+
+    def test_a_location_is_lost_only_once(self):
+        twice = ",".join(["fault-function<drop-location;leaf>"] * 2)
+        report = self.inject(twice, "--checks", "debug-loss")
+        self.assertEqual([each["losses"] for each in report["findings"]], [1])
 
     def test_a_function_that_is_inlined_away_loses_nothing(self):
         module = self.write("in.ll", """

@@ -99,6 +99,11 @@ class Lto(Test):
         self.assertEqual(disassembly(self.folder / "ours.o"),
                          disassembly(self.folder / "program.lto.o"))
 
+    def test_a_clean_full_link_is_called_a_link(self):
+        self.compile("full")
+        self.assertIn("the full LTO link is clean\n",
+                      self.passblame("check", "--lto", "full", "a.o", "b.o").stdout)
+
     def test_the_debug_twin_has_the_imports(self):
         self.compile("thin")
         report = self.check("--lto", "thin", "a.o", "b.o", "--load-pass-plugin", FAULTS, "-p",

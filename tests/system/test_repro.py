@@ -13,6 +13,7 @@ from harness import (BIN, BUG, FAULTS, HAS_19, TESTS, VICTIMS, Test, descendants
                      failing_cases, run)
 
 TRIVIAL = "define void @trivial() {\n  ret void\n}\n"
+ISEL_CRASH = TESTS / "cases/verify/hexagon-isel-mask-select-crash/input.ll"
 SINK = TESTS / "cases/debug/x86-machine-sink-past-eh-label/input.ll"
 
 
@@ -165,6 +166,56 @@ class Forms(ReproTest):
         self.assertEqual(self.repro(report)["reproducer"]["run_pass"], "branch-folder")
         self.assert_shows_only_its_bug()
 
+    def test_the_script_takes_no_tool_from_path_in_place_of_one_in_llvm_bin(self):
+        tools = self.folder / "my tools"
+        tools.mkdir()
+        self.repro(self.check("--", "llc", "-mtriple=hexagon", "-O0", ISEL_CRASH, status=1))
+        script = ("env", f"LLVM_BIN={tools}", "sh", self.out / "repro.sh")
+        for tool in ("llc", "opt"):
+            refused = run(*script)
+            self.assertEqual(refused.returncode, 2)
+            self.assertIn(f"there is no {tool} in {tools}; set LLVM_BIN", refused.stderr)
+            os.symlink(shutil.which(tool), tools / tool)
+        self.assertEqual(run(*script).returncode, 0)
+
+    def test_the_workers_own_frames_are_stored_but_not_shown(self):
+        command = ("--", "llc", "-mtriple=hexagon", "-O0", ISEL_CRASH)
+        report = self.check(*command, status=1)
+        [found] = report["findings"]
+        self.assertIn("passblame::", found["stack"][-1])
+        self.repro(report)
+        for text in ((self.out / "report.md").read_text(),
+                     self.passblame("show", found["id"]).stdout,
+                     self.passblame("check", "--format", "html", *command).stdout):
+            self.assertIn("llvm::legacy::PassManagerImpl::run", text)
+            self.assertNotIn("passblame::", text)
+
+    @unittest.skipUnless(HAS_19, "needs LLVM 19")
+    def test_the_advice_for_a_regression_names_both_folders(self):
+        old, new = (self.folder / name for name in ("old llvm", "new llvm"))
+        for folder, version in ((old, 19), (new, 22)):
+            (folder / "bin").mkdir(parents=True)
+            for tool in ("opt", "llc"):
+                # No worker can stand in for a script, which repro runs only with --no-sandbox.
+                self.write(folder / "bin" / tool, "#!/bin/sh\n"
+                           f'exec /usr/lib/llvm-{version}/bin/{tool} "$@"\n').chmod(0o755)
+        (self.folder / "corpus").mkdir()
+        run("clang-19", "-O2", "-march=x86-64-v2", "-Xclang", "-disable-llvm-passes", "-emit-llvm",
+            "-c", TESTS / "inputs/regressions/last-match.c", "-o", self.folder / "corpus/in.bc",
+            check=True)
+        for given in ("corpus/in.bc", "corpus"):
+            shutil.rmtree(self.folder / "bug", ignore_errors=True)
+            text = self.passblame("regress", "--llvm", f"{old},{new}", given,
+                                  cwd=self.folder).stdout
+            advice = re.search("Reproduce: (.*) --reduce", text)[1]
+            self.assertIn(f"--baseline-tools '{old}", advice)
+            followed = run("sh", "-c", advice + " --no-sandbox", cwd=self.folder)
+            self.assertEqual(followed.returncode, 0, followed.stderr)
+        for variable in ("BASELINE_BIN", "LLVM_BIN"):
+            refused = run("env", f"{variable}=/nowhere", "sh", self.folder / "bug/repro.sh")
+            self.assertEqual(refused.returncode, 2)
+            self.assertIn(f"there is no opt in /nowhere; set {variable}", refused.stderr)
+
     def test_text_stays_text_in_the_script(self):
         name = r"$(touch /tmp/passblame-no)'`\0A; exit 7"
         module = self.write("it's.ll", BUG.read_text().replace("@count_quiet", f'@"{name}"'))
@@ -261,7 +312,7 @@ class Refusals(ReproTest):
     def test_a_folder_that_is_not_empty(self):
         finding, mine = self.check(BUG)["findings"][0]["id"], self.write("repro.sh", "mine")
         for target in (self.folder, mine):
-            self.assertIn("not an empty folder",
+            self.assertIn("not an empty folder; remove it, or name another with -o",
                           self.json("repro", finding, "-o", target, status=2)["error"])
         self.assertEqual(mine.read_text(), "mine")
 

@@ -16,6 +16,18 @@ def changes(report):
                    group["fails"]) for group in report["groups"])
 
 
+class Symptoms(SweepTest):
+    def test_a_kind_of_metadata_is_shown_though_the_signature_lacks_it(self):
+        module = self.write("in.ll", "define void @leaf() {\n  ret void\n}\n"
+                            "define void @top() {\n  call void @leaf()\n  ret void\n}\n")
+        words = (module, "--load-pass-plugin", FAULTS, "-p", "fault-module<drop-all-locations;top>")
+        [group] = self.json("sweep", *words, status=1)["groups"]
+        self.assertIn("must have a _ location", group["symptom"])
+        text = self.passblame("sweep", *words).stdout
+        self.assertIn("must have a !dbg location", text)
+        self.assertNotIn("a _ location", text)
+
+
 class Baselines(SweepTest):
     def test_only_what_is_new_fails(self):
         self.fill()

@@ -36,8 +36,15 @@ class WrongCode(Test):
         self.assertIn("constraint-elimination produces wrong code in below_floor", text)
         self.assertIn("the result is 1 before, but 0 after\n  with this input:\n    %level", text)
         self.assertIn("wrong-code judged 1 of 1 change", text)
+        self.assertIn(", debug info neither added nor removed\n", text)
         first, second = (self.check(*words)["findings"][0]["counterexample"] for _ in range(2))
         self.assertEqual(first, second)
+
+    def test_the_note_says_which_changes_were_not_judged(self):
+        module = self.write("in.ll", "@unused = internal global i32 0\n"
+                            "define i32 @f(i32 %x) {\n  %y = add i32 %x, 0\n  ret i32 %y\n}\n")
+        report = self.check(*WRONG_CODE, module, "-p", "globaldce,function(instsimplify)", status=0)
+        self.assertIn("Not judged: 1 change to globals or declarations,", report["notes"][-1])
 
     def test_it_does_not_change_what_the_passes_do(self):
         source = TESTS / "inputs/shapes.cc"
@@ -158,6 +165,19 @@ class WrongCode(Test):
             self.assertIn("prog.c:4:", report["error"])
         report = self.json("bisect", "--test", "false {}", "--", "clang", "-O2", source, status=125)
         self.assertIn("prog.c:4:", report["error"])
+
+    def test_a_write_of_another_type_is_undefined_only_if_the_old_type_is_read(self):
+        code = ("int f(int *i, float *g) {{ *i = 1; *g = 0; return {}; }}\n"
+                "int main(void) {{ void *p = malloc(4); return f(p, p); }}")
+        source = self.write("prog.c", PRINTS.format(code.format("*i")))
+        report = self.clang("-O2", source, status=125)
+        self.assertEqual(report["reason"]["code"], "REASON_PROGRAM_IS_UNDEFINED")
+        self.assertRegex(report["error"], r"reads memory as another type .*prog.c:4:.*`%\w+ = load")
+        self.clang("-O2", "-fno-strict-aliasing", source, status=0)
+
+        source = self.write("prog.c", PRINTS.format(code.format("*g")))
+        self.assertIn("that is the likely cause, so try -fno-strict-aliasing",
+                      self.clang("-O2", source, status=0)["notes"][0])
 
     def test_a_program_may_need_arguments(self):
         needs = "int main(int n, char **v) { int x; if (n == 2) x = v[1][0]; return x > 0; }"

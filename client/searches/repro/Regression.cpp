@@ -117,7 +117,8 @@ private:
     CaseRunner::Files All = SideFiles;
     All.insert(Inputs.begin(), Inputs.end());
     All["repro.sh"] = regressionScript(Case);
-    if (!Runner.succeeds("unset LLVM_BIN; sh repro.sh", Scratch(), All))
+    if (!Runner.succeeds("unset LLVM_BIN BASELINE_BIN; sh repro.sh", Scratch(),
+                         All))
       return false;
     All["report.md"] = regressionReport(Case, Inputs.begin()->second);
     Result.Files = std::move(All);

@@ -118,6 +118,22 @@ static void blameBetweenLineReaders(Investigation &Inv, const RunPair &Twins) {
     CompareWith(outputReplayOf(Debug.Spec));
 }
 
+/// Debugify describes every value, which a front end does not. So the user may
+/// add -g to the command and see no difference.
+static void noteSyntheticDebugInfo(Investigation &Inv) {
+  const std::string &Compiler = Inv.Request.compiler();
+  bool IsClang =
+      Compiler.empty() ? Inv.Request.has_origin() : Compiler == "clang";
+  bool LacksOwn = Inv.Report.debug_info() == v1::DEBUG_INFO_DEBUGIFY &&
+                  Inv.Request.debug_info() != v1::DEBUG_INFO_DEBUGIFY;
+  if (IsClang && LacksOwn &&
+      std::ranges::count(Inv.Findings, v1::FINDING_KIND_DEBUG_VARIANCE,
+                         &v1::Finding::kind))
+    Inv.addNoteOnce("the command has no -g, so this was found with synthetic "
+                    "debug info, and real debug info may not show it; add -g "
+                    "to the command to check that");
+}
+
 void blameVariance(Investigation &Inv, const std::vector<Run> &Twins) {
   RunPair Pair{Twins[0], Twins[1]};
   if (Pair[0].twin() != v1::TWIN_PLAIN)
@@ -130,6 +146,7 @@ void blameVariance(Investigation &Inv, const std::vector<Run> &Twins) {
     blameOutputs(Inv, Pair);
   else if (!differingOutputs(Pair).empty())
     blameBetweenLineReaders(Inv, Pair);
+  noteSyntheticDebugInfo(Inv);
 }
 
 } // namespace passblame

@@ -37,6 +37,9 @@ struct Inventory {
   SetVector<Variable> WithValue;
   /// The inlined calls of which some code is left.
   DenseSet<const DILocation *> Calls;
+  /// The instructions at line 0, each with its opcode, since addresses are used
+  /// again. They have no location to lose.
+  DenseSet<std::pair<const void *, unsigned>> WithoutLine;
 };
 
 struct NoRAUWConfig : ValueMapConfig<Function *> {
@@ -123,11 +126,18 @@ private:
     Lost.add(At, F,
              IsMentioned ? "a variable is left without any value"
                          : "a variable is dropped",
-             [&] {
-               return ("  " + Each.first->getName() + ", of line " +
-                       Twine(Each.first->getLine()))
-                   .str();
-             });
+             [&] { return "  " + describe(*Each.first); });
+  }
+
+  /// Debugify names its variables by number, and gives each instruction of the
+  /// module the next line.
+  std::string describe(const DILocalVariable &Var) const {
+    std::string Name = Var.getName().str(),
+                Line = std::to_string(Var.getLine());
+    if (IsSynthetic)
+      return "synthetic variable " + Name +
+             ", which debugify made for instruction " + Line + " of the module";
+    return Name + ", declared on line " + Line;
   }
 
   /// If \p F has changed, returns what it had before. Missing locations are the
@@ -148,9 +158,13 @@ private:
            At = At->getInlinedAt())
         if (const DILocation *Call = At->getInlinedAt())
           Now.Calls.insert(Call);
-      if (Code.getDebugLoc() || !Scope)
+      if (!Scope || (Code.getDebugLoc() && Code.getDebugLoc().getLine() != 0))
         return;
-      if (Culprit && NeedsOne)
+      std::pair<const void *, unsigned> Key(&Code, Code.getOpcode());
+      Now.WithoutLine.insert(Key);
+      if (Code.getDebugLoc())
+        return;
+      if (Culprit && NeedsOne && !Known[&F].WithoutLine.contains(Key))
         Lost.add(*Culprit, F,
                  "an instruction is left without a source location",
                  [&] { return "  " + printed(Code); });

@@ -103,7 +103,7 @@ bool Machine::checkAliasing(const Lane &Address, Object &Of, uint64_t Size,
     if (Frames[N].Time <= Of.Time)
       break;
   }
-  if (!Worst.What)
+  if (!Worst.What || (IgnoresDoubtfulAliasing && !Worst.IsCertain))
     return true;
   Why.IsAboutAliasing = true;
   if (isStrict())

@@ -7,6 +7,11 @@ using namespace llvm;
 
 namespace passblame::evaluator {
 
+/// Only a note shows this, between "it" and the place of the access.
+constexpr const char *MayBreakStrictAliasing =
+    "may break strict aliasing. If its output is wrong, that is the likely "
+    "cause, so try -fno-strict-aliasing. It uses the same memory as two types";
+
 uint32_t Bases::add(Entry New) {
   while (New.Outer > Any && !Entries[New.Outer].IsActive)
     New.Outer = Entries[New.Outer].Outer;
@@ -130,9 +135,11 @@ Conflict AliasChecker::compare(const Access &Old, const Access &New,
     if (IsNew)
       Known->second = typesAlias(*Old.Tags.Type, *New.Tags.Type);
     // In C, a write may give memory a new type.
+    bool IsCertain = IsLastWrite && !New.IsWrite && isDescribed(*New.Tags.Type);
     if (!Known->second)
-      return {"reads memory as another type than it was written as",
-              IsLastWrite && !New.IsWrite && isDescribed(*New.Tags.Type)};
+      return {IsCertain ? "reads memory as another type than it was written as"
+                        : MayBreakStrictAliasing,
+              IsCertain};
   }
   if (isInvariant(Old.Tags) != isInvariant(New.Tags))
     return {"changes invariant memory"};

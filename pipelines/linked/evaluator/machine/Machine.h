@@ -150,6 +150,8 @@ public:
   /// The run gives up after this much work, which is about one per instruction.
   uint64_t Fuel = 0, Steps = 0;
   bool ChecksAliasing = false;
+  /// Only an aliasing conflict that is certainly undefined halts the run.
+  bool IgnoresDoubtfulAliasing = false;
   /// A program may read the objects of the input, which are made up.
   bool MayReadInput = false;
   /// Those since the user of the machine has last cleared them.

@@ -57,6 +57,11 @@ public:
     return Run;
   }
 
+  void ignoreDoubtfulAliasing() { Running.IgnoresDoubtfulAliasing = true; }
+  bool endedInDoubtfulAliasing() const {
+    return Run.has_obstacle() && Running.halt().IsAboutAliasing;
+  }
+
 private:
   /// Without arguments, what `argv` holds is unknown.
   void start(const Symbol &Main) {
@@ -222,17 +227,32 @@ private:
 
 } // namespace
 
+/// After an aliasing conflict that may be allowed, no pass can be judged. But
+/// the rest of the run may still show that the program is certainly at fault.
+static v1::ProgramRun runBeforePasses(const Snapshot &Module,
+                                      const Symbol &Main, const Names &Name,
+                                      unsigned ArgumentCount) {
+  Program Strict(Module, Side::Before, ArgumentCount);
+  v1::ProgramRun Run = Strict.run(Main, Name);
+  if (!Strict.endedInDoubtfulAliasing())
+    return Run;
+  Program Lenient(Module, Side::Before, ArgumentCount);
+  Lenient.ignoreDoubtfulAliasing();
+  v1::ProgramRun Whole = Lenient.run(Main, Name);
+  return Whole.has_undefined_behavior() ? Whole : Run;
+}
+
 /// A program may count on being given arguments. Its undefined behaviour is its
 /// own fault only if it is there with some too.
 static v1::ProgramRun runOriginal(const Snapshot &Module, const Symbol &Main,
                                   const Names &Name) {
   constexpr unsigned MaxArguments = 4;
-  v1::ProgramRun Run = Program(Module, Side::Before).run(Main, Name);
+  v1::ProgramRun Run = runBeforePasses(Module, Main, Name, 1);
   for (unsigned Count = 2;
        Count <= MaxArguments && Run.has_undefined_behavior() &&
        !Main.Body->Parameters.empty();
        ++Count) {
-    v1::ProgramRun Other = Program(Module, Side::Before, Count).run(Main, Name);
+    v1::ProgramRun Other = runBeforePasses(Module, Main, Name, Count);
     if (Other.has_undefined_behavior() &&
         Other.end().instruction() == Run.end().instruction())
       continue;
