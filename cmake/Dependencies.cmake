@@ -32,3 +32,8 @@ if(NOT httplib_FOUND)
   pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
   add_library(httplib::httplib ALIAS PkgConfig::httplib)
 endif()
+
+# A recent clang rejects how fmt 10 checks spdlog's own format strings.
+if(fmt_VERSION MATCHES "^10\\.")
+  target_compile_definitions(spdlog::spdlog INTERFACE FMT_CONSTEVAL=)
+endif()

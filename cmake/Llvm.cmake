@@ -9,6 +9,11 @@ function(ask_llvm_config result config)
   set(${result} "${answer}" PARENT_SCOPE)
 endfunction()
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  find_path(compilers_own_llvm llvm/IR/Module.h NO_CACHE NO_DEFAULT_PATH
+    PATHS ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
+endif()
+
 function(add_llvm name config)
   ask_llvm_config(version "${config}" --version)
   if(version VERSION_LESS 19)
@@ -25,6 +30,12 @@ function(add_llvm name config)
   list(FILTER includes INCLUDE REGEX "^-I")
   list(TRANSFORM includes REPLACE "^-I" "")
   list(FILTER flags EXCLUDE REGEX "^-I")
+  # conda-forge's clang searches its own folder before any other system folder.
+  if(compilers_own_llvm AND NOT compilers_own_llvm IN_LIST includes)
+    list(TRANSFORM includes PREPEND "-I")
+    list(APPEND flags ${includes} --system-header-prefix=llvm)
+    set(includes "")
+  endif()
 
   add_library(llvm-${name} INTERFACE)
   target_include_directories(llvm-${name} SYSTEM INTERFACE ${includes})

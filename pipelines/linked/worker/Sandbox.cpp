@@ -75,6 +75,9 @@ void prepareSandbox() {
   Add(SCMP_ACT_ERRNO(ENOSYS), "clone3 statx");
   Add(SCMP_ACT_ERRNO(ENOTTY), "ioctl");
   Add(SCMP_ACT_ERRNO(ENOENT), "getcwd readlink readlinkat");
+  // Abseil tries to name its memory. Older headers lack PR_SET_VMA.
+  constexpr scmp_datum_t SetVma = 0x53564d41;
+  Add(SCMP_ACT_ERRNO(EINVAL), "prctl", Argument(0, ~0U, SetVma));
 
   Socket File(memfd_create("filter", 0));
   if (seccomp_export_bpf(Rules, File.fd()) == 0)
