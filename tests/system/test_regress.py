@@ -111,6 +111,19 @@ class TwoVersions(RegressTest):
                     self.assertTrue(gap(report)["is_confirmed"])
                     self.reproduce(report)
 
+    def test_the_stock_engine_keeps_the_code_generator_whole(self):
+        self.start_daemon(*STOCK)
+        command = ["--", "clang-19", "-O2", "-c", TESTS / "inputs/checksum.c"]
+        for llvms in ("19,22", "old,new"):
+            self.assertEqual(blame(self.regress("--llvm", llvms, *command)),
+                             [("REGRESSION", "loop-unroll", "sort")])
+
+    def test_the_stock_engine_times_the_passes_of_clang(self):
+        self.start_daemon(*STOCK)
+        report = self.regress("--llvm", "old,new", "--metric", "compile-time", "--", "clang-19",
+                              "-O2", "-c", INPUTS / "crc32.c", status=0)
+        self.assertIn("the time of each pass", report["compared"])
+
     def test_an_llvm_that_cannot_start_anywhere_gives_only_a_suspect(self):
         self.start_daemon(*STOCK)
         report = self.regress("--llvm", "old", self.unrollable(), "-p", ROLLED + ",function(dce)",

@@ -93,7 +93,7 @@ absl::Status CauseFinder::crossBetweenStages() {
     if (!Listed || !Second.startsAnywhere())
       return absl::OkStatus();
     Steps Skipped(*std::move(Listed));
-    OnlyCodegen.set_skip(Skipped.limitFor(Skipped.inOptimizer()));
+    Skipped.skipFirst(Skipped.inOptimizer(), OnlyCodegen);
   }
   ASSIGN_OR_RETURN(AfterOptimizer, Second.run(OnlyCodegen, &Optimized));
   return absl::OkStatus();

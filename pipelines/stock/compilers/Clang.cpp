@@ -63,6 +63,9 @@ static std::vector<Step> stepsOfClang(const Invocation &Run) {
                  Vectorizers});
   for (const std::string &Plugin : Run.Request.plugins())
     append(All, {"-load", Plugin, "-fpass-plugin=" + Plugin});
+  // clang overrides LLVM's own option.
+  if (std::ranges::count(Run.LlvmOptions, "-time-passes"))
+    All.emplace_back("-ftime-report");
   if (Run.Traces)
     All.emplace_back("-fdebug-pass-manager");
   Clang.CanVerifyEach =
