@@ -33,7 +33,7 @@ function(add_llvm name config)
   # conda-forge's clang searches its own folder before any other system folder.
   if(compilers_own_llvm AND NOT compilers_own_llvm IN_LIST includes)
     list(TRANSFORM includes PREPEND "-I")
-    list(APPEND flags ${includes} --system-header-prefix=llvm)
+    list(APPEND flags ${includes} --system-header-prefix=llvm -Wno-cpp)
     set(includes "")
   endif()
 

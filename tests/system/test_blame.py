@@ -376,3 +376,24 @@ class MachinePasses(Test):
         found = report["findings"][0]
         self.assertEqual(found["stage"], "TOOL_OPT")
         self.assertIn("$1401", found["output_diff"])
+
+
+class Diffs(Test):
+    def test_the_locations_of_a_loop_are_not_shown(self):
+        module = self.write("in.ll", """
+            define void @f(ptr %p) !dbg !3 {
+              br label %loop
+            loop:
+              store volatile i32 1, ptr %p
+              br label %loop, !llvm.loop !4
+            }
+            !llvm.dbg.cu = !{!0}
+            !llvm.module.flags = !{!2}
+            !0 = distinct !DICompileUnit(language: DW_LANG_C, file: !1, emissionKind: FullDebug)
+            !1 = !DIFile(filename: "f.c", directory: "/")
+            !2 = !{i32 2, !"Debug Info Version", i32 3}
+            !3 = distinct !DISubprogram(name: "f", spFlags: DISPFlagDefinition, unit: !0)
+            !4 = distinct !{!4, !DILocation(line: 1, scope: !3)}""")
+        found, = self.inject("fault-function<debug-only;f>", module=module, status=1)["findings"]
+        self.assertIn("store volatile i32 2", found["diff"])
+        self.assertNotIn("!llvm.loop", found["diff"])

@@ -372,7 +372,7 @@ class CompileTime(RegressTest):
         self.assertEqual(blame(report), [("REGRESSION", "fault-module", "")])
         self.assertTrue(gap(report)["is_endless"])
         self.reproduce(report, "--load-pass-plugin", FAULTS)
-        self.assertEqual(run("env", "LLVM_BIN=/nowhere", "sh", self.bug / "repro.sh").returncode, 1)
+        self.assertEqual(run("env", "LLVM_BIN=/nowhere", "sh", self.bug / "repro.sh").returncode, 2)
 
 
 class Corpus(RegressTest):

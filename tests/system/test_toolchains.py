@@ -67,6 +67,13 @@ class Pasted(Test):
         self.start_daemon("--toolchain", f"same={OPT.parent}")
         check_both("-debug-counter=instcombine-visit=0", status=0)
 
+    def test_repro_says_that_a_script_needs_no_sandbox(self):
+        opt = self.program("opt", f'exec {OPT} "$@"')
+        found, = self.check("--", opt, "-O2", BUG, status=1)["findings"]
+        repro = ["repro", found["id"], "--tools", opt, "-o", self.folder / "bug"]
+        self.assertIn("add --no-sandbox", self.json(*repro, status=2)["error"])
+        self.json(*repro, "--no-sandbox", status=0)
+
     def test_a_folder_in_which_only_llc_is_a_script(self):
         llc = self.program("llc", f'exec {OPT.with_name("llc")} -mtriple=aarch64 "$@"')
         llc.with_name("opt").symlink_to(OPT)

@@ -7,6 +7,7 @@
 #include "support/text/Views.h"
 
 #include <fmt/format.h>
+#include <fstream>
 #include <unistd.h>
 
 namespace passblame {
@@ -15,6 +16,11 @@ namespace fs = std::filesystem;
 
 static bool isProgram(const fs::path &Path) {
   return access(Path.c_str(), X_OK) == 0;
+}
+
+static bool isScript(const fs::path &Path) {
+  std::ifstream File(Path);
+  return File.get() == '#' && File.get() == '!';
 }
 
 /// Anybody may have stored the path, so it counts only if it is the system's or
@@ -92,6 +98,12 @@ absl::Status findTools(ReproContext &Context, const ReproTask &Task,
 }
 
 absl::StatusOr<Confinement> confineTools(const ReproContext &Context) {
+  const std::string &Llvm = Context.request().llvm();
+  if (isOwnCompiler(Llvm) && Context.compiler().empty() && isScript(Llvm))
+    return absl::InvalidArgumentError(
+        fmt::format("{} is a script, which cannot run in the sandbox; add "
+                    "--no-sandbox if you trust the finding",
+                    oneLine(Llvm)));
   std::vector<std::string> Programs = Context.Reducers;
   Programs.insert(Programs.end(), Context.request().plugins().begin(),
                   Context.request().plugins().end());

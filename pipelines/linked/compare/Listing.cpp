@@ -5,6 +5,7 @@
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/CodeGen/MachineConstantPool.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/MachineFunction.h"
@@ -52,12 +53,30 @@ struct Printer {
     return Result;
   }
 
-  std::string withoutDebug() const {
+  /// A loop's node may hold nothing but locations.
+  StringSet<> debugOnlyLoops() {
+    StringSet<> Names;
+    for (const MDNode *Node : Nodes)
+      if (isa<MDTuple>(Node) && isDebugOnly(Node)) {
+        std::string Name;
+        raw_string_ostream Stream(Name);
+        Node->printAsOperand(Stream, Slots, &M);
+        Names.insert(Name);
+      }
+    return Names;
+  }
+
+  std::string withoutDebug() {
+    const StringSet<> Loops = debugOnlyLoops();
     std::string Kept;
     for (StringRef Line : split(TextBuffer, '\n')) {
       if (Line.ltrim().starts_with("#dbg_") || Line.contains("@llvm.dbg."))
         continue;
       std::string Rest = Line.str();
+      constexpr StringRef LoopMark = ", !llvm.loop ";
+      if (StringRef Loop = Line.split(LoopMark).second.split(',').first;
+          Loops.contains(Loop))
+        Rest.erase(Line.find(LoopMark), LoopMark.size() + Loop.size());
       for (StringRef Mark : {" !dbg !", " !DIAssignID !", " !heapallocsite !",
                              " debug-instr-number "})
         if (size_t Begin = Rest.find(Mark); Begin != std::string::npos) {
