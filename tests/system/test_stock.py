@@ -103,6 +103,10 @@ class Tools(Stock):
         run("objcopy", "--remove-section=.note.gnu.build-id", copy, check=True)
         self.assertFalse(self.answer(*command, status=0)["cached"])
 
+    def test_a_sweep_names_its_folder_in_the_advice(self):
+        printed = self.passblame("sweep", HIDDEN_BREAK, "--llvm", OLD, "-p", "default<O3>").stdout
+        self.assertIn(f" --tools {OLD} ", printed)
+
     def test_a_sweep_groups_as_it_does_with_a_worker(self):
         corpus = self.folder / "corpus"
         corpus.mkdir()
