@@ -85,7 +85,7 @@ class Tools(Stock):
                 report = self.answer("--", *words, status=status)
                 self.assertEqual(report["reason"]["code"], f"REASON_{code}")
         self.assertIn("found none of opt", self.check("--llvm", self.folder, VICTIMS,
-                                                         status=2)["error"])
+                                                      status=2)["error"])
 
     def test_a_file_as_people_save_it(self):
         path = self.folder / "my module.ll"

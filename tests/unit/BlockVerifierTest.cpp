@@ -31,7 +31,9 @@ public:
         All.push_back(Each);
     return *All[Dice() % All.size()];
   }
-  BasicBlock &anyBlock() { return *std::next(F.begin(), Dice() % F.size()); }
+  BasicBlock &anyBlock() {
+    return *std::next(F.begin(), static_cast<int>(Dice() % F.size()));
+  }
   Instruction &anyInsideBlock() {
     Instruction &I = any();
     return I.isTerminator() ? anyInsideBlock() : I;
