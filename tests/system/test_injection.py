@@ -46,7 +46,7 @@ def strikes_at(pipeline):
     return struck and int(struck[1])
 
 
-def scenario(dice, kind, level, repair):
+def scenario(dice, kind, level, repair=None):
     """A pipeline in which the fault strikes, among harmless passes of its name."""
     for _ in range(50):
         pipeline = expanded(dice.choice(PIPELINES))
