@@ -11,6 +11,10 @@ PRELUDE = """
 define void @empty() {
   ret void
 }
+define i32 @get(ptr %p) {
+  %v = load i32, ptr %p
+  ret i32 %v
+}
 declare void @use(i32)
 declare void @take(ptr)
 declare void @look(ptr readonly)
@@ -126,6 +130,17 @@ class Judge(Test):
             (RIGHT, gains, *[store + load + "ret i32 %v"] * 2),
             (WRONG, gains, *[load + store + "ret i32 %v"] * 2),
             (UNJUDGED, head, "ret i32 0", load + "store i32 %v, ptr %p; ret i32 0"))
+
+    def test_a_call_that_may_only_write_cannot_read_what_its_caller_wrote(self):
+        def get(call):
+            return "store i32 7, ptr %p; " + result("call i32 " + call)
+        self.one_way(("i32 (ptr %p)", get("@get(ptr %p)"), get("@get(ptr writeonly %p)")),
+                     ("i32 (ptr %p)", get("@get(ptr %p)"), get("@get(ptr %p) memory(write)")))
+
+    def test_reading_what_may_only_be_written_keeps_to_types(self):
+        store = "store i32 7, ptr %p, !tbaa !3; "
+        self.one_way(("i32 (ptr writeonly %p)", store + result("load i32, ptr %p, !tbaa !3"),
+                      store + result("load i32, ptr %p, !tbaa !4")))
 
     def test_a_null_pointer_is_not_captured(self):
         self.expect((RIGHT, "void (ptr %q, ptr captures(none) %p)",

@@ -6,7 +6,7 @@ using namespace llvm;
 
 namespace passblame::evaluator {
 
-/// Of the evaluated program. Each takes sixteen of the evaluator's.
+/// Of the evaluated program. Each takes twenty of the evaluator's.
 constexpr uint64_t MaxBytesInUse = 16 << 20;
 
 Object *Machine::objectAt(const Lane &Address, uint64_t Size) {
@@ -37,22 +37,26 @@ Object *Machine::objectAt(const Lane &Address, uint64_t Size) {
   return nullptr;
 }
 
-bool Machine::mayAccess(const Lane &Address, const Object &Of,
-                        ModRefInfo How) const {
+/// Returns when the innermost call started whose attributes forbid the access.
+std::optional<uint32_t> Machine::forbiddenSince(const Lane &Address,
+                                                const Object &Of,
+                                                ModRefInfo How) const {
   auto Forbids = [&](ModRefInfo Allowed) { return (Allowed & How) != How; };
   if (Of.Named && Of.Named->IsConstant)
-    return !isModSet(How);
-  if (Parameters.any(Address.Basis, [&](const Bases::Entry &Parameter) {
-        return Forbids(Parameter.Access);
-      }))
-    return false;
+    return isModSet(How) ? std::optional(0U) : std::nullopt;
+  std::optional<uint32_t> ByParameter;
+  Parameters.any(Address.Basis, [&](const Bases::Entry &Parameter) {
+    if (Forbids(Parameter.Access))
+      ByParameter = Parameter.Frame;
+    return ByParameter.has_value();
+  });
   for (size_t N = Frames.size(); N--;) {
     const Frame &Each = Frames[N];
-    if (Each.Time <= Of.Time)
+    if (Each.Time <= std::max(Of.Time, ByParameter.value_or(0)))
       break;
     if (Each.IsTailCall && Of.Is == Object::Stack && N &&
         Frames[N - 1].Time <= Of.Time)
-      return false;
+      return Each.Time;
     if (!Forbids(Each.ToArguments & Each.ToOthers))
       continue;
     bool IsArgument =
@@ -63,9 +67,9 @@ bool Machine::mayAccess(const Lane &Address, const Object &Of,
     if (Address.Basis == Bases::Any && !isStrict())
       Allowed |= Each.ToArguments;
     if (Forbids(Allowed))
-      return false;
+      return Each.Time;
   }
-  return true;
+  return ByParameter;
 }
 
 bool Machine::checkAliasing(const Lane &Address, Object &Of, uint64_t Size,
@@ -116,14 +120,15 @@ bool Machine::checkAliasing(const Lane &Address, Object &Of, uint64_t Size,
   return ReadsPoison || undefined(Worst.What);
 }
 
-/// Where attributes allow only writes, a function may read what it has written.
-/// Any other byte reads as poison.
-void Machine::readWriteOnly(const Lane &Address, Object &Of, uint64_t Size) {
+/// Where attributes allow only writes, a call may read what it has written
+/// \p Since it started. Any other byte reads as poison.
+void Machine::readWriteOnly(const Lane &Address, Object &Of, uint64_t Size,
+                            uint32_t Since) {
   uint64_t Written = 0;
   Objects.forEachPage(
       Of, Address.offset(), Size, [&](Page &In, int64_t First, int64_t Count) {
-        Written +=
-            llvm::popcount<uint16_t>(In.EverWritten & Page::mask(First, Count));
+        Written += count_if(ArrayRef(In.WriteTimes).slice(First, Count),
+                            [&](uint32_t Time) { return Time >= Since; });
       });
   if (Written == 0)
     ReadsPoison = Of.WasReadWhileWriteOnly = true;
@@ -156,7 +161,7 @@ Object *Machine::access(const Lane &Address, uint64_t Size, uint64_t Align,
   bool MayBeSpeculated = Of->IsFreed && !IsWrite && !isStrict();
   bool IsMissing = From == Start::Program && Of->Content && !isStream(*Of) &&
                    (Of->Named || !MayReadInput);
-  bool IsAllowed = mayAccess(Address, *Of, How);
+  std::optional<uint32_t> Forbidden = forbiddenSince(Address, *Of, How);
   if (MayBeSpeculated || IsMissing)
     giveUp(v1::OBSTACLE_UNSUPPORTED);
   else if (Of->IsFreed || (Of->IsDead && IsWrite))
@@ -167,15 +172,15 @@ Object *Machine::access(const Lane &Address, uint64_t Size, uint64_t Align,
     giveUp(v1::OBSTACLE_CHOICE);
   else if (IsWrite && Of->Named && Of->Named->IsConstant)
     undefined("writes to a constant");
-  else if (!IsAllowed && (IsWrite || !mayAccess(Address, *Of, ModRefInfo::Mod)))
+  else if (Forbidden && (IsWrite || !mayAccess(Address, *Of, ModRefInfo::Mod)))
     undefined(IsWrite ? "writes memory that its attributes rule out"
                       : "reads memory that its attributes rule out");
   else if (Objects.bytesInUse() + Size > MaxBytesInUse)
     giveUp(v1::OBSTACLE_OUT_OF_FUEL);
-  else if (!IsAllowed)
-    readWriteOnly(Address, *Of, Size);
   else if (ChecksAliasing && !(Of->Named && Of->Named->IsConstant))
     checkAliasing(Address, *Of, Size, IsWrite);
+  if (Forbidden && Now != Halted)
+    readWriteOnly(Address, *Of, Size, *Forbidden);
   if (Now == Halted)
     return nullptr;
   Of->use(Address.offset(), Size, Align);

@@ -7,7 +7,7 @@ namespace passblame::evaluator {
 Machine::Machine(const Snapshot &Module, Side When, Start From, World &Outside)
     : Module(Module), When(When), From(From),
       IsBigEndian(Module.layout().isBigEndian()), Outside(Outside),
-      Objects(Module, When, From, Outside) {}
+      Objects(Module, When, From, Outside, Clock) {}
 
 void Machine::start(const Symbol &Function, ArrayRef<Lanes> Arguments) {
   Objects.reset();

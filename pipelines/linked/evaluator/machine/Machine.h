@@ -134,7 +134,9 @@ public:
                  llvm::ModRefInfo How);
   /// Whether the attributes of the running functions allow it.
   bool mayAccess(const Lane &Address, const Object &Of,
-                 llvm::ModRefInfo How) const;
+                 llvm::ModRefInfo How) const {
+    return !forbiddenSince(Address, Of, How);
+  }
   bool load(const Lane &Address, const Shape &Type, uint64_t Align,
             llvm::MutableArrayRef<Lane> Into);
   /// Returns nothing if it halts, as it does unless the byte is sure.
@@ -222,7 +224,10 @@ private:
   /// \name Accesses.cpp
   /// @{
   Object *objectAt(const Lane &Address, uint64_t Size);
-  void readWriteOnly(const Lane &Address, Object &Of, uint64_t Size);
+  std::optional<uint32_t> forbiddenSince(const Lane &Address, const Object &Of,
+                                         llvm::ModRefInfo How) const;
+  void readWriteOnly(const Lane &Address, Object &Of, uint64_t Size,
+                     uint32_t Since);
   bool checkAliasing(const Lane &Address, Object &Of, uint64_t Size,
                      bool IsWrite);
   bool store(const Lane &Address, const Shape &Type, uint64_t Align,

@@ -147,7 +147,7 @@ Page &Memory::page(Object &Of, int64_t Offset) {
   Known = FreePages.back();
   FreePages.pop_back();
   Known->IsWritten = false;
-  Known->EverWritten = 0;
+  Known->WriteTimes.fill(0);
   Known->Accesses.clear();
   readInitial(Of, Offset, Known->Cells);
   return *Known;
@@ -171,7 +171,7 @@ void Memory::write(Object &Of, int64_t Offset, ArrayRef<Cell> Bytes) {
   forEachPage(Of, Offset, Bytes.size(),
               [&](Page &To, int64_t First, int64_t Count) {
                 std::copy_n(Bytes.begin(), Count, To.Cells.begin() + First);
-                To.EverWritten |= Page::mask(First, Count);
+                std::fill_n(To.WriteTimes.begin() + First, Count, Clock);
                 if (Of.IsShared && !std::exchange(To.IsWritten, true))
                   Written.emplace_back(Of.Id, Offset - First);
                 Bytes = Bytes.drop_front(Count);

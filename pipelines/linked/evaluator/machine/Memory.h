@@ -27,8 +27,8 @@ struct Page {
   std::array<Cell, Size> Cells;
   /// It has been written since the last Memory::forgetWritten().
   bool IsWritten = false;
-  /// A bit for each byte that this run has written.
-  uint16_t EverWritten = 0;
+  /// When each byte was last written. Zero if this run has not written it.
+  std::array<uint32_t, Size> WriteTimes{};
 
   static uint16_t mask(int64_t First, int64_t Count) {
     return llvm::maskTrailingOnes<uint32_t>(Count) << First;
@@ -73,8 +73,10 @@ struct Object {
 
 class Memory {
 public:
-  Memory(const Snapshot &Module, Side When, Start From, World &Outside)
-      : Module(Module), When(When), From(From), Outside(Outside) {}
+  Memory(const Snapshot &Module, Side When, Start From, World &Outside,
+         const uint32_t &Clock)
+      : Module(Module), When(When), From(From), Outside(Outside), Clock(Clock) {
+  }
 
   void reset();
   /// Returns null if there is no such object, on this side.
@@ -121,6 +123,7 @@ private:
   const Side When;
   const Start From;
   World &Outside;
+  const uint32_t &Clock;
 
   /// Objects and pages are used again by the next run.
   std::deque<Object> Objects;
