@@ -1,5 +1,6 @@
 """One compilation against another. The stock tools give the figures to expect."""
 
+import os
 import re
 import shutil
 import unittest
@@ -323,6 +324,19 @@ class OneVersion(RegressTest):
         count = self.write("count", "")
         flaky = f"echo >>{count}; {has_loop} || [ $(wc -l <{count}) -gt 4 ]"
         self.assertIn("flaky", self.regress("--test", flaky, *pipelines, status=125)["error"])
+
+    def test_an_older_llvm_without_a_clang_is_told_so(self):
+        old, path = self.folder / "old", self.folder / "path"
+        for folder in (old, path):
+            folder.mkdir()
+        for tool in ("opt", "llc"):
+            shutil.copy(f"/usr/lib/llvm-16/bin/{tool}", old)
+        (path / "passblame").symlink_to(shutil.which("passblame"))
+        report = self.json("regress", "--llvm", f"{old},22", "--", shutil.which("clang-22"), "-O2",
+                           "-c", INPUTS / "crc32.c", status=125,
+                           env={**os.environ, "PATH": str(path)})
+        self.assertIn("with A: LLVM 16 has no clang here, and cannot read the IR of clang 22",
+                      report["error"])
 
     def test_what_cannot_be_compared_is_not_clean(self):
         self.assertIn("give --llvm A,B", self.regress(VICTIMS, status=2)["error"])

@@ -72,7 +72,10 @@ class Tools(Stock):
 
     def test_wrong_input_and_usage_blame_no_pass(self):
         broken = self.write("broken.ll", "define void @f() {\n  %a = add i8 %a, 1\n  ret void\n}\n")
+        newer = self.folder / "newer.bc"
+        run("clang-22", "-O2", "-c", "-emit-llvm", TESTS / "inputs/checksum.c", "-o", newer)
         for words, status, code in (
+                (["opt-16", "-O2", newer], 125, "BITCODE_NEEDS_WORKER"),
                 (["opt-16", "-O2", self.write("empty.ll", "")], 125, "EMPTY_FILE"),
                 (["opt-16", "-O2", self.write("text.ll", "hello\n")], 125, "COMPILER_REFUSES"),
                 (["opt-16", "-O2", broken], 125, "COMPILER_REFUSES"),

@@ -3,6 +3,9 @@
 #include "support/LlvmVersions.h"
 #include "support/process/Interruption.h"
 #include "support/repro/ReproCase.h"
+#include "support/text/Reasons.h"
+
+#include <fmt/format.h>
 
 namespace passblame {
 
@@ -50,6 +53,14 @@ v1::Measuring Compiler::upTo(unsigned Limit) const {
 
 absl::Status Compiler::measureWhole() {
   ASSIGN_OR_RETURN(Connection::Trial Answer, ask(Request, toTheEnd(), nullptr));
+  // An LLVM without a clang gets its module from the pasted one.
+  if (const v1::Reason &Why = Answer.Report.reason();
+      Request.has_origin() && (Why.code() == v1::REASON_NEWER_BITCODE ||
+                               Why.code() == v1::REASON_BITCODE_NEEDS_WORKER))
+    Answer.Report.set_error(fmt::format(
+        "LLVM {0} has no clang here, and cannot read the IR of clang {1}; "
+        "build or install clang {0}, or name an older clang in the command",
+        factOf(Why, "version"), factOf(Why, "producer")));
   RETURN_IF_ERROR(statusOf(Answer.Report));
   Report = std::move(Answer.Report);
   Report.clear_output();

@@ -235,6 +235,14 @@ private:
   }
 
   v1::RunResult refusal() const {
+    static const RE2 Versions(R"(Producer: 'LLVM(\d+).* Reader: 'LLVM (\d+))");
+    if (int Producer = 0, Reader = 0;
+        RE2::PartialMatch(ownWords(), Versions, &Producer, &Reader) &&
+        Producer > Reader)
+      return rejection(v1::REASON_BITCODE_NEEDS_WORKER,
+                       {{"file", Request.module().name()},
+                        {"producer", std::to_string(Producer)},
+                        {"version", std::to_string(Reader)}});
     return rejection(v1::REASON_COMPILER_REFUSES,
                      {{"program", Program},
                       {"file", Request.module().name()},
