@@ -53,6 +53,16 @@ set(sources
   worker/Supervisor.cpp
   worker/ToolchainInfo.cpp)
 
+# passblame uses every worker beside it, and one that is no longer built goes stale.
+file(GLOB labels "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/passblame-plugin-*.txt")
+foreach(label IN LISTS labels)
+  string(REGEX MATCH "^(.*)/passblame-plugin-(.*)[.]txt$" ignored "${label}")
+  if(NOT CMAKE_MATCH_2 IN_LIST PASSBLAME_TOOLCHAINS)
+    file(REMOVE "${label}" "${CMAKE_MATCH_1}/passblame-plugin-${CMAKE_MATCH_2}.so"
+      "${CMAKE_MATCH_1}/passblame-worker-${CMAKE_MATCH_2}")
+  endif()
+endforeach()
+
 foreach(name IN LISTS PASSBLAME_TOOLCHAINS)
   set(library passblame-linked-${name})
   add_library(${library} STATIC ${sources})
