@@ -94,8 +94,8 @@ foreach(suite IN LISTS suites)
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/system")
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
 endforeach()
-# These need LLVM 16, Chromium, HAProxy or Slurm, as Debian installs them.
-set(on_debian build page_commands regress slurm stock toolchains web web_lists wrong_code)
+# These need LLVM 16, flang, Chromium, HAProxy or Slurm, as Debian installs them.
+set(on_debian build flang page_commands regress slurm stock toolchains web web_lists wrong_code)
 list(TRANSFORM on_debian PREPEND system-)
 set_tests_properties(${on_debian} PROPERTIES LABELS needs-debian)
 # The longest starts first.

@@ -150,7 +150,7 @@ static absl::StatusOr<ReproResult> reproduceAsStored(Connection &Service,
   RETURN_IF_ERROR(findTools(Context, Task, Service));
   std::optional<Confinement> Limits;
   if (Task.ConfinesTools) {
-    ASSIGN_OR_RETURN(Limits, confineTools(Context));
+    ASSIGN_OR_RETURN(Limits, confineTools(Context, Task));
   }
 
   ReproResult Result;
@@ -215,8 +215,7 @@ findInModule(Connection &Service, const v1::Sighting &Seen, ReproTask &Task) {
       return Again;
     }
   return absl::UnknownError(
-      fmt::format("LLVM {} does not show it in the module that the pass got",
-                  Llvm->version()));
+      fmt::format("LLVM {} does not show the finding", Llvm->version()));
 }
 
 void storeReproducer(Connection &Service, ReproCase &Found,
@@ -254,8 +253,9 @@ absl::StatusOr<ReproResult> reproduce(Connection &Service,
     return Alone;
   if (!Again.ok())
     return absl::UnknownError(fmt::format(
-        "{} does not show the finding with only its one source; and {}",
-        oneLine(Job.request().compiler()),
+        "neither kind of reproducer can be made.\n"
+        "From the source alone: {}\nFrom the module that the pass got: {}",
+        std::string(Alone.status().message()),
         std::string(Again.status().message())));
   ASSIGN_OR_RETURN(ReproResult Result,
                    reproduceAsStored(Service, *Again, OnModule));

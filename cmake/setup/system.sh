@@ -74,8 +74,8 @@ choose_system_packages() {
   case $command in
     # LLVM 16 stands for the compilers that have no worker.
     test) packages+=(clang-16 lld-16 llvm-16 "lld-$newest_llvm"
-      chromium chromium-driver gcc git haproxy make munge openssl python3-grpcio python3-protobuf
-      python3-selenium slurm-client slurmctld slurmd) ;;
+      "flang-$newest_llvm" chromium chromium-driver gcc git haproxy make munge openssl
+      python3-grpcio python3-protobuf python3-selenium slurm-client slurmctld slurmd) ;;
     lint) packages+=(clang-format-22 clang-tidy-22 flake8 git mypy shellcheck) ;;
     bench) packages+=(csmith googletest libcsmith-dev make python3-grpcio python3-protobuf xz-utils
       zlib1g-dev) ;;

@@ -208,8 +208,8 @@ absl::StatusOr<ReproResult> reproduceRegression(Connection &Service,
       StoredComparison::open(Service, Seen, Task, /*NeedsB=*/true));
   std::optional<Confinement> Limits;
   if (Task.ConfinesTools) {
-    ASSIGN_OR_RETURN(Limits, confineTools(Both.A));
-    ASSIGN_OR_RETURN(Confinement OfB, confineTools(Both.B));
+    ASSIGN_OR_RETURN(Limits, confineTools(Both.A, Task));
+    ASSIGN_OR_RETURN(Confinement OfB, confineTools(Both.B, Task));
     Limits->Readable.insert(Limits->Readable.end(), OfB.Readable.begin(),
                             OfB.Readable.end());
   }

@@ -97,7 +97,19 @@ absl::Status findTools(ReproContext &Context, const ReproTask &Task,
   return absl::OkStatus();
 }
 
-absl::StatusOr<Confinement> confineTools(const ReproContext &Context) {
+/// Returns what the compilers in the folder \p Tools read for any source:
+/// rustc's library, flang's intrinsic modules, and a driver's configuration.
+static std::vector<fs::path> filesOfCompilers(const fs::path &Tools) {
+  std::vector<fs::path> Files{Tools / "../lib/rustlib",
+                              Tools / "../include/flang"};
+  for (const fs::directory_entry &Each : fs::directory_iterator(Tools))
+    if (Each.path().extension() == ".cfg")
+      Files.push_back(Each);
+  return Files;
+}
+
+absl::StatusOr<Confinement> confineTools(const ReproContext &Context,
+                                         const ReproTask &Task) {
   const std::string &Llvm = Context.request().llvm();
   if (isOwnCompiler(Llvm) && Context.compiler().empty() && isScript(Llvm))
     return absl::InvalidArgumentError(
@@ -107,6 +119,9 @@ absl::StatusOr<Confinement> confineTools(const ReproContext &Context) {
   std::vector<std::string> Programs = Context.Reducers;
   Programs.insert(Programs.end(), Context.request().plugins().begin(),
                   Context.request().plugins().end());
+  // An option of flang or rustc that the user keeps may load one of these.
+  Programs.insert(Programs.end(), Task.Allowed.Plugins.begin(),
+                  Task.Allowed.Plugins.end());
   for (const char *Tool : {"opt", "llc", "llvm-extract", "llvm-objdump"})
     Programs.push_back(fs::path(Context.Tools) / Tool);
   if (!Context.compiler().empty())
@@ -114,8 +129,8 @@ absl::StatusOr<Confinement> confineTools(const ReproContext &Context) {
   Programs.push_back(reduceTestProgram());
   try {
     Confinement Limits = confinementFor(Programs);
-    // rustc's standard library.
-    Limits.Readable.push_back(fs::path(Context.Tools) / "../lib/rustlib");
+    std::ranges::copy(filesOfCompilers(Context.Tools),
+                      std::back_inserter(Limits.Readable));
     return Limits;
   } catch (const std::system_error &Failure) {
     return absl::UnavailableError(

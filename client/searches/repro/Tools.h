@@ -16,7 +16,8 @@ absl::Status findTools(ReproContext &Context, const ReproTask &Task,
                        Connection &Service, const char *Option = "--tools");
 
 /// Returns the limits under which those programs can run.
-absl::StatusOr<Confinement> confineTools(const ReproContext &Context);
+absl::StatusOr<Confinement> confineTools(const ReproContext &Context,
+                                         const ReproTask &Task);
 
 } // namespace passblame
 
