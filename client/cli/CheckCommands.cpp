@@ -25,7 +25,7 @@ submit(Console &UI, const InputContext &Context,
   for (const Draft &Each : All) {
     ASSIGN_OR_RETURN(*Submission.mutable_request(),
                      Files.prepare(Each, Context.Template));
-    UI.rememberPlugins(Submission.request());
+    UI.rememberForRepro(Submission.request());
     ASSIGN_OR_RETURN(Jobs.emplace_back(), Context.Service.submit(Submission));
   }
   return Jobs;
@@ -159,7 +159,7 @@ static Exit runBisect(Console &UI, const RequestOptions &Options,
   ASSIGN_OR_RETURN(v1::Request Request,
                    Uploader(*Service).prepare(Only, Context.Template));
 
-  UI.rememberPlugins(Request);
+  UI.rememberForRepro(Request);
   v1::Request OfProgram = Request;
   OfProgram.mutable_inquiry()->set_run_program(true);
   ASSIGN_OR_RETURN(Connection::Trial Evaluated, Service->tryOut(OfProgram));
@@ -185,7 +185,7 @@ static Exit runBuildBisection(Console &UI, const RequestOptions &Options,
   ASSIGN_OR_RETURN(InputContext Context, Options.makeContext(*Service));
   ASSIGN_OR_RETURN(std::vector<v1::Job> Jobs,
                    bisectBuild(Build, Test, Context));
-  UI.rememberPlugins(Jobs[0].request());
+  UI.rememberForRepro(Jobs[0].request());
   v1::Report Report = Jobs[0].report();
   Report.clear_findings();
   for (const v1::Job &Each : Jobs) {

@@ -123,7 +123,10 @@ private:
   CLI::Option *addBaselineToolsOption(CLI::App &Command);
   void addCorpusOptions(CLI::App &Command);
   void addLimitOptions(CLI::App &Command);
-  void addLabelOption(CLI::App &Command, const char *Help);
+  void
+  addLabelOption(CLI::App &Command,
+                 const char *Help =
+                     "A label for filtering results later, as in commit=5be2");
   void addNameAndJobsOptions(CLI::App &Command);
   void addGateOptions(CLI::App &Command, bool HasBaseline = true);
   void addFilterOptions(CLI::App &Command);

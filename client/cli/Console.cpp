@@ -45,22 +45,22 @@ TextStyle Console::style() const {
       Options += Name + shellQuote(Value);
   return {.UsesColor = !isForCi() && usesColor(Out),
           .ServiceOptions = Options,
-          .PluginOptions = PluginOptions,
+          .ReproOptions = ReproOptions,
           .PagesUrl = Service ? Service->pages() : ""};
 }
 
-void Console::rememberPlugins(const v1::Request &Request) {
-  PluginOptions.clear();
+void Console::rememberForRepro(const v1::Request &Request) {
+  ReproOptions.clear();
   const v1::Request &Baseline = Request.baseline().request();
   for (const std::string &Plugin : Request.plugins())
-    PluginOptions += " --load-pass-plugin " + shellQuote(Plugin);
+    ReproOptions += " --load-pass-plugin " + shellQuote(Plugin);
   for (const std::string &Plugin : Baseline.plugins())
     if (!std::ranges::count(Request.plugins(), Plugin))
-      PluginOptions += " --load-pass-plugin " + shellQuote(Plugin);
+      ReproOptions += " --load-pass-plugin " + shellQuote(Plugin);
   if (isOwnCompiler(Baseline.llvm()) && Baseline.llvm() != Request.llvm())
-    PluginOptions += " --baseline-tools " + shellQuote(Baseline.llvm());
+    ReproOptions += " --baseline-tools " + shellQuote(Baseline.llvm());
   if (isOwnCompiler(Request.llvm()))
-    PluginOptions += " --tools " + shellQuote(Request.llvm());
+    ReproOptions += " --tools " + shellQuote(Request.llvm());
 }
 
 absl::StatusOr<Connection *> Console::connect(IfNoDatabase Policy) {

@@ -29,9 +29,9 @@ public:
   absl::StatusOr<Connection *>
   connect(IfNoDatabase Policy = IfNoDatabase::CreateUnlessNamed);
 
-  /// The user has named the plugins of \p Request, so the `repro` command that
-  /// is suggested may name them too.
-  void rememberPlugins(const v1::Request &Request);
+  /// The user has named the plugins and compilers of \p Request, so the `repro`
+  /// command that is suggested may name them too.
+  void rememberForRepro(const v1::Request &Request);
 
   /// Waits for a job and shows its progress on a terminal. With \p OwnsIt, an
   /// interruption cancels the job.
@@ -68,7 +68,7 @@ private:
   void write(const std::string &Text) const;
 
   mutable std::optional<Connection> Service;
-  std::string PluginOptions;
+  std::string ReproOptions;
   mutable int WriteError = 0;
 };
 

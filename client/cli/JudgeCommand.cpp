@@ -53,8 +53,7 @@ void CommandLine::addJudgeCommand() {
   addLimitOptions(Command);
   Command.add_flag("--no-cache", Request.NoCache,
                    "Run even if the result is cached");
-  addLabelOption(Command,
-                 "A label for filtering results later, as in commit=5be2");
+  addLabelOption(Command);
 }
 
 } // namespace passblame

@@ -105,7 +105,7 @@ static Exit regressOne(Console &UI, Both<RequestOptions> Sides,
   for (size_t I = 0; I < All[0].size(); ++I) {
     ASSIGN_OR_RETURN(v1::Job Stored,
                      compareDrafts({&All[0][I], &All[1][I]}, *Context, Task));
-    UI.rememberPlugins(Stored.request());
+    UI.rememberForRepro(Stored.request());
     Results.push_back(Stored.report());
   }
   return UI.printResult(
@@ -172,15 +172,6 @@ makeSweepContexts(Both<RequestOptions> &Sides, v1::Metric Metric,
   return Contexts;
 }
 
-/// Returns what the requests of one side share, with its LLVM and plugins.
-static v1::Request sharedRequest(const InputContext &Side) {
-  v1::Request Shared =
-      Side.Corpus->Command.value_or(Draft()).complete(Side.Template);
-  if (!Side.Corpus->Llvms.empty())
-    Shared.set_llvm(Side.Corpus->Llvms[0].Toolchain.name());
-  return Shared;
-}
-
 Exit CommandLine::regressCorpus(Both<RequestOptions> Sides,
                                 Connection &Service) {
   for (const RequestOptions &Side : Sides)
@@ -196,7 +187,7 @@ Exit CommandLine::regressCorpus(Both<RequestOptions> Sides,
   v1::Request Shared = sharedRequest(Contexts->back());
   *Shared.mutable_baseline()->mutable_request() =
       sharedRequest(Contexts->front());
-  UI.rememberPlugins(Shared);
+  UI.rememberForRepro(Shared);
   Sweep.Corpus.Paths = Request.Files;
   absl::StatusOr<std::vector<CorpusInput>> Inputs =
       findInputs(Sweep.Corpus, allowsCompilationDatabase(Contexts->back()));
@@ -322,8 +313,7 @@ void CommandLine::addRegressCommand() {
       ->capture_default_str()
       ->check(CLI::Range(1, 100).description(""));
   addLimitOptions(Command);
-  addLabelOption(Command,
-                 "A label for filtering results later, as in commit=5be2");
+  addLabelOption(Command);
   addCorpusOptions(Command);
   addNameAndJobsOptions(Command);
   addGateOptions(Command);

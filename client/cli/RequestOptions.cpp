@@ -168,8 +168,7 @@ void CommandLine::addCheckOptions(CLI::App &Command) {
                    "Verify everything after every pass, changed or not");
   Command.add_flag("--no-cache", Request.NoCache,
                    "Run even if the result is cached");
-  addLabelOption(Command,
-                 "A label for filtering results later, as in commit=5be2");
+  addLabelOption(Command);
 }
 
 } // namespace passblame

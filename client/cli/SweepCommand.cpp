@@ -144,11 +144,7 @@ Exit CommandLine::sweep() {
       makeSweepContext(Request, Sweep.AreLitTests, *Service);
   if (!Context.ok())
     return storeFalseStart(*Service, Context.status());
-  v1::Request Typical =
-      Context->Corpus->Command.value_or(Draft()).complete(Context->Template);
-  if (Context->Llvms.size() == 1)
-    Typical.set_llvm(Context->Llvms[0]);
-  UI.rememberPlugins(Typical);
+  UI.rememberForRepro(sharedRequest(*Context));
   absl::StatusOr<std::vector<CorpusInput>> Inputs =
       findInputs(Sweep.Corpus, allowsCompilationDatabase(*Context));
   if (!Inputs.ok())

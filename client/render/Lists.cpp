@@ -1,6 +1,7 @@
 #include "client/render/Lists.h"
 
 #include "client/render/Report.h"
+#include "support/Findings.h"
 #include "support/text/EnumNames.h"
 
 #include <filesystem>
@@ -101,8 +102,8 @@ std::string render(const v1::ToolchainList &List, const TextStyle &Style) {
 std::string render(const v1::Comparison &Compared, const TextStyle &Style) {
   TextStyle::Table Rows{{""}, {"verdict"}};
   for (const v1::Report &Result : Compared.results()) {
-    bool IsFolder = Result.llvm().starts_with('/');
-    Rows[0].push_back((IsFolder ? "" : "LLVM ") + Result.llvm());
+    Rows[0].push_back((isOwnCompiler(Result.llvm()) ? "" : "LLVM ") +
+                      Result.llvm());
     Rows[1].push_back(spell(Result.verdict()));
   }
   Rows[0].emplace_back();

@@ -90,7 +90,7 @@ std::string nextStep(const v1::Finding &Finding, const TextStyle &Style,
                                Style.plain(Style.ServiceOptions));
   return Start +
          fmt::format("Reproduce: passblame repro {}{} -o bug{}\n", Finding.id(),
-                     Style.plain(Style.ServiceOptions + Style.PluginOptions),
+                     Style.plain(Style.ServiceOptions + Style.ReproOptions),
                      canBeReduced(Finding) ? " --reduce" : "");
 }
 

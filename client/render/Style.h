@@ -15,8 +15,9 @@ public:
   bool UsesColor = false;
   /// The options that a suggested command needs to reach the same database.
   std::string ServiceOptions;
-  /// The options that give `repro` the plugins that the user has just named.
-  std::string PluginOptions;
+  /// The options that give `repro` the plugins and compilers that the user has
+  /// just named.
+  std::string ReproOptions;
   /// Where the daemon serves pages, if it does.
   std::string PagesUrl;
 

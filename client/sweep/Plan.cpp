@@ -30,6 +30,14 @@ absl::Status setCorpusRules(InputContext &Context, bool AreLitTests,
   return absl::OkStatus();
 }
 
+v1::Request sharedRequest(const InputContext &Context) {
+  v1::Request Shared =
+      Context.Corpus->Command.value_or(Draft()).complete(Context.Template);
+  if (Context.Corpus->Llvms.size() == 1)
+    Shared.set_llvm(Context.Corpus->Llvms[0].Toolchain.name());
+  return Shared;
+}
+
 void setPlan(v1::Sweep &Sweep, const std::vector<CorpusInput> &Inputs,
              const InputContext &Context) {
   Sweep.set_inputs(Inputs.size());

@@ -12,6 +12,9 @@ namespace passblame {
 absl::Status setCorpusRules(InputContext &Context, bool AreLitTests,
                             std::optional<Draft> Command);
 
+/// Returns what all requests of the sweep share, such as its plugins.
+v1::Request sharedRequest(const InputContext &Context);
+
 /// Fills in the number of inputs and the plan of \p Sweep. The plan is a hash
 /// of all that defines the sweep. A stored sweep is resumed by it, and shards
 /// are merged by it, so it must stay the same from release to release.

@@ -144,6 +144,7 @@ Value findingView(const v1::Sighting &Seen) {
   const v1::Report &Report = Job.report();
   const std::string &Function = functionName(Finding);
   uint32_t Omitted = Finding.history().omitted();
+  std::vector<std::string> Stack = shownStack(Finding);
   return object(
       {{"id", Finding.id()},
        {"pass", linkView(passName(Finding))},
@@ -156,8 +157,8 @@ Value findingView(const v1::Sighting &Seen) {
        {"setting", join({describeSetting(Report), twinName(Finding, Report)})},
        {"message", Finding.message()},
        {"facts", factsView(Finding)},
-       {"stack", list(shownStack(Finding))},
-       {"has-stack", !shownStack(Finding).empty()},
+       {"stack", list(Stack)},
+       {"has-stack", !Stack.empty()},
        {"steps", historyView(Finding)},
        {"has-steps", Finding.has_history()},
        {"is-variance", Finding.kind() == v1::FINDING_KIND_DEBUG_VARIANCE},

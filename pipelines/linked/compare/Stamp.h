@@ -21,7 +21,7 @@ namespace passblame {
 
 uint64_t stamp(const llvm::Function &F);
 
-/// Covers everything in the function except its blocks, and its target.
+/// Covers the module's target, and all of the function except its blocks.
 uint64_t stampHeader(const llvm::Function &F);
 
 /// Covers the block's instructions, but not what uses them.
