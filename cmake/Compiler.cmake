@@ -29,6 +29,14 @@ if(PASSBLAME_SANITIZE)
     # With it, protobuf's maps get a member that its library does not know of.
     -U__SANITIZE_THREAD__)
   target_link_options(sanitizers INTERFACE -fsanitize=${PASSBLAME_SANITIZE})
+  # gRPC's resolver leaks a few bytes, and `passblame-stock --verify` exits without freeing
+  # its module. Some tests clear the environment, so this list is linked in.
+  set(suppressions "${PROJECT_BINARY_DIR}/generated/KnownLeaks.cpp")
+  file(CONFIGURE OUTPUT "${suppressions}" CONTENT
+    [[extern "C" const char *__lsan_default_suppressions() { return "leak:libcares\nleak:libLLVM"; }
+extern "C" const char *__lsan_default_options() { return "print_suppressions=0"; }
+]])
+  target_sources(sanitizers INTERFACE "${suppressions}")
 endif()
 
 find_program(CCACHE ccache)

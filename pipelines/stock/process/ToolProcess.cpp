@@ -24,12 +24,18 @@ using Clock = std::chrono::steady_clock;
 
 static constexpr int PipeSize = 1 << 20;
 
-static void limitResources(const ToolLimits &Limits) {
-  auto Lower = [](__rlimit_resource Resource, rlim_t Value) {
+#ifdef __SANITIZE_ADDRESS__
+static constexpr bool HasAsan = true;
+#else
+static constexpr bool HasAsan = false;
+#endif
+
+static void limitResources(pid_t Pid, const ToolLimits &Limits) {
+  auto Lower = [Pid](__rlimit_resource Resource, rlim_t Value) {
     rlimit Limit = {};
-    getrlimit(Resource, &Limit);
+    prlimit(Pid, Resource, nullptr, &Limit);
     Limit.rlim_cur = Limit.rlim_max = std::min(Value, Limit.rlim_max);
-    setrlimit(Resource, &Limit);
+    prlimit(Pid, Resource, &Limit, nullptr);
   };
   // The compiler's own code, and the stacks of its threads, do not count.
   constexpr rlim_t CodeMib = 768;
@@ -64,12 +70,19 @@ static pid_t start(const Command &Tool, const ToolLimits &Limits, int Output) {
                        .Stdin = Input.fd(),
                        .Stdout = Output,
                        .Stderr = Output};
-  return spawnPrepared(Options, [&] {
+  pid_t Pid = spawnPrepared(Options, [&] {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    limitResources(Limits);
+    if (!HasAsan)
+      limitResources(getpid(), Limits);
     if (Limits.Confined)
       enterSandbox(*Limits.Confined, Tool.Words[0]);
   });
+  // ASan reserves more address space than any limit allows. So a limit can
+  // start only when another program has replaced this one.
+  if (HasAsan &&
+      Tool.Words[0] != std::filesystem::read_symlink("/proc/self/exe"))
+    limitResources(Pid, Limits);
+  return Pid;
 }
 
 namespace {
