@@ -115,7 +115,6 @@ target_link_libraries(passblame-launch PRIVATE passblame-client)
 # It is loaded into every program of a build, so it brings no C++ library along.
 add_library(passblame-intercept MODULE launch/Intercept.cpp)
 target_compile_options(passblame-intercept PRIVATE -fno-exceptions)
-target_link_options(passblame-intercept PRIVATE -nostdlib++)
 set_target_properties(passblame-intercept PROPERTIES
   PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 

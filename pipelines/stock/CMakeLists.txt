@@ -50,7 +50,6 @@ target_link_libraries(passblame-stock PRIVATE passblame-stock-engine)
 # It is loaded into other programs, so it brings no C++ library along.
 add_library(passblame-preload MODULE preload/Preload.cpp)
 target_compile_options(passblame-preload PRIVATE -fno-exceptions)
-target_link_options(passblame-preload PRIVATE -nostdlib++)
 set_target_properties(passblame-preload PROPERTIES
   PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 add_dependencies(passblame-stock passblame-preload)

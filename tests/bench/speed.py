@@ -12,7 +12,7 @@ VERIFY = ("--checks", "verify")
 
 
 def compare(rounds: int, *rows: tuple[str, Callable[[], Cost], str, Callable[[], Cost]]) -> None:
-    print("\n| Work | Takes | Against | Which takes | CPU ratio | Peak memory ratio |")
+    print("\n| Work | Takes | Compared with | Which takes | CPU ratio | Peak memory ratio |")
     print("|---" * 6 + "|")
     for work, ours, against, theirs in rows:
         used, stock = side_by_side(rounds, ours, theirs)

@@ -1,9 +1,11 @@
-"""The build's check of which folder includes which."""
+"""The build's check of which folder includes which, and what the libraries need."""
 
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
+
+from harness import BIN, run
 
 SCRIPT = Path(__file__).resolve().parents[2] / "cmake/Layers.cmake"
 
@@ -38,3 +40,9 @@ class Layers(unittest.TestCase):
                 ("proto/A.h", "<string>"),
                 ("pipelines/unlisted/A.cpp", "<string>")]:
             self.assertFalse(accepts(source, header), (source, header))
+
+    def test_what_is_loaded_into_other_programs_brings_no_cxx_library(self):
+        for library in ("passblame-intercept.so", "passblame-preload.so"):
+            needed = run("ldd", BIN / library).stdout
+            self.assertIn("libc.so", needed)
+            self.assertNotIn("c++", needed)
