@@ -1,4 +1,16 @@
 find_package(GTest CONFIG REQUIRED)
+
+# The first Python on PATH is often a private one, without the system's modules.
+function(python_has_grpc result python)
+  execute_process(COMMAND "${python}" -c "import grpc" RESULT_VARIABLE status ERROR_QUIET)
+  if(NOT status EQUAL 0)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+find_program(python_with_grpc python3 VALIDATOR python_has_grpc NO_CACHE)
+if(python_with_grpc AND NOT Python3_EXECUTABLE)
+  set(Python3_EXECUTABLE "${python_with_grpc}")
+endif()
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 
 # The cases run on every packaged LLVM; all other tests are written for 22.
