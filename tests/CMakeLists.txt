@@ -7,10 +7,7 @@ function(python_has_grpc result python)
     set(${result} FALSE PARENT_SCOPE)
   endif()
 endfunction()
-find_program(python_with_grpc python3 VALIDATOR python_has_grpc NO_CACHE)
-if(python_with_grpc AND NOT Python3_EXECUTABLE)
-  set(Python3_EXECUTABLE "${python_with_grpc}")
-endif()
+find_program(Python3_EXECUTABLE python3 VALIDATOR python_has_grpc NO_CACHE)
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 
 # The cases run on every packaged LLVM; all other tests are written for 22.
